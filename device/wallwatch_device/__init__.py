@@ -1,0 +1,1 @@
+"""Cameras, files, the command line, the service and its pages."""

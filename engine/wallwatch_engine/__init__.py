@@ -1,0 +1,1 @@
+"""The rules: events in, findings and verdicts out."""

@@ -1,0 +1,1 @@
+"""Simulators and training scripts. Not part of the wheel."""

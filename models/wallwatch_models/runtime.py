@@ -1,0 +1,32 @@
+"""Loads the shipped nets."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Picture = NDArray[np.uint8]
+"""Rows, columns, and blue, green, red."""
+
+WEIGHTS = Path(__file__).parent / "weights"
+
+
+@cache
+def _session(name: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # The nets are small: more threads would cost more in waking and spinning than they save.
+    options.intra_op_num_threads = 1
+    options.inter_op_num_threads = 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(WEIGHTS / f"{name}.onnx", options, ["CPUExecutionProvider"])
+
+
+def run(name: str, batch: NDArray[np.generic]) -> list[Floats]:
+    """Runs the net in `weights/NAME.onnx`, which has one input, and gives all its outputs."""
+    session = _session(name)
+    outputs: list[Floats] = session.run(None, {session.get_inputs()[0].name: batch})
+    return outputs

@@ -1,0 +1,1 @@
+"""Frames in, events out. Internal: the public names are those of `wallwatch_device`."""
