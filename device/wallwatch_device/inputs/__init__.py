@@ -1,0 +1,1 @@
+"""Reads what users bring: videos, pictures, event logs and settings."""

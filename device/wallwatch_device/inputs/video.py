@@ -1,0 +1,211 @@
+"""Reads a video file as frames in time order, converting only those that are asked for."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import av
+from av.container import InputContainer
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.colour import Converter, Picture
+from wallwatch_device.inputs.files import FilePath, require_file
+
+MAX_MEGAPIXELS = 36
+"""Enough for 8K."""
+GAP_S = 3.0
+"""A longer time between two frames is a hole in the recording."""
+
+# Only containers that hold their own pictures: a playlist or a concat script would open other files or URLs.
+_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,ivf,yuv4mpegpipe,h264,hevc,mjpeg"
+_SOUND_ONLY = "mp3,wav,flac,aac,amr"
+_SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 1_000_000)}
+_SEEKABLE = {"mov", "matroska", "avi"}
+_TOO_LARGE = f"the frames are too large: the limit is {MAX_MEGAPIXELS} megapixels"
+
+
+@dataclass(frozen=True)
+class Frame:
+    t: float
+    """Seconds since the file's first frame."""
+    _decoded: av.VideoFrame
+    _convert: Converter
+
+    def image(self) -> Picture:
+        """The upright BGR picture. Each call converts it afresh."""
+        return self._convert(self._decoded)
+
+
+class Video:
+    """An open video file, to be read once. Raises `UnusableInput`, here or while giving frames."""
+
+    def __init__(self, path: FilePath, *, mirror: bool = False) -> None:
+        require_file(path)
+        self._container = _open(Path(path))
+        try:
+            self._stream = _picture_stream(self._container)
+        except UnusableInput:
+            self.close()
+            raise
+        self._stream.codec_context.thread_count = 1
+        self._stream.codec_context.options = dict(_SIZE_LIMIT)
+        self._tick_s = float(self._stream.time_base or 1)
+        aspect = float(self._stream.sample_aspect_ratio or 1)
+        self._convert = Converter(mirror=mirror, pixel_aspect=aspect if 0.4 < aspect < 2.5 else 1.0)
+        rate = float(self._stream.average_rate or self._stream.guessed_rate or 25)
+        self.frame_s = 1 / rate if 0.1 <= rate <= 1000 else 1 / 25
+        """The usual time from one frame to the next."""
+        self.duration_s = self._stated_duration()
+        """As the file states it; unfinished recordings state none."""
+        self.warnings: list[str] = []
+        """What was wrong with the part read so far."""
+        self._warned: set[str] = set()
+        self._reached_s = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._container.close()
+
+    def frames(self, start_s: float = 0.0, end_s: float = math.inf) -> Iterator[Frame]:
+        """The frames from `start_s` to `end_s`, with times that only ever advance."""
+        packets = self._packets()
+        decoded = self._decoded(packets)
+        if (first := next(decoded, None)) is None:
+            raise UnusableInput("no frame of this video can be decoded: it is damaged or cut short")
+        origin = first.pts
+        if start_s <= 0:
+            yield Frame(0.0, first, self._convert)
+        elif origin is not None and start_s > GAP_S:
+            decoded = self._decoded(self._skip(packets, origin + round(start_s / self._tick_s)))
+        t, skipped = 0.0, start_s > 0
+        for frame in decoded:
+            stamped = -1.0 if frame.pts is None or origin is None else (frame.pts - origin) * self._tick_s
+            if stamped - t > GAP_S and not skipped:
+                self._warn("gap", f"the recording has no frames from {t:.1f} s to {stamped:.1f} s")
+            t = self._reached_s = round(stamped if stamped > t + 1e-4 else t + self.frame_s, 6)
+            if t > end_s:
+                return
+            if t >= start_s:
+                skipped = False
+                yield Frame(t, frame, self._convert)
+        if skipped:
+            raise UnusableInput(f"the video ends at {t:.1f} s, before the start asked for ({start_s:g} s)")
+        self._warn_if_cut_short(t)
+
+    def _packets(self) -> Iterator[av.Packet]:
+        """The stream's packets. Where its clock steps back, as in joined files, it is made to run on."""
+        shift, latest = 0, None
+        try:
+            for packet in self._container.demux(self._stream):
+                if not packet.size:
+                    continue
+                if packet.dts is not None:
+                    if latest is not None and (latest - packet.dts - shift) * self._tick_s > 0.5:
+                        self._warn("clock", f"the video's clock steps back after {self._reached_s:.1f} s")
+                        shift = latest + round(self.frame_s / self._tick_s) - packet.dts
+                    latest = packet.dts = packet.dts + shift
+                if packet.pts is not None:
+                    packet.pts += shift
+                yield packet
+        # PyAV raises IndexError when damage in a transport stream looks like a new stream.
+        except (av.FFmpegError, IndexError):
+            self._warn("end", f"the file cannot be read past {self._reached_s:.1f} s")
+
+    def _skip(self, packets: Iterator[av.Packet], pts: int) -> Iterator[av.Packet]:
+        """The packets from the last key frame before `pts`."""
+        if self._container.format.name.split(",")[0] in _SEEKABLE:
+            with suppress(av.FFmpegError, OverflowError):
+                self._container.seek(pts, stream=self._stream)
+                packets = self._packets()
+        # Streams with no index are walked instead, which costs reading but no decoding.
+        held: list[av.Packet] = []
+        held_bytes = 0
+        for packet in packets:
+            past = packet.pts is None or packet.pts > pts
+            if packet.is_keyframe and not past:
+                held, held_bytes = [], 0
+            held.append(packet)
+            held_bytes += packet.size
+            if past or held_bytes > 50_000_000:
+                break
+        if held and held[0].is_keyframe:
+            self._stream.codec_context.flush_buffers()
+        yield from held
+        yield from packets
+
+    def _decoded(self, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
+        decoder = self._stream.codec_context
+        for packet in packets:
+            try:
+                frames = decoder.decode(packet)
+            except av.FFmpegError:
+                frames = []
+                self._warn_of_damage()
+            if packet.is_corrupt or any(frame.is_corrupt for frame in frames):
+                self._warn_of_damage()
+            yield from frames
+        with suppress(av.FFmpegError):
+            yield from decoder.decode(None)
+
+    def _stated_duration(self) -> float | None:
+        if self._stream.duration:
+            return self._stream.duration * self._tick_s
+        return self._container.duration / av.time_base if self._container.duration else None
+
+    def _warn_if_cut_short(self, t: float) -> None:
+        if self.duration_s is None and self._container.format.name.startswith("matroska"):
+            self._warn("end", f"the recording was never closed, and may be cut short; it holds {t:.1f} s")
+        elif self.duration_s is not None and self.duration_s - t > 1 + 2 * self.frame_s:
+            self._warn("end", f"the file is cut short: it holds {t:.1f} s of {self.duration_s:.1f} s")
+
+    def _warn_of_damage(self) -> None:
+        self._warn("damage", f"some frames are damaged, the first near {self._reached_s:.1f} s")
+
+    def _warn(self, kind: str, warning: str) -> None:
+        if kind not in self._warned:
+            self._warned.add(kind)
+            self.warnings.append(warning)
+
+
+def _open(path: Path) -> InputContainer:
+    limits = {"protocol_whitelist": "file", "format_whitelist": f"{_CONTAINERS},{_SOUND_ONLY}"}
+    try:
+        # Without "file:", FFmpeg reads a name with a colon in it as a protocol and an address.
+        return av.open(f"file:{path}", options=limits | _SIZE_LIMIT, metadata_errors="replace")
+    except av.FFmpegError:
+        raise UnusableInput(_why_it_will_not_open(path)) from None
+
+
+def _why_it_will_not_open(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(512)
+    if start.startswith((b"\xff\xd8\xff", b"\x89PNG")) or start[4:12] in (b"ftypheic", b"ftypmif1"):
+        return "this is a photograph, not a video: use `wallwatch detect`"
+    if start[4:8] == b"ftyp":
+        return "this MP4 or MOV file has no index: the recording or the copy was cut short"
+    if b'"event"' in start:
+        return "this is an event log, not a video: use `wallwatch check`"
+    if all(byte >= 32 or byte in b"\t\r\n" for byte in start):
+        return "this is a text file, not a video"
+    return "this is not a video of a known kind, or its beginning is damaged"
+
+
+def _picture_stream(container: InputContainer) -> av.VideoStream:
+    """The largest moving picture: cameras add previews, and music files add covers."""
+    moving = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
+    if not moving:
+        raise UnusableInput("the file holds " + ("sound only" if container.streams.audio else "no pictures"))
+    if not (known := [stream for stream in moving if stream.codec_context is not None]):
+        raise UnusableInput("the video is in a codec that cannot be decoded; convert it to H.264")
+    stream = max(known, key=lambda stream: stream.width * stream.height)
+    if stream.width * stream.height > MAX_MEGAPIXELS * 1_000_000:
+        raise UnusableInput(_TOO_LARGE)
+    return stream
