@@ -1,0 +1,48 @@
+"""The `wallwatch` command. Commands import OpenCV and the nets only when they run, to start quickly."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from wallwatch_device.cli.terminal import Status, complain
+from wallwatch_device.errors import UnusableInput
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"wallwatch {version('wallwatch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _wallwatch(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Checks the walls, the dice and the deal at a mahjong table, under Chinese Official rules."""
+
+
+def main() -> None:
+    # These must be set before numpy and OpenCV load. Their pools of threads spin, and cost more than they save.
+    for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(pool, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="wallwatch")
+    except UnusableInput as error:
+        complain(str(error))
+        sys.exit(Status.UNUSABLE)
