@@ -1,6 +1,7 @@
 """Turns decoded frames into the upright BGR pictures that vision takes."""
 
 import math
+import struct
 from functools import cache
 from typing import cast
 
@@ -32,15 +33,18 @@ class Converter:
         self._mirror = mirror
         self._pixel_aspect = pixel_aspect
         self._reformatter = VideoReformatter()
+        self._flipped: bool | None = None
 
     def __call__(self, frame: av.VideoFrame) -> Picture:
         picture = self._bgr(frame)
         if frame.color_trc in (_PQ, _HLG):
             picture = _tone_mapped(picture, frame.color_trc)
-        turns, flipped = _orientation(frame)
-        if turns:
+        if self._flipped is None:
+            self._flipped = _tagged_as_flipped(frame)
+        # FFmpeg reports a left-right flip as half a turn, and reverses any turn that goes with it.
+        if turns := round((180 - frame.rotation if self._flipped else frame.rotation) / 90) % 4:
             picture = cast(Picture, cv2.rotate(picture, _TURNS[turns]))
-        if flipped != self._mirror:
+        if self._flipped != self._mirror:
             picture = cast(Picture, cv2.flip(picture, 1))
         return picture
 
@@ -63,9 +67,12 @@ def _suits_opencv(frame: av.VideoFrame) -> bool:
     )
 
 
-def _orientation(frame: av.VideoFrame) -> tuple[int, bool]:
-    """Quarter turns counter-clockwise, and whether a left-right flip follows them."""
-    return round(frame.rotation / 90) % 4, False
+def _tagged_as_flipped(frame: av.VideoFrame) -> bool:
+    """Ask once only: side data ties a frame into a cycle that holds its memory until the next collection."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return False
+    a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+    return bool(a * d < b * c)
 
 
 def _tone_mapped(picture: Picture, transfer: int) -> Picture:

@@ -60,6 +60,7 @@ class Video:
         """The usual time from one frame to the next."""
         self.duration_s = self._stated_duration()
         """As the file states it; unfinished recordings state none."""
+        self.comment = self._container.metadata.get("comment")
         self.warnings: list[str] = []
         """What was wrong with the part read so far."""
         self._warned: set[str] = set()

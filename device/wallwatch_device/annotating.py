@@ -1,0 +1,75 @@
+"""Writes a copy of a recording with what the watcher saw drawn on it."""
+
+from collections import deque
+from contextlib import ExitStack
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Self
+
+import av
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.files import FilePath
+from wallwatch_device.inputs.video import Frame, Video
+from wallwatch_device.outputs import check_outputs, writing
+from wallwatch_engine import Event
+from wallwatch_vision.view import View
+
+_SIGNATURE = "Annotated by wallwatch"
+_TICK = Fraction(1, 90_000)
+_CAPTION_S = 3.0
+
+
+class AnnotatedVideo:
+    """H.264 in MP4, at the size of the first frame."""
+
+    def __init__(self, path: FilePath, source: FilePath, frame_s: float) -> None:
+        check_outputs([path], [source])
+        check_replaceable(path)
+        with ExitStack() as opened:
+            draft = opened.enter_context(writing(path))
+            self._file = opened.enter_context(av.open(f"file:{draft}", "w", "mp4"))
+            self._file.metadata["comment"] = _SIGNATURE
+            rate = Fraction(1 / frame_s).limit_denominator(1001)
+            self._stream = self._file.add_stream("h264", rate, {"preset": "veryfast", "tune": "zerolatency"})
+            self._stream.codec_context.time_base = _TICK
+            opened.callback(self._flush)
+            self._opened = opened.pop_all()
+        self._first_s: float | None = None
+        self._captions: deque[tuple[float, Event]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        self._opened.__exit__(*failure)
+
+    def add(self, frame: Frame, view: View, events: list[Event]) -> None:
+        from wallwatch_vision.annotate import draw
+
+        self._captions.extend((frame.t, event) for event in events)
+        while self._captions and self._captions[0][0] < frame.t - _CAPTION_S:
+            self._captions.popleft()
+        picture = draw(frame.image(), view, [event for _, event in self._captions])
+        drawn = av.VideoFrame.from_ndarray(picture, "bgr24")
+        if self._first_s is None:
+            self._first_s = frame.t
+            self._stream.width, self._stream.height = (n + n % 2 for n in (drawn.width, drawn.height))
+        drawn.pts, drawn.time_base = round((frame.t - self._first_s) / _TICK), _TICK
+        self._file.mux(self._stream.encode(drawn))
+
+    def _flush(self) -> None:
+        self._file.mux(self._stream.encode(None))
+
+
+def check_replaceable(path: FilePath) -> None:
+    """`--annotate *.mp4` names a recording as the output. Only an earlier annotated copy may be replaced."""
+    if not Path(path).is_file() or not Path(path).stat().st_size:
+        return
+    try:
+        with Video(path) as earlier:
+            if earlier.comment == _SIGNATURE:
+                return
+    except UnusableInput:
+        pass
+    raise UnusableInput(f"cannot write {path}: it exists, and is not an annotated copy; choose another name")

@@ -1,0 +1,41 @@
+"""`wallwatch check`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from wallwatch_device.check import check_log
+from wallwatch_device.cli import options
+from wallwatch_device.cli.batch import Task
+from wallwatch_device.cli.review import Review
+from wallwatch_device.inputs.files import expand_folders
+from wallwatch_device.inputs.logs import SUFFIXES
+from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.results import Report, name_of
+from wallwatch_engine import Ruleset
+
+
+def check(
+    logs: Annotated[list[str], typer.Argument(metavar="LOG...", help="Event logs, or folders of them.")],
+    rules: options.Rules = None,
+    settings: options.Settings = None,
+    language: options.Language = "en",
+    as_json: options.Json = False,
+    csv: options.Csv = None,
+    report: options.ReportPage = None,
+) -> None:
+    """Check event logs, with no camera or model.
+
+    Exit status: 0 all correct, 1 a fault, 3 something unverified or no deal found, 2 unusable input.
+    """
+    ruleset = load_ruleset(rules, settings)
+    paths = expand_folders(logs, SUFFIXES)
+    review = Review(as_json, language, csv, report)
+    review.check_outputs([], [*paths, settings])
+    raise typer.Exit(review.run([Task(name_of(path), partial(_check_one, path, ruleset)) for path in paths]))
+
+
+def _check_one(path: str, ruleset: Ruleset, **_: object) -> Report:
+    """Takes no notice of progress or stopping: a log is soon done."""
+    return check_log(path, rules=ruleset)

@@ -1,0 +1,51 @@
+"""Options that several commands take."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs import values
+from wallwatch_engine import RULESETS
+
+T = TypeVar("T")
+
+
+def parser(read: Callable[[str], T]) -> Callable[[str], T]:
+    """Lets an option be typed as freely as a value in a file."""
+
+    def parse(text: str) -> T:
+        try:
+            return read(text)
+        except UnusableInput as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return parse
+
+
+Rules = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        parser=parser(lambda text: values.one_of(text, tuple(RULESETS), "a ruleset")),
+        help=f"Whose wall is counted: {', '.join(RULESETS)}. The default, mcr, accepts either.",
+    ),
+]
+Settings = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Time limits, and who is told of each rule.")
+]
+Language = Annotated[
+    str,
+    typer.Option(
+        metavar="en|pl|zh",
+        parser=parser(lambda text: values.one_of(text, ("en", "pl", "zh"), "a language")),
+        help="The language of accounts, findings and the report page.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON for each input.")]
+Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a summary, one row for each deal.")]
+ReportPage = Annotated[
+    Path | None, typer.Option(metavar="PAGE.html", help="Write one page for a referee, which opens offline.")
+]

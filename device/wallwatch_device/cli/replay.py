@@ -1,0 +1,139 @@
+"""`wallwatch replay`."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from wallwatch_device.cli import options
+from wallwatch_device.cli.batch import Task
+from wallwatch_device.cli.review import VIDEO_SUFFIXES, Review, refuse_to_replace
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs import values
+from wallwatch_device.inputs.files import expand_folders
+from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.outputs import writing
+from wallwatch_device.replay import read_enrolment, replay_video
+from wallwatch_device.results import Report, name_of
+
+_TIME = options.parser(values.seconds)
+_OR_FOLDER = "For several videos, name a folder."
+
+
+def replay(
+    videos: Annotated[list[str], typer.Argument(metavar="VIDEO...", help="Recordings, or folders of them.")],
+    rules: options.Rules = None,
+    east: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SIDE",
+            parser=options.parser(values.side),
+            help="Where East sits in the picture: bottom, right, top or left. Found from the deal if not given.",
+        ),
+    ] = None,
+    start_s: Annotated[
+        float | None, typer.Option("--from", metavar="TIME", parser=_TIME, help="Start here: 95 or 1:35.")
+    ] = None,
+    end_s: Annotated[
+        float | None, typer.Option("--to", metavar="TIME", parser=_TIME, help="Stop here.")
+    ] = None,
+    mirror: Annotated[bool, typer.Option("--mirror", help="Undo a mirrored picture.")] = False,
+    enrolment: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The faces of this set, as learnt by check-set.")
+    ] = None,
+    settings: options.Settings = None,
+    language: options.Language = "en",
+    as_json: options.Json = False,
+    csv: options.Csv = None,
+    report: options.ReportPage = None,
+    events: Annotated[
+        Path | None, typer.Option(metavar="LOG", help=f"Write what was seen as an event log. {_OR_FOLDER}")
+    ] = None,
+    annotate: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT.mp4", help=f"Write a copy that shows what was seen. {_OR_FOLDER}"),
+    ] = None,
+    jobs: Annotated[
+        int, typer.Option("--jobs", "-j", metavar="N", min=1, max=64, help="Check this many videos at once.")
+    ] = 1,
+) -> None:
+    """Check every deal in recorded footage.
+
+    Exit status: 0 all correct, 1 a fault, 3 something unverified or no deal found, 2 unusable input.
+    """
+    start_s, end_s = start_s or 0.0, math.inf if end_s is None else end_s
+    if end_s <= start_s:
+        raise UnusableInput(f"--to ({end_s:g} s) must be later than --from ({start_s:g} s)")
+    ruleset = load_ruleset(rules, settings)
+    if enrolment:
+        read_enrolment(enrolment)  # a bad one is refused once, not for every video
+    paths = expand_folders(videos, VIDEO_SUFFIXES)
+    many = len(paths) > 1 or paths != videos
+    logs = _one_for_each(paths, events, ".events.jsonl", many)
+    copies = _one_for_each(paths, annotate, ".annotated.mp4", many)
+    review = Review(as_json, language, csv, report, _stills_of(paths, mirror))
+    review.check_outputs(filter(None, [*logs, *copies]), [*paths, settings, enrolment])
+    for log in filter(None, logs):
+        refuse_to_replace(log, VIDEO_SUFFIXES)
+    one = partial(
+        _replay_one,
+        rules=ruleset,
+        east=east,
+        start_s=start_s,
+        end_s=end_s,
+        mirror=mirror,
+        enrolment=enrolment,
+    )
+    tasks = [
+        Task(name_of(path), partial(one, path, log, annotate=copy))
+        for path, log, copy in zip(paths, logs, copies, strict=True)
+    ]
+    raise typer.Exit(review.run(tasks, jobs))
+
+
+def _replay_one(path: str, log: Path | None, **how: Any) -> Report:
+    import cv2
+
+    cv2.setNumThreads(1)
+    report = replay_video(path, **how)
+    if log:
+        with writing(log) as draft:
+            draft.write_bytes(msgspec.json.Encoder().encode_lines(e for d in report.deals for e in d.events))
+    return report
+
+
+def _one_for_each(videos: list[str], place: Path | None, suffix: str, many: bool) -> Sequence[Path | None]:
+    """The output for each video: `place` itself, or a file in that folder named after the video."""
+    if place is None or not (many or place.is_dir()):
+        return [place] * len(videos)
+    if not place.is_dir() and (
+        place.exists() or place.suffix.lower() in VIDEO_SUFFIXES | {".jsonl", ".json"}
+    ):
+        raise UnusableInput(f"cannot write {place}: several videos need a folder, which gets a file for each")
+    try:
+        place.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UnusableInput(f"cannot make the folder {place}: {error.strerror}") from None
+    names: dict[str, str] = {}
+    for video in videos:
+        name, number = Path(video).stem, 1
+        while name.casefold() in names:
+            number += 1
+            name = f"{Path(video).stem}-{number}"
+        names[name.casefold()] = name
+    return [place / (name + suffix) for name in names.values()]
+
+
+def _stills_of(videos: list[str], mirror: bool) -> Callable[[str, float], bytes | None]:
+    paths = {name_of(path): path for path in videos}
+
+    def stills(name: str, t: float) -> bytes | None:
+        from wallwatch_device.inputs.stills import still
+
+        return still(paths[name], t, mirror=mirror)
+
+    return stills

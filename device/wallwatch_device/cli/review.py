@@ -1,0 +1,82 @@
+"""What `replay` and `check` share: from tasks to printed results, written files and an exit status."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from wallwatch_device.cli.account import print_account
+from wallwatch_device.cli.batch import Batch, Outcome, Refusal, Task
+from wallwatch_device.cli.summary import write_summary
+from wallwatch_device.cli.terminal import Status, complain, print_json, refuse, worst
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.outputs import check_outputs, writing
+from wallwatch_device.results import Report
+
+VIDEO_SUFFIXES = frozenset(
+    f".{suffix}"
+    for suffix in "3gp asf avi flv h264 m2ts m4v mjpeg mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv".split()  # noqa: SIM905
+)
+_STATUS = {"correct": Status.CORRECT, "fault": Status.FAULT, "unverified": Status.UNVERIFIED}
+
+
+@dataclass(frozen=True)
+class Review:
+    as_json: bool
+    language: str
+    csv: Path | None
+    page: Path | None
+    stills: Callable[[str, float], bytes | None] | None = None
+
+    def check_outputs(self, others: Iterable[Path], inputs: Iterable[str | Path | None]) -> None:
+        own = [path for path in (self.csv, self.page) if path]
+        check_outputs([*own, *others], [path for path in inputs if path])
+        for path in own:
+            refuse_to_replace(path, VIDEO_SUFFIXES | {".jsonl", ".ndjson"})
+
+    def run(self, tasks: Sequence[Task], jobs: int = 1) -> Status:
+        outcomes: list[Outcome] = []
+        statuses = []
+        with Batch(tasks, jobs) as batch:
+            for outcome in batch:
+                worded = outcome if isinstance(outcome, Refusal) else self._worded(outcome)
+                statuses.append(self._print(worded))
+                if self.csv or self.page:
+                    outcomes.append(worded)
+            if batch.interrupted:
+                statuses.append(Status.INTERRUPTED)
+                complain(f"interrupted, with {len(batch.waiting)} of {len(tasks)} inputs not begun")
+            if self.csv:
+                write_summary(self.csv, outcomes)
+            if self.page and (reports := [outcome for outcome in outcomes if isinstance(outcome, Report)]):
+                self._write_page(self.page, reports)
+        return worst(statuses)
+
+    def _worded(self, report: Report) -> Report:
+        if report.interrupted:
+            report = replace(report, warnings=(*report.warnings, "interrupted: the rest was not checked"))
+        return report.in_language(self.language)
+
+    def _print(self, outcome: Outcome) -> Status:
+        if isinstance(outcome, Refusal):
+            return refuse(outcome.input, outcome.error, as_json=self.as_json)
+        if self.as_json:
+            print_json(outcome)
+        else:
+            print_account(outcome, self.language)
+        for warning in outcome.warnings:
+            complain(f"{outcome.input}: warning: {warning}")
+        return _STATUS[outcome.verdict]
+
+    def _write_page(self, page: Path, reports: list[Report]) -> None:
+        from wallwatch_device.report import write_report
+
+        with writing(page) as draft:
+            write_report(draft, reports, stills=self.stills, language=self.language)
+
+
+def refuse_to_replace(path: Path, suffixes: frozenset[str]) -> None:
+    """`--csv *.mp4` names the first recording as the output, and so it is not among the inputs."""
+    if path.suffix.lower() in suffixes and path.exists():
+        raise UnusableInput(f"cannot write {path}: it looks like an input; choose another name")

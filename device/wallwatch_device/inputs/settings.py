@@ -1,0 +1,132 @@
+"""Reads a settings file: lines of `name = value`, under `[headings]`.
+
+That is the flat part of TOML. A TOML parser would refuse what people type (`On`, `30 s`, a word with no
+quotes), and could not give the line of a misspelt name.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs import values
+from wallwatch_device.inputs.files import FilePath, read_file
+from wallwatch_device.inputs.text import decode, quoted, suggest, word
+from wallwatch_engine import RULES, RULESETS, Ruleset
+
+MAX_MB = 1
+Readers = Mapping[str, Callable[[str], Any]]
+"""By setting: turns its text into its value, or raises `UnusableInput`. `[a]` then `b = 1` is named "a.b"."""
+
+_HEADING = re.compile(r"\[([^\[\]]*)\]\s*(?:[#;].*)?")
+_ASSIGNMENT = re.compile(r"([^=:＝：]+)[=:＝：](.*)")
+_QUOTES = "\"'“”„‘’"
+_QUOTED = re.compile(rf"[{_QUOTES}](.*?)[{_QUOTES}]\s*+[,;]?\s*+(?:[#;].*)?")
+
+
+def _format(text: str) -> int:
+    if values.whole(text) != 1:
+        raise UnusableInput("this release reads only format 1; upgrade wallwatch")
+    return 1
+
+
+def _ruleset_name(text: str) -> str:
+    return values.one_of(text, tuple(RULESETS), "a ruleset")
+
+
+def _duration(text: str) -> float:
+    if not (seconds := values.seconds(text)):
+        raise UnusableInput("the time must be more than 0; to stop a check, set it to off under [alerts]")
+    return seconds
+
+
+def _alert(text: str) -> str:
+    try:
+        return "on" if values.flag(text) else "off"
+    except UnusableInput:
+        return values.one_of(text, ("table", "referee", "on", "off"), "an audience")
+
+
+_LIMITS: Readers = {
+    "first_discard_s": _duration,
+    "game_s": _duration,
+    "closing_call_s": values.seconds,
+    "finish_last_hand": values.flag,
+}
+RULESET_SETTINGS: Readers = {
+    "format": _format,
+    "rules": _ruleset_name,
+    **_LIMITS,
+    **{f"alerts.{rule}": _alert for rule in RULES},
+}
+
+
+def load_ruleset(name: str | None = None, settings: FilePath | None = None) -> Ruleset:
+    """The named ruleset (else the file's, else "mcr"), with the changes that a settings file makes to it."""
+    return ruleset_from({} if settings is None else read_settings(settings, RULESET_SETTINGS), name)
+
+
+def ruleset_from(settings: Mapping[str, Any], name: str | None = None) -> Ruleset:
+    """The ruleset that `read_settings` found. Settings beyond RULESET_SETTINGS are passed over."""
+    alerts = {rule: settings.get(f"alerts.{rule}") for rule in RULES}
+    ruleset = replace(
+        RULESETS[settings.get("rules", "mcr") if name is None else _ruleset_name(name)],
+        audiences={rule: told for rule, told in alerts.items() if told in ("table", "referee")},
+        off=frozenset(rule for rule, told in alerts.items() if told == "off"),
+        **{limit: settings[limit] for limit in _LIMITS if limit in settings},
+    )
+    if ruleset.closing_call_s >= ruleset.game_s:
+        raise UnusableInput(
+            f"game_s ({ruleset.game_s:g} s) must be more than closing_call_s ({ruleset.closing_call_s:g} s); "
+            'for minutes, write "150 min"'
+        )
+    return ruleset
+
+
+def read_settings(path: FilePath, readers: Readers) -> dict[str, Any]:
+    """The values in a file, by the names in `readers`. Its errors name the file as well as the line."""
+    names = {word(name): name for name in readers}
+    found: dict[str, Any] = {}
+    try:
+        for line, typed, text in _assignments(decode(read_file(path, MAX_MB))):
+            if (name := names.get(word(typed))) is None:
+                raise UnusableInput(f"line {line}: {_unknown(typed, readers)}")
+            try:
+                value = readers[name](text)
+            except UnusableInput as error:
+                raise UnusableInput(f"line {line}: {name}: {error}") from None
+            if found.setdefault(name, value) != value:
+                raise UnusableInput(f"line {line}: {name} is set twice, to different values")
+    except UnusableInput as error:
+        raise UnusableInput(f"{path}: {error}") from None
+    return found
+
+
+def _assignments(text: str) -> Iterator[tuple[int, str, str]]:
+    prefix = ""
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if not line or line.startswith(("#", ";", "//")):
+            continue
+        if heading := _HEADING.fullmatch(line):
+            prefix = heading[1].strip().strip(_QUOTES) + "."
+        elif assignment := _ASSIGNMENT.fullmatch(line):
+            name, value = assignment[1].strip().strip(_QUOTES), assignment[2].strip()
+            in_quotes = _QUOTED.fullmatch(value)
+            yield number, prefix + name, in_quotes[1] if in_quotes else re.split("[#;]", value)[0].strip()
+        else:
+            raise UnusableInput(f"line {number}: expected name = value, but found {quoted(line)}")
+
+
+def _unknown(typed: str, readers: Readers) -> str:
+    heading, _, name = typed.rpartition(".")
+    places = [known.rpartition(".")[::2] for known in readers]
+    headings = {word(place): place for place, _ in places if place}
+    if heading and word(heading) not in headings:
+        return f"there is no heading {quoted(heading)}; {suggest(heading, headings.values())}"
+    for place, known in places:
+        if word(known) == word(name):
+            return f"{known} belongs " + (f"under [{place}]" if place else "above the first [heading]")
+    beside_it = [known for place, known in places if word(place) == word(heading)]
+    return f"there is no setting {quoted(name)}; {suggest(name, beside_it)}"

@@ -1,0 +1,26 @@
+"""Single frames of a recording, as evidence."""
+
+import cv2
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.files import FilePath
+from wallwatch_device.inputs.video import Video
+
+LONG_SIDE = 1280
+
+
+def still(path: FilePath, t: float, *, mirror: bool = False) -> bytes | None:
+    """The frame on show at `t`, as JPEG; None where the recording has none within two seconds before."""
+    shown = None
+    try:
+        with Video(path, mirror=mirror) as video:
+            for frame in video.frames(max(t - 2, 0), max(t, 0)):
+                shown = frame
+    except UnusableInput:
+        return None
+    if shown is None:
+        return None
+    picture = shown.image()
+    scale = min(1, LONG_SIDE / max(picture.shape))
+    small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

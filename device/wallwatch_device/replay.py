@@ -1,0 +1,175 @@
+"""Frames to watcher to checker: the one step that live and recorded footage share, and a whole replay."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from msgspec.structs import replace
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs import values
+from wallwatch_device.inputs.files import FilePath, read_file
+from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.mirroring import runs_backward
+from wallwatch_device.results import Report
+from wallwatch_engine import Checker, Event, Finding, ImpossibleEvent, Ruleset
+from wallwatch_engine.events import Blind, End
+
+if TYPE_CHECKING:
+    from wallwatch_device.inputs.colour import Picture
+    from wallwatch_vision.photos import Enrolment
+    from wallwatch_vision.view import View
+
+HOLE_S = 3.0
+"""With no frame for longer than this, the table counts as unseen."""
+MAX_ENROLMENT_MB = 16
+
+
+class Watching(Protocol):
+    """What is asked of `wallwatch_vision.watcher.Watcher`."""
+
+    @property
+    def settled_s(self) -> float: ...
+    @property
+    def view(self) -> View: ...
+    def wants(self, t: float) -> bool: ...
+    def see(self, t: float, image: Picture) -> list[Event]: ...
+    def finish(self) -> list[Event]: ...
+
+
+class Step(NamedTuple):
+    events: list[Event]
+    """Those that the checker was given."""
+    findings: list[Finding]
+    """Those raised or changed."""
+
+
+class Pipeline:
+    def __init__(self, watcher: Watching, checker: Checker) -> None:
+        self.watcher = watcher
+        self.checker = checker
+        self.misreadings: deque[str] = deque(maxlen=5)
+        """The latest events that the watcher gave but that cannot have happened."""
+        self._frame_s: float | None = None
+        self._checked_s = 0.0
+        self._holes: deque[Blind] = deque()
+        self._in_a_hand = False
+
+    def step(self, t: float, image: Callable[[], Picture]) -> Step:
+        """Offers the frame at `t`. `image` is called only if the watcher wants that frame."""
+        if self._frame_s is not None and t - self._frame_s > HOLE_S:
+            self._holes.append(Blind(self._frame_s, until=t))
+        self._frame_s = t
+        if not self.watcher.wants(t):
+            return Step([], [])
+        events = self.watcher.see(t, image())
+        return self._check(events, self.watcher.settled_s, t)
+
+    def finish(self) -> Step:
+        """There are no more frames."""
+        now = self._frame_s or 0.0
+        step = self._check(self.watcher.finish(), now, now)
+        if self._in_a_hand:
+            # Logged, so that a check of the log knows how long East was seen not to discard.
+            self._feed(End(self._checked_s), now, step)
+        step.findings.extend(self.checker.finish())
+        return step
+
+    def _check(self, events: list[Event], settled_s: float, now: float) -> Step:
+        step = Step([], [])
+        for event in events:
+            self._feed_holes(event.t, now, step)
+            self._feed(event, now, step)
+            self._in_a_hand = not isinstance(event, End)
+        self._feed_holes(settled_s, now, step)
+        if settled_s > self._checked_s:
+            self._checked_s = settled_s
+            step.findings.extend(self.checker.tick(settled_s, now))
+        return step
+
+    def _feed_holes(self, before_s: float, now: float, step: Step) -> None:
+        """A hole waits its turn, because the watcher's events come late."""
+        while self._holes and self._holes[0].t < before_s:
+            self._feed(self._holes.popleft(), now, step)
+
+    def _feed(self, event: Event, now: float, step: Step) -> None:
+        if event.t < self._checked_s:
+            event = replace(event, t=self._checked_s)
+        self._checked_s = event.t
+        try:
+            step.findings.extend(self.checker.feed(event, now))
+        except ImpossibleEvent as error:
+            # Something happened, and we do not know what: neither an alert nor "correct" may rest on it.
+            self.misreadings.append(f"the table was misread at {event.t:.1f} s ({error})")
+            event = Blind(event.t, until=event.t + 1)
+            step.findings.extend(self.checker.feed(event, now))
+        step.events.append(event)
+
+
+def replay_video(
+    path: FilePath,
+    *,
+    rules: str | Ruleset = "mcr",
+    east: str | None = None,
+    start_s: float = 0.0,
+    end_s: float = math.inf,
+    mirror: bool = False,
+    enrolment: FilePath | None = None,
+    annotate: FilePath | None = None,
+    progress: Callable[[float, float | None], None] | None = None,
+    stop: Callable[[], bool] | None = None,
+) -> Report:
+    """Judges every deal in a recording. Raises `UnusableInput`.
+
+    After each frame, `progress` gets the seconds done and the seconds to do in all, if the file states its
+    length. Once `stop` gives true, the deals seen so far are returned in a report marked `interrupted`.
+    """
+    from wallwatch_device.annotating import AnnotatedVideo
+    from wallwatch_device.inputs.video import Video
+
+    ruleset = load_ruleset(rules) if isinstance(rules, str) else rules
+    if not 0 <= start_s < end_s:
+        raise UnusableInput(f"the start ({start_s:g} s) must be at least 0 and before the end ({end_s:g} s)")
+    interrupted = False
+    with ExitStack() as opened:
+        video = opened.enter_context(Video(path, mirror=mirror))
+        watcher = new_watcher(None if east is None else values.side(east), enrolment)
+        pipeline = Pipeline(watcher, Checker(ruleset))
+        copy = (
+            None if annotate is None else opened.enter_context(AnnotatedVideo(annotate, path, video.frame_s))
+        )
+        length_s = min(video.duration_s or math.inf, end_s) - start_s
+        for frame in video.frames(start_s, end_s):
+            if stop and (interrupted := stop()):
+                break
+            step = pipeline.step(frame.t, frame.image)
+            if copy:
+                copy.add(frame, watcher.view, step.events)
+            if progress:
+                progress(frame.t - start_s, length_s if 0 < length_s < math.inf else None)
+        pipeline.finish()
+    deals, warnings = pipeline.checker.deals, [*video.warnings, *pipeline.misreadings]
+    if any(runs_backward(deal) for deal in deals):
+        advice = "leave out --mirror" if mirror else "if the footage is mirrored, add --mirror"
+        warnings.append(f"both the turns and the wall run backward: {advice}")
+    return replace(Report.of(path, ruleset, deals, warnings), interrupted=interrupted)
+
+
+def new_watcher(east: str | None = None, enrolment: FilePath | None = None) -> Watching:
+    from wallwatch_vision.watcher import Watcher
+
+    return Watcher(east) if enrolment is None else Watcher(east, enrolment=read_enrolment(enrolment))
+
+
+def read_enrolment(path: FilePath) -> Enrolment:
+    """What `check-set` learnt of one set of tiles. Its errors name the file."""
+    from wallwatch_vision.photos import Enrolment
+
+    try:
+        return Enrolment.from_bytes(read_file(path, MAX_ENROLMENT_MB))
+    except (UnusableInput, ValueError) as error:
+        raise UnusableInput(f"{path}: {error}") from None

@@ -1,0 +1,59 @@
+"""The report of one input, as `--json` prints it and the library returns it."""
+
+import os
+from collections.abc import Iterable
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wallwatch_device.inputs.files import FilePath
+from wallwatch_engine import DealReport, Ruleset, wording
+from wallwatch_engine.results import Verdict
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    format: int = 1
+    input: str
+    ruleset: str
+    deals: tuple[DealReport, ...]
+    warnings: tuple[str, ...] = ()
+    """What was odd about the input, in English."""
+    rules_off: tuple[str, ...] = ()
+    """The rules that the settings switched off: "correct" says nothing of these."""
+    interrupted: bool = False
+    """The check was stopped before the end of the input."""
+
+    @classmethod
+    def of(
+        cls, path: FilePath, ruleset: Ruleset, deals: Iterable[DealReport], warnings: Iterable[str]
+    ) -> Self:
+        return cls(
+            input=name_of(path),
+            ruleset=ruleset.name,
+            deals=tuple(deals),
+            warnings=tuple(warnings),
+            rules_off=tuple(sorted(ruleset.off)),
+        )
+
+    @property
+    def verdict(self) -> Verdict:
+        """Of the whole input: "unverified" also when it holds no deal, or was not checked to its end."""
+        verdicts = {deal.verdict for deal in self.deals}
+        if "fault" in verdicts:
+            return "fault"
+        return "correct" if verdicts == {"correct"} and not self.interrupted else "unverified"
+
+    def in_language(self, language: str) -> Self:
+        """The same report, with each finding's message in "en", "pl" or "zh"."""
+
+        def worded(deal: DealReport) -> DealReport:
+            findings = (replace(f, message=wording.message(f, language)) for f in deal.findings)
+            return replace(deal, findings=tuple(findings))
+
+        return replace(self, deals=tuple(map(worded, self.deals)))
+
+
+def name_of(path: FilePath) -> str:
+    """The path as text that can be written anywhere: bytes that are not UTF-8 are spelt out."""
+    return os.fsencode(path).decode(errors="backslashreplace")
