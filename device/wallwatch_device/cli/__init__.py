@@ -1,12 +1,12 @@
 """The `wallwatch` command. Commands import OpenCV and the nets only when they run, to start quickly."""
 
 import io
-import os
 import sys
 from typing import Annotated
 
 import typer
 
+from wallwatch_device.cli.process import save_cpu
 from wallwatch_device.cli.terminal import Status, complain
 from wallwatch_device.errors import UnusableInput
 
@@ -36,9 +36,7 @@ def _wallwatch(
 
 
 def main() -> None:
-    # These must be set before numpy and OpenCV load. Their pools of threads spin, and cost more than they save.
-    for pool in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(pool, "1")
+    save_cpu()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, cast
 
+from wallwatch_device.cli.process import save_cpu
 from wallwatch_device.cli.progress import Bars
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.results import Report
@@ -138,6 +139,7 @@ def _work_apart(task: Task, pipe: "Connection") -> None:
         with suppress(OSError):
             pipe.send((done_s, total_s))
 
+    save_cpu()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinds, and so removes half-written files
     outcome = _attempt(task, progress, pipe.poll)
     with suppress(OSError, EOFError):

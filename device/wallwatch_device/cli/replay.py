@@ -32,7 +32,7 @@ def replay(
         typer.Option(
             metavar="SIDE",
             parser=options.parser(values.side),
-            help="Where East sits in the picture: bottom, right, top or left. Found from the deal if not given.",
+            help="Where East sits in the picture: bottom, right, top or left. By default the deal shows it.",
         ),
     ] = None,
     start_s: Annotated[

@@ -17,10 +17,8 @@ MAX_LINES = 1600
 """A frame whose shorter side is longer is halved, or cut to a third and so on, until it fits."""
 
 # The numbers of ITU-T H.273, which FFmpeg uses too.
-_BT601_OR_UNTAGGED = (2, 5, 6)
 _PQ, _HLG = 16, 18
-_FULL_RANGE = 2
-_BT2020_TO_BT709 = np.array(  # ITU-R BT.2407, in linear light, turned about for blue, green, red
+_BT2020_TO_BT709 = np.array(  # ITU-R BT.2407, turned about for blue, green, red
     [[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-0.0728, -0.5876, 1.6605]], np.float32
 )
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
@@ -51,20 +49,8 @@ class Converter:
     def _bgr(self, frame: av.VideoFrame) -> Picture:
         shrink = math.ceil(min(frame.width, frame.height) / MAX_LINES)
         width, height = max(1, round(frame.width * self._pixel_aspect / shrink)), frame.height // shrink
-        if (width, height) == (frame.width, frame.height) and _suits_opencv(frame):
-            return cast(Picture, cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2BGR_I420))
         converted = self._reformatter.reformat(frame, width, height, "bgr24", threads=1)
         return np.ascontiguousarray(converted.to_ndarray(), np.uint8)
-
-
-def _suits_opencv(frame: av.VideoFrame) -> bool:
-    """OpenCV converts faster than FFmpeg, but knows only limited-range BT.601 at even sizes."""
-    return (
-        frame.format.name == "yuv420p"
-        and frame.colorspace in _BT601_OR_UNTAGGED
-        and frame.color_range != _FULL_RANGE
-        and frame.width % 2 == frame.height % 2 == 0
-    )
 
 
 def _tagged_as_flipped(frame: av.VideoFrame) -> bool:
@@ -77,14 +63,13 @@ def _tagged_as_flipped(frame: av.VideoFrame) -> bool:
 
 def _tone_mapped(picture: Picture, transfer: int) -> Picture:
     """Without this, HDR is grey and flat: white lies at 58% (PQ) or 75% (HLG) of the signal."""
-    light = cv2.transform(cv2.LUT(picture, _light_of_signal(transfer)), _BT2020_TO_BT709)
-    root = cv2.convertScaleAbs(cv2.sqrt(cv2.max(light, np.zeros(4))), alpha=255)
-    return cast(Picture, cv2.LUT(root, _signal_of_root()))
+    # The matrix belongs in linear light. Here it is several times cheaper, and right for all but vivid colours.
+    return cast(Picture, cv2.transform(cv2.LUT(picture, _tone_curve(transfer)), _BT2020_TO_BT709))
 
 
 @cache
-def _light_of_signal(transfer: int) -> NDArray[np.float32]:
-    """Displayed light by ITU-R BT.2100, from 0 to 1, with highlights squeezed in above paper white."""
+def _tone_curve(transfer: int) -> Picture:
+    """To light by ITU-R BT.2100, with highlights squeezed in, and on to the gamma of ordinary video."""
     signal = np.arange(256) / 255
     if transfer == _PQ:
         power = signal ** (1 / 78.84375)
@@ -94,11 +79,5 @@ def _light_of_signal(transfer: int) -> NDArray[np.float32]:
         nits = 1000 * np.where(signal <= 0.5, signal**2 / 3, bright) ** 1.2
     light, knee = nits / 203, 0.6  # ITU-R BT.2408 puts paper white at 203 nits
     over = np.maximum(light - knee, 0)
-    squeezed: NDArray[np.float64] = np.minimum(light, knee) + (1 - knee) * over / (over + 1 - knee)
-    return squeezed.astype(np.float32)
-
-
-@cache
-def _signal_of_root() -> Picture:
-    """From the square root of light, which fits 8 bits well, to the gamma of 2.4 of ordinary video."""
-    return (255 * (np.arange(256) / 255) ** (2 / 2.4)).round().astype(np.uint8)
+    squeezed = np.minimum(light, knee) + (1 - knee) * over / (over + 1 - knee)
+    return np.asarray((255 * squeezed ** (1 / 2.4)).round(), np.uint8)

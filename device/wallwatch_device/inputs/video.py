@@ -11,20 +11,20 @@ import av
 from av.container import InputContainer
 
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs import values
 from wallwatch_device.inputs.colour import Converter, Picture
 from wallwatch_device.inputs.files import FilePath, require_file
 
 MAX_MEGAPIXELS = 36
 """Enough for 8K."""
-GAP_S = 3.0
-"""A longer time between two frames is a hole in the recording."""
 
 # Only containers that hold their own pictures: a playlist or a concat script would open other files or URLs.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,ivf,yuv4mpegpipe,h264,hevc,mjpeg"
 _SOUND_ONLY = "mp3,wav,flac,aac,amr"
 _SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 1_000_000)}
-_SEEKABLE = {"mov", "matroska", "avi"}
-_TOO_LARGE = f"the frames are too large: the limit is {MAX_MEGAPIXELS} megapixels"
+_GAP_S = 3.0
+_WORTH_SEEKING_S = 3.0
+_INDEXED = {"mov", "matroska", "avi"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,10 @@ class Video:
         self._tick_s = float(self._stream.time_base or 1)
         aspect = float(self._stream.sample_aspect_ratio or 1)
         self._convert = Converter(mirror=mirror, pixel_aspect=aspect if 0.4 < aspect < 2.5 else 1.0)
-        rate = float(self._stream.average_rate or self._stream.guessed_rate or 25)
+        self._kind = self._container.format.name.split(",")[0]
+        # A bare stream has no times, and FFmpeg makes up its average.
+        average = None if self._kind in ("h264", "hevc") else self._stream.average_rate
+        rate = float(average or self._stream.codec_context.framerate or self._stream.guessed_rate or 25)
         self.frame_s = 1 / rate if 0.1 <= rate <= 1000 else 1 / 25
         """The usual time from one frame to the next."""
         self.duration_s = self._stated_duration()
@@ -80,16 +83,20 @@ class Video:
         packets = self._packets()
         decoded = self._decoded(packets)
         if (first := next(decoded, None)) is None:
-            raise UnusableInput("no frame of this video can be decoded: it is damaged or cut short")
-        origin = first.pts
+            raise UnusableInput(
+                "no frame can be decoded: the video is damaged or cut short, "
+                f"or its frames are too large (the limit is {MAX_MEGAPIXELS} megapixels)"
+            )
+        origin = self._stamp(first)
         if start_s <= 0:
             yield Frame(0.0, first, self._convert)
-        elif origin is not None and start_s > GAP_S:
-            decoded = self._decoded(self._skip(packets, origin + round(start_s / self._tick_s)))
+        elif origin is not None and start_s > _WORTH_SEEKING_S:
+            decoded = self._decoded(self._skip(packets, origin + round((start_s - 1) / self._tick_s)))
         t, skipped = 0.0, start_s > 0
         for frame in decoded:
-            stamped = -1.0 if frame.pts is None or origin is None else (frame.pts - origin) * self._tick_s
-            if stamped - t > GAP_S and not skipped:
+            stamp = self._stamp(frame)
+            stamped = -1.0 if stamp is None or origin is None else (stamp - origin) * self._tick_s
+            if stamped - t > _GAP_S and not skipped:
                 self._warn("gap", f"the recording has no frames from {t:.1f} s to {stamped:.1f} s")
             t = self._reached_s = round(stamped if stamped > t + 1e-4 else t + self.frame_s, 6)
             if t > end_s:
@@ -100,6 +107,10 @@ class Video:
         if skipped:
             raise UnusableInput(f"the video ends at {t:.1f} s, before the start asked for ({start_s:g} s)")
         self._warn_if_cut_short(t)
+
+    def _stamp(self, frame: av.VideoFrame) -> int | None:
+        """AVI stores no time of showing, and FFmpeg's guess at it is out of order with B-frames."""
+        return frame.dts if self._kind == "avi" else frame.pts
 
     def _packets(self) -> Iterator[av.Packet]:
         """The stream's packets. Where its clock steps back, as in joined files, it is made to run on."""
@@ -122,7 +133,7 @@ class Video:
 
     def _skip(self, packets: Iterator[av.Packet], pts: int) -> Iterator[av.Packet]:
         """The packets from the last key frame before `pts`."""
-        if self._container.format.name.split(",")[0] in _SEEKABLE:
+        if self._kind in _INDEXED:
             with suppress(av.FFmpegError, OverflowError):
                 self._container.seek(pts, stream=self._stream)
                 packets = self._packets()
@@ -159,12 +170,18 @@ class Video:
     def _stated_duration(self) -> float | None:
         if self._stream.duration:
             return self._stream.duration * self._tick_s
-        return self._container.duration / av.time_base if self._container.duration else None
+        end_s = (self._container.duration or 0) / av.time_base
+        if self._kind == "matroska" and end_s:
+            # The file's own figure is where its longest stream ends, which may be the sound.
+            with suppress(UnusableInput):
+                end_s = values.seconds(self._stream.metadata.get("DURATION"))
+            end_s -= (self._stream.start_time or 0) * self._tick_s
+        return end_s if end_s > 0 else None
 
     def _warn_if_cut_short(self, t: float) -> None:
-        if self.duration_s is None and self._container.format.name.startswith("matroska"):
+        if self.duration_s is None and self._kind == "matroska":
             self._warn("end", f"the recording was never closed, and may be cut short; it holds {t:.1f} s")
-        elif self.duration_s is not None and self.duration_s - t > 1 + 2 * self.frame_s:
+        elif self._kind in _INDEXED and self.duration_s and self.duration_s - t > 1 + 2 * self.frame_s:
             self._warn("end", f"the file is cut short: it holds {t:.1f} s of {self.duration_s:.1f} s")
 
     def _warn_of_damage(self) -> None:
@@ -208,5 +225,5 @@ def _picture_stream(container: InputContainer) -> av.VideoStream:
         raise UnusableInput("the video is in a codec that cannot be decoded; convert it to H.264")
     stream = max(known, key=lambda stream: stream.width * stream.height)
     if stream.width * stream.height > MAX_MEGAPIXELS * 1_000_000:
-        raise UnusableInput(_TOO_LARGE)
+        raise UnusableInput(f"the frames are too large: the limit is {MAX_MEGAPIXELS} megapixels")
     return stream

@@ -1,0 +1,108 @@
+import codecs
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_engine import RULESETS
+
+CLEAN = """\
+rules = "mcr-thrower-wall"
+first_discard_s = 30
+game_s = 10800
+finish_last_hand = true
+
+[alerts]
+shuffle = "off"
+hand-size = "table"
+"""
+TYPED = """\
+# Zasady turnieju w Łodzi
+Rules: MCR Thrower Wall
+First Discard S = “30 s”  # as in China
+GAME_S=180 min
+
+  finish-last-hand\xa0= Yes
+[ Alerts ]
+Shuffle = No
+hand_size = 'Table'
+deal-turn = on"""
+MEANT = replace(
+    RULESETS["mcr-thrower-wall"],
+    first_discard_s=30,
+    game_s=10800,
+    finish_last_hand=True,
+    off=frozenset({"shuffle"}),
+    audiences={"hand-size": "table"},
+)
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    path = tmp_path_factory.mktemp("settings") / "club.toml"
+
+    def load(content, name=None):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_ruleset(name, path)
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        TYPED,
+        TYPED.replace("\n", "\r\n").encode("utf-16"),
+        codecs.BOM_UTF8 + CLEAN.encode(),
+        ("# Łódź\n" + CLEAN).encode("cp1250"),
+    ],
+    ids=["clean", "typed", "utf-16", "marked", "code-page"],
+)
+def test_settings_are_read_however_they_were_typed_and_saved(load, content):
+    assert load(content) == MEANT
+
+
+def test_a_ruleset_named_in_the_command_wins_and_keeps_the_other_settings(load):
+    ruleset = load(CLEAN, "mcr-east-wall")
+    assert (ruleset.counted_walls, ruleset.first_discard_s) == (("east",), 30)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            "\nfirst_dicard_s = 30",
+            'line 2: there is no setting "first_dicard_s"; did you mean "first_discard_s"?',
+        ),
+        ("[alerts]\nshufle = off", 'line 2: there is no setting "shufle"; did you mean "shuffle"?'),
+        ("[alert]\nshuffle = off", 'line 2: there is no heading "alert"; did you mean "alerts"?'),
+        ("shuffle = off", "line 1: shuffle belongs under [alerts]"),
+        ("[alerts]\ngame_s = 9000", "line 2: game_s belongs above the first [heading]"),
+        ("[alerts]\nshuffle = refere", 'did you mean "referee"?'),
+        ("rules = riichi", "use one of mcr, mcr-east-wall, mcr-thrower-wall"),
+        ("first_discard_s = -5", "line 1: first_discard_s: a time cannot be negative"),
+        ("first_discard_s = nan", "not a plain number"),
+        ("game_s = 9,000", '"9,000" is not a plain number'),
+        ("game_s = 150", 'for minutes, write "150 min"'),
+        ("game_s = 9000\nGame_s = 8000", "line 2: game_s is set twice"),
+        ("format = 2", "upgrade"),
+        ("thirty seconds", "line 1: expected name = value"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(load, content, message):
+    with pytest.raises(UnusableInput) as refusal:
+        load(content)
+    assert message in str(refusal.value)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.integers(0, len(CLEAN)), st.integers(0, 5), st.text(max_size=8))
+def test_any_slip_of_the_hand_gives_a_ruleset_or_one_line(load, at, length, typed):
+    try:
+        assert load(CLEAN[:at] + typed + CLEAN[at + length :]).name in RULESETS
+    except UnusableInput as error:
+        assert "\n" not in str(error)
