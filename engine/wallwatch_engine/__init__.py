@@ -1,5 +1,7 @@
 """The rules of the deal: events in, findings and verdicts out. No I/O and no clock of its own."""
 
+from wallwatch_engine import game, wording
+from wallwatch_engine.checker import Checker
 from wallwatch_engine.events import Event, LogEvent
 from wallwatch_engine.reseating import reseat
 from wallwatch_engine.results import DealReport, DueBreak, Finding, Gap, NextStep, Status
@@ -9,6 +11,7 @@ from wallwatch_engine.validity import ImpossibleEvent
 __all__ = [
     "RULES",
     "RULESETS",
+    "Checker",
     "DealReport",
     "DueBreak",
     "Event",
@@ -19,5 +22,7 @@ __all__ = [
     "NextStep",
     "Ruleset",
     "Status",
+    "game",
     "reseat",
+    "wording",
 ]

@@ -11,7 +11,9 @@ SIDES = ("bottom", "right", "top", "left")
 """Of the upright picture, counter-clockwise."""
 
 BONUS_FACES = frozenset({"bonus", *(f"{kind}{n}" for kind in "FS" for n in range(1, 5))})
-ORDINARY_FACES = frozenset({*(f"{n}{suit}" for suit in "mps" for n in range(1, 10)), *SEATS, "RD", "GD", "WD"})
+ORDINARY_FACES = frozenset(
+    {*(f"{n}{suit}" for suit in "mps" for n in range(1, 10)), *SEATS, "RD", "GD", "WD"}
+)
 
 STACK = re.compile(r"[ESWN][1-9][0-9]?")
 SLOT = re.compile(STACK.pattern + "[UL]")

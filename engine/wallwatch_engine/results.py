@@ -10,7 +10,9 @@ from wallwatch_engine.rules import Audience, Severity
 Verdict = Literal["correct", "fault", "unverified"]
 Stage = Literal["down", "seen", "play", "unknown"]
 """Nobody has seen a dealt tile; someone has; East has discarded; or one of the first two."""
-Phase = Literal["idle", "shuffling", "ready", "throwing", "breaking", "dealing", "replacing", "playing", "over"]
+Phase = Literal[
+    "idle", "shuffling", "ready", "throwing", "breaking", "dealing", "replacing", "playing", "over"
+]
 StepState = Literal["waiting", "verified", "unverified", "fault"]
 STEPS = ("walls", "throws", "break", "dealing", "replacements")
 

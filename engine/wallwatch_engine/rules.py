@@ -10,6 +10,8 @@ Severity = Literal["fault", "notice"]
 
 
 class Rule(Struct, frozen=True):
+    step: str | None
+    """The step of the deal that it belongs to."""
     audience: Audience
     remedy: str
     """The family of remedies, which wording turns into advice for a stage."""
@@ -18,27 +20,46 @@ class Rule(Struct, frozen=True):
 
 
 RULES = {
-    "set-incomplete": Rule("table", "fix-set", "PL"),
-    "shuffle": Rule("referee", "reshuffle", "PL", "notice"),
-    "face-up-tile": Rule("table", "remix", "PL"),
-    "wall-length": Rule("table", "rebuild", "PL"),
-    "wall-shape": Rule("table", "rebuild", "PL"),
-    "wrong-dealer": Rule("table", "redo", "wallwatch"),
-    "thrower": Rule("table", "redo", "PL"),
-    "throw-count": Rule("table", "redo", "PL"),
-    "break-position": Rule("table", "redo", "PL; CN 6.5(5)"),
-    "deal-direction": Rule("table", "redo", "PL"),
-    "deal-turn": Rule("table", "restore", "PL"),
-    "deal-tiles": Rule("table", "restore", "PL"),
-    "east-jump": Rule("table", "restore", "PL"),
-    "hand-size": Rule("referee", "count", "PL"),
-    "replacement-end": Rule("table", "put-back", "PL; MIL 5(4)"),
-    "replacement-turn": Rule("referee", "reorder", "MIL 4(4)"),
-    "replacement-count": Rule("referee", "count-replacements", "PL"),
-    "not-a-bonus": Rule("referee", "take-back", "NA 5"),
-    "first-discard-time": Rule("referee", "warn", "PL", "notice"),
-    "game-time": Rule("table", "clock", "PL", "notice"),
+    "set-incomplete": Rule("walls", "table", "fix-set", "PL"),
+    "shuffle": Rule("walls", "referee", "reshuffle", "PL", "notice"),
+    "face-up-tile": Rule("walls", "table", "remix", "PL"),
+    "wall-length": Rule("walls", "table", "rebuild", "PL"),
+    "wall-shape": Rule("walls", "table", "rebuild", "PL"),
+    "wrong-dealer": Rule("throws", "table", "redo", "wallwatch"),
+    "thrower": Rule("throws", "table", "redo", "PL"),
+    "throw-count": Rule("throws", "table", "redo", "PL"),
+    "break-position": Rule("break", "table", "redo", "PL; CN 6.5(5)"),
+    "deal-direction": Rule("dealing", "table", "redo", "PL"),
+    "deal-turn": Rule("dealing", "table", "restore", "PL"),
+    "deal-tiles": Rule("dealing", "table", "restore", "PL"),
+    "east-jump": Rule("dealing", "table", "restore", "PL"),
+    "hand-size": Rule("dealing", "referee", "count", "PL"),
+    "replacement-end": Rule("replacements", "table", "put-back", "PL; MIL 5(4)"),
+    "replacement-turn": Rule("replacements", "referee", "reorder", "MIL 4(4)"),
+    "replacement-count": Rule("replacements", "referee", "count-replacements", "PL"),
+    "not-a-bonus": Rule("replacements", "referee", "take-back", "NA 5"),
+    "first-discard-time": Rule(None, "referee", "warn", "PL", "notice"),
+    "game-time": Rule(None, "table", "clock", "PL", "notice"),
 }
+
+REASONS = {
+    "start-unseen": None,
+    "walls-unseen": "walls",
+    "walls-uncounted": "walls",
+    "throws-unseen": "throws",
+    "thrower-unseen": "throws",
+    "dice-unread": "throws",
+    "break-unseen": "break",
+    "takes-unseen": "dealing",
+    "taker-unseen": "dealing",
+    "order-unclear": "dealing",
+    "face-unread": "replacements",
+    "replacement-unseen": "replacements",
+    "discard-unseen": "replacements",
+    "rival-readings": None,
+    "unfinished": None,
+}
+"""Why a deal may be unverified, and the step that each reason leaves in doubt."""
 
 
 class Ruleset(Struct, frozen=True):

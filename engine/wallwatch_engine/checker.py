@@ -1,0 +1,111 @@
+"""A table's stream of events, cut into deals and judged."""
+
+import math
+
+from msgspec.structs import replace
+
+from wallwatch_engine import events as ev
+from wallwatch_engine import validity
+from wallwatch_engine.deal import OpenDeal
+from wallwatch_engine.results import DealReport, Finding, Status
+from wallwatch_engine.rules import RULESETS, Ruleset
+from wallwatch_engine.validity import ImpossibleEvent
+
+MAX_IDLE_EVENTS = 200
+"""A table where nobody deals keeps about this many events."""
+
+
+class Checker:
+    """Give it each event in time order, and `tick` between them. Both return the findings raised or changed."""
+
+    def __init__(self, ruleset: Ruleset = RULESETS["mcr"]) -> None:
+        self.ruleset = ruleset
+        self._finished: list[DealReport] = []
+        self._deal = OpenDeal(ruleset)
+        self._last_event_s = 0.0
+        self._t = 0.0
+        self._blind_until = 0.0
+
+    def feed(self, event: ev.Event, now: float | None = None) -> list[Finding]:
+        """`now` is the time of the frame that showed the event. Raises ImpossibleEvent."""
+        validity.readings(event)
+        if event.t < self._last_event_s:
+            raise ImpossibleEvent(f"time runs backward: {event.t:g} s comes after {self._last_event_s:g} s")
+        now = event.t if now is None else now
+        if isinstance(event, ev.Reseat):
+            return self._deal.reseat(event, now)
+        if self._deal.is_ended_by(event):
+            following = self._following(event)
+            changed = following.feed(event, now)
+            if self._blind_until > event.t and not isinstance(event, ev.Blind | ev.Clear | ev.End):
+                following.feed(self._still_blind(event.t), now)
+            changed = self._close(following) + changed
+        else:
+            changed = self._deal.feed(event, now)
+        self._last_event_s, self._t = event.t, max(self._t, event.t)
+        if isinstance(event, ev.Blind):
+            self._blind_until = math.inf if event.until is None else event.until
+        elif isinstance(event, ev.Clear):
+            self._blind_until = 0
+        return changed + self._forget_idle_events()
+
+    def tick(self, t: float, now: float | None = None) -> list[Finding]:
+        """Nothing else happened up to `t`."""
+        self._t = max(self._t, t)
+        return self._deal.tick(t, t if now is None else now)
+
+    def finish(self) -> list[Finding]:
+        """Closes the deal in progress."""
+        return self._close(OpenDeal(self.ruleset))
+
+    @property
+    def deals(self) -> list[DealReport]:
+        """Those not drained, oldest first. The last is still open if `current` is not None."""
+        current = self.current
+        return [*self._finished, *([current] if current else [])]
+
+    @property
+    def current(self) -> DealReport | None:
+        """The open deal, once something has been thrown or taken."""
+        return self._deal.report() if self._deal.begun else None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The open deal's, including any raised before its first throw."""
+        return self._deal.findings
+
+    @property
+    def status(self) -> Status:
+        return self._deal.status(blind=self._blind_until > self._t)
+
+    def drain(self) -> list[DealReport]:
+        """Hands over the finished deals and forgets them."""
+        finished, self._finished = self._finished, []
+        return finished
+
+    def _following(self, event: ev.LogEvent) -> OpenDeal:
+        return OpenDeal(self.ruleset, redeal=self._deal.abandoned and not isinstance(event, ev.Deal))
+
+    def _still_blind(self, t: float) -> ev.Blind:
+        return ev.Blind(t, None if self._blind_until == math.inf else self._blind_until)
+
+    def _close(self, following: OpenDeal) -> list[Finding]:
+        """Returns, as resolved, the findings of a table that never came to a deal."""
+        closed, self._deal = self._deal, following
+        if closed.begun:
+            self._finished.append(closed.report())
+            return []
+        return [replace(finding, resolved=True) for finding in closed.findings if not finding.resolved]
+
+    def _forget_idle_events(self) -> list[Finding]:
+        events = self._deal.events
+        if self._deal.begun or len(events) <= MAX_IDLE_EVENTS:
+            return []
+        latest = {type(event): event for event in events if isinstance(event, ev.Deal | ev.Walls)}
+        fresh = OpenDeal(self.ruleset)
+        for event in events:
+            if latest.get(type(event)) is event:
+                fresh.feed(event, event.t)
+        if self._blind_until > self._last_event_s:
+            fresh.feed(self._still_blind(self._last_event_s), self._last_event_s)
+        return self._close(fresh)
