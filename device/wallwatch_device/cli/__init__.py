@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from wallwatch_device.cli.check import check
 from wallwatch_device.cli.process import save_cpu
+from wallwatch_device.cli.replay import replay
 from wallwatch_device.cli.terminal import Status, complain
 from wallwatch_device.errors import UnusableInput
 
@@ -16,6 +18,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(replay)
+app.command()(check)
 
 
 def _print_version(wanted: bool) -> None:

@@ -8,7 +8,7 @@ import typer
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import values
-from wallwatch_engine import RULESETS
+from wallwatch_engine import RULESETS, wording
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ Language = Annotated[
     str,
     typer.Option(
         metavar="en|pl|zh",
-        parser=parser(lambda text: values.one_of(text, ("en", "pl", "zh"), "a language")),
+        parser=parser(lambda text: values.one_of(text, wording.LANGUAGES, "a language")),
         help="The language of accounts, findings and the report page.",
     ),
 ]

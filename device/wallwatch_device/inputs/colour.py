@@ -63,7 +63,7 @@ def _tagged_as_flipped(frame: av.VideoFrame) -> bool:
 
 def _tone_mapped(picture: Picture, transfer: int) -> Picture:
     """Without this, HDR is grey and flat: white lies at 58% (PQ) or 75% (HLG) of the signal."""
-    # The matrix belongs in linear light. Here it is several times cheaper, and right for all but vivid colours.
+    # The matrix belongs in linear light. Here it is far cheaper, and right for all but vivid colours.
     return cast(Picture, cv2.transform(cv2.LUT(picture, _tone_curve(transfer)), _BT2020_TO_BT709))
 
 
