@@ -1,0 +1,99 @@
+"""One tile set's own faces, kept so that its art is read by likeness as well as by the net."""
+
+import math
+from collections.abc import Sequence
+from typing import Self, cast
+
+import cv2
+import msgspec
+import numpy as np
+
+from wallwatch_models.faces import FACE_WINDOW, FACES, NOT_A_FACE, read_straightened
+from wallwatch_models.runtime import Floats, Picture
+
+MOST_TILES = 400
+
+_FORMAT = 1
+_SHARPNESS = 20.0
+# Tiles less alike than this say nothing about each other, so another set's enrolment does no harm.
+_UNLIKE = 0.6
+
+
+class _Stored(msgspec.Struct):
+    wallwatch_enrolment: int
+    faces: list[str] = []
+    width: int = 0
+    height: int = 0
+    pixels: bytes = b""
+
+
+class Appearance:
+    """Straightened faces, in the form in which they are compared."""
+
+    def __init__(self, pictures: Picture) -> None:
+        self._looks = read_straightened(pictures).looks
+        inks = np.stack([_ink(picture) for picture in pictures])
+        self._inks = inks.reshape(len(inks), -1)
+        self._inks_upside_down = inks[:, ::-1, ::-1].reshape(len(inks), -1)
+
+    def likeness(self, other: "Appearance") -> Floats:
+        """From each of these to each of the other's, up to 1: in the net's eyes, and pixel by pixel."""
+        pixels = np.maximum(self._inks @ other._inks.T, self._inks_upside_down @ other._inks.T)
+        return cast(Floats, (self._looks @ other._looks.T + pixels) / 2)
+
+
+def _ink(picture: Picture) -> Floats:
+    """The engraving, without the tile's edges, its colour or the light on it."""
+    face = picture[4:-4, 4:-4].astype(np.float32)
+    ink = (cv2.GaussianBlur(face, (0, 0), 1.2) - cv2.GaussianBlur(face, (0, 0), 6))[1::2, 1::2]
+    return cast(Floats, ink / (np.linalg.norm(ink) + 1e-3))
+
+
+class Enrolment:
+    """Straightened pictures of a set's tiles, with their faces.
+
+    It stores pictures, not the net's numbers for them, so that it outlives a change of weights.
+    """
+
+    def __init__(self, pictures: Picture, faces: Sequence[str]) -> None:
+        if not 0 < len(faces) <= MOST_TILES:
+            raise ValueError(f"an enrolment needs from 1 to {MOST_TILES} tiles")
+        if not set(faces) <= set(FACES):
+            raise ValueError("the enrolment names an unknown face")
+        self.faces = tuple(faces)
+        self._pictures = pictures
+        self._appearance = Appearance(pictures)
+        self._shows = np.array([[face == name for name in FACES] for face in faces])
+
+    def adapt(self, pictures: Picture, chances: Floats) -> Floats:
+        """Shifts the net's chances for straightened pictures toward the enrolled faces they resemble."""
+        likeness = Appearance(pictures).likeness(self._appearance)
+        nearest = np.where(self._shows, likeness[:, :, None], 0).max(axis=1).clip(_UNLIKE)
+        net = chances[:, :NOT_A_FACE]
+        # Nothing is known against a face that was not enrolled, unless the match is all but exact.
+        unseen = ~self._shows.any(axis=0)
+        nearest[:, unseen] = nearest.max(axis=1, keepdims=True).clip(max=0.85)
+        weighed = (net + 1e-3) * np.exp(_SHARPNESS * (nearest - 1))
+        adapted = chances.copy()
+        adapted[:, :NOT_A_FACE] = weighed * (net.sum(axis=1) / weighed.sum(axis=1))[:, None]
+        return adapted
+
+    def to_bytes(self) -> bytes:
+        stored = _Stored(_FORMAT, list(self.faces), *FACE_WINDOW, self._pictures.tobytes())
+        return msgspec.msgpack.encode(stored)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """Raises `ValueError`, with a line for the user, if the bytes are not what `to_bytes` gave."""
+        try:
+            stored = msgspec.msgpack.decode(data, type=_Stored)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            raise ValueError("this is not an enrolment, or it is cut short") from None
+        if stored.wallwatch_enrolment > _FORMAT:
+            raise ValueError("this enrolment was saved by a later wallwatch")
+        shape = (len(stored.faces), stored.height, stored.width, 3)
+        if min(shape) <= 0 or shape[0] > MOST_TILES or len(stored.pixels) != math.prod(shape):
+            raise ValueError("the enrolment is damaged")
+        pictures = np.frombuffer(stored.pixels, np.uint8).reshape(shape)
+        resized = np.stack([cv2.resize(picture, FACE_WINDOW) for picture in pictures])
+        return cls(cast(Picture, resized), stored.faces)
