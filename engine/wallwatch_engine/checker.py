@@ -16,7 +16,7 @@ MAX_IDLE_EVENTS = 200
 
 
 class Checker:
-    """Give it each event in time order, and `tick` between them. Both return the findings raised or changed."""
+    """`feed` it events in time order and `tick` between them. Both return the findings raised or changed."""
 
     def __init__(self, ruleset: Ruleset = RULESETS["mcr"]) -> None:
         self.ruleset = ruleset
@@ -101,10 +101,10 @@ class Checker:
         events = self._deal.events
         if self._deal.begun or len(events) <= MAX_IDLE_EVENTS:
             return []
-        latest = {type(event): event for event in events if isinstance(event, ev.Deal | ev.Walls)}
+        latest = {type(event): event for event in events}
         fresh = OpenDeal(self.ruleset)
         for event in events:
-            if latest.get(type(event)) is event:
+            if isinstance(event, ev.Deal | ev.Walls) and latest[type(event)] is event:
                 fresh.feed(event, event.t)
         if self._blind_until > self._last_event_s:
             fresh.feed(self._still_blind(self._last_event_s), self._last_event_s)

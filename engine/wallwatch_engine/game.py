@@ -50,7 +50,7 @@ def wrong_dealer(ruleset: Ruleset, hand: int, first_east: str, east: str | None,
 
 
 def game_time(ruleset: Ruleset, played_s: float, t: float, extra_s: float = 0) -> Finding | None:
-    """The call that stands after `played_s` of play. Its id is "closing-call" or "time-up": raise each once."""
+    """The call due after `played_s` of play. Its id is "closing-call" or "time-up": raise each once."""
     left_s = ruleset.game_s + extra_s - played_s
     if left_s <= 0:
         case = "last-hand" if ruleset.finish_last_hand else "time-up"

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from wallwatch_engine.events import Break
-from wallwatch_engine.judging.dealing import BLOCK, rightful_owners
 from wallwatch_engine.judging.table import MISCOUNT, Key, Move, Table
 from wallwatch_engine.judging.throwing import Throwing
+from wallwatch_engine.judging.turns import BLOCK, rightful_owners
 from wallwatch_engine.names import SEATS, Stack, selected_seat
 
 ROUND_S = 2.0
@@ -38,9 +38,9 @@ class Breaking:
             self._judge(self.opened, 1, event.t)
 
     def thrown_again(self) -> None:
-        """A gap older than the last throw is only a gap, unless the dice had already allowed it."""
-        if not self.allowed:
-            self.gap = self.opened = None
+        """A gap older than the last throw is no break, unless it was right and the dice were put aside."""
+        if not self.allowed or len(self.throwing.throws) > 3:
+            self.gap, self.opened, self.allowed = None, None, False
 
     def start_over(self) -> None:
         self._mended()
@@ -60,13 +60,16 @@ class Breaking:
                 self._far_from_the_dice(take, due)
         elif tiles <= self._beside(opened, 1):
             self.gap, self.direction = opened, 1
-            self._confirm(opened, take)
+            if self.table.standing("deal-direction"):
+                self._mended()
         elif starts and not self.allowed:
             self._judge(self._likeliest(starts, tiles), 1, take.t)
+        elif self.table.hidden(self.opened_s) >= ROUND_S or (
+            take.by != "E" and self._comes_later(opened, take)
+        ):
+            self.gap, self.direction = opened, 1
         elif tiles <= self._beside(opened, -1, BLOCK + 2):
             self._judge(opened, -1, take.t, take)
-        elif self.table.hidden(self.opened_s) >= ROUND_S or self._comes_later(opened, take):
-            self.gap, self.direction = opened, 1
         elif self.allowed and starts:
             self._judge(starts[0], 1, take.t)
             self.doubts.add("break-unseen")
@@ -77,15 +80,8 @@ class Breaking:
         """With no gap in sight, only the second block shows which way the table is dealing."""
         if self.opened is None and self.gap is not None and not self.allowed:
             backward = self.table.ring.step(self.gap, (len(first.tiles) + 1) // 2)
-            if set(second.tiles) <= self._beside(self.gap, -1):
+            if set(second.tiles) <= self._beside(self.gap, -1, 2 * BLOCK):
                 self._judge(backward, -1, first.t, first)
-
-    def _confirm(self, opened: Stack, take: Move) -> None:
-        if not self.allowed:
-            return
-        self._mended()
-        if opened not in self.throwing.due() and len(self.throwing.valid) < 2:
-            self._judge(opened, 1, take.t)
 
     def _far_from_the_dice(self, take: Move, due: Iterable[Stack]) -> None:
         throws = self.throwing.throws
@@ -94,7 +90,10 @@ class Breaking:
             # This may not be the first take at all.
             later = [gap for gap in due if self._comes_later(gap, take)]
             if later or hidden:
-                self.gap, self.direction = (later[0] if len(later) == 1 else None), 1
+                self.gap, self.direction = (
+                    (later[0] if len(later) == 1 and len(take.tiles) >= BLOCK else None),
+                    1,
+                )
                 self.doubts = {"break-unseen"}
                 return
         self._judge(self._before(take.tiles), 1, take.t)

@@ -54,7 +54,7 @@ class Building:
             or (event.square is False) != (self.square is False)
         )
         if self.counts is not None:
-            table.resolve(*table.standing("face-up-tile"))
+            table.resolve(*(key for key in table.standing("face-up-tile") if table.incidents[key].seen))
         if differs:
             self.in_use = False
         elif self.in_use:
@@ -81,15 +81,11 @@ class Building:
     def _judge_shuffle(self) -> None:
         table = self.table
         idle = [seat for seat in SEATS if seat not in self.shufflers]
-        if (
-            self.shuffled_s is not None
-            and idle
-            and None not in self.shufflers
-            and not table.standing("shuffle")
-        ):
+        all_seen = None not in self.shufflers and not table.hidden(self.shuffled_s or 0)
+        if self.shuffled_s is not None and idle and all_seen and not table.standing("shuffle"):
             seat = idle[0] if len(idle) == 1 else None
             table.report(("shuffle", table.serial), "shuffle", seat, self.shuffled_s, seats=idle)
-        if self.turned_up_s is not None:
+        if self.turned_up_s is not None and not table.hidden(self.turned_up_s):
             table.report(("turned-up", table.serial), "face-up-tile", None, self.turned_up_s, "shuffling")
         self.shufflers, self.shuffled_s, self.turned_up_s = set(), None, None
 

@@ -2,48 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 
 from wallwatch_engine.judging.table import Key, Move, Table
+from wallwatch_engine.judging.turns import BLOCK, Plan, Turn, all_turns, rightful_owners
 from wallwatch_engine.names import SEATS, Stack
 
-BLOCK = 4
 TOGETHER_S = 1.0
 """Two seats that take their own tiles within this time are reaching at once, in no order."""
-
-
-@dataclass
-class Turn:
-    seat: str
-    size: int
-    taken: tuple[str, ...] = ()
-    begun_by: Move | None = None
-    passed_s: float | None = None
-    """When a later seat took its own tiles, leaving this turn's where they were."""
-    passes: int = 0
-    unseen: bool = False
-    """It may have been taken while the camera was blind."""
-    forgiven: bool = False
-    """It is part of an incident that has been reported: it may be skipped, or come out wrong."""
-    is_fourteenth: bool = False
-
-    @property
-    def need(self) -> int:
-        return self.size - len(self.taken)
-
-
-Plan = list[tuple[Turn, list[str]]]
-
-
-def _turns(blocks: int) -> list[Turn]:
-    # The jump is East's turn after North's, taken early: so the last five tiles also lie in turn order.
-    whole = [Turn(seat, BLOCK) for _ in range(blocks) for seat in SEATS]
-    return [*whole, *(Turn(seat, 1) for seat in SEATS), Turn("E", 1, is_fourteenth=True)]
-
-
-def rightful_owners(slots: list[str], blocks: int) -> dict[str, str]:
-    """Who gets each tile in a faultless deal from the start of `slots`."""
-    return dict(zip(slots, (turn.seat for turn in _turns(blocks) for _ in range(turn.size)), strict=False))
 
 
 @dataclass
@@ -62,8 +28,8 @@ class Dealing:
     """Tiles that each seat holds over, or under, its finished turns."""
     strays: set[str] = field(default_factory=set)
     """Tiles that a mistake left behind the head. Anyone may pick them up."""
-    detours: set[str] = field(default_factory=set)
-    """Where the table may carry on after a take from the wrong place."""
+    detours: list[list[str]] = field(default_factory=list)
+    """The blocks with which the table may carry on after a take from the wrong place."""
     excused: set[str] = field(default_factory=set)
     """Seats whose wrong count would only repeat a finding."""
     keys: list[Key] = field(default_factory=list)
@@ -76,7 +42,7 @@ class Dealing:
     """The order can no longer be followed, and nothing more is judged."""
 
     def __post_init__(self) -> None:
-        self.turns = _turns(self.table.ruleset.blocks)
+        self.turns = all_turns(self.table.ruleset.blocks)
 
     @property
     def slots(self) -> list[str]:
@@ -85,13 +51,20 @@ class Dealing:
     @property
     def complete(self) -> bool:
         if self.lost:
-            return len(self.held) >= sum(turn.size for turn in _turns(self.table.ruleset.blocks))
-        return all(turn.passed_s is not None or self._may_skip(turn) for turn in self.turns)
+            return len(self.held) >= sum(turn.size for turn in all_turns(self.table.ruleset.blocks))
+        return all(turn.passed_s is not None or turn.unseen or self._may_skip(turn) for turn in self.turns)
+
+    @property
+    def last_s(self) -> float:
+        return self.moves[-1].t if self.moves else self.since_s
+
+    def expects(self, move: Move) -> bool:
+        """Whether these tiles are the seat's to take, or were left behind for anyone."""
+        return set(move.tiles) <= {*self._own(self._plan(), move.by or "", any_round=True), *self.strays}
 
     def owes(self, seat: str) -> bool:
         """Whether the seat has still to take some of its dealt tiles."""
-        waiting = sum(turn.need for turn in self.turns if turn.seat == seat and not turn.unseen)
-        return waiting > self.surplus[seat]
+        return any(turn.seat == seat and not turn.unseen for turn in self.turns)
 
     def next_take(self) -> tuple[str, list[str]] | None:
         plan = [(turn, slots) for turn, slots in self._plan() if turn.passed_s is None]
@@ -142,16 +115,18 @@ class Dealing:
     def shortfalls(self) -> dict[str, int]:
         """Once the deal is over: how many tiles each seat was seen not to take."""
         short: Counter[str] = Counter()
-        hidden = self.table.hidden(self.moves[-1].t)
+        hidden = self.table.hidden(self.last_s)
         for turn in self.turns:
-            if turn.seat in self.excused or self.lost:
+            if self.lost or self._may_skip(turn) or (self.muddled and turn.seat in self.excused):
                 continue
             if turn.unseen or turn.need == BLOCK or (hidden and turn.passed_s is None):
                 self.doubts.add("takes-unseen")
             else:
                 short[turn.seat] += turn.need
-        if self.strays and not self.table.standing("deal-turn", "deal-tiles", "east-jump"):
+        if not self.keys:
+            # Tiles that were put back, and never taken again.
             short.update(-self.surplus)
+            self.surplus.clear()
         if len(short) > 2:
             self.doubts.add("takes-unseen")
         return {} if "takes-unseen" in self.doubts else short
@@ -191,7 +166,7 @@ class Dealing:
         return turn.forgiven or self.surplus[turn.seat] >= turn.need
 
     def _hidden_before(self, move: Move) -> bool:
-        return self.table.hidden(self.moves[-1].t if self.moves else self.since_s, move.t) > 0
+        return self.table.hidden(self.last_s, move.t) > 0
 
     def _follow(self, move: Move) -> None:
         if self.lost:
@@ -209,39 +184,45 @@ class Dealing:
         self.strays -= set(move.tiles)
 
     def _follow_seat(self, move: Move, seat: str) -> None:
-        tiles, plan = set(move.tiles), self._plan()
+        tiles = set(move.tiles)
+        self._take_detour(tiles)
+        plan = self._plan()
         waiting = [(turn, slots) for turn, slots in plan if turn.passed_s is None]
         due, slots = waiting[0] if waiting else (None, [])
         ahead = [slot for _, planned in waiting for slot in planned]
-        owed = -self.surplus[seat]
-        if owed > 0 and (due is None or due.seat != seat or (tiles <= self.strays and len(tiles) <= owed)):
+        begun = [(turn, left) for turn, left in plan if turn.begun_by and turn.seat != seat]
+        unfinished = [(turn, left) for turn, left in begun if turn is due or not tiles.isdisjoint(left)]
+        as_planned = tiles <= set(self._own(plan, seat, self._hidden_before(move)))
+        in_turn = as_planned or (due is not None and due.seat == seat and not tiles <= self.strays)
+        if len(tiles) <= -self.surplus[seat] and not in_turn:
             self.surplus[seat] += len(tiles)  # a catch-up
         elif due is not None and due.size == 1 and self._is_muddled(ahead):
             self._count_only(move, seat)
-        elif (
-            due is not None
-            and due.seat != seat
-            and self._may_skip(due)
-            and not tiles.isdisjoint(ahead[:BLOCK])
-        ):
+        elif due is not None and due.seat != seat and self._may_skip(due) and not tiles.isdisjoint(slots):
             self._finish(due)
             self._follow_seat(move, seat)
-        elif tiles <= set(self._own(plan, seat, self._hidden_before(move))):
+        elif as_planned:
             self._as_planned(move, plan)
-        elif self._is_uncertain(move, due, ahead):
+        elif due is None or self._is_uncertain(move, plan, ahead):
             self._lose_track()
-        elif due is None:
-            self._lose_track()
+        elif unfinished:
+            self._left_short(*unfinished[0])
+            if not self.lost:
+                self._follow_seat(move, seat)
         elif seat == "E" and due.size == 1:
             self._wrong_jump(move, self._own(waiting, "E"))
         elif due.seat == seat:
             self._wrong_tiles(move, due, slots)
-        elif due.begun_by is not None:
-            self._left_short(due, slots)
-            if not self.lost:
-                self._follow_seat(move, seat)
         else:
             self._out_of_turn(move, seat, due, slots)
+
+    def _take_detour(self, tiles: set[str]) -> None:
+        detour = next((block for block in self.detours if not tiles.isdisjoint(block)), None)
+        line = self._line()
+        if detour is not None and detour[0] in line:
+            self.strays.update(line[: line.index(detour[0])])
+        if not (self.turns and self.turns[0].begun_by):
+            self.detours = []
 
     def _is_muddled(self, ahead: list[str]) -> bool:
         untouched = len(ahead) == len(SEATS) + 1
@@ -249,13 +230,13 @@ class Dealing:
             self.muddled = True
         return self.muddled
 
-    def _is_uncertain(self, move: Move, due: Turn | None, ahead: list[str]) -> bool:
+    def _is_uncertain(self, move: Move, plan: Plan, ahead: list[str]) -> bool:
         """Whether something unseen, or already reported, may explain a take that is not as planned."""
         if self._hidden_before(move) and ahead and ahead[0] not in move.tiles:
             return True
-        if due is not None and due.begun_by is not None and due.begun_by.by is None:
+        if any(turn.begun_by and (turn.unseen or turn.begun_by.by is None) for turn, _ in plan):
             return True
-        turned_round = self.direction < 0 and len(self.held) <= BLOCK
+        turned_round = self.direction < 0 and not set(move.tiles).isdisjoint(self.slots[-2 * BLOCK :])
         recent = self.moves[-1].tiles if self.moves else ()
         return turned_round or any(map(self.table.is_irregular, (*recent, *ahead[: BLOCK + 2], *move.tiles)))
 
@@ -265,19 +246,27 @@ class Dealing:
 
     def _as_planned(self, move: Move, plan: Plan) -> None:
         mine = [(turn, [slot for slot in slots if slot in move.tiles]) for turn, slots in plan]
-        reached = [n for n, (turn, tiles) in enumerate(mine) if tiles and not turn.is_fourteenth]
+        touched = [turn for turn, tiles in mine if tiles]
+        # East may take the fourteenth tile at any time once the blocks are gone.
+        blocks = sum(turn.size > 1 for turn, _ in plan)
+        reach = max(blocks if turn.is_fourteenth else n for n, (turn, tiles) in enumerate(mine) if tiles)
         hidden = self._hidden_before(move)
+        if hidden and reach >= blocks:
+            # The fourteenth tile has no fixed place among the last five, so it shows nothing of the others.
+            for turn, _ in plan[blocks:]:
+                turn.unseen |= turn.is_fourteenth or touched[-1].is_fourteenth
         for turn, tiles in mine:
+            turn.unseen |= hidden and bool(tiles)
             if tiles:
                 if turn.passed_s is not None and not turn.taken and move.t - turn.passed_s > TOGETHER_S:
                     self.doubts.add("order-unclear")
                 self._give(turn, move, tiles)
-        for turn, slots in plan[: max(reached, default=0)]:
+        for turn, slots in plan[:reach]:
             if turn.need <= 0:
                 continue
             if turn.passed_s is None:
-                turn.passed_s, turn.unseen = move.t, hidden
-            turn.passes += any(mine[n][0].need == 0 for n in reached)
+                turn.passed_s, turn.unseen = move.t, turn.unseen or hidden
+            turn.passes += any(other.need == 0 for other in touched)
             if turn.begun_by is not None and turn.passes > 1 and not turn.unseen:
                 left = [slot for slot in slots if slot not in move.tiles]
                 if turn.begun_by.by is None:
@@ -290,7 +279,6 @@ class Dealing:
         turn.begun_by = turn.begun_by or move
         if turn.need <= 0:
             self._finish(turn)
-            self.detours = set()
 
     def _finish(self, turn: Turn) -> None:
         self.surplus[turn.seat] -= turn.need
@@ -319,14 +307,12 @@ class Dealing:
         size_is_right = over <= max(0, -self.surplus[turn.seat])
         if turn.forgiven and turn.taken:
             pass
-        elif size_is_right and (in_place or fresh <= self.detours):
-            if not in_place:
-                self.strays.update(slot for slot in line[start : max(start, furthest - BLOCK + 1)])
+        elif size_is_right and in_place:
             self._give(turn, move, move.tiles)
             return
         else:
             taken = (*turn.taken, *move.tiles)
-            if in_place and self._repeats(len(taken), 1):
+            if self._repeats(len(taken) if in_place else "place", 1):
                 return self._lose_track()
             case = "place" if size_is_right else "size"
             self._report(move, "deal-tiles", turn.seat, case, [*turn.taken, *slots], taken, turn.size)
@@ -335,13 +321,20 @@ class Dealing:
         if not in_place:
             left = [slot for slot in line[start:] if slot not in fresh]
             after_own = [slot for slot in left if slot not in slots]
-            self.detours = {*left[:BLOCK], *after_own[:BLOCK], *line[furthest + 1 : furthest + 1 + BLOCK]}
+            after_taken = line[furthest + 1 :]
+            # A stack left behind is in reach either way, so the block after the take is tried first.
+            blocks = (
+                [after_taken, left, after_own]
+                if furthest < start + 2 * BLOCK
+                else [left, after_own, after_taken]
+            )
+            self.detours = [block[:BLOCK] for block in blocks]
 
     def _left_short(self, turn: Turn, left: list[str]) -> None:
         """The next seats have gone on, so a block that was begun will not be finished."""
         assert turn.begun_by is not None
         if not self._may_skip(turn):
-            if self._repeats(len(turn.taken), 1):
+            if self._repeats(len(turn.taken), 1) or any(map(self.table.is_irregular, left)):
                 return self._lose_track()
             self._report(
                 turn.begun_by, "deal-tiles", turn.seat, "size", [*turn.taken, *left], turn.taken, turn.size
@@ -368,11 +361,8 @@ class Dealing:
         if due.size == 1 or early_jump:
             self.muddled = True
             return self._count_only(move, seat)
-        for turn in self.turns[: len(SEATS) - 1]:
-            if turn.seat == seat:
-                break
+        for turn in takewhile(lambda turn: turn.seat != seat, self.turns):
             turn.forgiven = True
-            self.excused.add(turn.seat)
         extra = Turn(seat, BLOCK, forgiven=True)
         self.surplus[seat] += BLOCK
         self.turns.insert(0, extra)

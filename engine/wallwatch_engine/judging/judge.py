@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from wallwatch_engine import events as ev
 from wallwatch_engine.judging.breaking import Breaking
 from wallwatch_engine.judging.building import Building
-from wallwatch_engine.judging.dealing import BLOCK, Dealing
+from wallwatch_engine.judging.dealing import Dealing
 from wallwatch_engine.judging.ends import Ends
 from wallwatch_engine.judging.playing import Playing
-from wallwatch_engine.judging.replacing import GLIMPSE_S, MELD, Kind, Replacing, kind_of
+from wallwatch_engine.judging.replacing import GLIMPSE_S, MELD, Replacing, kind_of
 from wallwatch_engine.judging.table import Move, Table
 from wallwatch_engine.judging.throwing import Throwing
+from wallwatch_engine.judging.turns import BLOCK
 from wallwatch_engine.names import SEATS, stack_of
 from wallwatch_engine.ring import Ring
 from wallwatch_engine.rules import Ruleset
@@ -19,6 +20,8 @@ from wallwatch_engine.validity import ImpossibleEvent
 
 EAGER_S = 1.5
 """South drawing this shortly before East's discard is playing quickly, not holding a tile too many."""
+CATCH_UP_S = 60.0
+"""How long after East's discard a draw from the tail may still be the replacement that was owed."""
 _ROUNDING_S = 1e-6
 
 
@@ -69,9 +72,8 @@ class Judge:
         if (
             not waiting
             or self.in_play
-            or self.counted
             or self.is_over
-            or self.extras
+            or not self._awaits_east()
             or self.replacing.next_seat()
         ):
             return None
@@ -145,6 +147,10 @@ class Judge:
         if number > length and wall not in self.table.uncounted:
             raise ImpossibleEvent(f"there is no stack {wall}{number}: that wall has {length}")
 
+    def _awaits_east(self) -> bool:
+        """A draw by South suggests that East has discarded unseen."""
+        return not self.counted and all(move.by != "S" for move in self.extras)
+
     def _dealt_unseen(self) -> bool:
         return self.begun and self.table.hidden(self.throwing.since_s) > 0
 
@@ -195,12 +201,12 @@ class Judge:
         breaking, dealing = self.breaking, self.dealing
         moves = dealing.moves if dealing else []
         so_far = tuple(slot for earlier in moves for slot in earlier.tiles)
-        one_seat = all(earlier.by == moves[0].by for earlier in moves)
+        takers = {earlier.by for earlier in moves} - {None}
         if not moves:
             breaking.first_take(move)
-        elif len(so_far) < BLOCK and one_seat and move.by == moves[0].by:
+        elif len(so_far) < BLOCK and len((takers | {move.by}) - {None}) <= 1:
             breaking.first_take(moves[0]._replace(tiles=so_far + move.tiles))
-        elif len(so_far) <= BLOCK + 2 and one_seat:
+        elif len(so_far) <= BLOCK + 2 and len(takers) <= 1:
             breaking.second_take(moves[0]._replace(tiles=so_far), move)
         else:
             return
@@ -213,10 +219,11 @@ class Judge:
             throws = self.throwing.throws
             since_s = max(breaking.opened_s, throws[-1].t if throws else self.throwing.since_s)
             self.dealing = Dealing(self.table, first, direction, since_s)
+            self.ends = Ends(self.table, first, direction)
         elif (dealing.first, dealing.direction) != (first, direction):
             dealing.first, dealing.direction = first, direction
             dealing.replay()
-        self.ends = Ends(self.table, first, direction)
+            self.ends = Ends(self.table, first, direction)
 
     def _take_before_play(self, move: Move, dealing: Dealing, ends: Ends) -> None:
         at_tail = tuple(filter(ends.is_near_tail, move.tiles))
@@ -231,13 +238,13 @@ class Judge:
         claims = len(self.replacing.claims_of(move.by))
         may_be_dealt = not dealing.complete if dealing.lost else dealing.owes(move.by)
         if at_tail == move.tiles:
-            hidden = dealing.moves and len(move.tiles) < BLOCK and self.table.hidden(dealing.moves[-1].t)
+            hidden = len(move.tiles) < BLOCK and self.table.hidden(dealing.last_s) >= GLIMPSE_S
             is_replacement = bool(claims or hidden) or not may_be_dealt
         else:
-            is_replacement = claims > 0 and not may_be_dealt
+            is_replacement = claims > 0 and not may_be_dealt and not dealing.expects(move)
         if is_replacement:
             self._replace(move, dealing, ends)
-        elif may_be_dealt or not dealing.complete:
+        elif not dealing.complete or may_be_dealt or dealing.expects(move) or dealing.surplus[move.by] < 0:
             dealing.take(move)
         elif self.extras and self.extras[0].by == "S" and move.by != "S":
             self._begin_play(seen=False)  # draws are going round the table
@@ -252,12 +259,13 @@ class Judge:
     def _draw_in_play(self, move: Move) -> None:
         if self.playing is None:
             return
-        owed = len(self.replacing.claims_of(move.by)) if move.by in self.replacing.owed else 0
-        if move.by and owed and self.playing.ends.are_next_at_tail(move.tiles, owed):
-            if not any(claim.seat == move.by for claim in self.playing.claims):
-                self.replacing.draw_late(move, move.by)
-                return
-        self.playing.draw(move)
+        in_time = move.t - self.playing.began_s <= CATCH_UP_S
+        owed = len(self.replacing.claims_of(move.by)) if in_time and move.by in self.replacing.owed else 0
+        newly_owed = any(claim.seat == move.by for claim in self.playing.claims)
+        if move.by and owed and not newly_owed and self.playing.ends.are_next_at_tail(move.tiles, owed):
+            self.replacing.draw_late(move, move.by)
+        else:
+            self.playing.draw(move)
 
     def _put_back(self, tiles: set[str]) -> None:
         self.table.gone -= tiles
@@ -284,8 +292,7 @@ class Judge:
                     self.replacing.claim(event.by, kind_of(event.face))
                     return
                 case ev.Meld() if event.by in ("E", None) and len(event.faces or ()) != MELD:
-                    self.replacing.laid_open(event.by)
-                    self.replacing.claim(event.by, Kind.KONG if event.faces else Kind.UNREAD)
+                    self.replacing.kong(event.by, is_certain=event.faces is not None)
                     return
                 case ev.Win():
                     if event.by == "E":
@@ -311,7 +318,7 @@ class Judge:
         if not seen:
             table.doubts.add("discard-unseen")
         elif self.dealing is not None:
-            if not self.counted and not self.extras and not table.hidden(self.last_take_s):
+            if self._awaits_east() and not table.hidden(self.last_take_s):
                 self._judge_time(self.last_take_s + table.ruleset.first_discard_s, table.t)
             self._count_hands()
             self.replacing.close()
@@ -326,7 +333,7 @@ class Judge:
             return
         self.counted = True
         surplus = Counter({seat: -short for seat, short in dealing.shortfalls().items()})
-        hidden_s = table.hidden(dealing.moves[-1].t)
+        hidden_s = table.hidden(dealing.last_s)
         if hidden_s >= GLIMPSE_S:
             table.doubts.add("replacement-unseen")
         for move in self.extras:
@@ -337,14 +344,14 @@ class Judge:
             elif move.by is not None:
                 surplus[move.by] += len(move.tiles)
         for seat in SEATS:
-            if surplus[seat] and (seat not in dealing.excused or any(m.by == seat for m in self.extras)):
+            if surplus[seat] and (over := surplus[seat] + dealing.surplus[seat]):
                 due = BLOCK * table.ruleset.blocks + (2 if seat == "E" else 1)
                 table.report(
                     (f"hand-size {seat}", table.serial),
                     "hand-size",
                     seat,
                     table.t,
-                    count=due + surplus[seat],
+                    count=due + over,
                     due=due,
                 )
 

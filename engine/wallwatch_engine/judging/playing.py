@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from wallwatch_engine.events import Meld
-from wallwatch_engine.judging.ends import Ends
+from wallwatch_engine.judging.ends import TAIL_REACH, Ends
 from wallwatch_engine.judging.replacing import MELD, Claim, Kind, kind_of
 from wallwatch_engine.judging.table import Key, Move, Table
 from wallwatch_engine.names import seat_after
@@ -68,12 +68,17 @@ class Playing:
         self.claims, self.suspect, self.has_drawn, self.just_began = [], None, False, False
 
     def draw(self, move: Move) -> None:
+        if len(move.tiles) > max(1, len(self._waiting(move.by))):
+            self._catch_up(move)
+            return
         ends, keys, had_drawn = self.ends, list[Key](), self.has_drawn
         waiting, out_of_turn = self._waiting(move.by), move.by != self.seat
         paid = waiting[: len(move.tiles)]
         at_head, at_tail = ends.skipped_at_head(move.tiles), ends.skipped_at_tail(move.tiles)
         expected = ends.from_tail()[: len(move.tiles)]
-        certain = bool(paid) and paid[0].kind <= Kind.KONG
+        # Where the two ends are about to meet, a few missed draws would turn one into the other.
+        ends_are_clear = self.gapless or len(ends.from_head()) > TAIL_REACH
+        certain = bool(paid) and paid[0].kind <= Kind.KONG and ends_are_clear
         if paid and ends.are_next_at_tail(move.tiles, max(len(waiting), len(move.tiles))):
             keys = self._judge_replacement(move, paid, waiting, out_of_turn)
             self.suspect = None
@@ -83,7 +88,7 @@ class Playing:
                 keys = [self._wrong_end(move, expected, "order")]
             ends.behind_tail.update(at_tail)
             self.suspect = None
-        elif certain and len(move.tiles) <= len(waiting) and self.has_drawn and not out_of_turn:
+        elif certain and self.has_drawn and not out_of_turn:
             keys = [self._wrong_end(move, expected, "")]
         else:
             self.suspect = (move, expected) if certain and len(move.tiles) == 1 else None
@@ -102,6 +107,18 @@ class Playing:
             self.claims += [claim._replace(t=self.table.t) for claim in paid]
             self.table.resolve(*keys)
             self.last_draw = self.suspect = None
+
+    def _catch_up(self, move: Move) -> None:
+        """Several draws seen as one: only the ends are followed."""
+        ends = self.ends
+        for slot in move.tiles:
+            at_head, at_tail = ends.skipped_at_head([slot]), ends.skipped_at_tail([slot])
+            behind, skipped = (
+                (ends.behind_tail, at_tail) if len(at_tail) < len(at_head) else (ends.behind_head, at_head)
+            )
+            behind.update(skipped)
+        self.claims, self.suspect, self.last_draw = [], None, None
+        self.gapless = self.just_began = False
 
     def _turn_of(self, seat: str | None) -> None:
         if seat != self.seat:

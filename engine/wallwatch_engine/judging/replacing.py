@@ -11,6 +11,8 @@ from wallwatch_engine.names import BONUS_FACES, SEATS
 
 GLIMPSE_S = 1.0
 """A blind spell shorter than this cannot hide a tile being exposed and replaced."""
+AFTERTHOUGHT_S = 3.0
+"""A bonus tile laid down this soon after a draw from the tail is what the draw was for."""
 MELD = 3
 
 
@@ -37,6 +39,7 @@ def kind_of(face: str | None) -> Kind:
 
 
 class Drawn(NamedTuple):
+    t: float
     seat: str | None
     claim: Claim | None
     keys: tuple[Key, ...]
@@ -57,7 +60,11 @@ class Replacing:
 
     def claims_of(self, seat: str | None) -> list[Claim]:
         claims = [claim for claim in self.claims if seat is None or claim.seat in (seat, None)]
-        return sorted(claims, key=lambda claim: (claim.kind, SEATS.index(claim.seat or "N")))
+
+        def precedence(claim: Claim) -> tuple[bool, bool, Kind, int]:
+            return claim.seat is None, not self._is_sure(claim), claim.kind, SEATS.index(claim.seat or "N")
+
+        return sorted(claims, key=precedence)
 
     def next_seat(self) -> str | None:
         waiting = {claim.seat for claim in self.claims if claim.kind != Kind.ORDINARY}
@@ -70,24 +77,29 @@ class Replacing:
             table.doubts.add("replacement-unseen")
         if kind == Kind.UNREAD:
             table.doubts.add("face-unread")
-        self.east_has_konged |= kind == Kind.KONG
         for slot, drawn in self.drawn.items():
-            if drawn.claim is None and drawn.seat == seat and kind != Kind.ORDINARY:
+            just_drawn = drawn.seat == seat and table.t - drawn.t <= AFTERTHOUGHT_S
+            if just_drawn and drawn.claim is None and drawn.keys and kind in (Kind.BONUS, Kind.UNREAD):
                 self.drawn[slot] = drawn._replace(claim=claim)  # drawn first, shown after
                 if all(other.claim for other in self.drawn.values() if other.keys == drawn.keys):
                     table.resolve(*(key for key in drawn.keys if key[0] == "replacement-count"))
                 return
         self.claims.append(claim)
 
-    def laid_open(self, seat: str | None) -> None:
-        """The seat's ordinary tiles that lie face up turn out to be a meld or a winning hand."""
+    def kong(self, seat: str | None, is_certain: bool) -> None:
+        self._laid_open(seat)
+        self.east_has_konged = True
+        self.claim(seat, Kind.KONG if is_certain else Kind.UNREAD)
+
+    def _laid_open(self, seat: str | None) -> None:
+        """The seat's ordinary tiles that lie face up turn out to be a meld."""
         self.claims = [c for c in self.claims if c.kind != Kind.ORDINARY or c.seat != seat]
 
     def draw(self, move: Move, ends: Ends, since_s: float) -> None:
         table, claims = self.table, self.claims_of(move.by)
         paid = claims[: len(move.tiles)]
         near = all(map(ends.is_near_tail, move.tiles))
-        in_place = ends.are_next_at_tail(move.tiles, max(len(claims), len(move.tiles)))
+        in_place = ends.are_next_at_tail(move.tiles, max(sum(map(self._is_sure, claims)), len(move.tiles)))
         keys: list[Key] = []
         if move.by is None:
             table.doubts.add("replacement-unseen")
@@ -104,7 +116,7 @@ class Replacing:
             ends.behind_tail.update(ends.skipped_at_tail(move.tiles))
         self.claims = [claim for claim in self.claims if claim not in paid]
         for n, slot in enumerate(move.tiles):
-            self.drawn[slot] = Drawn(move.by, paid[n] if n < len(paid) else None, tuple(keys))
+            self.drawn[slot] = Drawn(move.t, move.by, paid[n] if n < len(paid) else None, tuple(keys))
 
     def put_back(self, tiles: set[str]) -> None:
         back = [self.drawn.pop(slot) for slot in sorted(tiles) if slot in self.drawn]
@@ -157,7 +169,7 @@ class Replacing:
         others = [claim for claim in self.claims if _comes_before(claim.seat, seat)]
         if near and len(ends.skipped_at_tail(move.tiles)) == len(others):
             self.unsure_s = move.t  # exactly the earlier seats' tiles are skipped: their draws were missed
-        last_draw_s = max((drawn.claim.t for drawn in self.drawn.values() if drawn.claim), default=since_s)
+        last_draw_s = max((drawn.t for drawn in self.drawn.values()), default=since_s)
         excused = near and (
             table.hidden(last_draw_s) or any(map(table.is_irregular, (*expected, *move.tiles)))
         )
@@ -176,9 +188,8 @@ class Replacing:
             return []
         waiting = [c.seat for c in self.claims if c.kind == Kind.BONUS and self._is_sure(c)]
         earlier = [other for other in waiting if _comes_before(other, seat)]
-        later = [
-            drawn.seat for drawn in self.drawn.values() if drawn.claim and _comes_before(seat, drawn.seat)
-        ]
+        drew = [drawn.seat for drawn in self.drawn.values() if drawn.claim and not self.table.hidden(drawn.t)]
+        later = [other for other in drew if _comes_before(seat, other)]
         if not earlier and not later:
             return []
         case, other = ("early", earlier[0]) if earlier else ("late", later[0])
@@ -205,7 +216,8 @@ class Replacing:
         shown = sum(claim.kind == Kind.ORDINARY for claim in claims)
         if shown >= MELD or not self._is_sure(ordinary[0]):
             self.table.doubts.add("replacement-unseen")
-            self.laid_open(seat)
+            self._laid_open(seat)
+            self.east_has_konged |= seat == "E"
             return []
         return [self.table.report(("not-a-bonus", c.serial), "not-a-bonus", seat, c.t) for c in ordinary]
 

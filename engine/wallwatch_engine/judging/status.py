@@ -1,7 +1,7 @@
 """A judge's state, as a display needs it."""
 
-from wallwatch_engine.judging.dealing import BLOCK
 from wallwatch_engine.judging.judge import Judge
+from wallwatch_engine.judging.turns import BLOCK
 from wallwatch_engine.names import SEATS, Stack, selected_seat, stack_of
 from wallwatch_engine.results import DueBreak, Gap, NextStep, Phase
 

@@ -101,14 +101,18 @@ class Throwing:
     def _out_of_turn(self, pair: list[Thrown]) -> dict[Thrown, str]:
         """Each throw that was made by the wrong seat, and the seat that was due."""
         first, second = pair
-        if first.by not in ("E", None):
-            return {first: "E"}
+        wrong = {}
         selected = [selected_seat(total) for total in first.totals]
-        return {} if second.by is None or second.by in selected else {second: selected[0]}
+        if first.by is not None and first.by != "E":
+            wrong[first] = "E"
+            # The table may have counted from the one who threw, or East may be starting again.
+            selected += ["E", *(selected_seat(total, first.by) for total in first.totals)]
+        if second.by is not None and second.by not in selected:
+            wrong[second] = selected[0]
+        return wrong
 
     def _wrong(self, pair: list[Thrown]) -> dict[Thrown, str]:
         """Those out of turn that no hidden throw could excuse."""
-        first, second = pair
-        since = {first: self.since_s, second: first.t}
-        wrong = self._out_of_turn(pair)
-        return {throw: due for throw, due in wrong.items() if not self.table.hidden(since[throw], throw.t)}
+        first, wrong = pair[0], self._out_of_turn(pair)
+        since_s = self.since_s if first in wrong else first.t
+        return {throw: due for throw, due in wrong.items() if not self.table.hidden(since_s, throw.t)}

@@ -51,13 +51,15 @@ ENGLISH = Language(
         "picture, not at the {side}.",
         "thrower/first": "{seat} threw first. The first throw is East's: throw again.",
         "thrower/second": "{seat} made the second throw. It is {due_seat}'s: {due_seat} throws again.",
-        "throw-count/one": "Broken after only one throw. {due_seat} throws too: add both throws and count again.",
+        "throw-count/one": "Broken after only one throw. {due_seat} throws too: add both throws and "
+        "count again.",
         "throw-count/many": "The dice were thrown {count} times, not twice: start again with East's throw.",
         "break-position/right": "Broken after stack {after}. {sum}: move the gap {distance} to the right.",
         "break-position/left": "Broken after stack {after}. {sum}: move the gap {distance} to the left.",
         "break-position/elsewhere": "Broken after {seen}. {sum}: break after {expected}.",
         "break-position/unread": "Broken after {seen}, which these dice cannot give: count again.",
-        "deal-direction": "Dealing from the wrong side of the gap. Put the tiles back and start with {expected}.",
+        "deal-direction": "Dealing from the wrong side of the gap. Put the tiles back and start "
+        "with {expected}.",
         "deal-turn": "{seat} took tiles in {due_seat}'s turn: put them back and let {due_seat} take.",
         "deal-tiles/place": "{seat} took the wrong tiles: put them back and take {expected}.",
         "deal-tiles/size": "{seat} took {count} instead of {due}: put the tiles back and take {expected}.",

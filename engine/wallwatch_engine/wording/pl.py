@@ -51,7 +51,8 @@ POLISH = Language(
         "mury od nowa.",
         "shuffle": "Bez udziału w mieszaniu: {seats}. Kamienie mieszają wszyscy czterej gracze.",
         "face-up-tile": "Odkryty kamień: {seen}. Odwróćcie go i wmieszajcie między inne.",
-        "face-up-tile/shuffling": "Podczas mieszania odkrył się kamień: odwróćcie go i wymieszajcie ponownie.",
+        "face-up-tile/shuffling": "Podczas mieszania odkrył się kamień: odwróćcie go i wymieszajcie "
+        "ponownie.",
         "wall-length": "Zła liczba stosów ({wall}): {count} zamiast {due}. Poprawcie mur i rzućcie ponownie.",
         "wall-shape/height": "Wysokość inna niż dwa kamienie: {seen}. Poprawcie mur i rzućcie ponownie.",
         "wall-shape/square": "Mury nie są zsunięte: zamknijcie kwadrat i rzućcie ponownie.",
@@ -67,8 +68,10 @@ POLISH = Language(
         "break-position/elsewhere": "Przełamano w złym miejscu ({seen}). {sum}: ostatni przed przerwą "
         "ma być {expected}.",
         "break-position/unread": "Te kości nie mogą wskazywać tego miejsca ({seen}): odliczcie ponownie.",
-        "deal-direction": "Rozdawanie ze złej strony przerwy. Odłóżcie kamienie i zacznijcie tutaj: {expected}.",
-        "deal-turn": "Gracz {seat} wziął kamienie poza kolejnością. Trzeba je odłożyć: teraz bierze {due_seat}.",
+        "deal-direction": "Rozdawanie ze złej strony przerwy. Odłóżcie kamienie i zacznijcie tutaj: "
+        "{expected}.",
+        "deal-turn": "Gracz {seat} wziął kamienie poza kolejnością. Trzeba je odłożyć: teraz bierze "
+        "{due_seat}.",
         "deal-tiles/place": "Gracz {seat} wziął złe kamienie. Trzeba je odłożyć i wziąć te: {expected}.",
         "deal-tiles/size": "Gracz {seat} wziął {count} zamiast {due}. Trzeba odłożyć kamienie i wziąć te: "
         "{expected}.",
@@ -137,7 +140,8 @@ POLISH = Language(
         "count-replacements": (
             "Sędzia koryguje liczbę kamieni.",
             _RESTORE_SEEN,
-            "Ręka jest martwa, chyba że Wschód odrzucił za wcześnie: wtedy należy przywrócić kolejność wymian.",
+            "Ręka jest martwa, chyba że Wschód odrzucił za wcześnie: wtedy należy przywrócić "
+            "kolejność wymian.",
         ),
         "put-back": (
             "Kamień wraca na miejsce, a gracz dostaje ostrzeżenie. Jeśli kamień dotknął już kamieni gracza, "

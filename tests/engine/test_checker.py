@@ -1,0 +1,176 @@
+"""The checker as a stream: when it speaks, where deals begin and end, and what it refuses."""
+
+import pytest
+from msgspec.structs import replace
+
+from tests.engine.acting import act, check, events_of
+from tests.engine.scripts import (
+    BLOCKS,
+    BROKEN,
+    DEALT,
+    DISCARD,
+    LAST,
+    THROWS,
+    WALLS,
+    judged,
+    line,
+    log,
+    summary,
+    walls,
+)
+from wallwatch_engine import RULESETS, Checker, ImpossibleEvent, reseat, rivals
+from wallwatch_engine.checker import MAX_IDLE_EVENTS
+from wallwatch_engine.events import Break, Deal, End, Reseat, Take
+
+
+def fed(*lines):
+    checker = Checker()
+    for event in events_of(log(*lines)):
+        checker.feed(event)
+    return checker
+
+
+def test_a_wrong_break_is_told_at_once_and_cleared_when_mended():
+    checker = fed(WALLS, *THROWS)
+    (finding,) = checker.feed(Break(9, "N", 10), now=10.5)
+    assert finding.message == "Broken after stack 10. 4 + 5 = 9: move the gap one stack to the right."
+    assert (finding.time_s, finding.alerted_s, finding.audience, finding.stage) == (9, 10.5, "table", "down")
+    assert checker.status.steps["break"] == "fault"
+    assert checker.feed(Break(12, "N", 9)) == [replace(finding, resolved=True)]
+    assert checker.status.steps["break"] == "verified"
+
+
+def test_part_of_a_block_is_told_as_soon_as_it_is_certainly_wrong():
+    checker = fed(*BROKEN, BLOCKS[0])
+    assert checker.feed(Take(20, "S", ("N13U", "N13L"))) == []
+    (finding,) = checker.feed(Take(20.3, "S", ("N14U", "N14L")))
+    assert (finding.rule, sorted(finding.expected)) == ("deal-tiles", ["N12L", "N12U", "N13L", "N13U"])
+
+
+def test_a_late_discard_is_told_by_the_passing_of_time():
+    checker = fed(*DEALT)
+    due_s = checker.status.discard_due_s
+    assert due_s == log(*DEALT)[-1]["t"] + 20
+    assert checker.tick(due_s) == []
+    (finding,) = checker.tick(due_s + 0.1, now=due_s + 1)
+    assert (finding.rule, finding.severity, finding.time_s, finding.alerted_s) == (
+        "first-discard-time",
+        "notice",
+        due_s,
+        due_s + 1,
+    )
+    assert checker.tick(due_s + 5) == []
+    assert checker.deals[0].events[-1] == End(due_s + 0.1)
+
+
+@pytest.mark.parametrize(("lines", "stage"), [([], "unknown"), (["look S"], "seen"), ([DISCARD], "play")])
+def test_the_stage(lines, stage):
+    assert judged(*DEALT, *lines).stage == stage
+
+
+def test_the_display_gives_no_hint_of_what_only_the_referee_is_told():
+    checker = fed(*DEALT, "expose W F1", DISCARD)
+    assert [finding.audience for finding in checker.findings] == ["referee"]
+    assert checker.status.steps["replacements"] == "waiting"
+
+
+def test_unread_dice_earn_no_tick():
+    steps = fed(WALLS, THROWS[0], "throw N", *BLOCKS).status.steps
+    assert list(steps.values()) == ["verified", "unverified", "unverified", "waiting", "waiting"]
+
+
+def test_rules_can_be_switched_off_or_told_to_others():
+    ruleset = replace(RULESETS["mcr"], off=frozenset({"east-jump"}), audiences={"hand-size": "table"})
+    assert summary(check(act(1, mistakes=["wrong-jump"]).log, ruleset)[0]) == "correct"
+    assert check(act(1, mistakes=["no-last-tile"]).log, ruleset)[0].findings[0].audience == "table"
+    with pytest.raises(ValueError, match="no rule called 'jump'"):
+        replace(ruleset, off=frozenset({"jump"}))
+
+
+def test_walls_after_a_take_start_a_new_deal():
+    deals = check(log(*BROKEN, *BLOCKS[:3], *DEALT, DISCARD, "shuffle E S W N", *DEALT, DISCARD))
+    assert [(deal.verdict, deal.redeal) for deal in deals] == [
+        ("unverified", False),
+        ("correct", True),
+        ("correct", False),
+    ]
+    assert type(deals[2].events[0]).__name__ == "Shuffle"
+
+
+def test_a_deal_event_names_the_deal_that_follows():
+    deal = judged(line("deal", hand=7, east="left"), *DEALT, DISCARD, "end")
+    assert (deal.hand, deal.east, deal.verdict) == (7, "left", "correct")
+
+
+def test_walls_alone_are_no_deal():
+    assert check(log("deal", WALLS, walls(E=17), "deal", WALLS, "end")) == []
+
+
+def test_a_blind_spell_lasts_into_the_next_deal():
+    first, second = check(log(*DEALT, DISCARD, "blind", WALLS, 20, "clear", THROWS[0], "break N 4"))
+    assert (first.verdict, second.verdict) == ("correct", "unverified")
+
+
+def test_memory_stays_flat():
+    checker = fed(*DEALT, DISCARD, "deal", *[WALLS] * 3 * MAX_IDLE_EVENTS, *THROWS)
+    assert [deal.verdict for deal in checker.drain()] == ["correct"]
+    (deal,) = checker.deals
+    assert len(deal.events) < MAX_IDLE_EVENTS + 5
+    assert checker.status.steps["walls"] == "verified"
+
+
+def test_reseating_judges_the_deal_again():
+    """South threw first, so South was taken for East until the real East took the first block."""
+    events = events_of(log(WALLS, "throw S 1 3", "throw N 2 3", "break N 9", *BLOCKS, *LAST, DISCARD))
+    checker = Checker()
+    for event in [Deal(0, east="right"), *reseat(events[:4], "S")]:
+        checker.feed(event)
+    (mistaken,) = checker.findings
+    changed = checker.feed(Reseat(7, "N", "bottom"))
+    assert replace(mistaken, resolved=True) in changed
+    for event in events[4:]:
+        checker.feed(event)
+    (deal,) = checker.deals
+    assert (summary(deal), deal.east, deal.events[1:]) == ("fault: thrower S", "bottom", tuple(events))
+
+
+def test_too_many_legal_readings_silence_alerts(monkeypatch):
+    monkeypatch.setattr(rivals, "MAX_LEGAL", 3)
+    throw = line("throw N 1 1", alternatives=[{"dice": [1, n]} for n in range(2, 7)])
+    assert summary(judged(WALLS, THROWS[0], throw, *BLOCKS, *LAST, DISCARD)) == "unverified: rival-readings"
+
+
+def test_a_rival_for_every_taker_is_followed():
+    anyone = [{"by": seat} for seat in "ESWN"]
+    takes = [line(text, alternatives=anyone) for text in BLOCKS + LAST]
+    deal = judged(*BROKEN, *takes, DISCARD)
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
+@pytest.mark.parametrize(
+    ("event", "cause"),
+    [
+        (line("throw E 7 1"), "a die of 7"),
+        (line("throw E 1 2 3"), "two dice, not 3"),
+        (line("throw E 1 2", alternatives=[{"dice": [0, 1]}]), "a die of 0"),
+        (line("throw E 1 2", alternatives=[{"dice": "six"}]), "does not fit its event"),
+        (line("S N11 N12"), "N11U is taken twice"),
+        (line("S N12U N12U"), "N12U is named twice"),
+        (line("S N19U"), "no stack N19"),
+        (line("S X1U"), "'X1U' is not a slot"),
+        (line("return S N12"), "was not taken"),
+        (line("look Q"), "'Q' is not a seat"),
+        (line("discard E 0m"), "'0m' is not a face"),
+        (line("meld E 1m"), "three or four tiles"),
+        (line("look S", t=1), "time runs backward"),
+        (line("look S", t=float("nan")), "a time of nan"),
+        (line("blind", until=3), "must end after it starts"),
+        (walls(E=0), "0 stacks"),
+    ],
+)
+def test_an_impossible_event_is_refused_and_changes_nothing(event, cause):
+    checker = fed(*BROKEN, BLOCKS[0])
+    before = checker.deals, checker.status
+    with pytest.raises(ImpossibleEvent, match=cause):
+        checker.feed(events_of([{"t": 50, **event}])[0])
+    assert (checker.deals, checker.status) == before
