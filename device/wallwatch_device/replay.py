@@ -17,15 +17,13 @@ from wallwatch_device.inputs.settings import load_ruleset
 from wallwatch_device.mirroring import runs_backward
 from wallwatch_device.results import Report
 from wallwatch_engine import Checker, Event, Finding, ImpossibleEvent, Ruleset
-from wallwatch_engine.events import Blind, End
+from wallwatch_engine.events import Blind
 
 if TYPE_CHECKING:
     from wallwatch_device.inputs.colour import Picture
     from wallwatch_vision.photos import Enrolment
     from wallwatch_vision.view import View
 
-HOLE_S = 3.0
-"""With no frame for longer than this, the table counts as unseen."""
 MAX_ENROLMENT_MB = 16
 
 
@@ -54,15 +52,10 @@ class Pipeline:
         self.checker = checker
         self.misreadings: deque[str] = deque(maxlen=5)
         """The latest events that the watcher gave but that cannot have happened."""
-        self._frame_s: float | None = None
-        self._checked_s = 0.0
-        self._holes: deque[Blind] = deque()
-        self._in_a_hand = False
+        self._frame_s = self._checked_s = 0.0
 
     def step(self, t: float, image: Callable[[], Picture]) -> Step:
         """Offers the frame at `t`. `image` is called only if the watcher wants that frame."""
-        if self._frame_s is not None and t - self._frame_s > HOLE_S:
-            self._holes.append(Blind(self._frame_s, until=t))
         self._frame_s = t
         if not self.watcher.wants(t):
             return Step([], [])
@@ -71,30 +64,18 @@ class Pipeline:
 
     def finish(self) -> Step:
         """There are no more frames."""
-        now = self._frame_s or 0.0
-        step = self._check(self.watcher.finish(), now, now)
-        if self._in_a_hand:
-            # Logged, so that a check of the log knows how long East was seen not to discard.
-            self._feed(End(self._checked_s), now, step)
+        step = self._check(self.watcher.finish(), self._frame_s, self._frame_s)
         step.findings.extend(self.checker.finish())
         return step
 
     def _check(self, events: list[Event], settled_s: float, now: float) -> Step:
         step = Step([], [])
         for event in events:
-            self._feed_holes(event.t, now, step)
             self._feed(event, now, step)
-            self._in_a_hand = not isinstance(event, End)
-        self._feed_holes(settled_s, now, step)
         if settled_s > self._checked_s:
             self._checked_s = settled_s
             step.findings.extend(self.checker.tick(settled_s, now))
         return step
-
-    def _feed_holes(self, before_s: float, now: float, step: Step) -> None:
-        """A hole waits its turn, because the watcher's events come late."""
-        while self._holes and self._holes[0].t < before_s:
-            self._feed(self._holes.popleft(), now, step)
 
     def _feed(self, event: Event, now: float, step: Step) -> None:
         if event.t < self._checked_s:

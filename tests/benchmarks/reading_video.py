@@ -51,9 +51,7 @@ def main(path):
     cv2.setNumThreads(1)
     floor = ffmpeg_s(path)
     decoding, converting = reading_s(path)
-    print(
-        f"decoding: {decoding / floor:.2f} x ffmpeg; converting every frame: {converting / floor:.2f} x ffmpeg"
-    )
+    print(f"decoding: {decoding / floor:.2f} x ffmpeg; converting: {converting / floor:.2f} x ffmpeg")
     with av.open(path) as file:
         frames = list(islice(file.decode(video=0), 40))
     usual, hdr = converting_s(frames), converting_s(frames, colorspace=9, color_trc=18)

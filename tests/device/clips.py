@@ -41,16 +41,14 @@ def write_clip(path, times=None, *, picture=marked_picture, codec="h264", pixels
     return path
 
 
-def write_counting_clip(path, seconds=12, **how):
-    """Each frame is two grey levels lighter than the one before: see `time_shown`."""
-    levels = iter(range(0, 256, 2))
-    return write_clip(
-        path, tenths(seconds), picture=lambda: np.full((64, 96, 3), next(levels), np.uint8), **how
-    )
+def write_counting_clip(path, **how):
+    """Twelve seconds. Each frame shows its number as eight black or white bars: see `time_shown`."""
+    bars = (np.unpackbits(np.uint8(number)).repeat(16) * 255 for number in range(120))
+    return write_clip(path, tenths(12), picture=lambda: np.tile(next(bars)[:, None], (64, 1, 3)), **how)
 
 
 def time_shown(picture):
-    return picture.mean() / 20
+    return int(np.packbits(picture[32, 8::16, 1] > 128)[0]) / 10
 
 
 def tenths(seconds, start=0):

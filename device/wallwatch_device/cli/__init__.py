@@ -48,3 +48,7 @@ def main() -> None:
     except UnusableInput as error:
         complain(str(error))
         sys.exit(Status.UNUSABLE)
+    except Exception:
+        # Python's own status for a crash is 1, which scripts would read as a fault at the table.
+        sys.excepthook(*sys.exc_info())
+        sys.exit(Status.UNUSABLE)

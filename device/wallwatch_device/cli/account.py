@@ -16,13 +16,14 @@ class _Phrases:
     no_deal: str
     rules_off: str
     verdicts: dict[str, str]
-    east_at: dict[str, str]
-    walls: dict[str, str]
+    east: str
     dice: str
     broken: str
     counted: str
+    remedy: str
     labels: dict[str, str]
     space: str = " "
+    colon: str = ": "
 
 
 _PHRASES = {
@@ -31,16 +32,11 @@ _PHRASES = {
         no_deal="No deal found.",
         rules_off="Not checked, by the settings: {rules}",
         verdicts={"correct": "CORRECT", "fault": "FAULT", "unverified": "UNVERIFIED"},
-        east_at={
-            "bottom": "East at the bottom.",
-            "right": "East on the right.",
-            "top": "East at the top.",
-            "left": "East on the left.",
-        },
-        walls={"E": "East", "S": "South", "W": "West", "N": "North"},
+        east="East sits at the {side}.",
         dice="Dice {throws}.",
-        broken="{wall}'s wall broken after stack {after}.",
-        counted="Counted on {wall}'s wall.",
+        broken="{wall} broken after stack {after}.",
+        counted="Counted on {wall}.",
+        remedy="Remedy, as things stood at {end}",
         labels={"fault": "Fault", "notice": "Notice", "mended": "Mended", "unverified": "Unverified"},
     ),
     "pl": _Phrases(
@@ -48,16 +44,11 @@ _PHRASES = {
         no_deal="Nie znaleziono rozdania.",
         rules_off="Wyłączone w ustawieniach: {rules}",
         verdicts={"correct": "POPRAWNE", "fault": "BŁĄD", "unverified": "NIEPOTWIERDZONE"},
-        east_at={
-            "bottom": "Wschód na dole.",
-            "right": "Wschód po prawej.",
-            "top": "Wschód u góry.",
-            "left": "Wschód po lewej.",
-        },
-        walls={"E": "Wschodu", "S": "Południa", "W": "Zachodu", "N": "Północy"},
+        east="Wschód siedzi {side}.",
         dice="Kości {throws}.",
-        broken="Mur {wall} przełamany za stosem {after}.",
-        counted="Liczono na murze {wall}.",
+        broken="Przełamano {wall} za stosem {after}.",
+        counted="Liczony {wall}.",
+        remedy="Co zrobić (stan w {end})",
         labels={"fault": "Błąd", "notice": "Uwaga", "mended": "Naprawione", "unverified": "Niepotwierdzone"},
     ),
     "zh": _Phrases(
@@ -65,18 +56,14 @@ _PHRASES = {
         no_deal="未发现开牌过程。",
         rules_off="已在设置中关闭：{rules}",
         verdicts={"correct": "正确", "fault": "有误", "unverified": "未能核实"},
-        east_at={
-            "bottom": "东家在下方。",
-            "right": "东家在右侧。",
-            "top": "东家在上方。",
-            "left": "东家在左侧。",
-        },
-        walls={"E": "东家", "S": "南家", "W": "西家", "N": "北家"},
+        east="东家在{side}。",
         dice="骰子 {throws}。",
-        broken="在{wall}牌墙第{after}墩后开牌。",
-        counted="从{wall}牌墙数起。",
+        broken="在{wall}第{after}墩后开牌。",
+        counted="从{wall}数起。",
+        remedy="处理办法（截至{end}）",
         labels={"fault": "错误", "notice": "提示", "mended": "已纠正", "unverified": "未能核实"},
         space="",
+        colon="：",
     ),
 }
 _COLOURS = {"correct": "green", "fault": "red", "unverified": "yellow"}
@@ -93,32 +80,37 @@ def print_account(report: Report, language: str) -> None:
         verdict = typer.style(phrases.verdicts[deal.verdict], _COLOURS[deal.verdict], bold=True)
         start, end = _clock(deal.start_s), _clock(deal.end_s)
         typer.echo("  " + phrases.deal.format(number=number, start=start, end=end, verdict=verdict))
-        if facts := phrases.space.join(_facts(deal, phrases)):
+        if facts := phrases.space.join(_facts(deal, language)):
             typer.echo("    " + facts)
         for finding in deal.findings:
             for line in _finding(finding, deal, language):
                 typer.echo("    " + line)
         for reason in deal.unverified:
-            typer.echo(f"    {phrases.labels['unverified']}: {wording.reason(reason, language)}")
+            typer.echo(f"    {phrases.labels['unverified']}{phrases.colon}{wording.reason(reason, language)}")
 
 
-def _facts(deal: DealReport, phrases: _Phrases) -> Iterator[str]:
+def _facts(deal: DealReport, language: str) -> Iterator[str]:
+    phrases = _PHRASES[language]
     if deal.east:
-        yield phrases.east_at[deal.east]
+        yield phrases.east.format(side=wording.side_name(deal.east, language))
     if deal.dice:
         throws = ("+".join(str(die or "?") for die in throw) for throw in deal.dice)
         yield phrases.dice.format(throws=", ".join(throws))
     if deal.counted_wall:
-        yield phrases.counted.format(wall=phrases.walls[deal.counted_wall])
+        yield phrases.counted.format(wall=wording.wall_name(deal.counted_wall, language))
     if deal.break_:
-        yield phrases.broken.format(wall=phrases.walls[deal.break_.wall], after=deal.break_.after)
+        yield phrases.broken.format(
+            wall=wording.wall_name(deal.break_.wall, language), after=deal.break_.after
+        )
 
 
 def _finding(finding: Finding, deal: DealReport, language: str) -> Iterator[str]:
-    label = _PHRASES[language].labels["mended" if finding.resolved else finding.severity]
-    yield f"{label} {_clock(finding.time_s)} [{finding.rule}]: {finding.message}"
+    phrases = _PHRASES[language]
+    label = phrases.labels["mended" if finding.resolved else finding.severity]
+    yield f"{label} {_clock(finding.time_s)} [{finding.rule}]{phrases.colon}{finding.message}"
     if not finding.resolved:
-        yield "  " + wording.remedy(finding, deal.stage, language)
+        remedy = wording.remedy(finding, deal.stage, language)
+        yield f"  {phrases.remedy.format(end=_clock(deal.end_s))}{phrases.colon}{remedy}"
 
 
 def _clock(t: float) -> str:

@@ -12,8 +12,7 @@ from wallwatch_device.cli.review import Review
 from wallwatch_device.inputs.files import expand_folders
 from wallwatch_device.inputs.logs import SUFFIXES
 from wallwatch_device.inputs.settings import load_ruleset
-from wallwatch_device.results import Report, name_of
-from wallwatch_engine import Ruleset
+from wallwatch_device.results import name_of
 
 
 def check(
@@ -33,9 +32,5 @@ def check(
     paths = expand_folders(logs, SUFFIXES)
     review = Review(as_json, language, csv, report)
     review.check_outputs([], [*paths, settings])
-    raise typer.Exit(review.run([Task(name_of(path), partial(_check_one, path, ruleset)) for path in paths]))
-
-
-def _check_one(path: str, ruleset: Ruleset, **_: object) -> Report:
-    """Takes no notice of progress or stopping: a log is soon done."""
-    return check_log(path, rules=ruleset)
+    tasks = [Task(name_of(path), partial(check_log, path, rules=ruleset)) for path in paths]
+    raise typer.Exit(review.run(tasks))

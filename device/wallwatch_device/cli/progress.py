@@ -22,17 +22,17 @@ class Bars:
         self._wanted = sys.stderr.isatty()
         self._display: Progress | None = None
         self._bars: dict[str, TaskID] = {}
-        self._drawn_at = 0.0
+        self._drawn_at = time.monotonic()
 
-    def update(self, name: str, done_s: float, total_s: float | None) -> None:
+    def update(self, name: str, done: float, total: float | None) -> None:
         if not self._wanted or time.monotonic() - self._drawn_at < _REDRAW_S:
             return
         self._drawn_at = time.monotonic()
         display = self._display = self._display or _display()
         if name not in self._bars:
             place = f"{self._finished + len(self._bars) + 1}/{self._inputs} " if self._inputs > 1 else ""
-            self._bars[name] = display.add_task(place + printable(Path(name).name), total=total_s)
-        display.update(self._bars[name], completed=done_s)
+            self._bars[name] = display.add_task(place + printable(Path(name).name), total=total)
+        display.update(self._bars[name], completed=done)
         display.start()
         display.refresh()
 

@@ -11,6 +11,7 @@ from wallwatch_device.inputs import values
 from wallwatch_device.inputs.records import Record, read_records
 from wallwatch_device.inputs.text import decode, quoted
 from wallwatch_engine.events import LogEvent
+from wallwatch_engine.names import SEATS
 
 MAX_MB = 16
 SUFFIXES = frozenset({".jsonl", ".ndjson"})
@@ -43,7 +44,7 @@ def _counts_by(read_key: _Reader) -> _Reader:
         counts = {read_key(key.upper()): _COUNT(count) for key, count in value.items()}
         if len(counts) < len(value):
             raise UnusableInput("one place is named twice")
-        return counts
+        return dict(sorted(counts.items(), key=lambda place: (SEATS.index(place[0][0]), place[0])))
 
     return read_counts
 

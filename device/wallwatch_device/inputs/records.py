@@ -10,7 +10,7 @@ from wallwatch_device.inputs.text import quoted, word
 
 Record = dict[str, Any]
 
-_BETWEEN_RECORDS = re.compile(r"(?:[\s,\x1e]+|(?:#|//)[^\n]*)*+")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,\x1e]+|(?:#|//|```)[^\n]*)*+")
 _TRAILING_COMMA = re.compile(r',(?=\s*[\]}])|("(?:[^"\\\n]|\\.)*+"?)')
 
 

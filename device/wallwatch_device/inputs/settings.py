@@ -107,7 +107,7 @@ def read_settings(path: FilePath, readers: Readers) -> dict[str, Any]:
 def _assignments(text: str) -> Iterator[tuple[int, str, str]]:
     prefix = ""
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line.startswith(("#", ";", "//")):
+        if not line or line.startswith(("#", ";", "//", "```")):
             continue
         if heading := _HEADING.fullmatch(line):
             prefix = heading[1].strip().strip(_QUOTES) + "."

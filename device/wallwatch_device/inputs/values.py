@@ -94,7 +94,7 @@ def number(value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise UnusableInput(f"{shown(value)} is not a plain number, such as 12 or 12.5")
     if not abs(value) <= MAX_SECONDS:
-        raise UnusableInput("the number is out of range")
+        raise UnusableInput(f"{shown(value)} is out of range")
     return float(value)
 
 

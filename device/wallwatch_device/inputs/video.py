@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeAlias
 
 import av
 from av.container import InputContainer
@@ -22,6 +22,7 @@ MAX_MEGAPIXELS = 36
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,ivf,yuv4mpegpipe,h264,hevc,mjpeg"
 _SOUND_ONLY = "mp3,wav,flac,aac,amr"
 _SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 1_000_000)}
+_Packet: TypeAlias = "av.Packet[av.VideoStream]"
 _GAP_S = 3.0
 _WORTH_SEEKING_S = 3.0
 _INDEXED = {"mov", "matroska", "avi"}
@@ -112,7 +113,7 @@ class Video:
         """AVI stores no time of showing, and FFmpeg's guess at it is out of order with B-frames."""
         return frame.dts if self._kind == "avi" else frame.pts
 
-    def _packets(self) -> Iterator[av.Packet]:
+    def _packets(self) -> Iterator[_Packet]:
         """The stream's packets. Where its clock steps back, as in joined files, it is made to run on."""
         shift, latest = 0, None
         try:
@@ -131,14 +132,14 @@ class Video:
         except (av.FFmpegError, IndexError):
             self._warn("end", f"the file cannot be read past {self._reached_s:.1f} s")
 
-    def _skip(self, packets: Iterator[av.Packet], pts: int) -> Iterator[av.Packet]:
+    def _skip(self, packets: Iterator[_Packet], pts: int) -> Iterator[_Packet]:
         """The packets from the last key frame before `pts`."""
         if self._kind in _INDEXED:
             with suppress(av.FFmpegError, OverflowError):
                 self._container.seek(pts, stream=self._stream)
                 packets = self._packets()
         # Streams with no index are walked instead, which costs reading but no decoding.
-        held: list[av.Packet] = []
+        held: list[_Packet] = []
         held_bytes = 0
         for packet in packets:
             past = packet.pts is None or packet.pts > pts
@@ -153,7 +154,7 @@ class Video:
         yield from held
         yield from packets
 
-    def _decoded(self, packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
+    def _decoded(self, packets: Iterator[_Packet]) -> Iterator[av.VideoFrame]:
         decoder = self._stream.codec_context
         for packet in packets:
             try:

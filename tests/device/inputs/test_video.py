@@ -57,7 +57,7 @@ def test_every_kind_of_file_gives_the_same_times_and_colours(tmp_path, name, how
 def test_a_span_holds_the_frames_of_that_time(tmp_path, name, how):
     times, pictures, warnings = read(write_counting_clip(tmp_path / name, **how), 7.45, 9)
     assert times == pytest.approx(tenths(1.6, start=7.5))
-    assert [time_shown(picture) for picture in pictures] == pytest.approx(times, abs=0.16)
+    assert [time_shown(picture) for picture in pictures] == pytest.approx(times)
     assert warnings == []
 
 
@@ -268,7 +268,7 @@ def test_damage_gives_advancing_frames_or_a_refusal(whole_clip, damage, start_s)
 @pytest.mark.parametrize(("t", "shown"), [(-1, 0), (0, 0), (1.25, 1.2), (8, 8), (12.5, 11.9)])
 def test_a_still_is_the_frame_on_show(tmp_path, t, shown):
     jpeg = still(write_counting_clip(tmp_path / "a.mp4"), t)
-    assert time_shown(cv2.imdecode(np.frombuffer(jpeg, np.uint8), 1)) == pytest.approx(shown, abs=0.16)
+    assert time_shown(cv2.imdecode(np.frombuffer(jpeg, np.uint8), 1)) == shown
 
 
 def test_there_is_no_still_long_after_the_end(tmp_path):
