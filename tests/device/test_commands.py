@@ -151,6 +151,11 @@ def test_bad_usage_has_status_2(wallwatch, words):
     assert wallwatch("replay", "table.mp4", *words.split())[:2] == (2, "")
 
 
+def test_a_file_that_is_no_enrolment_is_refused_before_any_video(wallwatch):
+    run = wallwatch("replay", "table.mp4", "table.mp4", "--enrolment", "fault.jsonl")
+    assert run == (2, "", "wallwatch: fault.jsonl: this is not an enrolment, or it is cut short\n")
+
+
 def test_version(wallwatch):
     assert wallwatch("--version").out == f"wallwatch {version('wallwatch')}\n"
 

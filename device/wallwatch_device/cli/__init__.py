@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from wallwatch_device.cli.check import check
+from wallwatch_device.cli.photos import check_set, detect
 from wallwatch_device.cli.process import save_cpu
 from wallwatch_device.cli.replay import replay
 from wallwatch_device.cli.terminal import Status, complain
@@ -20,6 +21,8 @@ app = typer.Typer(
 )
 app.command()(replay)
 app.command()(check)
+app.command()(detect)
+app.command()(check_set)
 
 
 def _print_version(wanted: bool) -> None:

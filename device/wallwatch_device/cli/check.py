@@ -16,7 +16,7 @@ from wallwatch_device.results import name_of
 
 
 def check(
-    logs: Annotated[list[str], typer.Argument(metavar="LOG...", help="Event logs, or folders of them.")],
+    logs: Annotated[list[str], typer.Argument(metavar="LOG", help="Event logs, or folders of them.")],
     rules: options.Rules = None,
     settings: options.Settings = None,
     language: options.Language = "en",

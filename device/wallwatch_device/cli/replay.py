@@ -25,7 +25,7 @@ _OR_FOLDER = "For several videos, name a folder."
 
 
 def replay(
-    videos: Annotated[list[str], typer.Argument(metavar="VIDEO...", help="Recordings, or folders of them.")],
+    videos: Annotated[list[str], typer.Argument(metavar="VIDEO", help="Recordings, or folders of them.")],
     rules: options.Rules = None,
     east: Annotated[
         str | None,

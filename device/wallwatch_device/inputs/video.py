@@ -23,6 +23,7 @@ _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,ivf,yuv4mpegp
 _SOUND_ONLY = "mp3,wav,flac,aac,amr"
 _SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 1_000_000)}
 _Packet: TypeAlias = "av.Packet[av.VideoStream]"
+_PHOTOGRAPH = "this is a photograph, not a video: use `wallwatch detect`"
 _GAP_S = 3.0
 _WORTH_SEEKING_S = 3.0
 _INDEXED = {"mov", "matroska", "avi"}
@@ -69,6 +70,8 @@ class Video:
         """What was wrong with the part read so far."""
         self._warned: set[str] = set()
         self._reached_s = 0.0
+        if self._kind == "mjpeg":
+            self._warn("rate", f"bare MJPEG holds no times: {1 / self.frame_s:g} frames a second is assumed")
 
     def __enter__(self) -> Self:
         return self
@@ -206,8 +209,8 @@ def _open(path: Path) -> InputContainer:
 def _why_it_will_not_open(path: Path) -> str:
     with path.open("rb") as file:
         start = file.read(512)
-    if start.startswith((b"\xff\xd8\xff", b"\x89PNG")) or start[4:12] in (b"ftypheic", b"ftypmif1"):
-        return "this is a photograph, not a video: use `wallwatch detect`"
+    if start.startswith((b"\xff\xd8\xff", b"\x89PNG")):
+        return _PHOTOGRAPH
     if start[4:8] == b"ftyp":
         return "this MP4 or MOV file has no index: the recording or the copy was cut short"
     if b'"event"' in start:
@@ -219,6 +222,8 @@ def _why_it_will_not_open(path: Path) -> str:
 
 def _picture_stream(container: InputContainer) -> av.VideoStream:
     """The largest moving picture: cameras add previews, and music files add covers."""
+    if container.metadata.get("major_brand") in ("heic", "heix", "mif1", "avif"):
+        raise UnusableInput(_PHOTOGRAPH)
     moving = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
     if not moving:
         raise UnusableInput("the file holds " + ("sound only" if container.streams.audio else "no pictures"))

@@ -2,11 +2,13 @@ import os
 import socket
 import struct
 import wave
+from fractions import Fraction
 from itertools import pairwise
 
 import av
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -115,6 +117,20 @@ def test_a_turn_or_flip_in_the_tags_is_applied(tmp_path, matrix, corner, shape):
     path.write_bytes(data)
     picture = read(path)[1][-1]
     assert (red_corner(picture), picture.shape[:2]) == (corner, shape)
+
+
+def test_wide_pixels_are_made_square(tmp_path):
+    with av.open(tmp_path / "a.mp4", "w") as file:
+        stream = file.add_stream("h264", 10, width=120, height=96)
+        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+        file.mux(stream.encode(av.VideoFrame.from_ndarray(marked_picture(), "bgr24")) + stream.encode(None))
+    assert read(tmp_path / "a.mp4")[1][0].shape == (96, 160, 3)
+
+
+def test_a_heic_photograph_is_no_video_of_one_frame(tmp_path):
+    pillow_heif.from_bytes("BGR", (160, 96), marked_picture().tobytes()).save(tmp_path / "a.heic")
+    with pytest.raises(UnusableInput, match="wallwatch detect"):
+        Video(tmp_path / "a.heic")
 
 
 def test_mirror_swaps_left_and_right(tmp_path):
