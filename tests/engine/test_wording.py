@@ -55,5 +55,5 @@ def test_the_remedy_depends_on_the_stage():
 def test_places():
     assert (
         wording.places(["N18U", "N18L", "W1U"])
-        == "stack 18 of North's wall and stack 1 (upper) of West's wall"
+        == "stack 18 of North's wall and the upper tile of stack 1 of West's wall"
     )

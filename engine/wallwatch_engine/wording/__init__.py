@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from wallwatch_engine.names import stack_of
+from wallwatch_engine.names import Stack, stack_of
 from wallwatch_engine.results import Finding
 from wallwatch_engine.rules import RULES
 from wallwatch_engine.wording import en, pl, zh
@@ -80,14 +80,17 @@ def _words(language: str) -> Language:
 
 
 def _places(names: Sequence[str], words: Language) -> str:
+    def kind(stack: Stack) -> tuple[str, str]:
+        layers = [layer for layer in "UL" if f"{stack}{layer}" in names]
+        return stack.wall, layers[0] if len(layers) == 1 else ""
+
     phrases = []
-    for wall, stacks in groupby(dict.fromkeys(map(stack_of, names)), key=lambda stack: stack.wall):
-        numbers = []
-        for stack in stacks:
-            upper, lower = f"{stack}U" in names, f"{stack}L" in names
-            numbers.append(f"{stack.number}{'' if upper == lower else words.upper if upper else words.lower}")
-        phrase = words.stack if len(numbers) == 1 else words.stacks
-        phrases.append(phrase.format(wall=words.walls[wall], numbers=words.comma.join(numbers)))
+    for (wall, layer), stacks in groupby(dict.fromkeys(map(stack_of, names)), key=kind):
+        numbers = [str(stack.number) for stack in stacks]
+        several = len(numbers) > 1
+        phrase = words.stacks if several else words.stack
+        phrase = phrase.format(wall=words.walls[wall], numbers=words.comma.join(numbers))
+        phrases.append(words.layers[layer][several].format(phrase) if layer else phrase)
     return words.semicolon.join(phrases)
 
 

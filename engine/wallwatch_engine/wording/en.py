@@ -14,8 +14,10 @@ ENGLISH = Language(
     semicolon=" and ",
     stack="stack {numbers} of {wall}",
     stacks="stacks {numbers} of {wall}",
-    upper=" (upper)",
-    lower=" (lower)",
+    layers={
+        "U": ("the upper tile of {}", "the upper tiles of {}"),
+        "L": ("the lower tile of {}", "the lower tiles of {}"),
+    },
     distance=lambda n: "one stack" if n == 1 else f"{_NUMBERS.get(n, n)} stacks",
     titles={
         "set-incomplete": "Incomplete set",
@@ -42,7 +44,7 @@ ENGLISH = Language(
     messages={
         "set-incomplete": "The walls hold {count} tiles, not {due}: check the set and build again.",
         "shuffle": "Did not shuffle: {seats}. All four players mix the tiles.",
-        "face-up-tile": "A tile is face up in {seen}: turn it over and mix it in.",
+        "face-up-tile": "Face up: {seen}. Turn it over and mix it in.",
         "face-up-tile/shuffling": "A tile showed its face in the shuffle: turn it over and mix again.",
         "wall-length": "{wall} has {count} stacks: make it {due} and throw again.",
         "wall-shape/height": "Not two tiles high: {seen}. Mend the wall and throw again.",
@@ -63,8 +65,7 @@ ENGLISH = Language(
         "deal-turn": "{seat} took tiles in {due_seat}'s turn: put them back and let {due_seat} take.",
         "deal-tiles/place": "{seat} took the wrong tiles: put them back and take {expected}.",
         "deal-tiles/size": "{seat} took {count} instead of {due}: put the tiles back and take {expected}.",
-        "east-jump": "East's last two tiles are the upper ones of the first and third stacks: "
-        "put back and take {expected}.",
+        "east-jump": "East's jump was wrong: put the tiles back and take {expected}.",
         "hand-size": "{seat} was dealt {count} tiles, not {due}: count the hand.",
         "replacement-end": "{seat} drew a replacement from the wrong end: put it back and take {expected}.",
         "replacement-end/order": "{seat} drew the wrong replacement tile: put it back and take {expected}.",

@@ -14,8 +14,8 @@ class Language:
     semicolon: str
     stack: str
     stacks: str
-    upper: str
-    lower: str
+    layers: dict[str, tuple[str, str]]
+    """For U and L: that tile of one stack, and of several."""
     distance: Callable[[int], str]
     """A number of stacks, as in "move the gap by"."""
     titles: dict[str, str]

@@ -21,8 +21,10 @@ POLISH = Language(
     semicolon=" oraz ",
     stack="{wall}, stos {numbers}",
     stacks="{wall}, stosy {numbers}",
-    upper=" (górny kamień)",
-    lower=" (dolny kamień)",
+    layers={
+        "U": ("{} (górny kamień)", "{} (górne kamienie)"),
+        "L": ("{} (dolny kamień)", "{} (dolne kamienie)"),
+    },
     distance=_distance,
     titles={
         "set-incomplete": "Niekompletny zestaw",

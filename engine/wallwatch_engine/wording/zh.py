@@ -14,8 +14,7 @@ CHINESE = Language(
     semicolon="和",
     stack="{wall}第{numbers}墩",
     stacks="{wall}第{numbers}墩",
-    upper="（上层）",
-    lower="（下层）",
+    layers={"U": ("{}的上层牌", "{}的上层牌"), "L": ("{}的下层牌", "{}的下层牌")},
     distance=lambda n: f"{n}墩",
     titles={
         "set-incomplete": "牌张不全",
@@ -42,7 +41,7 @@ CHINESE = Language(
     messages={
         "set-incomplete": "牌墙共有{count}张牌，应为{due}张：请清点牌张后重新码牌。",
         "shuffle": "{seats}未参与洗牌。四家应一起洗牌。",
-        "face-up-tile": "{seen}有牌面朝上：请翻过来并重新洗入。",
+        "face-up-tile": "{seen}牌面朝上：请翻过来并重新洗入。",
         "face-up-tile/shuffling": "洗牌时有牌面朝上：请翻过来并重新洗牌。",
         "wall-length": "{wall}有{count}墩：请改为{due}墩后重新掷骰。",
         "wall-shape/height": "{seen}不是两层：请码好后重新掷骰。",

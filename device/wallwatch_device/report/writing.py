@@ -1,0 +1,105 @@
+"""Gathers what the page shows of each deal, and fills in the template."""
+
+import hashlib
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+
+from wallwatch_device.inputs.files import FilePath
+from wallwatch_device.report.drawing import Drawing, draw
+from wallwatch_device.report.phrases import phrases_in
+from wallwatch_device.report.timeline import Step, clock, timeline
+from wallwatch_device.results import Report
+from wallwatch_engine import RULES, DealReport, Finding, wording
+
+Stills = Callable[[str, float], bytes | None]
+"""Gives the JPEG frame of an input at a time, if it has one."""
+
+AROUND_S = 1.5
+"""Far enough either side of a move for the arm to be out of the way."""
+MAX_ILLUSTRATED = 100
+"""Findings with stills on one page: about 25 MB."""
+
+
+@dataclass(frozen=True)
+class Still:
+    moment: str
+    t: float
+    url: str
+
+
+@dataclass(frozen=True)
+class DealView:
+    anchor: str
+    number: int
+    deal: DealReport
+    steps: list[Step]
+    drawing: Drawing | None
+
+
+class _Album:
+    """Fetches stills as the page asks for them, so that only one finding's are in memory."""
+
+    def __init__(self, stills: Stills | None) -> None:
+        self._stills = stills
+        self._asked = 0
+
+    @property
+    def overflowed(self) -> bool:
+        return self._asked > MAX_ILLUSTRATED
+
+    def around(self, name: str, finding: Finding) -> list[Still]:
+        if self._stills is None:
+            return []
+        self._asked += 1
+        if self.overflowed:
+            return []
+        moments = {"before": max(0, finding.time_s - AROUND_S), "after": finding.time_s + AROUND_S}
+        return [
+            Still(moment, t, "data:image/jpeg;base64," + b64encode(jpeg).decode())
+            for moment, t in moments.items()
+            if (jpeg := self._stills(name, t))
+        ]
+
+
+def write_report(
+    path: FilePath, reports: Iterable[Report], stills: Stills | None = None, language: str = "en"
+) -> None:
+    """Writes the page for these inputs' reports, in "en", "pl" or "zh"."""
+    phrases = phrases_in(language)
+    folder = files(__package__) / "page"
+    style, script = ((folder / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "page"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["clock"] = clock
+    environment.globals.update(language=language, say=phrases, wording=wording, rules=RULES)
+    page = environment.get_template("report.html").generate(
+        inputs=[(report, list(_views(n, report, language))) for n, report in enumerate(reports, 1)],
+        album=_Album(stills),
+        style=style,
+        script=script,
+        policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
+    )
+    with Path(path).open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(page)
+
+
+def _views(input_number: int, report: Report, language: str) -> Iterator[DealView]:
+    for number, deal in enumerate(report.deals, 1):
+        steps = timeline(deal, language)
+        # Without the start of a deal, its slots are only a guess: a drawing would pass that off as fact.
+        drawing = None if "start-unseen" in deal.unverified else draw(deal, steps)
+        yield DealView(f"deal-{input_number}-{number}", number, deal, steps, drawing)
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,211 @@
+"""The report, opened from disk in a real browser."""
+
+import io
+import re
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from tests.engine.acting import HABITS, MISTAKES, act, check
+from tests.engine.scripts import BLOCKS, BROKEN, DEALT, DISCARD, LAST, THROWS, WALLS, line, log
+from wallwatch_device.report import write_report, writing
+from wallwatch_device.report.timeline import clock
+from wallwatch_device.results import Report
+from wallwatch_engine import RULESETS, wording
+
+MENDED_BREAK = [
+    line("deal", east="bottom"),
+    WALLS,
+    *THROWS,
+    "break N 10",
+    "break N 9",
+    *BLOCKS,
+    *LAST,
+    DISCARD,
+]
+WRONG_JUMP = [line("deal", east="left"), *BROKEN, *BLOCKS, "E W16", "S W17U", "W W17L", "N W18U", DISCARD]
+UNREAD_DICE = [WALLS, THROWS[0], "throw N", *BLOCKS, *LAST, DISCARD]
+
+
+def report_of(*lines, name="table.mp4"):
+    return Report.of(name, RULESETS["mcr"], check(log(*lines)), [])
+
+
+def jpeg(name, t):
+    """As wide, in pixels, as its time in tenths of a second."""
+    picture = io.BytesIO()
+    Image.new("RGB", (round(t * 10) + 1, 50), "green").save(picture, "JPEG")
+    return picture.getvalue()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens a report, and fails the test if the page complains or asks for anything else."""
+    contexts, trouble, path = [], [], tmp_path / "report.html"
+
+    def open_page(reports, stills=None, language="en", **options):
+        write_report(path, reports, stills, language)
+        contexts.append(browser.new_context(offline=True, **options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", trouble.append)
+        page.on(
+            "console", lambda message: "Content Security" in message.text and trouble.append(message.text)
+        )
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert trouble == []
+
+
+def takers(deal, *slots):
+    return [deal.locator(f"[data-slot={slot}]").text_content().strip() for slot in slots]
+
+
+def gaps(deal, kind):
+    shown = deal.locator(f".seam.{kind}:not([visibility=hidden])")
+    return sorted(seam.get_attribute("data-after") for seam in shown.all())
+
+
+def test_stepping_through_two_deals(opened):
+    page = opened([report_of(*MENDED_BREAK, *WRONG_JUMP)], jpeg)
+    expect(page.locator(".glance .badge")).to_have_text(["✓ Correct", "✕ Fault"])
+    first, second = page.locator(".deal").all()
+    assert takers(first, "N10U", "N12L", "W18U", "W18L") == ["E", "S", "E", ""]
+
+    first.get_by_role("button", name="Start").click()
+    assert (takers(first, "N10U"), gaps(first, "due"), gaps(first, "made")) == ([""], [], [])
+    for _ in range(4):
+        first.get_by_role("button", name="Next").click()
+    expect(first.locator("output")).to_contain_text("0:08.0 Gap after stack 10 of North's wall")
+    assert (gaps(first, "due"), gaps(first, "made")) == (["E9", "N9"], ["N10"])
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowRight")
+    expect(first.locator("[aria-current=step]")).to_contain_text("East takes stacks 10, 11 of North's wall")
+    assert (gaps(first, "made"), takers(first, "N11L", "N12U")) == (["N9"], ["E", ""])
+
+    assert takers(second, "W18U") == ["N"], "each deal keeps its own step"
+    second.get_by_role("button", name="Show on the walls").click()
+    assert takers(second, "W16U", "W16L", "W18U") == ["E", "E", ""]
+    for mark, slot in (("wrong", "W16L"), ("due", "W18U")):
+        outline, tile = second.locator(f".walls .mark.{mark}"), second.locator(f"[data-slot={slot}] rect")
+        assert [outline.get_attribute(axis) for axis in "xy"] == [tile.get_attribute(axis) for axis in "xy"]
+    second.get_by_role("button", name="Back").click()
+    expect(second.locator(".walls .mark.wrong")).to_be_hidden()
+
+
+def test_a_finding_has_its_stills_rule_stage_and_remedy(opened):
+    report = report_of(*WRONG_JUMP)
+    (finding,) = report.deals[0].findings
+    card = opened([report], jpeg).locator(".card")
+    for text in (
+        finding.message,
+        "east-jump",
+        wording.stage_name("unknown"),
+        wording.remedy(finding, "play"),
+    ):
+        expect(card).to_contain_text(text)
+    before, after = (
+        image.evaluate("async i => (await i.decode(), i.naturalWidth)") for image in card.locator("img").all()
+    )
+    assert before < finding.time_s * 10 < after
+
+
+@pytest.mark.parametrize(
+    ("east", "x", "y"), [("bottom", 1, 1), ("right", 1, -1), ("top", -1, -1), ("left", -1, 1)]
+)
+def test_the_walls_lie_as_in_the_picture(tmp_path, east, x, y):
+    """East's first stack is in the corner at East's right hand."""
+    write_report(tmp_path / "page.html", [report_of(line("deal", east=east), *DEALT)])
+    found = re.search(
+        r'data-slot="E1U"[^>]*><rect x="(.*?)" y="(.*?)"', (tmp_path / "page.html").read_text("utf-8")
+    )
+    assert float(found[1]) * x > 150
+    assert float(found[2]) * y > 150
+
+
+@pytest.mark.parametrize("language", wording.LANGUAGES)
+def test_each_language_is_accessible_and_fits_a_phone(opened, language):
+    reports = [report_of(*WRONG_JUMP, *UNREAD_DICE), report_of(WALLS, name="empty.mp4")]
+    page = opened(reports, jpeg, language, viewport={"width": 360, "height": 700})
+    expect(page.locator(".reasons")).to_contain_text(wording.advice("dice-unread", language))
+    expect(page.locator(".message")).to_have_text(wording.message(reports[0].deals[0].findings[0], language))
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert Axe().run(page).response["violations"] == []
+
+
+def test_paper_shows_the_whole_deal_on_one_sheet(opened):
+    page = opened([report_of(*WRONG_JUMP)], jpeg)
+    page.get_by_role("button", name="Start").click()
+    page.evaluate(
+        "addEventListener('beforeprint', () => window.printed = document.querySelectorAll('.tile.E').length)"
+    )
+    pdf = page.pdf(format="A4")
+    assert (page.evaluate("window.printed"), len(re.findall(rb"/Type /Page\b", pdf))) == (14, 1)
+    assert takers(page, "N10U") == [""]
+
+
+def test_the_page_is_whole_without_scripts(opened):
+    page = opened([report_of(*MENDED_BREAK)], java_script_enabled=False)
+    assert (takers(page, "N10U"), gaps(page, "made")) == (["E"], ["N9"])
+    expect(page.get_by_role("button")).to_have_count(0)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_a_file_name_stays_text(opened):
+    name = '</title><img src=x onerror="alert(1)">{{ 7 * 7 }} stół 桌.mp4'
+    page = opened([report_of(*DEALT, name=name)])
+    expect(page.locator(".glance bdi")).to_have_text(name)
+    expect(page.locator("img")).to_have_count(0)
+
+
+def test_guessed_slots_are_not_drawn(opened):
+    page = opened([report_of(*BLOCKS[3:], *LAST, DISCARD)])
+    expect(page.locator(".walls")).to_have_count(0)
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("output")).to_contain_text("North takes")
+
+
+@pytest.mark.parametrize("language", wording.LANGUAGES)
+def test_every_mistake_and_habit_can_be_shown(tmp_path, language):
+    habits = set(HABITS) - {"play"}
+    deals = [deal for n, mistake in enumerate(MISTAKES) for deal in check(act(n, habits, [mistake]).log)]
+    deals += check(act(0, ["play"]).log)
+    odd = [
+        line("break N 9") | {"after": None},
+        "? N10",
+        "blind",
+        "clear",
+        line("blind", until=99),
+        "discard ? ?",
+    ]
+    deals += check(log("shuffle E ?", WALLS, "throw ?", *odd, "meld S ? ? ?", "discard S RD", "end"))
+    write_report(tmp_path / "page.html", [Report.of("all", RULESETS["mcr"], deals, [])], language=language)
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert page.count('<article class="card') == sum(len(deal.findings) for deal in deals) >= len(MISTAKES)
+
+
+def test_stills_are_limited_and_may_be_missing(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "MAX_ILLUSTRATED", 2)
+    report = report_of(*WRONG_JUMP * 3)
+    write_report(tmp_path / "page.html", [report], lambda name, t: jpeg(name, t) if t > 35 else None)
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert page.count("<img") == 3
+    assert "Only the first findings have stills" in page
+
+
+@pytest.mark.parametrize(("t", "shown"), [(0, "0:00.0"), (59.96, "1:00.0"), (3725.5, "1:02:05.5")])
+def test_clock(t, shown):
+    assert clock(t) == shown
