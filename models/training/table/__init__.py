@@ -1,0 +1,1 @@
+"""The table simulator, and the two nets that learn from it: `scene` and `strip`."""

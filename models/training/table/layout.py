@@ -1,0 +1,207 @@
+"""Random arrangements of a table: walls whole and partly dealt, players' tiles, dice and clutter."""
+
+import cmath
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from training.table import things
+from training.table.look import Look, any_colour
+from training.table.things import Row
+
+
+@dataclass(frozen=True)
+class Stack:
+    at: complex
+    yaw: float
+    height: int
+    seed: int
+    """Keeps a stack's small irregularities the same from one picture to the next."""
+    face_up: bool = False
+
+
+Wall = list[Stack]
+
+
+def scatter(rng: Generator, spread: float) -> complex:
+    return complex(*rng.normal(0, spread, 2))
+
+
+def _row_of_stacks(rng: Generator, look: Look) -> Wall:
+    """A wall along x, centred on 0, from its owner's right."""
+    count = 18 if rng.random() < 0.6 else int(rng.integers(15, 21))
+    steps = look.width + rng.exponential(rng.uniform(0.02, 0.5), count)
+    if rng.random() < 0.2:
+        steps[6::6] += rng.uniform(2, 0.45 * look.width)
+    along = np.cumsum(steps)
+    along = (along[0] + along[-1]) / 2 - along
+    bend, rough = rng.normal(0, 6e-5), rng.uniform(0.1, 1.1)
+    return [
+        Stack(
+            complex(x, bend * x * x + rng.normal(0, rough)),
+            2 * bend * x + rng.normal(0, 0.012 * rough),
+            2,
+            int(rng.integers(1 << 30)),
+        )
+        for x in along
+    ]
+
+
+def moved(wall: Wall, shift: complex, turn: float = 0, about: complex = 0) -> Wall:
+    return [
+        replace(s, at=(s.at - about) * cmath.rect(1, turn) + about + shift, yaw=s.yaw + turn) for s in wall
+    ]
+
+
+def built_walls(rng: Generator, look: Look) -> list[Wall]:
+    """Four walls with open corners, or each ending against the side of the next, at its end or in a T."""
+    rows = [_row_of_stacks(rng, look) for _ in range(4)]
+    halves = [abs(row[0].at - row[-1].at) / 2 + look.width / 2 for row in rows]
+    style, hand = rng.random(), rng.choice([-1, 1])
+    turn = rng.normal(0, 0.03) if rng.random() < 0.5 else rng.uniform(-0.4, 0.4)
+    if style < 0.35:
+        reach = 9 * look.width + look.length / 2 + rng.uniform(0, 60)
+        places = [complex(rng.normal(0, 8), -reach + rng.normal(0, 5)) for _ in rows]
+    else:
+        reach = 9 * look.width - (0 if style < 0.7 else rng.uniform(0, 3.5 * look.width))
+        slack = rng.choice([0.5, 3, 12])
+        places = [
+            complex(hand * (reach - look.length / 2 - half - rng.uniform(0, slack)), -reach)
+            for half in halves
+        ]
+    skew = 0.035 if style < 0.35 else 0.008
+    return [
+        moved(moved(row, place, rng.normal(0, skew)), 0, seat * math.pi / 2 + turn)
+        for seat, (row, place) in enumerate(zip(rows, places, strict=True))
+    ]
+
+
+def _worn_end(rng: Generator, stacks: Wall) -> Wall:
+    """Takes single tiles from the start of `stacks`."""
+    patterns = [
+        [],
+        [],
+        [1],
+        [1],
+        [1, 2, 1],
+        [2, 1],
+        [1, 1],
+        [1, 1],
+        [1, 0, 1],
+        rng.integers(0, 3, 4).tolist(),
+    ]
+    heights = patterns[rng.integers(len(patterns))]
+    worn = [replace(stack, height=height) for stack, height in zip(stacks, heights, strict=False)]
+    if worn and worn[0].height == 1 and rng.random() < 0.3:
+        worn[0] = replace(worn[0], at=worn[0].at + scatter(rng, 1.5), yaw=worn[0].yaw + rng.normal(0, 0.06))
+    return worn + stacks[len(worn) :]
+
+
+def dealt_from(rng: Generator, look: Look, wall: Wall) -> Wall:
+    """The wall at some moment of a hand. Stacks that have gone stay in the list, with no height."""
+    along = cmath.rect(1, wall[0].yaw)
+    kind, cut = rng.random(), int(rng.integers(0, len(wall)))
+    if kind < 0.2:
+        gap = rng.uniform(0.15, 1.6) * look.width * along
+        share = rng.choice([0, 1, rng.random()])
+        return moved(wall[:cut], gap * share) + moved(wall[cut:], -gap * (1 - share))
+    if kind < 0.3:
+        odd = replace(wall[cut], height=int(rng.choice([1, 1, 3, 2, 2])))
+        return [*wall[:cut], replace(odd, face_up=odd.height == 2), *wall[cut + 1 :]]
+    cut = 0 if kind < 0.5 else cut
+    gone = int(rng.choice([2, 4, *rng.integers(0, 19, 2).tolist()]))
+    before, after = _worn_end(rng, wall[:cut][::-1])[::-1], _worn_end(rng, wall[cut + gone :])
+    if rng.random() < 0.4:
+        after = moved(after, -along * rng.uniform(0, 1) * look.width)
+    return before + [replace(stack, height=0) for stack in wall[cut : cut + gone]] + after
+
+
+def stack_boxes(look: Look, wall: Wall) -> list[Row]:
+    boxes = []
+    for stack in wall:
+        rng = np.random.default_rng(stack.seed)
+        for level in range(stack.height):
+            pose: things.Pose = "up" if stack.face_up and level == stack.height - 1 else "down"
+            at = stack.at + complex(rng.normal(0, 0.2), rng.normal(0, 0.55)) * cmath.rect(1, stack.yaw)
+            boxes.append(
+                things.tile(rng, look, at, stack.yaw + rng.normal(0, 0.01), pose, level * look.thickness)
+            )
+    return boxes
+
+
+def players_tiles(rng: Generator, look: Look, seat: int) -> list[Row]:
+    """Blocks as they were taken, or a row, standing or face down."""
+    turn, yaw = 1j**seat, seat * math.pi / 2
+    y, kind = -look.half_table + rng.uniform(20, 70), rng.random()
+    x = rng.uniform(-9, -3) * look.width
+    boxes = []
+    if kind < 0.3:
+        for _ in range(rng.integers(0, 4)):
+            for n in range(4):
+                at = complex(x + n % 2 * look.width, y) * turn
+                boxes.append(things.tile(rng, look, at, yaw, "down", n // 2 * look.thickness))
+            x += look.width * rng.uniform(2.3, 3.5)
+        return boxes
+    for _ in range(rng.choice([4, 8, 12, 13, 14])):
+        x += look.width * (1.01 + (rng.random() < 0.06))
+        boxes.append(things.tile(rng, look, complex(x, y) * turn, yaw, "standing" if kind < 0.88 else "down"))
+    return boxes
+
+
+def spaced(places: list[complex], distance: float, taken: list[complex]) -> list[complex]:
+    """Those of `places` that keep `distance` from what is `taken`, and from each other."""
+    kept = np.array([*taken, 1e9])
+    for place in places:
+        if abs(kept - place).min() >= distance:
+            kept = np.append(kept, place)
+    return [complex(place) for place in kept[len(taken) + 1 :]]
+
+
+def open_tiles(rng: Generator, look: Look, about: complex, taken: list[complex]) -> list[Row]:
+    """A few tiles face up: discards, a meld or bonus tiles."""
+    yaw = rng.integers(4) * math.pi / 2 + rng.normal(0, rng.choice([0.05, 0.6]))
+    step = complex(look.width * rng.uniform(1.01, 1.2), look.length * rng.uniform(1.01, 1.2))
+    count, across = rng.choice([1, 1, 1, 2, 3, 4, 6, 12]), rng.choice([4, 6])
+    places = [
+        about + complex(n % across * step.real, n // across * step.imag) * cmath.rect(1, yaw)
+        for n in range(count)
+    ]
+    free = [place for place in places if spaced([place], 1.05 * look.length, taken)]
+    return [things.tile(rng, look, place, yaw + rng.normal(0, 0.03), "up") for place in free]
+
+
+def dice(rng: Generator, look: Look, about: complex, taken: list[complex]) -> list[Row]:
+    apart = look.die * (rng.uniform(1.05, 1.5) if rng.random() < 0.5 else rng.uniform(1.5, 8))
+    boxes = []
+    for place in (about, about + cmath.rect(apart, rng.uniform(0, 7))):
+        lift = 0 if spaced([place], look.length / 2 + look.die / 3, taken) else 2 * look.thickness
+        boxes.append(things.die(look, place, rng.uniform(0, 7), int(rng.integers(1, 7)), lift))
+    return boxes
+
+
+def heap(rng: Generator, look: Look) -> list[Row]:
+    """Tiles being shuffled, a few of them face up."""
+    spread, turned = rng.uniform(60, 160), rng.choice([0, 0.02, 0.4])
+    places = spaced([scatter(rng, spread) for _ in range(rng.integers(30, 330))], 1.15 * look.width, [])
+    return [
+        things.tile(rng, look, at, rng.uniform(0, 7), "up" if rng.random() < turned else "down")
+        for at in places
+    ]
+
+
+def clutter(rng: Generator, look: Look) -> list[Row]:
+    """Racks, sticks, chips and boxes near the table's edge."""
+    boxes = []
+    for _ in range(rng.integers(0, 4)):
+        seat = int(rng.integers(4))
+        at = complex(rng.uniform(-1, 1) * look.half_table, -look.half_table + rng.uniform(10, 60)) * 1j**seat
+        halves: list[Row] = [[200, 12, 5], [32, 3, 1.5], [35, 20, 6], [rng.uniform(15, 40)] * 3]
+        half = halves[rng.integers(4)]
+        boxes.append(things.block(at, seat * math.pi / 2 + rng.normal(0, 0.05), half, any_colour(rng)))
+    return boxes
+
+
+def places_of(boxes: list[Row]) -> list[complex]:
+    return [complex(box[0], box[1]) for box in boxes]

@@ -1,0 +1,243 @@
+"""How one table looks: its tile set, cloth, room, lamps and players. Lengths are in millimetres."""
+
+import colorsys
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from training.table import raster
+from training.table.raster import Array
+
+GROUND_MM, GROUND_PX = 1800, 1080
+ART_SIZE = (24, 32)
+
+
+def colour(rng: Generator, saturation: tuple[float, float], value: tuple[float, float]) -> Array:
+    hue = rng.choice([rng.random(), rng.uniform(0.25, 0.68)])
+    return np.array(colorsys.hsv_to_rgb(hue, rng.uniform(*saturation), rng.uniform(*value))[::-1])
+
+
+def any_colour(rng: Generator) -> Array:
+    kind = rng.random()
+    if kind < 0.35:
+        return colour(rng, (0, 0.15), (0.7, 0.98) if kind < 0.14 else (0.04, 0.6))
+    return colour(rng, (0.2, 0.95), (0.15, 0.95))
+
+
+def ivory(rng: Generator) -> Array:
+    tint = [1 - rng.uniform(0, 0.5) ** 2, 1 - rng.uniform(0, 0.05), 1]
+    return np.asarray(np.array(tint) * rng.uniform(0.8, 0.98))
+
+
+def noise(rng: Generator, size: tuple[int, int], cells: tuple[int, int]) -> Array:
+    coarse = rng.standard_normal((cells[1], cells[0]), dtype=np.float32)
+    return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)
+
+
+@cache
+def _art_sets(photos: Path) -> list[Array]:
+    """Faces as factors on the tile's own colour: drawn sets, and crops from the training photographs."""
+    sets = []
+    for folder in sorted((photos / "art").iterdir()):
+        glyphs = [np.asarray(cv2.imread(str(f), cv2.IMREAD_UNCHANGED)) for f in sorted(folder.glob("*.png"))]
+        faces = [1 - g[..., 3:] / 255 * (1 - g[..., :3] / 255) for g in glyphs]
+        sets.append(np.array([cv2.resize(f, ART_SIZE, interpolation=cv2.INTER_AREA) for f in faces]))
+    for labels in sorted(photos.glob("tiles/train/*/labels.jsonl")):
+        faces = []
+        for line in map(json.loads, labels.read_text().splitlines()[:30]):
+            image = np.asarray(cv2.imread(str(labels.parent / line["image"])))
+            for x0, y0, x1, y1 in (map(int, tile["box"]) for tile in line["tiles"]):
+                if y1 - y0 > 1.2 * (x1 - x0) and min(x0, y0) >= 0:
+                    crop = image[y0 + 3 : y1 - 3, x0 + 3 : x1 - 3]
+                    face = cv2.resize(crop, ART_SIZE, interpolation=cv2.INTER_AREA)
+                    faces.append(np.minimum(1, face / np.percentile(face, 80, axis=(0, 1))))
+        sets.append(np.array(faces))
+    return [faces.astype(np.float32) for faces in sets if len(faces)]
+
+
+@cache
+def _backdrops(photos: Path) -> list[Array]:
+    """Real surfaces: the training photographs of dice, with the dice painted out."""
+    found = []
+    for labels in sorted(photos.glob("dice/train/*/labels.jsonl")):
+        for line in map(json.loads, labels.read_text().splitlines()[::3]):
+            image = np.asarray(cv2.imread(str(labels.parent / line["image"])))
+            for x0, y0, x1, y1 in (map(int, die["box"]) for die in line["dice"]):
+                image[max(0, y0 - 4) : y1 + 4, max(0, x0 - 4) : x1 + 4] = np.median(image[::8, ::8], (0, 1))
+            found.append(image)
+    return found
+
+
+def _surface(rng: Generator, base: Array, size: int, photos: Path, patterned: float) -> Array:
+    shape = (size, size)
+    surface: Array = np.empty((size, size, 3), np.float32)
+    surface[:] = base
+    if rng.random() < patterned:
+        if rng.random() < 0.5:
+            backdrops = _backdrops(photos)
+            pattern = cv2.resize(backdrops[rng.integers(len(backdrops))], shape).astype(np.float32) / 255
+            share = rng.uniform(0.3, 1)
+            surface = cv2.addWeighted(surface, 1 - share, pattern, share, 0)
+        else:
+            cells = rng.integers(4, 70, 2)
+            checks = rng.random((cells[0], cells[1]), dtype=np.float32)
+            smooth = int(rng.choice([cv2.INTER_NEAREST, cv2.INTER_CUBIC]))
+            weight = cv2.resize(checks, shape, interpolation=smooth)[..., None] * rng.uniform(0.1, 0.7)
+            surface += weight * (any_colour(rng) - base).astype(np.float32)
+    mottle = noise(rng, shape, (9, 9)) * rng.uniform(0, 0.06)
+    mottle += noise(rng, shape, tuple(rng.integers(20, 400, 2))) * rng.uniform(0, 0.3) ** 2
+    return np.asarray(surface * (1 + mottle[..., None]), np.float32)
+
+
+def _print_on(rng: Generator, cloth: Array) -> None:
+    """Lines, a centrepiece, lettering, and things that lie flat: score sheets, phones, coasters."""
+    size, middle = len(cloth), len(cloth) // 2
+    ink = (cloth[middle, middle] + (any_colour(rng) - cloth[middle, middle]) * rng.uniform(0.2, 1)).tolist()
+    for half in rng.integers(size // 14, middle, rng.integers(0, 4)):
+        cv2.rectangle(cloth, (middle - half,) * 2, (middle + half,) * 2, ink, int(rng.integers(1, 4)))
+    if rng.random() < 0.4:
+        cv2.circle(cloth, (middle, middle), int(rng.integers(20, 70)), ink, int(rng.choice([-1, 1, 2, 3])))
+    for _ in range(rng.choice([0, 0, 1, 3])):
+        text = "".join(map(chr, rng.integers(48, 91, rng.integers(2, 7))))
+        letters = np.zeros((size, size), np.uint8)
+        at = (middle + rng.normal(-20, 50, 2)).astype(int).tolist()
+        cv2.putText(
+            letters, text, at, int(rng.integers(5)), rng.uniform(0.4, 1.3), 255, int(rng.integers(1, 4))
+        )
+        cloth[letters > 127] = ink
+    for _ in range(rng.integers(0, 5)):
+        x, y = (middle + rng.choice([-1, 1], 2) * rng.uniform(0.55, 0.95, 2) * middle).astype(int).tolist()
+        w, h = rng.integers(12, 55, 2).tolist()
+        paper = rng.random() < 0.5
+        shade = (ivory(rng) if paper else any_colour(rng) * rng.random()).tolist()
+        if rng.random() < 0.2:
+            cv2.circle(cloth, (x, y), w // 2 + 4, shade, -1)
+            continue
+        cv2.rectangle(cloth, (x - w, y - h), (x + w, y + h), shade, -1)
+        for row in range(y - h + 4, y + h, int(rng.integers(5, 12))) if paper else ():
+            cv2.line(cloth, (x - w + 4, row), (x + w - 4, row), [rng.uniform(0.3, 0.7)] * 3)
+
+
+@dataclass(frozen=True)
+class Player:
+    skin: Array
+    shirt: Array
+    stripe: Array
+    stripes: float
+    hair: Array
+    sleeve: float
+    """0 is a bare arm, 1 reaches the elbow, 2 the wrist."""
+    build: float
+    watch: bool
+
+
+def _player(rng: Generator) -> Player:
+    tone = rng.uniform(0.28, 0.98)
+    skin = colorsys.hsv_to_rgb(rng.uniform(0.01, 0.1), rng.uniform(0.5, 1.15) * (0.75 - 0.38 * tone), tone)
+    hair = colorsys.hsv_to_rgb(rng.uniform(0.04, 0.13), rng.uniform(0, 0.7), rng.uniform(0.2, 0.9) ** 2)
+    shirt = any_colour(rng)
+    return Player(
+        skin=np.array(skin[::-1]),
+        shirt=shirt,
+        stripe=any_colour(rng) if rng.random() < 0.5 else shirt * rng.uniform(0.2, 0.7),
+        stripes=rng.uniform(0.06, 0.4) * (rng.random() < 0.3),
+        hair=np.array(hair[::-1]),
+        sleeve=rng.choice([rng.uniform(0.4, 2), 1.97]),
+        build=rng.uniform(0.82, 1.2),
+        watch=rng.random() < 0.3,
+    )
+
+
+@dataclass(frozen=True)
+class Look:
+    width: float
+    length: float
+    thickness: float
+    die: float
+    half_table: float
+    back: Array
+    die_colour: Array
+    rim_colour: Array
+    rim: tuple[float, float]
+    seams: float
+    finish: Array
+    art: Array
+    grain: Array
+    ground: Array
+    lamps: Array
+    """Rows of x, y, z, how dark its shadows are, and how soft."""
+    contact: float
+    """How dark it gets right beside a tile or under a hand."""
+    shade_on_tiles: float
+    """Light bounces between tiles, so they shade each other less than they shade the cloth."""
+    players: tuple[Player, ...]
+
+
+def _ground(rng: Generator, cloth: Array, half_table: float, photos: Path) -> Array:
+    floor = _surface(rng, any_colour(rng) * rng.uniform(0.3, 0.9), GROUND_PX // 3, photos, 0.8)
+    ground = cv2.resize(floor, (GROUND_PX, GROUND_PX))
+    half = round(half_table / GROUND_MM * GROUND_PX)
+    top = _surface(rng, cloth, 2 * half, photos, 0.2)
+    _print_on(rng, top)
+    ground[GROUND_PX // 2 - half : GROUND_PX // 2 + half, GROUND_PX // 2 - half : GROUND_PX // 2 + half] = top
+    return ground
+
+
+def random_look(rng: Generator, photos: Path) -> Look:
+    width = rng.uniform(19, 31)
+    half_table = max(rng.uniform(390, 470), 14.2 * width)
+    cloth = colour(rng, (0.4, 1), (0.2, 0.8)) if rng.random() < 0.65 else any_colour(rng)
+    kind = rng.random()
+    if kind < 0.2:
+        back = np.clip(cloth * rng.uniform(0.85, 1.5) + rng.normal(0, 0.04, 3), 0.02, 1)
+    else:
+        back = (
+            ivory(rng) if kind < 0.3 else any_colour(rng) if kind < 0.45 else colour(rng, (0.3, 1), (0.4, 1))
+        )
+    lamps = np.array(
+        [
+            [
+                *rng.normal(0, rng.choice([300, 600, 1100]), 2),
+                rng.uniform(900, 2200),
+                dark,
+                rng.uniform(0.3, 4),
+            ]
+            for dark in rng.uniform(0.03, [0.6, 0.35])[: rng.integers(1, 3)]
+        ]
+    )
+    finish = np.zeros(raster.FINISH_SIZE)
+    finish[raster.BODY : raster.BODY + 3] = ivory(rng)
+    finish[raster.BACK_SHARE] = rng.uniform(0.15, 0.5) if rng.random() < 0.92 else 0.97
+    finish[raster.BEVEL] = rng.uniform(0.5, 2.2)
+    finish[raster.GLOSS], finish[raster.SHINE] = rng.uniform(0, 0.9) ** 2, np.exp(rng.uniform(3.5, 7))
+    finish[raster.GRAIN] = rng.uniform(0, 0.4) ** 2 * (rng.random() < 0.6)
+    finish[raster.AMBIENT], finish[raster.SIDE_DIM] = rng.uniform(0.6, 1), rng.uniform(0, 0.7) ** 2
+    finish[raster.LAMP : raster.LAMP + 3] = lamps[0, :3]
+    white_dice = rng.random() < 0.85
+    finish[raster.PIP : raster.PIP + 3] = (rng.uniform(0, 0.6), 0.1, 0.05) if white_dice else ivory(rng)
+    sets = _art_sets(photos)
+    return Look(
+        width=width,
+        length=width * rng.uniform(1.26, 1.44),
+        thickness=width * rng.uniform(0.6, 0.85),
+        die=rng.uniform(11, 17.5),
+        half_table=half_table,
+        back=back,
+        die_colour=ivory(rng) if white_dice else colour(rng, (0.5, 1), (0.1, 0.9)),
+        rim_colour=any_colour(rng),
+        rim=(rng.uniform(15, 55), rng.uniform(2, 25)),
+        seams=rng.uniform(0.1, 1),
+        finish=finish,
+        art=sets[rng.integers(len(sets))] ** rng.uniform(0.6, 1.8),
+        grain=noise(rng, (256, 256), tuple(np.exp(rng.uniform(1.8, 5.2, 2)).astype(int))),
+        ground=_ground(rng, cloth, half_table, photos),
+        lamps=lamps,
+        contact=rng.uniform(0, 1),
+        shade_on_tiles=rng.uniform(0.1, 1),
+        players=tuple(_player(rng) for _ in range(4)),
+    )

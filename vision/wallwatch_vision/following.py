@@ -1,0 +1,163 @@
+"""Follows one deal, from its counted walls until they are knocked down."""
+
+import math
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from wallwatch_engine.events import Break, LogEvent, Take
+from wallwatch_engine.names import SEATS
+from wallwatch_vision.arms import Arms
+from wallwatch_vision.frame import Frame
+from wallwatch_vision.glance import Glance
+from wallwatch_vision.open_tiles import OpenTiles
+from wallwatch_vision.ring import Ring, chairs_around
+from wallwatch_vision.survey import Count
+from wallwatch_vision.takes import Takes
+from wallwatch_vision.throws import Throws
+from wallwatch_vision.wall import HOLD_S
+
+if TYPE_CHECKING:
+    from wallwatch_models.enrolment import Enrolment
+
+_BLOCK = 4
+_NEARLY_DEALT = 44
+_LONE_TAKE_S = 4.0
+
+
+class Following:
+    def __init__(self, t: float, counts: list[Count], enrolment: "Enrolment | None") -> None:
+        self.arms = Arms(chairs_around(counts))
+        self.ring = Ring(t, counts, self.arms.chairs)
+        self.throws = Throws(self.arms)
+        self.open_tiles = OpenTiles(self.arms, enrolment)
+        self._takes = Takes(self.arms)
+        self._built = self.ring.as_built(t)
+        self._gap: tuple[int, int] | None = None
+        self._taken = 0
+        self.was_blind = False
+
+    @property
+    def is_dealing(self) -> bool:
+        return self._taken > 0
+
+    @property
+    def is_well_dealt(self) -> bool:
+        """So many tiles have left that four whole walls can only be new ones."""
+        return self._taken >= 3 * _BLOCK
+
+    @property
+    def has_begun(self) -> bool:
+        return self.is_dealing or self.throws.count > 0
+
+    @property
+    def wants_recount(self) -> bool:
+        """Until the first take, players may still push, straighten and mend the walls."""
+        if self.is_dealing or self._takes_begin(math.inf):
+            return False
+        is_disturbed = any(
+            wall.is_unsettled or wall.moved_s > self.ring.counted_s for wall in self.ring.walls
+        )
+        return bool(self._takes.untold) or (
+            not self.has_begun and not self.was_blind and (is_disturbed or self._is_odd)
+        )
+
+    @property
+    def _is_odd(self) -> bool:
+        built = self._built
+        return len(set(built.stacks.values())) > 1 or bool(built.heights) or built.square is False
+
+    def recount(self, t: float, counts: list[Count]) -> list[LogEvent]:
+        if (
+            self._takes.untold
+            and sum(len(counted.columns) for counted in counts)
+            < sum(wall.built for wall in self.ring.walls) - 1
+        ):
+            return []
+        if not self.has_begun:
+            chairs = chairs_around(counts)
+            self.arms.chairs.centre, self.arms.chairs.pitch = chairs.centre, chairs.pitch
+        self.ring, self._takes = Ring(t, counts, self.arms.chairs), Takes(self.arms)
+        before, self._built = self._built, self.ring.as_built(t)
+        if replace(before, t=t) == self._built:
+            return []
+        self.throws.count, self._gap = 0, None
+        return [self._built]
+
+    def opening(self) -> list[LogEvent]:
+        return [self._built]
+
+    def see(self, frame: Frame, glance: Glance) -> list[LogEvent]:
+        t, events = frame.t, list[LogEvent]()
+        self.arms.see(t, glance)
+        for wall in self.ring.walls:
+            wall.see(frame, glance, [hand.fingers for hand in self.arms.hands])
+            for move in wall.moves(t):
+                self._takes.add(move)
+        if not self.is_dealing:
+            events += self.throws.see(frame, glance, self.ring) + self._break(t)
+        events += self.open_tiles.see(frame, glance, self.ring, self._taken >= _NEARLY_DEALT)
+        if not self.is_in_ruins(glance):
+            events += self._tell_takes(t)
+        return events
+
+    def finish(self, t: float) -> list[LogEvent]:
+        """What is sure already, with no more frames to wait for."""
+        for wall in self.ring.walls:
+            for move in wall.moves(t + HOLD_S):
+                self._takes.add(move)
+        return self._tell_takes(t)
+
+    def _tell_takes(self, t: float) -> list[LogEvent]:
+        if not self.is_dealing and not self._takes_begin(t):
+            return []
+        takes = self._takes.tell(t, self.ring)
+        self._taken += sum(len(take.tiles) for take in takes if isinstance(take, Take))
+        return list(takes)
+
+    def _takes_begin(self, t: float) -> bool:
+        """Whether the tiles that have left were dealt, rather than moved to mend a wall."""
+        moves = self._takes.untold
+        gone = sum(len(move.levels) * (-1 if move.is_return else 1) for move in moves)
+        if not (self.throws.count or self.was_blind):
+            return gone >= 3 * _BLOCK
+        return gone >= _BLOCK or (
+            gone > 0 and not self._is_odd and _LONE_TAKE_S < t - moves[-1].until < math.inf
+        )
+
+    def _break(self, t: float) -> list[LogEvent]:
+        walls = self.ring.walls
+        gaps = [(wall.chair, after) for wall in walls for after in wall.gaps()]
+        if (
+            not (self.throws.count or self.was_blind)
+            or len(gaps) != 1
+            or gaps[0] == self._gap
+            or self._takes.untold
+        ):
+            return []
+        chair, after = gaps[0]
+        if t - walls[chair].moved_s < HOLD_S / 2:
+            return []
+        self._gap = gaps[0]
+        return [Break(walls[chair].moved_s, SEATS[chair], after)]
+
+    def is_in_ruins(self, glance: Glance) -> bool:
+        """Whether tiles are being shuffled, or stacks are vanishing all over."""
+        loose = glance.places(glance.reading.tiles > 0.5)
+        inside = abs(loose - self.ring.centre) < 6 * self.ring.pitch
+        if inside.sum() * (glance.cell / self.ring.pitch) ** 2 > 12:
+            return True
+        vanishing = [
+            sum(bool(stack.looks and stack.looks[-1].evidence[0] > -0.5) for stack in wall.standing)
+            for wall in self.ring.walls
+        ]
+        return sum(count >= 3 for count in vanishing) >= 3 or sum(vanishing) > 16
+
+    def waiting_since(self) -> float:
+        """Nothing earlier than this is still to be told."""
+        waits = [
+            self.open_tiles.waiting_since(),
+            self._takes.waiting_since(),
+            *(wall.waiting_since() for wall in self.ring.walls),
+        ]
+        return min(*waits, math.inf if self.is_dealing else self.throws.waiting_since())

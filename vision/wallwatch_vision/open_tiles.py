@@ -1,0 +1,143 @@
+"""Tells discards, bonus tiles, melds and winning hands apart by where and when they are laid."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from wallwatch_engine.events import Discard, Expose, FaceUp, LogEvent, Meld, Win
+from wallwatch_engine.names import SEATS
+from wallwatch_models.faces import FACES, ORDINARY, read_faces
+from wallwatch_models.runtime import Floats
+from wallwatch_vision.arms import Arms
+from wallwatch_vision.frame import Frame
+from wallwatch_vision.glance import Glance
+from wallwatch_vision.ring import Ring
+from wallwatch_vision.spots import Spot, Spots
+
+if TYPE_CHECKING:
+    from wallwatch_models.enrolment import Enrolment
+
+TILE_LENGTH = 1.35
+_DISCARD_RADIUS = 8.5
+"""In tile widths."""
+_SURELY_ORDINARY, _SURELY_BONUS = 0.08, 0.5
+"""Bounds on the chance of a bonus tile. Between them the face counts as unread."""
+_MELD_S = 2.0
+"""An ordinary tile laid by a hand may be the first of several."""
+_MOVED_S = 4.0
+_WINNING_TILES = 8
+
+
+def bonus_chance(tile: Spot) -> float:
+    chances = tile.chances[:-1]
+    return float(chances[len(ORDINARY) :].sum() / chances.sum())
+
+
+def face_of(tile: Spot) -> str | None:
+    chances, bonus = tile.chances[:-1], bonus_chance(tile)
+    if bonus > _SURELY_BONUS:
+        return FACES[chances.argmax()] if chances.max() > 0.8 * chances.sum() else "bonus"
+    return FACES[chances.argmax()] if bonus < _SURELY_ORDINARY else None
+
+
+class OpenTiles:
+    def __init__(self, arms: Arms, enrolment: "Enrolment | None") -> None:
+        self._arms, self._pitch, self._enrolment = arms, arms.chairs.pitch, enrolment
+        self.tiles = Spots(self._read, self._pitch)
+        self._lifted: list[Spot] = []
+        self._melded: list[Spot] = []
+        self.in_play = False
+
+    def _read(self, frame: Frame, places: Sequence[complex]) -> Floats:
+        spots = [frame.spot(place, TILE_LENGTH * self._pitch) for place in places]
+        return read_faces(frame.image, spots, self._enrolment)
+
+    def see(self, frame: Frame, glance: Glance, ring: Ring, is_dealt: bool) -> list[LogEvent]:
+        gone = self.tiles.see(frame, glance, glance.open_tiles)
+        self._lifted = [s for s in self._lifted + gone if s.is_told and s.is_real and frame.t - s.last_s < 30]
+        events: list[LogEvent] = []
+        laid: list[list[Spot]] = [[], [], [], []]
+        for tile in self.tiles.untold():
+            owner = self._owner(tile, ring)
+            if (slot := _slot_under(tile, ring)) is not None:
+                events.append(FaceUp(tile.first_s, slot))
+            elif not is_dealt or self._was_only_moved(tile, ring):
+                pass
+            elif owner is None:
+                events.append(self._discard(tile))
+            else:
+                laid[owner].append(tile)
+                continue
+            tile.is_told = True
+        for chair, tiles in enumerate(laid):
+            events += self._laid(chair, tiles, frame.t) if tiles else []
+        return events
+
+    def _owner(self, tile: Spot, ring: Ring) -> int | None:
+        """None for a tile among the discards."""
+        chairs, way = self._arms.chairs, tile.place - ring.centre
+        chair = chairs.toward(way)
+        if ring.encloses(tile.place, 1) or (way / chairs.way_to(chair)).real < _DISCARD_RADIUS * self._pitch:
+            return None
+        corner = chairs.toward(way * 1j**0.2), chairs.toward(way / 1j**0.2)
+        return next((laid_by for laid_by in self._laid_by(tile)[:1] if laid_by in corner), chair)
+
+    def _laid_by(self, tile: Spot) -> list[int]:
+        visits = self._arms.visits(tile.place, tile.first_s - 1.5, tile.first_s, 2)
+        return [visit.chair for visit in sorted(visits, key=lambda visit: -visit.dwell)]
+
+    def _was_only_moved(self, tile: Spot, ring: Ring) -> bool:
+        """Whether a tile like it has just left a place nearby, or was lost sight of at this very place."""
+        for old in self._lifted + [s for s in self.tiles.lying if s.is_told and s.is_real and s.missed_s]:
+            distance = abs(old.place - tile.place) / self._pitch
+            is_alike = (
+                float((old.chances * tile.chances).sum()) > 0.15
+                or min(bonus_chance(old), bonus_chance(tile)) > 0.5
+            )
+            is_near = distance < 8 and -0.3 < tile.first_s - old.last_s < _MOVED_S
+            if (distance < 0.7 or (is_near and is_alike)) and self._owner(old, ring) == self._owner(
+                tile, ring
+            ):
+                self._lifted = [each for each in self._lifted if each is not old]
+                self.tiles.lying = [each for each in self.tiles.lying if each is not old]
+                return True
+        return False
+
+    def _discard(self, tile: Spot) -> Discard:
+        self.in_play = True
+        by = next((SEATS[chair] for chair in self._laid_by(tile)), None)
+        return Discard(tile.first_s, by, face_of(tile))
+
+    def _laid(self, chair: int, tiles: list[Spot], now: float) -> list[LogEvent]:
+        seat, t = SEATS[chair], min(tile.first_s for tile in tiles)
+        bonus = [tile for tile in tiles if bonus_chance(tile) > _SURELY_BONUS]
+        if len(bonus) < len(tiles) and now - t < _MELD_S:
+            return []
+        for tile in tiles:
+            tile.is_told = True
+        if len(tiles) >= _WINNING_TILES:
+            return [Win(t, seat)]
+        beside = [
+            old
+            for old in self._melded
+            if any(abs(old.place - tile.place) < 2.2 * self._pitch for tile in tiles)
+        ]
+        if len(tiles) - len(bonus) >= 2 or (beside and not bonus):
+            self._melded += tiles
+            count = 4 if len(tiles) == 1 else min(4, max(3, len(tiles)))
+            return [Meld(t, seat, (*map(face_of, tiles), None, None, None)[:count])]
+        return [Expose(tile.first_s, seat, face_of(tile)) for tile in tiles]
+
+    def waiting_since(self) -> float:
+        return self.tiles.unread_since()
+
+
+def _slot_under(tile: Spot, ring: Ring) -> str | None:
+    for wall in ring.walls:
+        for stack in wall.standing:
+            if (
+                stack.face_up_looks
+                and stack.levels
+                and abs(wall.place(stack) - tile.place) < 0.6 * ring.pitch
+            ):
+                return f"{SEATS[wall.chair]}{stack.number}{stack.levels[-1]}"
+    return None

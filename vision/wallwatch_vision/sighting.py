@@ -1,0 +1,102 @@
+"""One close look along a wall. Distances along it are in the columns of the strip net's reading."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from wallwatch_models import strip
+from wallwatch_models.runtime import Floats, Picture
+from wallwatch_vision.frame import Frame, Grid
+from wallwatch_vision.lines import Line
+
+WIDE = strip.PITCH // strip.STEP
+"""Columns to a stack."""
+
+
+@dataclass(frozen=True)
+class Strip:
+    grid: Grid
+    width: int
+
+    @classmethod
+    def along(cls, line: Line, pitch: float, margin: float = 3) -> "Strip":
+        """Reaches `margin` stacks past each end of the line."""
+        step = line.along * pitch / strip.PITCH
+        width = 8 * math.ceil((line.length / pitch + 2 * margin) * strip.PITCH / 8)
+        return cls(Grid(line.middle - step * complex(width - 1, strip.ROWS - 1) / 2, step), width)
+
+    @property
+    def pitch(self) -> float:
+        return abs(self.grid.step) * strip.PITCH
+
+    def cut(self, frame: Frame) -> Picture:
+        return frame.cut(self.grid, (self.width, strip.ROWS))
+
+    def place(self, column: float, aside: float = 0) -> complex:
+        return self.grid(
+            complex((column + 0.5) * strip.STEP - 0.5, (strip.ROWS - 1) / 2 + aside * strip.PITCH)
+        )
+
+    def local(self, place: complex) -> tuple[float, float]:
+        """The column, and the pitches aside."""
+        pixel = self.grid.back(place)
+        return (pixel.real + 0.5) / strip.STEP - 0.5, (pixel.imag - (strip.ROWS - 1) / 2) / strip.PITCH
+
+    def look(self, frame: Frame, whole: Picture | None = None) -> "Sighting":
+        picture = self.cut(frame)
+        reading = strip.read_strip(picture, whole)
+        columns = len(reading.hidden)
+        if not (frame.shows(self.place(0)) and frame.shows(self.place(columns))):
+            reading.hidden[[not frame.shows(self.place(column)) for column in range(columns)]] = 1
+        return Sighting(picture, reading)
+
+
+def smoothed(rows: Floats, width: int) -> Floats:
+    return np.asarray(cv2.blur(np.atleast_2d(rows), (width, 1)), np.float32).reshape(rows.shape)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    picture: Picture
+    reading: strip.StripReading
+
+    @cached_property
+    def heights(self) -> Floats:
+        """For a stack centred on each column, the chance of each height."""
+        return smoothed(self.reading.heights, WIDE // 2 + 1)
+
+    @cached_property
+    def seen(self) -> Floats:
+        """How well a stack centred on each column could be seen."""
+        return 1 - smoothed(self.reading.hidden, WIDE // 2 + 1)
+
+    @cached_property
+    def filled(self) -> Floats:
+        return np.asarray(1 - self.reading.heights[0], np.float32)
+
+    def is_clear(self, first: float, last: float) -> bool:
+        return bool(
+            first >= 0 and last < len(self.seen) and self.seen[round(first) : round(last) + 1].min() > 0.7
+        )
+
+    @cached_property
+    def stacks(self) -> list[float]:
+        """The middles of the stacks: the best chain of peaks that lie at least most of a pitch apart."""
+        middle = self.reading.middle
+        gains = (middle + (1 - self.heights[0]) - 1.15).tolist()
+        apart = WIDE * 3 // 4
+        best = [0.0] * (len(gains) + apart)
+        for column, gain in enumerate(gains):
+            best[column + apart] = max(best[column + apart - 1], best[column] + gain)
+        found, column = [], len(gains) - 1
+        while column >= 0:
+            if best[column + apart] > best[column + apart - 1]:
+                near = np.arange(max(0, column - 2), min(len(gains), column + 3))
+                found.append(float(np.average(near, weights=middle[near] ** 2)))
+                column -= apart
+            else:
+                column -= 1
+        return found[::-1]

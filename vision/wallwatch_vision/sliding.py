@@ -1,0 +1,54 @@
+"""Explains a look along a wall by the least sliding and the fewest stacks gone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wallwatch_vision.sighting import WIDE, Sighting, smoothed
+from wallwatch_vision.stack import Stack
+
+_SHIFTS = np.arange(-6 * WIDE, 6 * WIDE + 1)
+_STILL = len(_SHIFTS) // 2
+_PARTING = _SHIFTS[None, :] - _SHIFTS[:, None]
+"""From one stack's shift (row) to the next stack's (column)."""
+_GONE, _PIECE = 1.6, 1.0
+_SLID = 0.04 * (_SHIFTS != 0) + 0.07 * np.abs(_SHIFTS) / WIDE
+_NEW_PIECE = np.where(np.abs(_PARTING) <= 1, 0.25 * np.abs(_PARTING), 0.3 + _PIECE * (_SHIFTS != 0))
+_OFF_THE_STRIP = -2.0
+
+
+def shifts(sighting: Sighting, stacks: Sequence[Stack]) -> list[int | None]:
+    """For each stack, how many columns it has slid, or None if it has gone."""
+    fit = 8 * smoothed(sighting.filled, WIDE - 1) - 5 + 3 * sighting.reading.middle
+    fits = (fit + sighting.heights[1:3] - 1) * sighting.seen**2
+    fits = np.pad(fits, ((0, 0), (_STILL, _STILL)), constant_values=_OFF_THE_STRIP)
+    starts = [min(max(round(stack.column), 0), len(fit) - 1) for stack in stacks]
+    gains = [
+        fits[stack.height - 1, start : start + len(_SHIFTS)]
+        for stack, start in zip(stacks, starts, strict=True)
+    ]
+    if all(
+        gain[_STILL] > gain[_STILL - 4 : _STILL + 5].max() - 0.7 and gain[_STILL] > -0.7 for gain in gains
+    ):
+        return [0] * len(stacks)
+    return _best_shifts(gains, np.diff(starts, prepend=-1000).tolist())
+
+
+def _best_shifts(gains: Sequence[np.ndarray], steps: list[int]) -> list[int | None]:
+    scores = np.where(_SHIFTS == 0, 0.0, -np.inf)
+    trail = []
+    for gain, step in zip(gains, steps, strict=True):
+        # Stacks cannot overlap, but the next ones may slide into the room that a gone one leaves.
+        options = scores[:, None] - _NEW_PIECE
+        kept = np.where(min(0, WIDE - 2 - step) <= _PARTING, options, -np.inf)
+        gone = np.where(-step <= _PARTING, options, -np.inf)
+        from_kept, from_gone = kept.argmax(axis=0), gone.argmax(axis=0)
+        if_kept, if_gone = kept.max(axis=0) + gain - _SLID, gone.max(axis=0) - _GONE
+        is_gone = if_gone > if_kept
+        scores = np.where(is_gone, if_gone, if_kept)
+        trail.append((is_gone, np.where(is_gone, from_gone, from_kept)))
+    state, found = int(scores.argmax()), list[int | None]()
+    for is_gone, before in reversed(trail):
+        found.append(None if is_gone[state] else int(_SHIFTS[state]))
+        state = before[state]
+    return found[::-1]

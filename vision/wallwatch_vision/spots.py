@@ -1,0 +1,95 @@
+"""Follows small things that lie still, and reads each of them several times."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from wallwatch_models.runtime import Floats
+from wallwatch_vision.frame import Frame
+from wallwatch_vision.glance import Glance
+
+Read = Callable[[Frame, Sequence[complex]], Floats]
+"""Gives a row of chances for each place. The last is the chance that nothing of the kind is there."""
+
+_READINGS, _STILL_S, _GONE_S = 3, 0.25, 0.5
+_MOST_READ_AT_ONCE = 8
+
+
+@dataclass(eq=False)
+class Spot:
+    place: complex
+    first_s: float
+    last_s: float
+    readings: list[Floats] = field(default_factory=list)
+    missed_s: float = 0.0
+    is_told: bool = False
+
+    @property
+    def chances(self) -> Floats:
+        return np.asarray(np.mean(self.readings, axis=0), np.float32)
+
+    @property
+    def is_read(self) -> bool:
+        return len(self.readings) >= _READINGS and self.last_s - self.first_s >= _STILL_S
+
+    @property
+    def is_real(self) -> bool:
+        return self.is_read and bool(self.chances[-1] < 0.5)
+
+
+class Spots:
+    def __init__(self, read: Read, size: float) -> None:
+        """`size` is the width of one such thing."""
+        self._read, self._size = read, size
+        self._t: float | None = None
+        self.lying: list[Spot] = []
+
+    def see(self, frame: Frame, glance: Glance, places: list[complex]) -> list[Spot]:
+        """Returns the spots that have gone."""
+        t, step = frame.t, frame.t - (frame.t if self._t is None else self._t)
+        unmatched = list(self.lying)
+        for place in places:
+            spot = min(unmatched, key=lambda each: abs(each.place - place), default=None)
+            if spot and abs(spot.place - place) < 0.55 * self._size:
+                unmatched.remove(spot)
+                if not spot.is_read and abs(spot.place - place) > 0.25 * self._size:
+                    spot.readings.clear()
+                spot.place, spot.last_s, spot.missed_s = place, t, 0.0
+            elif all(
+                abs(other.place - place) > 0.7 * self._size for other in self.lying if other.last_s == t
+            ):
+                self.lying.append(Spot(place, t, t, is_told=self._t is None))
+        self._t = t
+        for spot in unmatched:
+            spot.missed_s += 0 if glance.covered(spot.place, self._size) else step
+        gone = [
+            spot
+            for spot in unmatched
+            if spot.missed_s >= (_GONE_S if spot.readings else 0.15)
+            or (t - spot.last_s > 2 and not spot.is_read)
+        ]
+        self.lying = [spot for spot in self.lying if spot not in gone]
+        self._read_fresh(frame, glance)
+        return gone
+
+    def _read_fresh(self, frame: Frame, glance: Glance) -> None:
+        fresh = [
+            spot
+            for spot in self.lying
+            if spot.first_s < spot.last_s == frame.t
+            and not spot.is_read
+            and not glance.covered(spot.place, 0.3 * self._size)
+        ][:_MOST_READ_AT_ONCE]
+        for spot, chances in zip(fresh, self._read(frame, [spot.place for spot in fresh]), strict=True):
+            spot.readings.append(chances)
+
+    def untold(self) -> list[Spot]:
+        return [spot for spot in self.lying if not spot.is_told and spot.is_real]
+
+    def unread_since(self) -> float:
+        """When the oldest thing that may yet be news was first seen."""
+        return min(
+            (spot.first_s for spot in self.lying if not spot.is_told and (spot.is_real or not spot.is_read)),
+            default=np.inf,
+        )

@@ -1,0 +1,58 @@
+"""Follows a camera that sways or is bumped."""
+
+import cv2
+import numpy as np
+
+from wallwatch_models.runtime import Picture
+from wallwatch_vision.frame import Grid
+
+RENEW_S = 3.0
+_LEAST_CORNERS = 10
+
+
+def _evened(picture: Picture) -> Picture:
+    """Grey, and the same whether the lamp is on or off."""
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    return np.asarray(cv2.convertScaleAbs(grey, alpha=90 / max(4.0, float(grey[::8, ::8].mean()))), np.uint8)
+
+
+class Steadier:
+    def __init__(self) -> None:
+        self._key: Picture | None = None
+        self._corners = np.zeros((0, 1, 2), np.float32)
+        self._keyed_s = -RENEW_S
+
+    def drift(self, picture: Picture) -> Grid | None:
+        """Where the key picture's pixels are in this one, if they have moved."""
+        if self._key is None or len(self._corners) < _LEAST_CORNERS:
+            return None
+        stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
+        moved, found, _ = cv2.calcOpticalFlowPyrLK(
+            self._key,
+            _evened(picture),
+            self._corners,
+            self._corners.copy(),
+            winSize=(11, 11),
+            maxLevel=3,
+            criteria=stop,
+        )
+        before, after = self._corners[found[:, 0] > 0], moved[found[:, 0] > 0]
+        # While a good share of the corners stay put, it is the things on the table that move.
+        if len(before) < _LEAST_CORNERS or (np.abs(after - before).max(axis=(1, 2)) < 0.2).mean() > 0.3:
+            return None
+        matrix, agreeing = cv2.estimateAffinePartial2D(before, after, ransacReprojThreshold=0.6)
+        if matrix is None or agreeing.sum() < max(_LEAST_CORNERS, 0.35 * len(self._corners)):
+            return None
+        return Grid(complex(*matrix[:, 2]), complex(*matrix[:, 0]))
+
+    def is_due(self, t: float) -> bool:
+        return t - self._keyed_s >= RENEW_S
+
+    def renew(self, t: float, picture: Picture, players: Picture) -> None:
+        """`players` is a coarse mask of what not to rely on."""
+        self._key, self._keyed_s = _evened(picture), t
+        free = cv2.resize(1 - cv2.dilate(players, np.ones((5, 5), np.uint8)), picture.shape[1::-1])
+        corners = cv2.goodFeaturesToTrack(self._key, 48, 0.01, 20, mask=free, blockSize=5)
+        self._corners = (
+            np.zeros((0, 1, 2), np.float32) if corners is None else np.asarray(corners, np.float32)
+        )

@@ -1,0 +1,76 @@
+"""Puts events in time order, and names seats from whoever turns out to be East."""
+
+from msgspec.structs import replace
+
+from wallwatch_engine import reseat
+from wallwatch_engine.events import Deal, End, Event, LogEvent, Reseat, Take, Throw
+from wallwatch_engine.names import SEATS, SIDES, seat_after, selected_seat
+
+_BLOCK_TILES = 48
+
+
+class Telling:
+    """Takes events whose seats are named as if East sat at the bottom."""
+
+    def __init__(self, east: str | None) -> None:
+        self._given = None if east is None else SEATS[SIDES.index(east)]
+        self._east = self._given or "E"
+        self._is_east_known = self._given is not None
+        self._waiting: list[LogEvent] = []
+        self._throws: list[Throw] = []
+        self._first_taker: str | None = None
+        self._taken = 0
+        self.told_s = 0.0
+
+    @property
+    def east(self) -> str | None:
+        return SIDES[SEATS.index(self._east)] if self._is_east_known else None
+
+    def add(self, *events: LogEvent) -> None:
+        self._waiting += events
+
+    def tell(self, up_to: float) -> list[Event]:
+        self._waiting.sort(key=lambda event: event.t)
+        told: list[Event] = []
+        while self._waiting and self._waiting[0].t <= up_to:
+            event = self._waiting.pop(0)
+            self.told_s = max(self.told_s, round(event.t, 2))
+            told += self._named(replace(event, t=self.told_s))
+        self.told_s = max(self.told_s, round(up_to - 0.005, 2))
+        return told
+
+    def _named(self, event: LogEvent) -> list[Event]:
+        if isinstance(event, Deal):
+            self._throws, self._first_taker, self._taken = [], None, 0
+            self._is_east_known = self._given is not None
+            self._east = self._given or self._east
+            return [replace(event, east=self.east)]
+        if isinstance(event, End) and self._taken:
+            # What was given holds for the first deal only: the deal passes on after every hand.
+            self._given = None
+        told: list[Event] = []
+        east = self._east_shown_by(event)
+        if east and not self._given and (east != self._east or not self._is_east_known):
+            called, self._east, self._is_east_known = seat_after(east, -SEATS.index(self._east)), east, True
+            told.append(Reseat(event.t, called, self.east))
+        return [*told, *reseat([event], self._east)]
+
+    def _east_shown_by(self, event: LogEvent) -> str | None:
+        """The first thrower, until the first block or the jump shows another."""
+        if isinstance(event, Throw):
+            self._throws.append(event)
+            return None if self._is_east_known else event.by
+        if not isinstance(event, Take):
+            return None
+        before, self._taken = self._taken, self._taken + len(event.tiles)
+        if before == 0 and not event.alternatives:
+            self._first_taker = event.by
+            return event.by if not self._is_east_known or self._was_counted_from(event.by) else None
+        is_jump = before == _BLOCK_TILES and not event.alternatives
+        return event.by if is_jump and event.by == self._first_taker else None
+
+    def _was_counted_from(self, seat: str | None) -> bool:
+        """Whether the second thrower is the one that the first throw selects, counting from `seat`."""
+        if seat is None or len(self._throws) != 2 or None in (dice := self._throws[0].dice or (None,)):
+            return False
+        return selected_seat(sum(filter(None, dice)), seat) == self._throws[1].by
