@@ -10,6 +10,7 @@ from wallwatch_device.cli.check import check
 from wallwatch_device.cli.photos import check_set, detect
 from wallwatch_device.cli.process import save_cpu
 from wallwatch_device.cli.replay import replay
+from wallwatch_device.cli.serve import demo, serve
 from wallwatch_device.cli.terminal import Status, complain
 from wallwatch_device.errors import UnusableInput
 
@@ -19,8 +20,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(demo)
 app.command()(replay)
 app.command()(check)
+app.command()(serve)
 app.command()(detect)
 app.command()(check_set)
 

@@ -87,6 +87,11 @@ class Backdrops:
         image: Array = np.empty((self._side, self._side, 3), np.uint8)
         cv2.rectangle(image, (0, 0), (self._side, self._side), colour, -1)
         weave = (int(log_uniform(4, 160)), int(log_uniform(4, 160)))
+        if chance(0.3):
+            flecks = np.random.randn(fineness := randint(12, 100), fineness, 3) * log_uniform(2, 16) + colour
+            image = cv2.resize(
+                flecks.clip(0, 255).astype(np.uint8), image.shape[:2], interpolation=cv2.INTER_CUBIC
+            )
         return lit(image, 1 + np.random.randn(*weave) * log_uniform(0.01, 0.18))
 
     def _shape(self, image: Array) -> None:

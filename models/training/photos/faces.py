@@ -1,6 +1,7 @@
 """Trains the net that names a straightened face: `python -m training.photos.faces PHOTOS`.
 
-Train `pose` first: it straightens the real tiles, whose labels are only boxes.
+Train `pose` and `finder` first. One straightens the real tiles, whose labels are only boxes, and the
+other's mistakes are among the examples.
 """
 
 import math
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.photos import camera, fitting
+from training.photos.decoys import find_decoys, is_decoy
 from training.photos.fitting import Residual, conv
 from training.photos.scene import Array, Scene, centre, chance, extent
 from training.photos.staging import Stage, TileSupply
@@ -56,7 +58,7 @@ def _pose_real_tiles(scenes: list[Scene]) -> None:
 def _face(scene: Scene, pose: Pose) -> Array:
     """The face, straightened about as badly as the pose net does it."""
     x, y, width, length, turn = pose
-    slop = choice([0.6, 1, 1, 1.8])
+    slop = choice([0.6, 1, 1, 2.0])
     turn += choice([0, math.pi]) + gauss(0, 0.055 * slop)
     if chance(0.03):
         width, length, turn = length, width, turn + math.pi / 2
@@ -102,8 +104,15 @@ def main() -> None:
     tiles = TileSupply(stage, real_share=0.36, uses_per_scene=160)
     photos = [scene for scene in stage.tile_photos + stage.dice_photos if scene.complete]
 
+    decoys = [(scene, find_poses(scene.image, [spot])[0]) for scene, spot in find_decoys(stage, dice=False)]
+    decoys = [
+        (scene, pose) for scene, pose in decoys if is_decoy(scene, (*pose[:2], pose.length), dice=False)
+    ]
+
     def example() -> tuple[Array, int]:
-        if chance(0.11):
+        if chance(0.05):
+            return _face(*choice(decoys)), NOT_A_FACE
+        if chance(0.09):
             return _no_face(choice(tiles.scenes if chance(0.75) else photos))
         scene, tile, pose = tiles.take()
         return _face(scene, pose), tile.face

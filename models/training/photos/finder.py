@@ -49,11 +49,14 @@ def _example(scene: Scene) -> tuple[Array, Array]:
     """A window, and its planes: two of heat, four of shape, the shapes' weight and the heat's weight."""
     objects = _objects(scene)
     rows, columns = scene.image.shape[:2]
-    x, y, step = uniform(0, columns), uniform(0, rows), log_uniform(0.8, 5)
-    # Some windows fall anywhere, at any scale, to teach that parts of tiles are background.
-    if objects and (chance(0.85) or not scene.complete):
+    x, y, step = uniform(0, columns), uniform(0, rows), log_uniform(0.5, 5)
+    if objects and (chance(0.92) or not scene.complete):
         _, box = choice(objects)
-        step = extent(box) / log_uniform(*EXTENTS)
+        size = log_uniform(*EXTENTS)
+        # The pyramid also shows the net single dots, and whole blocks of tiles, which are background.
+        if scene.complete and chance(0.25):
+            size = log_uniform(45, 140) if chance(0.6) else log_uniform(2.5, 9)
+        step = extent(box) / size
         x, y = (at + uniform(-0.35, 0.35) * SIDE * step for at in centre(box))
     reach = SIDE * step * 0.42
     x, y = (
@@ -108,7 +111,7 @@ def main() -> None:
     staged = deque((new_scene() for _ in range(150)), maxlen=2000)
 
     def next_losses() -> dict[str, Tensor]:
-        if chance(0.3):
+        if chance(0.2):
             staged.append(new_scene())
         scenes = [
             choices(photos, cum_weights=weights)[0] if chance(0.38) else choice(staged) for _ in range(BATCH)

@@ -1,4 +1,7 @@
-"""Trains the net that reads a die: `python -m training.photos.pips PHOTOS`."""
+"""Trains the net that reads a die: `python -m training.photos.pips PHOTOS`.
+
+Train `finder` first: its mistakes are among the examples.
+"""
 
 import math
 from collections import deque
@@ -10,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.photos import camera, fitting, real
+from training.photos.decoys import find_decoys
 from training.photos.fitting import Residual, conv
 from training.photos.scene import Array, Die, Scene, centre, chance, log_uniform
 from training.photos.staging import Stage
@@ -51,6 +55,7 @@ class Examples:
         self._weights = list(accumulate(real.shares([scene.source for scene, _ in self._real])))
         self._photos = [scene for scene in stage.tile_photos + stage.dice_photos if scene.complete]
         self._staged = deque((self._new_scene() for _ in range(100)), maxlen=1500)
+        self._decoys = find_decoys(stage, dice=True)
 
     def _new_scene(self) -> Scene:
         return self._stage.scene(tiles=choice([0, 0, 0.2, 0.4]), dice_count=16, backs=0.7)
@@ -60,7 +65,10 @@ class Examples:
         return [self._example() for _ in range(BATCH)]
 
     def _example(self) -> Example:
-        if chance(0.2):
+        if chance(0.07):
+            scene, (x, y, size) = choice(self._decoys)
+            return _nothing(scene, x, y, size / real.BOX_OVER_EDGE * uniform(0.8, 1.25))
+        if chance(0.16):
             return self._no_die()
         if chance(0.22):
             return _die(*choices(self._real, cum_weights=self._weights)[0])
@@ -71,18 +79,18 @@ class Examples:
         while True:
             scene = choice(self._staged if chance(0.75) else self._photos)
             x, y = uniform(0, scene.image.shape[1]), uniform(0, scene.image.shape[0])
-            edge = log_uniform(18, 48)
+            edge = log_uniform(10, 70)
             if scene.tiles and chance(0.55):
                 left, top, right, bottom = choice(scene.tiles).box
                 x, y = uniform(left, right), uniform(top, bottom)
                 edge = (bottom - top) * uniform(0.3, 0.8)
             if all(math.dist((x, y), centre(die.box)) > 0.8 * die.edge for die in scene.dice):
-                span = edge * EDGES_IN_WINDOW
-                return (
-                    cut(scene.image, (x, y), (span, span), WINDOW, uniform(0, math.tau)),
-                    NOT_A_DIE,
-                    (0, 0, 0),
-                )
+                return _nothing(scene, x, y, edge)
+
+
+def _nothing(scene: Scene, x: float, y: float, edge: float) -> Example:
+    span = edge * EDGES_IN_WINDOW
+    return cut(scene.image, (x, y), (span, span), WINDOW, uniform(0, math.tau)), NOT_A_DIE, (0, 0, 0)
 
 
 def _die(scene: Scene, die: Die) -> Example:

@@ -103,7 +103,7 @@ class Stage:
         self._throw_dice(scene, view, dice_count)
         if chance(0.2):
             self._reach_in(scene)
-        light = 1 + np.random.randn(4, 4) * uniform(0, 0.14)
+        light: Array = 1 + np.random.randn(4, 4) * uniform(0, 0.14)
         if chance(0.35):
             shadow = cv2.resize(np.random.randn(5, 5), (36, 36), interpolation=cv2.INTER_CUBIC) > 0.3
             light = cv2.resize(light, (36, 36)) * (1 - shadow * uniform(0.15, 0.55))
