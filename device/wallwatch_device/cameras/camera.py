@@ -1,0 +1,35 @@
+"""What every camera gives."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import Protocol
+
+from wallwatch_device.inputs.colour import Picture
+
+STALL_S = 3.0
+"""A camera that gives nothing for this long is lost."""
+
+
+class CameraLost(Exception):
+    """The camera will not open, or has stopped giving frames. It is worth trying again."""
+
+
+@dataclass(frozen=True)
+class Shot:
+    t: float
+    """When it was taken, in seconds from the start of the watch."""
+    image: Callable[[], Picture]
+    """Converts it to an upright BGR picture. It stays valid after the camera has moved on."""
+
+
+class Camera(Protocol):
+    name: str
+    """For people. It holds no password."""
+    patience_s: float
+    """How late a frame may grow, waiting for the one before it to be analysed, until frames are dropped."""
+
+    def shots(self, started: float) -> Generator[Shot, None, None]:
+        """Open the camera and give frames until closed. Raises `CameraLost`; only a file ever ends.
+
+        `started` is the start of the watch, by `time.monotonic`.
+        """

@@ -1,0 +1,97 @@
+"""Keeps a camera open, and holds only its newest frame."""
+
+import logging
+import math
+import threading
+import time
+from contextlib import closing
+
+from wallwatch_device.cameras.camera import Camera, CameraLost, Shot
+from wallwatch_device.errors import UnusableInput
+
+log = logging.getLogger(__name__)
+
+
+class Feed:
+    """Reads the camera on a thread of its own, so that a slow moment drops frames and builds no queue."""
+
+    def __init__(self, camera: Camera, retry_s: float = 1.0) -> None:
+        self.camera = camera
+        self.trouble: str | None = None
+        """Why the camera is lost, while it is."""
+        self.dropped = 0
+        self._retry_s = retry_s
+        self._turn = threading.Condition()
+        self._newest: Shot | None = None
+        self._latest_t = -math.inf
+        self._over = False
+        self._started = 0.0
+        self._thread = threading.Thread(target=self._read, name="camera", daemon=True)
+
+    def start(self) -> None:
+        self._started = time.monotonic()
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._end()
+        if self._thread.is_alive():
+            self._thread.join(2)
+
+    @property
+    def ended(self) -> bool:
+        """No frame will come again."""
+        return self._over and self._newest is None
+
+    def take(self, timeout_s: float) -> Shot | None:
+        with self._turn:
+            self._turn.wait_for(lambda: self._newest or self._over, timeout_s)
+            shot, self._newest = self._newest, None
+            self._turn.notify_all()
+            return shot
+
+    def _read(self) -> None:
+        while not self._over:
+            try:
+                self._read_until_lost()
+                self._end()
+            except UnusableInput as error:
+                self._lose(error)
+                self._end()
+            # Drivers raise what they please, and the table has nobody to restart it.
+            except Exception as error:
+                self._lose(error)
+                with self._turn:
+                    self._turn.wait_for(lambda: self._over, self._retry_s)
+
+    def _read_until_lost(self) -> None:
+        with closing(self.camera.shots(self._started)) as shots:
+            for shot in shots:
+                if self._over:
+                    return
+                if self.trouble:
+                    log.info("Camera %s is back.", self.camera.name)
+                    self.trouble = None
+                if shot.t > self._latest_t:
+                    self._latest_t = shot.t
+                    self._offer(shot)
+
+    def _offer(self, shot: Shot) -> None:
+        patience_s = self._started + shot.t + self.camera.patience_s - time.monotonic()
+        with self._turn:
+            if patience_s > 0:
+                self._turn.wait_for(lambda: not self._newest or self._over, min(patience_s, 3600))
+            self.dropped += self._newest is not None
+            self._newest = shot
+            self._turn.notify_all()
+
+    def _lose(self, error: Exception) -> None:
+        trouble = str(error) or type(error).__name__
+        if trouble != self.trouble:
+            foreseen = isinstance(error, CameraLost | UnusableInput)
+            log.warning("Camera %s is lost: %s.", self.camera.name, trouble, exc_info=not foreseen)
+        self.trouble = trouble
+
+    def _end(self) -> None:
+        with self._turn:
+            self._over = True
+            self._turn.notify_all()

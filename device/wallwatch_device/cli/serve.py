@@ -1,0 +1,139 @@
+"""`wallwatch serve` and `wallwatch demo`: the table service."""
+
+import logging
+import math
+import os
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+import typer
+
+from wallwatch_device.cli import options
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs import values
+from wallwatch_device.inputs.settings import RULESET_SETTINGS, Readers, read_settings
+from wallwatch_engine import wording
+
+PORT = 8470
+SAMPLE = Path(__file__).parents[1] / "samples" / "wrong-break.mp4"
+
+_Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
+_MODES = ("tournament", "coach", "trial")
+TABLE_SETTINGS: Readers = {
+    **RULESET_SETTINGS,
+    "name": str,
+    "language": lambda text: values.one_of(text, wording.LANGUAGES, "a language"),
+    "mode": lambda text: values.one_of(text, _MODES, "a mode"),
+    "display_side": values.side,
+    "screen_turn": values.whole,
+    "recording": values.flag,
+    "retention_days": values.whole,
+    "quota_mb": values.whole,
+}
+
+
+def serve(
+    camera: Annotated[
+        str | None,
+        typer.Option(
+            metavar="pi|usb:N|URL|FILE|none",
+            help="By default a Pi's camera, if picamera2 is installed. With none, it reviews uploads only.",
+        ),
+    ] = None,
+    host: _Host = "0.0.0.0",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = PORT,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where deals and pictures are kept.")
+    ] = None,
+    rules: options.Rules = None,
+    settings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Settings to apply at each start.")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Another name that this device goes by.")
+    ] = None,
+    pair: Annotated[
+        bool, typer.Option("--pair", help="Show a pairing code on the display, as at first start.")
+    ] = False,
+) -> None:
+    """Watch a table all day, with a display for the players and a page for the referee.
+
+    WALLWATCH_TOKEN presets a referee's token.
+    """
+    from wallwatch_device.cameras import camera_named, pi
+    from wallwatch_device.table.refusals import Refused
+    from wallwatch_device.table.service import Table
+    from wallwatch_device.table.web.server import listen, network_url
+    from wallwatch_device.table.web.site import Site
+
+    _log_to_standard_error()
+    changes = _changes(read_settings(settings, TABLE_SETTINGS) if settings else {}, rules)
+    camera = camera or ("pi" if pi.installed() else "none")
+    source = None if camera.lower() == "none" else camera_named(camera)
+    with listen(host, port) as listener:
+        table = Table(data or _usual_data_folder(), source)
+        try:
+            table.change_settings(changes)
+        except Refused as error:
+            raise UnusableInput(f"{settings}: {error}") from None
+        site = Site(table, listener, _preset_token(), allow_host or ())
+        if pair:
+            site.pairing.open_on_display()
+        print(f"Table display:  {site.url}/\nReferee's page: {network_url(listener)}/referee", flush=True)
+        if source is None:
+            print("No camera: recordings can be uploaded on the referee's page.", file=sys.stderr)
+        site.run()
+
+
+def demo(
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    host: _Host = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free port.")] = 0,
+    language: options.Language = "en",
+) -> None:
+    """Play a bundled clip, with a mistake in it, through the live service."""
+    from wallwatch_device.cameras.file import FileCamera
+    from wallwatch_device.table.service import Table
+    from wallwatch_device.table.web.server import listen
+    from wallwatch_device.table.web.site import Site
+
+    _log_to_standard_error()
+    with listen(host, port) as listener, TemporaryDirectory(prefix="wallwatch-demo-") as folder:
+        # On a busy machine the clip slows down. It must not skip the moment that it is here to show.
+        table = Table(Path(folder), FileCamera(SAMPLE, patience_s=math.inf))
+        table.change_settings({"guided": True, "language": language})
+        site = Site(table, listener, _preset_token())
+        code = site.pairing.new_recovery_code()
+        print(f"Table display:  {site.url}/\nReferee's page: {site.url}/referee#pair={code}", flush=True)
+        print("The wall is broken one stack too late, 12 seconds in. Ctrl-C stops the demo.", file=sys.stderr)
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=(site.url,), daemon=True).start()
+        site.run()
+
+
+def _changes(found: dict[str, Any], rules: str | None) -> dict[str, Any]:
+    """From the names of a settings file to those of the table's settings."""
+    changes: dict[str, Any] = {"alerts": {}}
+    for name, value in found.items():
+        if name.startswith("alerts."):
+            changes["alerts"][name.removeprefix("alerts.")] = value
+        elif name != "format":
+            changes[name] = value
+    return changes | ({"rules": rules} if rules else {})
+
+
+def _usual_data_folder() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "wallwatch"
+
+
+def _preset_token() -> str | None:
+    return os.environ.get("WALLWATCH_TOKEN", "").strip() or None
+
+
+def _log_to_standard_error() -> None:
+    logging.basicConfig(format="wallwatch: %(message)s")
+    logging.getLogger("wallwatch_device").setLevel(logging.INFO)

@@ -1,0 +1,56 @@
+"""A plain verdict on the camera's view, sharpness and light."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from wallwatch_device.inputs.colour import Picture
+from wallwatch_vision.view import View
+
+SMALLEST_TILE_PX = 18
+EDGE_MARGIN_TILES = 1.5
+
+
+@dataclass(frozen=True)
+class Aim:
+    view: Literal["good", "no-walls", "cut-off", "too-far"]
+    sharpness: Literal["good", "blurred"]
+    light: Literal["good", "dark", "bright"]
+    tile_px: float | None
+
+
+def judge_aim(image: Picture, view: View) -> Aim:
+    grey = np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), np.uint8)
+    return Aim(_view(view, grey.shape), _sharpness(grey), _light(grey), view.pitch_px)
+
+
+def _view(view: View, shape: tuple[int, ...]) -> Literal["good", "no-walls", "cut-off", "too-far"]:
+    if not view.walls or not view.pitch_px:
+        return "no-walls"
+    margin = EDGE_MARGIN_TILES * view.pitch_px
+    ends = [end for wall in view.walls for end in wall.ends]
+    inside = all(margin <= x <= shape[1] - margin and margin <= y <= shape[0] - margin for x, y in ends)
+    if len(view.walls) < 4 or not inside:
+        return "cut-off"
+    return "too-far" if view.pitch_px < SMALLEST_TILE_PX else "good"
+
+
+def _sharpness(grey: Picture) -> Literal["good", "blurred"]:
+    """Blurring flattens a sharp picture's steepest edges, and does little to one that is blurred already."""
+    return "blurred" if _steepest(grey, blur_px=2.5) > 0.68 * _steepest(grey, blur_px=0.7) else "good"
+
+
+def _steepest(grey: Picture, blur_px: float) -> float:
+    smooth = cv2.GaussianBlur(grey, (0, 0), blur_px)
+    across, down = (cv2.Sobel(smooth, cv2.CV_16S, *axis)[::3, ::3] for axis in ((1, 0), (0, 1)))
+    return float(np.percentile(np.hypot(across, down), 99.8))
+
+
+def _light(grey: Picture) -> Literal["good", "dark", "bright"]:
+    sample = grey[::8, ::8]
+    # The cloth may be black, so the brightest things in view decide.
+    if np.percentile(sample, 99.5) < 70:
+        return "dark"
+    return "bright" if (sample > 250).mean() > 0.15 else "good"

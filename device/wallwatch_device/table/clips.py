@@ -1,0 +1,57 @@
+"""Writes clips that browsers play and that survive a kill."""
+
+import math
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import cast
+
+import av
+import cv2
+
+from wallwatch_device.inputs.colour import Picture
+
+_MILLISECOND = Fraction(1, 1000)
+# Each fragment is complete in itself, so the file needs no closing to be played.
+_FRAGMENTED = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
+
+
+class ClipWriter:
+    """H.264 at the cheapest setting, and at the camera's own size, since a die's pips are 3 pixels wide."""
+
+    def __init__(self, path: Path, fps: int) -> None:
+        self._container = av.open(f"file:{path}", "w", "mp4", _FRAGMENTED)
+        options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "27", "g": str(3 * fps)}
+        self._stream = self._container.add_stream("libx264", rate=fps, options=options)
+        self._stream.codec_context.thread_count = 1
+        self._stream.codec_context.time_base = _MILLISECOND
+        self._step_s = 0.9 / fps
+        self._latest_s = -math.inf
+
+    def wants(self, at_s: float) -> bool:
+        return at_s - self._latest_s >= self._step_s
+
+    def add(self, at_s: float, image: Picture) -> None:
+        """`at_s` counts from the clip's start."""
+        stream = self._stream
+        if self._latest_s == -math.inf:
+            stream.height, stream.width = (side + side % 2 for side in image.shape[:2])
+        if image.shape[:2] != (stream.height, stream.width):
+            image = cast(Picture, cv2.resize(image, (stream.width, stream.height)))
+        planes = cast(Picture, cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420))
+        frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+        frame.pts, frame.time_base = round(at_s * 1000), _MILLISECOND
+        self._latest_s = at_s
+        self._container.mux(stream.encode(frame))
+
+    def close(self) -> None:
+        """What a full disk will not take is given up; the fragments before it still play."""
+        with suppress(av.FFmpegError, OSError):
+            if self._latest_s >= 0:
+                self._container.mux(self._stream.encode(None))
+        with suppress(av.FFmpegError, OSError):
+            self._container.close()
+
+
+def jpeg(image: Picture) -> bytes:
+    return cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 80))[1].tobytes()

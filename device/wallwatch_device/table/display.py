@@ -1,0 +1,94 @@
+"""What the players may see. Everything that the display is sent is chosen here, field by field."""
+
+from wallwatch_device.table.records import Case, StoredDeal
+from wallwatch_device.table.service import Table
+from wallwatch_device.table.views import Json, finding_view, players
+from wallwatch_engine import RULES, NextStep, Status, game
+
+CALL_SHOWN_S = 60.0
+"""The closing call names the minutes left, so it does not stay up."""
+
+
+def display_state(table: Table) -> Json:
+    with table.store.lock:
+        settings, board, camera = table.store.settings, table.store.board, table.camera_state
+        deal, status = table.scribe.shown()
+        told = settings.mode != "trial"
+        cases = [*(deal.cases if deal else ()), *board.notices] if told else []
+        cases = [case for case in cases if _is_for_the_table(case, table)]
+        alerts = [case for case in cases if _is_up(case, deal, table)]
+        # An alert keeps its drawing. Anything else about a table that is not watched would be stale.
+        live = camera == "watching"
+        status = status if live or alerts else Status(phase=status.phase)
+        coaching = live and settings.mode == "coach"
+        seconds_left = (status.discard_due_s or 0) - table.scribe.t
+        return {
+            "phase": status.phase,
+            "alerts": [finding_view(case, status.stage, settings.language) for case in alerts],
+            "stage": status.stage,
+            "camera": camera,
+            "mode": settings.mode,
+            "language": settings.language,
+            "name": settings.name,
+            "display_side": settings.display_side,
+            "screen_turn": settings.screen_turn,
+            "recording": table.recordings.state == "on" and camera not in ("none", "ended"),
+            "east": status.east,
+            "stacks": status.stacks,
+            "slots": status.slots,
+            "gap": status.gap,
+            "dice": status.dice,
+            "tiles_left": status.tiles_left,
+            "steps": _steps(status, cases) if live and told else {},
+            "discard_s": round(seconds_left, 1) if live and told and seconds_left > 0 else None,
+            "next": _hint(status, deal) if coaching else None,
+            "due": status.due if coaching else (),
+            "order": board.order and board.order.order,
+            "game": game_view(table),
+        }
+
+
+def game_view(table: Table) -> Json | None:
+    if not (current := table.games.current):
+        return None
+    hand = min(current.hand, game.HANDS)
+    left_s = table.games.left_s(current)
+    return {
+        "number": current.number,
+        "state": table.games.state(current),
+        "hand": hand,
+        "round": game.round_wind(hand),
+        "players": players(current.players, hand),
+        "east": current.first_east and game.dealer_side(hand, current.first_east),
+        "change_seats": hand > 1 and game.seating(hand) != game.seating(hand - 1),
+        "left_s": round(left_s, 1),
+        "closing": left_s <= table.store.settings.closing_call_s,
+    }
+
+
+def _is_for_the_table(case: Case, table: Table) -> bool:
+    # The rule's audience as it is now counts too: a deal that has ended is not judged again.
+    kept_back = table.store.settings.alerts.get(case.rule) in ("referee", "off")
+    return case.stands and case.audience == "table" and not kept_back
+
+
+def _is_up(case: Case, deal: StoredDeal | None, table: Table) -> bool:
+    if case.case == "closing-call" and (current := table.games.current):
+        return table.games.played_s(current) - case.time_s < CALL_SHOWN_S
+    # Once the referee has ruled and play goes on, there is nothing left for the players to mend.
+    return not (deal and case in deal.cases and case.decision and deal.report.stage == "play")
+
+
+def _steps(status: Status, cases: list[Case]) -> dict[str, str]:
+    """A dismissed alert loses its cross, but does not earn a tick."""
+    faulty = {RULES[case.rule].step for case in cases if case.severity == "fault"}
+    return {
+        step: "fault" if step in faulty else "unverified" if state == "fault" else state
+        for step, state in status.steps.items()
+    }
+
+
+def _hint(status: Status, deal: StoredDeal | None) -> NextStep | None:
+    """Players may not be reminded of a replacement once they have forgotten it."""
+    kept_back = deal and any(case.stands and case.audience == "referee" for case in deal.cases)
+    return None if kept_back and status.next and status.next.action == "replace" else status.next

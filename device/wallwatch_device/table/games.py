@@ -1,0 +1,215 @@
+"""The game at this table: its seats, its count of hands and its clock. Nothing here knows of HTTP."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from wallwatch_device.table.casebook import BOARD, MOST_ENTRIES, Casebook, east_settled_s
+from wallwatch_device.table.clock import Clock
+from wallwatch_device.table.records import Board, Case, Game, Order, StoredDeal
+from wallwatch_device.table.refusals import Refused
+from wallwatch_device.table.store import Store
+from wallwatch_engine import DealReport
+from wallwatch_engine import game as rules
+from wallwatch_engine.events import Take, Throw, Win
+from wallwatch_engine.names import SIDES, side_after
+
+NOTE_CLOCK_S = 5.0
+"""How often the running clock is written down. A Pi takes longer than this to boot."""
+State = Literal["running", "paused", "time-up", "complete"]
+
+
+class Games:
+    def __init__(self, store: Store, clock: Clock, casebook: Casebook) -> None:
+        self._store = store
+        self._clock = clock
+        self._casebook = casebook
+        if (game := self.current) and game.running_since and game.running_since.boot != clock.moment().boot:
+            store.save(replace(self._noted(game), power_was_off=True))
+
+    @property
+    def current(self) -> Game | None:
+        game = self._store.game
+        return game if game and not game.ended else None
+
+    def played_s(self, game: Game) -> float:
+        return game.played_s + (self._clock.moment().since(game.running_since) if game.running_since else 0)
+
+    def left_s(self, game: Game) -> float:
+        return max(0.0, self._store.settings.game_s + game.extra_s - self.played_s(game))
+
+    def state(self, game: Game) -> State:
+        if game.hand > rules.HANDS:
+            return "complete"
+        return "time-up" if not self.left_s(game) else "running" if game.running_since else "paused"
+
+    def start(self, players: Sequence[str] = (), by_lot: bool = False, first_east: str | None = None) -> Game:
+        """`players` are East, South, West and North, unless drawn by lot. With no `first_east`, the first
+        deal shows where East sits."""
+        if len(players) not in (0, 4) or first_east not in (None, *SIDES):
+            raise Refused("A game takes four players or none, and East sits at a side of the picture.")
+        # A lot among nameless players draws numbers that they have given themselves.
+        names = [name.strip() or (str(n) if by_lot else "") for n, name in enumerate(players or [""] * 4, 1)]
+        if by_lot:
+            secrets.SystemRandom().shuffle(names)
+        with self._store.lock:
+            if self.current:
+                raise Refused("A game is under way. End it first.")
+            game = Game(
+                number=self._store.game.number + 1 if self._store.game else 1,
+                started_at=self._clock.now(),
+                players=tuple(names),
+                drawn_by_lot=by_lot,
+                first_east=first_east,
+                running_since=self._clock.moment(),
+            )
+            deals = [deal for deal in self._open_deals() if deal.report.stage != "play"]
+            self._store.save(game, *(self._casebook.judged(_in_game(deal, game)) for deal in deals))
+            return game
+
+    def pause(self) -> None:
+        with self._store.lock:
+            self._store.save(replace(self._noted(self._required()), running_since=None))
+
+    def resume(self) -> None:
+        with self._store.lock:
+            self._store.save(replace(self._noted(self._required()), running_since=self._clock.moment()))
+
+    def extend(self, seconds: float) -> None:
+        """A negative time shortens the game, as after a power cut."""
+        with self._store.lock:
+            game = self._noted(self._required())
+            # The clock stood at zero from time up, so all of an extension can be played.
+            played_s = min(game.played_s, self._store.settings.game_s + game.extra_s)
+            self._store.save(
+                replace(game, played_s=played_s, extra_s=game.extra_s + seconds, power_was_off=False)
+            )
+            self.tick()
+
+    def set_hand(self, hand: int) -> None:
+        """Names the hand in progress, or between hands the next one."""
+        if not 1 <= hand <= rules.HANDS:
+            raise Refused(f"A game has hands 1 to {rules.HANDS}.")
+        with self._store.lock:
+            game = replace(self._required(), hand=hand, count="sure")
+            self._store.save(
+                game, *(self._casebook.judged(_in_game(deal, game)) for deal in self._open_deals())
+            )
+
+    def end(self) -> None:
+        with self._store.lock:
+            game = replace(self._noted(self._required()), running_since=None, ended=True)
+            self._store.save(game, _with_call(self._store.board, None))
+
+    def order(self, order: Literal["shuffle", "redeal"] | None, by: str) -> None:
+        """Shown on the display until the walls are built again, or until None takes it back."""
+        with self._store.lock:
+            given = Order(order, by, self._clock.now()) if order else None
+            deals = [
+                replace(deal, orders=(*deal.orders, given)[-MOST_ENTRIES:] if given else deal.orders[:-1])
+                for deal in self._open_deals()
+                if given or deal.orders[-1:] == (self._store.board.order,)
+            ]
+            self._store.save(replace(self._store.board, order=given), *deals)
+
+    def lose_count(self) -> None:
+        """The table went unwatched, for long enough to play a hand or to misread one."""
+        with self._store.lock:
+            if (game := self.current) and game.count == "sure":
+                self._store.save(replace(game, count="unsure"))
+
+    def tick(self) -> None:
+        """Makes or takes back the clock's calls, and writes the clock down."""
+        with self._store.lock:
+            if not (game := self.current):
+                return
+            played_s, board = self.played_s(game), self._store.board
+            due = rules.game_time(self._store.settings.ruleset(), played_s, played_s, game.extra_s)
+            if game.hand > rules.HANDS:
+                due = None
+            made = next((notice for notice in board.notices if notice.rule == "game-time"), None)
+            if (due and due.case) != (made and made.case):
+                call = Case.of(due, f"{self._store.table}-{BOARD}") if due else None
+                self._store.save(self._noted(game), _with_call(board, call))
+            elif played_s - game.played_s >= NOTE_CLOCK_S:
+                self._store.save(self._noted(game), quietly=True)
+            for deal in self._open_deals() if made or due or self.state(game) == "time-up" else ():
+                if deal.game == game.number and deal.unscored != self._unscored(deal, game):
+                    self._store.save(replace(deal, unscored=not deal.unscored))
+
+    def place(self, deal: StoredDeal, before: StoredDeal | None) -> tuple[StoredDeal, Game | None]:
+        """Fits a live deal, as it now stands, into the game. Gives the game too, if that changes."""
+        game = self.current
+        if before is None and game and game.hand <= rules.HANDS:
+            deal = replace(_in_game(deal, game), unscored=self.state(game) == "time-up")
+        if not game or deal.game != game.number or (before and before.finished):
+            return deal, None
+        if deal.first_east is None and deal.report.east and east_settled_s(deal.report) is not None:
+            game = _following_the_dealer(game, deal.id, deal.report.east)
+            deal = replace(deal, hand=game.hand)
+        if deal.finished:
+            game = _after(game, deal)
+        return deal, None if game == self.current else game
+
+    def _unscored(self, deal: StoredDeal, game: Game) -> bool:
+        if self.state(game) != "time-up":
+            return False
+        unfinished = not isinstance(next(reversed(deal.report.events), None), Win)
+        return deal.unscored or (unfinished and not self._store.settings.finish_last_hand)
+
+    def _open_deals(self) -> list[StoredDeal]:
+        return [deal for deal in self._store.unfinished() if deal.review is None]
+
+    def _required(self) -> Game:
+        if not (game := self.current):
+            raise Refused("No game is under way.")
+        return game
+
+    def _noted(self, game: Game) -> Game:
+        now = self._clock.moment()
+        if not game.running_since:
+            return game
+        return replace(game, played_s=game.played_s + now.since(game.running_since), running_since=now)
+
+
+def _in_game(deal: StoredDeal, game: Game) -> StoredDeal:
+    sure = game.count != "unsure" and game.first_east_from != deal.id
+    first_east = game.first_east if sure else None
+    return replace(deal, game=game.number, hand=game.hand, first_east=first_east, players=game.players)
+
+
+def _with_call(board: Board, call: Case | None) -> Board:
+    others = tuple(notice for notice in board.notices if notice.rule != "game-time")
+    return replace(board, notices=(*others, call) if call else others)
+
+
+def _following_the_dealer(game: Game, deal_id: str, east: str) -> Game:
+    """Where the count cannot be trusted, the dealer sets it, and nobody is accused."""
+    if game.first_east is None or game.first_east_from == deal_id:
+        first_east = side_after(east, -rules.dealer_chair(game.hand))
+        return replace(game, first_east=first_east, first_east_from=deal_id, count="sure")
+    nearby = (game.hand + step for step in (0, 1, -1, 2))
+    hands = (hand for hand in nearby if 1 <= hand <= rules.HANDS)
+    hand = next((hand for hand in hands if rules.dealer_side(hand, game.first_east) == east), game.hand)
+    moved = hand != game.hand or game.count == "guessed"
+    return replace(game, hand=hand, count="guessed" if moved else "sure")
+
+
+def _after(game: Game, deal: StoredDeal) -> Game:
+    """The deal passes on after every hand, but not after a redeal."""
+    if any(order.order == "redeal" for order in deal.orders):
+        return game
+    if not _was_dealt(deal.report):
+        return replace(game, count="unsure") if "start-unseen" in deal.report.unverified else game
+    if deal.report.stage == "play" or any(isinstance(event, Win) for event in deal.report.events):
+        return replace(game, hand=game.hand + 1)
+    # Dealt, but no play was seen: the players started again, or the camera missed the hand.
+    return game if any(case.stands for case in deal.cases) else replace(game, count="unsure")
+
+
+def _was_dealt(report: DealReport) -> bool:
+    """Draws alone are the rest of a hand that was counted before a restart."""
+    blocks = any(isinstance(event, Take) and len(event.tiles) > 2 for event in report.events)
+    return blocks or (report.stage == "play" and any(isinstance(event, Throw) for event in report.events))

@@ -1,0 +1,101 @@
+"""Replays an uploaded recording. It runs in a process of its own, which yields to a live table."""
+
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import av
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.video import Frame, Video
+from wallwatch_device.replay import Pipeline, Watching
+from wallwatch_device.table.clips import ClipWriter
+from wallwatch_engine import Checker, Ruleset
+
+FPS = 10
+
+
+@dataclass(frozen=True)
+class Job:
+    upload: Path
+    new_watcher: Callable[[], Watching]
+    ruleset: Ruleset
+    mirror: bool
+    copy: Path | None
+    """Where to write the copy that browsers can play: upright, H.264, and on the deals' own timeline."""
+    room_bytes: int
+    yielding: bool
+
+
+@dataclass(frozen=True)
+class Progress:
+    done_s: float
+    length_s: float | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    done: bool
+    messages: tuple[str, ...]
+
+
+def review(job: Job, parent: Connection) -> None:
+    """Sends `Progress` and each `DealReport`, and last an `Outcome`."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if job.yielding and hasattr(os, "nice"):
+        os.nice(19)
+    with suppress(BrokenPipeError):  # The service has gone.
+        try:
+            parent.send(Outcome(True, _replay(job, parent)))
+        except UnusableInput as error:
+            parent.send(Outcome(False, (str(error),)))
+
+
+def _replay(job: Job, parent: Connection) -> tuple[str, ...]:
+    with Video(job.upload, mirror=job.mirror) as video:
+        pipeline = Pipeline(job.new_watcher(), Checker(job.ruleset))
+        copy = _Copy(job.copy, job.room_bytes)
+        told_at = 0.0
+        for frame in video.frames():
+            pipeline.step(frame.t, frame.image)
+            copy.add(frame)
+            for deal in pipeline.checker.drain():
+                parent.send(deal)
+            if time.monotonic() - told_at > 0.5:
+                told_at = time.monotonic()
+                parent.send(Progress(frame.t, video.duration_s))
+        pipeline.finish()
+        copy.close()
+        for deal in pipeline.checker.drain():
+            parent.send(deal)
+        return (*video.warnings, *pipeline.misreadings, *copy.warnings)
+
+
+class _Copy:
+    """Stops when there is no room, and lets the checking go on."""
+
+    def __init__(self, path: Path | None, room_bytes: int) -> None:
+        self._path = path
+        self._room_bytes = room_bytes
+        self._writer = ClipWriter(path, FPS) if path else None
+        self.warnings: list[str] = []
+
+    def add(self, frame: Frame) -> None:
+        if not (self._path and self._writer and self._writer.wants(frame.t)):
+            return
+        with suppress(OSError, av.FFmpegError):
+            self._writer.add(frame.t, frame.image())
+            if self._path.stat().st_size < self._room_bytes:
+                return
+        self.warnings.append(f"there was no room to keep the video past {frame.t:.0f} s")
+        self.close()
+
+    def close(self) -> None:
+        if self._writer:
+            self._writer.close()
+            self._writer = None

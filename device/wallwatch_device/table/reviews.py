@@ -1,0 +1,173 @@
+"""Uploaded recordings, reviewed one at a time. Their deals are stored and ruled on like live ones."""
+
+import logging
+import multiprocessing
+import shutil
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from wallwatch_device.inputs.files import MB
+from wallwatch_device.replay import Watching
+from wallwatch_device.table.casebook import Casebook
+from wallwatch_device.table.clock import Clock
+from wallwatch_device.table.names import new_id
+from wallwatch_device.table.recordings import Recordings
+from wallwatch_device.table.records import Review, StoredDeal
+from wallwatch_device.table.refusals import NoRoom, NotFound, TooMany
+from wallwatch_device.table.reviewing import Job, Outcome, Progress, review
+from wallwatch_device.table.store import Store
+from wallwatch_engine import DealReport
+
+log = logging.getLogger(__name__)
+
+MOST_UPLOAD_MB = 4000
+MOST_WAITING = 4
+
+
+class Reviews:
+    def __init__(
+        self,
+        folder: Path,
+        store: Store,
+        clock: Clock,
+        casebook: Casebook,
+        recordings: Recordings,
+        new_watcher: Callable[[], Watching],
+        table_is_live: Callable[[], bool],
+    ) -> None:
+        self._uploads = folder / "uploads"
+        self._store = store
+        self._clock = clock
+        self._casebook = casebook
+        self._recordings = recordings
+        self._new_watcher = new_watcher
+        self._table_is_live = table_is_live
+        self._lock = threading.RLock()
+        self.pending: set[str] = set()
+        """Being uploaded, waiting or running."""
+        self._running: dict[str, BaseProcess] = {}
+        self._worker = ThreadPoolExecutor(1, "reviews")
+        shutil.rmtree(self._uploads, ignore_errors=True)
+        for earlier in store.reviews():
+            if earlier.state in ("waiting", "running"):
+                store.save(replace(earlier, state="interrupted"))
+
+    def reserve(self, size: int) -> Path:
+        """Where to put an upload. Follow it with `submit` or `abandon`."""
+        with self._lock:
+            if len(self.pending) >= MOST_WAITING:
+                raise TooMany(f"{MOST_WAITING} recordings are waiting already. Try again when one is done.")
+            self.check_room(size)
+            self._uploads.mkdir(exist_ok=True)
+            self.pending.add(id := new_id())
+            return self._uploads / id
+
+    def check_room(self, size: int) -> None:
+        if size >= self._recordings.free_bytes():
+            raise NoRoom("There is no room on the disk for this recording.")
+
+    def abandon(self, upload: Path) -> None:
+        with self._lock:
+            self.pending.discard(upload.name)
+            upload.unlink(missing_ok=True)
+
+    def submit(self, upload: Path, name: str, by: str, mirror: bool = False) -> Review:
+        record = Review(id=upload.name, name=name, by=by, at=self._clock.now())
+        with self._lock:
+            if record.id not in self.pending:
+                raise NotFound("The upload was cancelled.")
+            self._store.save(record)
+            self._worker.submit(self._run, record, mirror)
+        return record
+
+    def delete(self, id: str) -> None:
+        with self._lock:
+            if not any(record.id == id for record in self._store.reviews()):
+                raise NotFound("There is no such recording.")
+            self._cancel(id)
+            self._store.delete_review(id)
+            self._recordings.delete(id)
+
+    def cancel_all(self) -> None:
+        with self._lock:
+            for id in list(self.pending):
+                self._cancel(id)
+
+    def stop(self) -> None:
+        self.cancel_all()
+        self._worker.shutdown()
+
+    def _cancel(self, id: str) -> None:
+        if process := self._running.get(id):
+            process.kill()
+            process.join()
+        self.abandon(self._uploads / id)
+
+    def _run(self, record: Review, mirror: bool) -> None:
+        outcome = Outcome(False, ("the review stopped on an error; the service's log has it",))
+        try:
+            record, outcome = self._follow(replace(record, state="running"), mirror)
+        except EOFError:
+            pass
+        except Exception:
+            log.exception("The review of an upload failed.")
+        with self._lock:
+            self._running.pop(record.id, None)
+            wanted = record.id in self.pending
+            self.abandon(self._uploads / record.id)
+            if wanted and not outcome.done:
+                self._recordings.delete(record.id)
+            if wanted:
+                state = "done" if outcome.done else "failed"
+                self._store.save(replace(record, state=state, messages=outcome.messages))
+
+    def _follow(self, record: Review, mirror: bool) -> tuple[Review, Outcome]:
+        # A fork would copy the other threads' locks as they stand.
+        processes = multiprocessing.get_context("spawn")
+        inbox, outbox = processes.Pipe(duplex=False)
+        with inbox:
+            with self._lock, outbox:
+                if record.id not in self.pending:
+                    raise EOFError
+                job = self._job(record, mirror)
+                process = self._running[record.id] = processes.Process(target=review, args=(job, outbox))
+                process.start()
+            while not isinstance(message := inbox.recv(), Outcome):
+                with self._lock:
+                    if record.id not in self.pending:
+                        raise EOFError
+                    if isinstance(message, Progress):
+                        record = replace(record, done_s=message.done_s, length_s=message.length_s)
+                        self._store.save(record)
+                    else:
+                        self._file(message, record, job)
+        process.join()
+        return record, message
+
+    def _job(self, record: Review, mirror: bool) -> Job:
+        settings, copy = self._store.settings, None
+        if self._recordings.state == "on":
+            self._recordings.create(record.id)
+            self._recordings.clip_starts(record.id, 0.0)
+            copy = self._recordings.clip_path(record.id)
+        # One long upload must not push every live deal out of the quota.
+        room = min(settings.quota_mb * MB // 2, self._recordings.free_bytes())
+        upload = self._uploads / record.id
+        return Job(upload, self._new_watcher, settings.ruleset(), mirror, copy, room, self._table_is_live())
+
+    def _file(self, report: DealReport, record: Review, job: Job) -> None:
+        deal = StoredDeal(
+            id=new_id(),
+            table=self._store.table,
+            started_at=record.at,
+            ruleset=job.ruleset,
+            seen=report,
+            review=record.id,
+            finished=True,
+        )
+        self._store.save(self._casebook.judged(deal))

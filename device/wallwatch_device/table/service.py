@@ -1,0 +1,146 @@
+"""One table, put together. A referee's every action can be called from here, with or without HTTP."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wallwatch_device import replay
+from wallwatch_device.cameras.camera import Camera
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.replay import Watching
+from wallwatch_device.table.casebook import Casebook
+from wallwatch_device.table.clock import Clock, Machine
+from wallwatch_device.table.database import Database
+from wallwatch_device.table.games import Games
+from wallwatch_device.table.recorder import Recorder
+from wallwatch_device.table.recordings import Recordings
+from wallwatch_device.table.reviews import Reviews
+from wallwatch_device.table.scribe import Scribe
+from wallwatch_device.table.sets import Sets
+from wallwatch_device.table.settings import Settings
+from wallwatch_device.table.store import Store
+from wallwatch_device.table.watch import CameraState, Watch
+from wallwatch_device.table.watchdog import Watchdog
+
+log = logging.getLogger(__name__)
+
+TICK_S = 0.5
+TIDY_S = 10.0
+
+
+@dataclass(frozen=True)
+class Watchers:
+    """Makes the real watcher, with the table's enrolment if it has one."""
+
+    enrolment: Path
+
+    def __call__(self) -> Watching:
+        if self.enrolment.exists():
+            try:
+                return replay.new_watcher(enrolment=self.enrolment)
+            except UnusableInput as error:
+                log.warning("The enrolment is not used: %s", error)
+        return replay.new_watcher()
+
+
+class Table:
+    def __init__(
+        self,
+        folder: Path,
+        camera: Camera | None,
+        new_watcher: Callable[[], Watching] | None = None,
+        machine: Machine | None = None,
+    ) -> None:
+        """`new_watcher` must survive pickling, since uploads are reviewed in another process."""
+        self._folder, enrolment = folder, folder / "set.enrolment"
+        new_watcher = new_watcher or Watchers(enrolment)
+        self.database = Database(folder)
+        self.store = Store(self.database)
+        self.clock = Clock(self.database, machine)
+        self.casebook = Casebook(self.store, self.clock)
+        self.games = Games(self.store, self.clock, self.casebook)
+        self.scribe = Scribe(self.store, self.clock, self.casebook, self.games)
+        self.recordings = Recordings(folder, self.database, self.clock, lambda: self.store.settings)
+        self.reviews = Reviews(
+            folder, self.store, self.clock, self.casebook, self.recordings, new_watcher, self._is_live
+        )
+        self.sets = Sets(enrolment, self.store)
+        self._recorder = Recorder(self.recordings)
+        self._watchdog = Watchdog()
+        self.watch = camera and Watch(
+            camera, new_watcher, self.store, self.games, self.scribe, self._recorder, self._watchdog
+        )
+        self._stopping = threading.Event()
+        self._housekeeper = threading.Thread(target=self._keep_house, name="housekeeper", daemon=True)
+
+    def start(self) -> None:
+        self.tidy()
+        self._housekeeper.start()
+        if self.watch:
+            self._recorder.start()
+            self.watch.start()
+        self._watchdog.ready()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self.watch:
+            self.watch.stop()
+        self._recorder.finish()
+        self.reviews.stop()
+        if self._housekeeper.is_alive():
+            self._housekeeper.join()
+        self.database.close()
+
+    @property
+    def camera_state(self) -> CameraState:
+        return self.watch.state if self.watch else "none"
+
+    def change_settings(self, changes: Mapping[str, Any]) -> Settings:
+        """New rules apply to the deal in progress and to later ones. Raises `Refused`."""
+        with self.store.lock:
+            if (settings := self.store.settings.changed(changes)) != self.store.settings:
+                self.store.save(settings)
+        self.games.tick()
+        self.tidy()
+        return settings
+
+    def tidy(self) -> None:
+        self.database.save_again()
+        self.recordings.tidy(in_use={self._recorder.filming, *self.reviews.pending.copy()})
+
+    def erase(self) -> None:
+        """Every deal, game, name and picture, kept or not. Settings and paired phones stay."""
+
+        def erase_all() -> None:
+            self._recorder.forget()
+            self.recordings.erase()
+            self.sets.forget()
+            for damaged in self._folder.glob("damaged-*"):
+                damaged.unlink()
+            self.database.set_aside = None
+            with self.store.lock:
+                self.scribe.forget()
+                self.store.erase()
+
+        self.reviews.cancel_all()
+        if self.watch:
+            self.watch.start_afresh(erase_all)
+        else:
+            erase_all()
+
+    def _is_live(self) -> bool:
+        return self.camera_state not in ("none", "ended")
+
+    def _keep_house(self) -> None:
+        ticks = 0
+        while not self._stopping.wait(TICK_S):
+            ticks += 1
+            try:
+                self.games.tick()
+                if ticks % round(TIDY_S / TICK_S) == 0:
+                    self.tidy()
+            except Exception:
+                log.exception("Housekeeping failed, and will be tried again.")

@@ -1,0 +1,114 @@
+"""The check of a set laid face up, and the enrolment of its faces."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.outputs import writing
+from wallwatch_device.replay import read_enrolment
+from wallwatch_device.table.casebook import BOARD
+from wallwatch_device.table.names import new_id
+from wallwatch_device.table.records import Case
+from wallwatch_device.table.refusals import Refused
+from wallwatch_device.table.store import Store
+from wallwatch_device.table.views import SET_CHECK, SET_CHECK_MESSAGES
+from wallwatch_engine import Finding
+from wallwatch_vision import photos
+
+_RULE = "set-incomplete"
+
+
+@dataclass(frozen=True)
+class Checked:
+    id: str
+    image: Picture
+    corrections: Mapping[int, str]
+    result: photos.SetCheck
+
+
+class Sets:
+    """The latest picture is held in memory only."""
+
+    def __init__(self, enrolment: Path, store: Store) -> None:
+        self._path = enrolment
+        self._store = store
+        self._lock = threading.Lock()
+        self.latest: Checked | None = None
+
+    @property
+    def enrolled(self) -> bool:
+        return self._path.exists()
+
+    def check(self, image: Picture) -> Checked:
+        with self._lock:
+            return self._check(new_id(), image, {})
+
+    def correct(self, tile: int, face: str) -> Checked:
+        """`tile` counts from 1 in the latest check's tiles."""
+        with self._lock:
+            latest = self._required()
+            return self._check(latest.id, latest.image, {**latest.corrections, tile: face})
+
+    def enrol(self) -> None:
+        with self._lock:
+            latest = self._required()
+            try:
+                learnt = photos.enrol(latest.image, self._enrolment(), latest.corrections)
+            except ValueError as error:
+                raise Refused(str(error)) from None
+            with writing(self._path) as draft:
+                draft.write_bytes(learnt.to_bytes())
+
+    def forget(self) -> None:
+        with self._lock:
+            self._path.unlink(missing_ok=True)
+            self.latest = None
+
+    def _required(self) -> Checked:
+        if not self.latest:
+            raise Refused("Check the set first.")
+        return self.latest
+
+    def _enrolment(self) -> photos.Enrolment | None:
+        try:
+            return read_enrolment(self._path)
+        except UnusableInput:
+            return None
+
+    def _check(self, id: str, image: Picture, corrections: Mapping[int, str]) -> Checked:
+        try:
+            result = photos.check_set(image, self._enrolment(), corrections)
+        except ValueError as error:
+            raise Refused(str(error)) from None
+        self._post(result)
+        self.latest = Checked(id, image, corrections, result)
+        return self.latest
+
+    def _post(self, result: photos.SetCheck) -> None:
+        """A fault goes on the board, and only a check that passes takes it down."""
+        with self._store.lock:
+            board, ruleset = self._store.board, self._store.settings.ruleset()
+            if result.verdict == "unverified":
+                return
+            notices = [notice for notice in board.notices if notice.rule != _RULE]
+            if result.verdict == "fault" and _RULE not in ruleset.off:
+                finding = Finding(
+                    id="",
+                    rule=_RULE,
+                    severity="fault",
+                    seat=None,
+                    time_s=0.0,
+                    alerted_s=0.0,
+                    message=SET_CHECK_MESSAGES["en"],
+                    audience=ruleset.audience(_RULE),
+                    stage="down",
+                    case=SET_CHECK,
+                    facts={"missing": result.missing, "extra": result.extra},
+                )
+                notices.append(Case.of(finding, f"{self._store.table}-{BOARD}"))
+            self._store.save(replace(board, notices=tuple(notices)))

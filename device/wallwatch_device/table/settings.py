@@ -1,0 +1,60 @@
+"""Everything that a referee can set."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.settings import ruleset_from
+from wallwatch_device.inputs.text import quoted, suggest
+from wallwatch_device.table.names import Name
+from wallwatch_device.table.refusals import Refused
+from wallwatch_engine import RULES, RULESETS, Ruleset
+
+Language = Literal["en", "pl", "zh"]
+Side = Literal["bottom", "right", "top", "left"]
+_USUAL = RULESETS["mcr"]
+_DAY_S = 86_400
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    name: Name = ""
+    language: Language = "en"
+    """The display's. Each phone has its own."""
+    mode: Literal["tournament", "coach", "trial"] = "tournament"
+    display_side: Side = "bottom"
+    """The side of the camera's picture from which the display is read upright."""
+    screen_turn: Literal[0, 90, 180, 270] = 0
+    """Degrees clockwise, for a screen that is mounted on its side or upside down."""
+    rules: str = _USUAL.name
+    first_discard_s: Annotated[float, Meta(gt=0, le=_DAY_S)] = _USUAL.first_discard_s
+    game_s: Annotated[float, Meta(gt=0, le=_DAY_S)] = _USUAL.game_s
+    closing_call_s: Annotated[float, Meta(ge=0, le=_DAY_S)] = _USUAL.closing_call_s
+    finish_last_hand: bool = _USUAL.finish_last_hand
+    alerts: dict[str, Literal["table", "referee", "off", "on"]] = {}
+    """Who is told of each rule, where a referee has chosen. "on" is the rule's usual audience."""
+    recording: bool = True
+    retention_days: Annotated[int, Meta(ge=1, le=365)] = 7
+    quota_mb: Annotated[int, Meta(ge=1, le=10_000_000)] = 4000
+    guided: bool = False
+    """The first-run guide has been followed."""
+
+    def ruleset(self) -> Ruleset:
+        alerts = {f"alerts.{rule}": told for rule, told in self.alerts.items()}
+        return ruleset_from(msgspec.structs.asdict(self) | alerts, self.rules)
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """With the named settings replaced, and of `alerts` only the named rules. Raises `Refused`."""
+        fields = msgspec.structs.asdict(self)
+        for name in changes.keys() - fields.keys():
+            raise Refused(f"There is no setting {quoted(name)}; {suggest(name, fields)}")
+        try:
+            settings = msgspec.convert({**fields, **changes}, Settings)
+            rules = settings.ruleset().name
+        except (msgspec.ValidationError, UnusableInput) as error:
+            raise Refused(str(error)) from None
+        for rule in settings.alerts.keys() - RULES.keys():
+            raise Refused(f"There is no rule {quoted(rule)}; {suggest(rule, RULES)}")
+        return msgspec.structs.replace(settings, rules=rules, alerts=self.alerts | settings.alerts)

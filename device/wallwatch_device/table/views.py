@@ -1,0 +1,93 @@
+"""Deals and findings as a referee's page and the API give them, in the reader's language."""
+
+from typing import Any
+
+import msgspec
+
+from wallwatch_device.table.recordings import Recording
+from wallwatch_device.table.records import Case, StoredDeal
+from wallwatch_engine import Finding, game, wording
+from wallwatch_engine.results import Verdict
+
+Json = dict[str, Any]
+
+SET_CHECK = "set-check"
+SET_CHECK_MESSAGES = {
+    "en": "The set is not complete: make it up and check it again.",
+    "pl": "Zestaw nie jest kompletny: uzupełnijcie go i sprawdźcie ponownie.",
+    "zh": "这副牌不齐全：请配齐后重新清点。",
+}
+
+
+def finding_view(case: Case, stage: str, language: str) -> Json:
+    """What the table may be told of a finding. `stage` is how far the deal has come by now."""
+    fields: Json = msgspec.to_builtins(case)
+    message = SET_CHECK_MESSAGES[language] if case.case == SET_CHECK else wording.message(case, language)
+    return {name: fields[name] for name in Finding.__struct_fields__} | {
+        "title": wording.title(case.rule, language),
+        "message": message,
+        "remedy": wording.remedy(case, stage, language),
+    }
+
+
+def case_view(case: Case, deal: StoredDeal | None, language: str) -> Json:
+    stage = deal.report.stage if deal else "down"
+    return finding_view(case, stage, language) | {
+        "deal": deal and deal.id,
+        "game": deal and deal.game,
+        "hand": deal and deal.hand,
+        "started_at": deal and deal.started_at,
+        "player": deal and players(deal.players, deal.hand).get(case.seat or ""),
+        "stage_now": deal and wording.stage_name(stage, language),
+        "open": case.needs_ruling,
+        "decision": case.decision,
+        "rulings": case.rulings,
+        "withdrawn": case.withdrawn,
+    }
+
+
+def deal_view(deal: StoredDeal, recording: Recording | None, language: str) -> Json:
+    """A deal of the report's format, and what the table adds to it."""
+    report: Json = msgspec.to_builtins(deal.report)
+    standing = verdict(deal)
+    unverified = deal.report.unverified if standing == "unverified" else ()
+    return report | {
+        "id": deal.id,
+        "table": deal.table,
+        "started_at": deal.started_at,
+        "ruleset": deal.ruleset.name,
+        "rules_off": sorted(deal.ruleset.off),
+        "review": deal.review,
+        "game": deal.game,
+        "hand": deal.hand,
+        "players": players(deal.players, deal.hand),
+        "verdict": standing,
+        "unverified": unverified,
+        "doubts": [
+            {"reason": wording.reason(id, language), "advice": wording.advice(id, language)}
+            for id in unverified
+        ],
+        "findings": [case_view(case, deal, language) for case in deal.cases if not case.withdrawn],
+        "withdrawn": [case_view(case, deal, language) for case in deal.cases if case.withdrawn],
+        "corrections": deal.corrections,
+        "original": deal.seen if deal.corrections else None,
+        "orders": deal.orders,
+        "unscored": deal.unscored,
+        "finished": deal.finished,
+        "interrupted": deal.interrupted,
+        "recording": recording,
+    }
+
+
+def verdict(deal: StoredDeal) -> Verdict:
+    """What the events show. A ruling stands beside it and does not change it."""
+    wrong_dealer = any(case.rule == "wrong-dealer" and not case.withdrawn for case in deal.cases)
+    return "fault" if wrong_dealer else deal.report.verdict
+
+
+def players(names: tuple[str, ...], hand: int | None) -> dict[str, str]:
+    """Each wind's player in that hand, where names were given."""
+    if not names or not hand or hand > game.HANDS:
+        return {}
+    seated = (names["ABCD".index(player)] for player in game.seating(hand))
+    return {wind: name for wind, name in zip(game.winds(hand), seated, strict=True) if name}

@@ -1,0 +1,144 @@
+"""The frame loop: camera to pipeline to store, with the recorder and the watchdog on the side."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+from wallwatch_device.cameras.camera import STALL_S, Camera, Shot
+from wallwatch_device.cameras.feed import Feed
+from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.replay import Pipeline, Step, Watching
+from wallwatch_device.table.games import Games
+from wallwatch_device.table.recorder import Recorder, Scene
+from wallwatch_device.table.scribe import Scribe
+from wallwatch_device.table.store import Store
+from wallwatch_device.table.watchdog import Watchdog
+from wallwatch_engine import Checker
+from wallwatch_vision.view import View
+
+log = logging.getLogger(__name__)
+CameraState = Literal["starting", "watching", "blind", "lost", "ended", "none"]
+
+HAND_S = 120.0
+"""The shortest time in which a whole hand might pass unseen."""
+_FILMED = ("ready", "throwing", "breaking", "dealing", "replacing")
+
+
+class Watch:
+    def __init__(
+        self,
+        camera: Camera,
+        new_watcher: Callable[[], Watching],
+        store: Store,
+        games: Games,
+        scribe: Scribe,
+        recorder: Recorder,
+        watchdog: Watchdog,
+    ) -> None:
+        self.feed = Feed(camera)
+        self._new_watcher = new_watcher
+        self._store = store
+        self._games = games
+        self._scribe = scribe
+        self._recorder = recorder
+        self._watchdog = watchdog
+        self._pipeline = self._new_pipeline()
+        self._analysed_at = -math.inf
+        self._seen_s = 0.0
+        self._picture: Picture | None = None
+        self._stepping = threading.RLock()
+        self._renew_watcher = False
+        self._stopping = False
+        self._ended = False
+        self._thread = threading.Thread(target=self._run, name="watch", daemon=True)
+
+    def start(self) -> None:
+        self.feed.start()
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.feed.stop()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    @property
+    def state(self) -> CameraState:
+        if self._ended:
+            return "ended"
+        if self.feed.trouble:
+            return "lost"
+        if time.monotonic() - self._analysed_at > STALL_S:
+            return "starting" if self._picture is None else "lost"
+        return "blind" if self._scribe.status.blind else "watching"
+
+    def look(self) -> tuple[Picture, View] | None:
+        """The latest picture, and what the watcher makes of it."""
+        with self._stepping:
+            if self._picture is None or self.state == "lost":
+                return None
+            return self._picture, self._pipeline.watcher.view
+
+    def renew_watcher(self) -> None:
+        """Take a new watcher from the factory, as soon as no deal would be lost by it."""
+        self._renew_watcher = True
+
+    def start_afresh(self, meanwhile: Callable[[], None]) -> None:
+        """Forget the deal in progress. No frame is analysed until `meanwhile` returns."""
+        with self._stepping:
+            meanwhile()
+            self._pipeline = self._new_pipeline()
+
+    def _new_pipeline(self) -> Pipeline:
+        return Pipeline(self._new_watcher(), Checker(self._store.settings.ruleset()))
+
+    def _run(self) -> None:
+        while not self.feed.ended and not self._stopping:
+            if shot := self.feed.take(1.0):
+                self._guarded(partial(self._analyse, shot))
+        if not self._stopping:
+            self._guarded(lambda: self._note(self._pipeline.finish(), self._scribe.t, last=True))
+            self._recorder.finish()
+            self._ended = True
+            self._store.announce()
+
+    def _guarded(self, work: Callable[[], None]) -> None:
+        """A fault in one deal must not blind the table for the rest of the day."""
+        try:
+            with self._stepping:
+                work()
+        except Exception:
+            log.exception("Analysis failed. The watch starts afresh.")
+            self.start_afresh(self._scribe.interrupt)
+            time.sleep(0.5)
+
+    def _analyse(self, shot: Shot) -> None:
+        if self._renew_watcher and self._scribe.status.phase in ("idle", "over"):
+            self._renew_watcher = False
+            self._pipeline.watcher = self._new_watcher()
+        converted: list[Picture] = []
+
+        def image() -> Picture:
+            converted.append(shot.image())
+            return converted[0]
+
+        self._note(self._pipeline.step(shot.t, image), shot.t)
+        if not converted:
+            return
+        self._picture, self._analysed_at = converted[0], time.monotonic()
+        self._watchdog.feed()
+        status = self._scribe.status
+        if not status.blind:
+            if shot.t - self._seen_s > HAND_S:
+                self._games.lose_count()
+            self._seen_s = shot.t
+        filmed = self._scribe.deal_id if status.phase in _FILMED else None
+        self._recorder.offer(Scene(shot.t, converted[0], filmed, thrown=status.phase != "ready"))
+
+    def _note(self, step: Step, t: float, last: bool = False) -> None:
+        for deal_id, case in self._scribe.note(self._pipeline, step, t, last):
+            self._recorder.want_stills(deal_id, case.time_s)

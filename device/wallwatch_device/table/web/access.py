@@ -1,0 +1,169 @@
+"""Says who may use each route, and reads request bodies within limits."""
+
+import asyncio
+import inspect
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TypeVar
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.table.refusals import NoRoom, NotFound, Refused, TooLarge, TooMany
+from wallwatch_device.table.web.pairing import Pairing, Referee, WrongCode
+from wallwatch_engine.wording import LANGUAGES
+
+T = TypeVar("T")
+
+MOST_JSON_BYTES = 64_000
+SILENCE_S = 20.0
+"""A body that pauses for this long is given up."""
+_STATUS: dict[type[Exception], int] = {
+    WrongCode: 403,
+    NotFound: 404,
+    TooLarge: 413,
+    TooMany: 429,
+    NoRoom: 507,
+}
+_RELAYED = ("forwarded", "x-forwarded-for", "x-real-ip")
+
+
+class Who(Enum):
+    ANYONE = auto()
+    DISPLAY = auto()
+    """The device itself, or a referee."""
+    REFEREE = auto()
+
+
+@dataclass(frozen=True)
+class Call:
+    """A request that was let in."""
+
+    request: Request
+    referee: Referee | None
+    body: bytes
+
+    @property
+    def by(self) -> str:
+        return self.referee.name if self.referee else ""
+
+    @property
+    def language(self) -> str:
+        language = self.request.query_params.get("language", "en")
+        if language not in LANGUAGES:
+            raise Refused(f"The languages are {', '.join(LANGUAGES)}.")
+        return language
+
+    def part(self, name: str) -> str:
+        return str(self.request.path_params[name])
+
+    def json(self, kind: type[T]) -> T:
+        # A form on another site cannot send this type.
+        if self.request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
+            raise HTTPException(415, "Send JSON, with Content-Type: application/json.")
+        try:
+            return msgspec.json.decode(self.body, type=kind)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise Refused(str(error)) from None
+
+    def query(self, kind: type[T]) -> T:
+        given = {name: value for name, value in self.request.query_params.items() if value}
+        try:
+            return msgspec.convert(given, kind, strict=False)
+        except msgspec.ValidationError as error:
+            raise Refused(str(error)) from None
+
+
+Handler = Callable[[Call], object | Awaitable[object]]
+
+
+class Access:
+    """Every route is made here, so that none can forget to say who it is for."""
+
+    def __init__(self, pairing: Pairing, cookie: str) -> None:
+        self.pairing = pairing
+        self.cookie = cookie
+
+    def route(
+        self,
+        method: str,
+        path: str,
+        handler: Handler,
+        who: Who = Who.REFEREE,
+        most_bytes: int = MOST_JSON_BYTES,
+    ) -> Route:
+        """A plain handler runs on a thread, with the body read. An async one reads the body itself.
+
+        It gives a response, or anything that can be written as JSON.
+        """
+
+        async def endpoint(request: Request) -> Response:
+            try:
+                referee = self._admit(request, who)
+                if inspect.iscoroutinefunction(handler):
+                    result = await handler(Call(request, referee, b""))
+                else:
+                    body = b"".join([chunk async for chunk in chunks(request, most_bytes)])
+                    result = await run_in_threadpool(handler, Call(request, referee, body))
+            except HTTPException as refusal:
+                return _refusal(refusal.detail, refusal.status_code)
+            except (Refused, UnusableInput) as refusal:
+                return _refusal(str(refusal), _STATUS.get(type(refusal), 400))
+            return result if isinstance(result, Response) else json_response({} if result is None else result)
+
+        return Route(path, endpoint, methods=[method])
+
+    def _admit(self, request: Request, who: Who) -> Referee | None:
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        token = bearer.strip() if scheme.lower() == "bearer" else request.cookies.get(self.cookie)
+        referee = self.pairing.identify(token, address(request)) if token else None
+        if referee or who is Who.ANYONE or (who is Who.DISPLAY and from_device(request)):
+            return referee
+        raise HTTPException(401, "This needs a paired referee.")
+
+
+def address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def from_device(request: Request) -> bool:
+    """A proxy on the device would make every visitor look local, so relayed requests never count."""
+    local = address(request) in ("127.0.0.1", "::1", "::ffff:127.0.0.1")
+    return local and not any(header in request.headers for header in _RELAYED)
+
+
+def chunks(request: Request, most_bytes: int) -> AsyncIterator[bytes]:
+    """A body that states a length past the limit is refused at once, unread."""
+    limit = f"{most_bytes / 1e6:g} MB" if most_bytes >= 1e6 else f"{most_bytes / 1e3:g} kB"
+    too_large = TooLarge(f"That is too large: the limit is {limit}.")
+    if int(request.headers.get("content-length", 0)) > most_bytes:
+        raise too_large
+    return _chunks(request, most_bytes, too_large)
+
+
+async def _chunks(request: Request, most_bytes: int, too_large: TooLarge) -> AsyncIterator[bytes]:
+    stream, size = request.stream(), 0
+    try:
+        while chunk := await asyncio.wait_for(anext(stream), SILENCE_S):
+            if (size := size + len(chunk)) > most_bytes:
+                raise too_large
+            yield chunk
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, "The request stopped before its end.") from None
+
+
+def json_response(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def _refusal(message: str, status: int) -> Response:
+    response = json_response({"error": message}, status)
+    extra = {401: {"www-authenticate": "Bearer"}, 413: {"connection": "close"}, 429: {"retry-after": "60"}}
+    response.headers.update(extra.get(status, {}))
+    return response

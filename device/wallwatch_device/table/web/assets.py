@@ -1,0 +1,24 @@
+"""The pages' own files."""
+
+from pathlib import Path
+
+from starlette.responses import Response
+from starlette.routing import Route
+
+from wallwatch_device.table.refusals import NotFound
+from wallwatch_device.table.web.access import Access, Who
+
+PAGES = Path(__file__).parent / "pages"
+# Not from the system's list, which on some machines calls scripts plain text.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".json": "application/json"}
+_FILES = {file.relative_to(PAGES).as_posix(): file for file in PAGES.rglob("*") if file.suffix in _TYPES}
+
+
+def page(name: str) -> Response:
+    if name not in _FILES:
+        raise NotFound("There is no such page.")
+    return Response(_FILES[name].read_bytes(), media_type=_TYPES[_FILES[name].suffix])
+
+
+def asset_route(access: Access) -> Route:
+    return access.route("GET", "/pages/{name:path}", lambda call: page(call.part("name")), Who.DISPLAY)

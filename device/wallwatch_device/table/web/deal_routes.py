@@ -1,0 +1,129 @@
+"""Deals, findings, rulings, pictures and exports."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from wallwatch_device.table import export
+from wallwatch_device.table.casebook import Casebook
+from wallwatch_device.table.names import Note
+from wallwatch_device.table.recordings import Recordings, When
+from wallwatch_device.table.records import Decision, StoredDeal
+from wallwatch_device.table.refusals import NotFound, Refused
+from wallwatch_device.table.store import Search, Store
+from wallwatch_device.table.views import Json, case_view, deal_view
+from wallwatch_device.table.web.access import Access, Call
+
+MOST_OPEN_DEALS = 30
+_URGENCY = {"down": 0, "unknown": 1, "seen": 1, "play": 2}
+
+
+class _Ruling(Struct, forbid_unknown_fields=True):
+    decision: Decision
+    note: Note = ""
+
+
+class _Correction(Struct, forbid_unknown_fields=True):
+    event: int | None = None
+    values: dict[str, Any] = {}
+    east: str | None = None
+    note: Note = ""
+
+
+class _Keep(Struct, forbid_unknown_fields=True):
+    keep: bool
+
+
+def deal_routes(access: Access, store: Store, casebook: Casebook, recordings: Recordings) -> list[Route]:
+    def view(deal: StoredDeal, call: Call) -> Json:
+        return deal_view(deal, recordings.find(deal.recording), call.language)
+
+    def head() -> Json:
+        return {"format": 1, "input": store.settings.name or store.table, "ruleset": store.settings.rules}
+
+    def deals(call: Call) -> Json:
+        page, before = store.page(call.query(Search))
+        return head() | {"deals": [view(deal, call) for deal in page], "before": before}
+
+    def open_findings(call: Call) -> Json:
+        """What can still be mended comes first, then faults, then the newest."""
+        waiting: list[StoredDeal | None] = [None, *store.needing_rulings(MOST_OPEN_DEALS)]
+        cases = [
+            (case, deal)
+            for deal in waiting
+            for case in (deal.cases if deal else store.board.notices)
+            if case.needs_ruling
+        ]
+        cases.sort(key=lambda found: (_urgency(found[1]), found[0].severity != "fault"))
+        return {"findings": [case_view(case, deal, call.language) for case, deal in cases]}
+
+    def rule(call: Call) -> Json:
+        ruling, language = call.json(_Ruling), call.language
+        casebook.rule(call.part("id"), ruling.decision, call.by, ruling.note)
+        return case_view(*casebook.find(call.part("id")), language)
+
+    def correct(call: Call) -> Json:
+        id, asked = call.part("id"), call.json(_Correction)
+        if asked.event is not None and asked.east is None:
+            return view(casebook.correct_event(id, asked.event, asked.values, call.by, asked.note), call)
+        if asked.east is not None and asked.event is None and not asked.values:
+            return view(casebook.correct_east(id, asked.east, call.by, asked.note), call)
+        raise Refused("Give either `event` with its `values`, or `east`.")
+
+    def still(call: Call, when: When) -> Response:
+        case, deal = casebook.find(call.part("id"))
+        if deal is None:
+            raise NotFound("This finding has no pictures.")
+        return Response(recordings.still(deal.recording, case.time_s, when), media_type="image/jpeg")
+
+    def clip(call: Call) -> Response:
+        path = recordings.clip_path(store.deal(call.part("id")).recording)
+        if not path.exists():
+            raise NotFound("This deal has no recording.")
+        return FileResponse(path, media_type="video/mp4")
+
+    def keep(call: Call) -> None:
+        recordings.keep(store.deal(call.part("id")).recording, call.json(_Keep).keep)
+        store.announce()
+
+    def test_case(call: Call) -> Response:
+        deal = store.deal(call.part("id"))
+        pieces = export.as_test_case(
+            deal, recordings.find(deal.recording), recordings.clip_path(deal.recording)
+        )
+        return _download(pieces, f"wallwatch-case-{deal.id}.zip", "application/zip")
+
+    def export_json(call: Call) -> Response:
+        language, found = call.language, store.every(call.query(Search))
+        views = (deal_view(deal, recordings.find(deal.recording), language) for deal in found)
+        return _download(export.as_json_report(head(), views), "wallwatch-deals.json", "application/json")
+
+    def export_csv(call: Call) -> Response:
+        rows = export.as_csv(store.every(call.query(Search)), store.settings.name)
+        return _download(rows, "wallwatch-deals.csv", "text/csv")
+
+    return [
+        access.route("GET", "/api/v1/deals", deals),
+        access.route("GET", "/api/v1/deals/{id}", lambda call: view(store.deal(call.part("id")), call)),
+        access.route("POST", "/api/v1/deals/{id}/corrections", correct),
+        access.route("PUT", "/api/v1/deals/{id}/keep", keep),
+        access.route("GET", "/api/v1/deals/{id}/clip.mp4", clip),
+        access.route("GET", "/api/v1/deals/{id}/case.zip", test_case),
+        access.route("GET", "/api/v1/findings", open_findings),
+        access.route("POST", "/api/v1/findings/{id}/ruling", rule),
+        access.route("GET", "/api/v1/findings/{id}/before.jpg", lambda call: still(call, "before")),
+        access.route("GET", "/api/v1/findings/{id}/after.jpg", lambda call: still(call, "after")),
+        access.route("GET", "/api/v1/export.json", export_json),
+        access.route("GET", "/api/v1/export.csv", export_csv),
+    ]
+
+
+def _urgency(deal: StoredDeal | None) -> int:
+    return 1 if deal is None else 3 if deal.finished else _URGENCY[deal.report.stage]
+
+
+def _download(pieces: Iterator[bytes], name: str, kind: str) -> Response:
+    return StreamingResponse(pieces, 200, {"content-disposition": f'attachment; filename="{name}"'}, kind)

@@ -1,0 +1,32 @@
+// Talking to the service.
+
+import { language, t } from "../words.js";
+
+export async function call(method, path, body) {
+  const url = new URL(`/api/v1/${path}`, location.href);
+  url.searchParams.set("language", language);
+  const json = body !== undefined && !(body instanceof Blob);
+  const sent = json ? { body: JSON.stringify(body), headers: { "content-type": "application/json" } } : { body };
+  const response = await fetch(url, { method, ...sent }).catch(() => {
+    throw new Error(t("camera.down"));
+  });
+  if (response.status === 401) location.reload();
+  const answer = await response.json().catch(() => ({ error: response.statusText }));
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+export const get = (path) => call("GET", path);
+
+/** Only XMLHttpRequest tells how far an upload has come. */
+export function upload(path, file, onProgress) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", `/api/v1/${path}`);
+    request.responseType = "json";
+    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    request.onerror = () => reject(new Error(t("review.broken-off")));
+    request.onload = () => (request.status === 200 ? resolve(request.response) : reject(new Error(request.response?.error)));
+    request.send(file);
+  });
+}

@@ -1,0 +1,65 @@
+// Buttons, fields and dialogs.
+
+import { h, icon } from "../dom.js";
+import { language, t } from "../words.js";
+
+let toastTimer;
+
+export function toast(text) {
+  const box = document.getElementById("toast");
+  box.textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (box.textContent = ""), 6000);
+}
+
+export const complain = (error) => toast(t("failed", { cause: error.message }));
+
+/** It cannot be pressed twice while its action runs, and says so if that fails. */
+export function button(label, action, attributes = {}) {
+  async function onclick({ currentTarget: pressed }) {
+    if (pressed.ariaBusy) return;
+    pressed.ariaBusy = "true";
+    try {
+      await action();
+    } catch (error) {
+      complain(error);
+    }
+    pressed.ariaBusy = null;
+  }
+  return h("button", { type: "button", onclick, ...attributes }, label);
+}
+
+export const field = (label, attributes) => h("label", {}, label, h("input", attributes));
+export const check = (label, attributes) => h("label", { class: "check" }, h("input", { type: "checkbox", ...attributes }), label);
+
+export function choice(label, options, chosen, attributes) {
+  const items = options.map(([value, text]) => h("option", { value, selected: String(value) === String(chosen ?? "") }, text));
+  return h("label", {}, h("span", {}, label), h("select", { "aria-label": label, ...attributes }, items));
+}
+
+export const chip = (kind, text) => h("span", { class: `chip ${kind}` }, kind && icon({ good: "tick", bad: "cross", unsure: "question" }[kind]), text);
+export const card = (title, ...content) => h("section", { class: "card column" }, h("h2", {}, title), content);
+export const empty = (sign, text) => h("div", { class: "card column empty" }, icon(sign), h("p", {}, text));
+export const page = (title, ...content) => h("div", { class: "column" }, h("h1", { tabindex: -1 }, title), content);
+export const when = (date) => new Date(date).toLocaleString(language === "en" ? "en-GB" : language, { dateStyle: "medium", timeStyle: "short" });
+
+/** A dialog that stays open, with the cause, if its action fails. With no action it only informs. */
+export function ask(title, content, verb, action) {
+  const problem = h("p", { class: "error", role: "alert" });
+  async function onsubmit(event) {
+    event.preventDefault();
+    event.submitter.disabled = true;
+    try {
+      await action(Object.fromEntries(new FormData(event.target)));
+      dialog.close();
+    } catch (error) {
+      problem.textContent = t("failed", { cause: error.message });
+    }
+    event.submitter.disabled = false;
+  }
+  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() },
+    h("form", { class: "column", onsubmit }, h("h2", {}, title), content, problem,
+      h("div", { class: "even" }, button(t(action ? "cancel" : "close"), () => dialog.close()), action && h("button", { class: "primary" }, verb))));
+  document.body.append(dialog);
+  dialog.showModal();
+}

@@ -1,0 +1,104 @@
+// One deal: its video beside its timeline, its findings, and everything that referees did to it.
+
+import { h, minutes, show, showEach } from "../dom.js";
+import { drawWalls, marksOf } from "../walls.js";
+import { t } from "../words.js";
+import { call, get } from "./api.js";
+import { button, card, check, chip, complain, when } from "./controls.js";
+import { canCorrect, correctEast, correctEvent } from "./corrections.js";
+import { dealChips, dealTitle } from "./deals.js";
+import { describe, tableAfter } from "./events.js";
+import { findingCard } from "./findings.js";
+
+export function dealView(id) {
+  const title = h("h1", { tabindex: -1 }, t("tab.deals"));
+  const [head, film, findings, history, tools] = Array.from({ length: 5 }, () => h("div", { class: "column" }));
+  const [map, timeline] = [h("div", { class: "map" }), h("ol", { class: "timeline" })];
+  let deal, chosen;
+
+  const findingAt = (event) => deal.findings.find((finding) => finding.time_s === event?.t);
+
+  function drawMoment() {
+    const index = Math.min(chosen ?? Infinity, deal.events.length - 1);
+    const event = deal.events[index];
+    const marks = findingAt(event) ? marksOf(findingAt(event), deal.east) : { right: event?.tiles, rightSeat: event?.by };
+    show(map, [tableAfter(deal, index), marks], ([table]) => drawWalls(table, marks));
+    timeline.querySelectorAll(".moment").forEach((moment, n) => (moment.ariaCurrent = n === index ? "step" : null));
+  }
+
+  function goTo(index) {
+    chosen = index;
+    const video = film.querySelector("video");
+    if (video) {
+      video.pause();
+      video.currentTime = Math.max(0, deal.events[index].t - deal.recording.clip_start_s);
+    }
+    drawMoment();
+  }
+
+  function followVideo({ target: video }) {
+    if (video.paused) return;
+    chosen = Math.max(0, deal.events.findLastIndex((event) => event.t <= video.currentTime + deal.recording.clip_start_s));
+    drawMoment();
+    timeline.scrollTop = (timeline.children[chosen]?.offsetTop ?? 0) - timeline.clientHeight / 2;
+  }
+
+  function drawVideo([start, finished]) {
+    if (start == null) return h("p", { class: "card soft" }, t("deal.no-video"));
+    const at = Math.max(0, deal.events[chosen ?? 0]?.t - start) || 0;
+    // The clip grows until the deal is done, and a player reads its length only once.
+    const src = `/api/v1/deals/${id}/clip.mp4?whole=${finished}#t=${at}`;
+    return h("video", { src, controls: true, playsinline: true, muted: true, preload: "metadata", "aria-label": t("deal.video"), ontimeupdate: followVideo });
+  }
+
+  const eventRow = ({ event, index, faulty }) => h("li", {},
+    button([h("span", { class: "when" }, minutes(event.t)), h("span", {}, faulty && "× ", describe(event))], () => goTo(index), { class: `moment ${faulty ? "faulty" : ""}` }),
+    canCorrect(event) && button(t("correct"), () => correctEvent(deal, index), { class: "change", "aria-label": `${t("correct")}: ${describe(event)}` }));
+
+  const view = {
+    tab: "deals",
+    node: h("div", { class: "column" }, title, head,
+      h("div", { class: "deal" },
+        h("div", { class: "column" }, film, findings),
+        h("div", { class: "column" }, card(t("deal.timeline"), map, timeline), history, tools))),
+    async refresh() {
+      deal = await get(`deals/${id}`);
+      const first = deal.events.findIndex(findingAt);
+      chosen ??= first >= 0 ? first : undefined;
+      view.tab = deal.review ? "review" : "deals";
+      title.textContent = dealTitle(deal);
+      show(head, [dealChips(deal), deal.doubts, deal.ruleset], () => drawHead(deal));
+      show(film, [deal.recording?.clip_start_s, deal.finished || deal.stage === "play"], drawVideo);
+      showEach(findings, [...deal.findings, ...deal.withdrawn], (finding) => findingCard(finding, false));
+      showEach(timeline, deal.events.map((event, index) => ({ event, index, faulty: Boolean(findingAt(event)) })), eventRow);
+      show(history, [deal.corrections, deal.orders, deal.original?.verdict], () => drawHistory(deal));
+      show(tools, deal.recording, () => drawTools(() => deal));
+      drawMoment();
+    },
+  };
+  return view;
+}
+
+const drawHead = (deal) => [
+  h("div", { class: "row" }, dealChips(deal).map((marks) => chip(...marks)), h("span", { class: "soft" }, `${when(deal.started_at)} · ${deal.ruleset}`)),
+  deal.finished && deal.doubts.map(({ reason, advice }) => h("p", { class: "card" }, h("strong", {}, reason), " ", advice)),
+];
+
+function drawHistory({ corrections, orders, original, events }) {
+  const change = ({ east, event, was, values }) =>
+    (east ? t("history.east", { seat: t(`seat.${east}`) }) : `${describe({ ...events[event], ...was })} → ${describe({ ...events[event], ...values })}`);
+  const entries = [...corrections.map((entry) => [entry, change(entry)]), ...orders.map((entry) => [entry, t(`order.${entry.order}`)])];
+  return entries.length > 0 && card(t("history.title"),
+    original && h("p", {}, t("history.original", { verdict: t(`verdict.${original.verdict}`) })),
+    entries.map(([{ by, at, note }, text]) => h("div", {}, h("p", {}, text), h("p", { class: "soft" }, [by, when(at), note].filter(Boolean).join(" · ")))));
+}
+
+function drawTools(current) {
+  const { id, recording } = current();
+  const keep = ({ target }) => call("PUT", `deals/${id}/keep`, { keep: target.checked }).catch(complain);
+  return h("div", { class: "card column" },
+    button(t("correct.east"), () => correctEast(current())),
+    recording && check(t("deal.keep"), { checked: recording.keep, onchange: keep }),
+    h("a", { class: "button", href: `/api/v1/deals/${id}/case.zip`, download: "" }, t("deal.case")),
+    h("p", { class: "soft" }, t("deal.case-why")));
+}

@@ -1,0 +1,63 @@
+// The stored deals, newest first, with a search by game and hand.
+
+import { h, minutes, show, showEach } from "../dom.js";
+import { t } from "../words.js";
+import { get } from "./api.js";
+import { button, check, chip, complain, empty, field, page, when } from "./controls.js";
+
+export function dealsView() {
+  const [list, foot] = [h("div", { class: "column" }), h("div", { class: "column" })];
+  let [pages, asked] = [1, 0];
+  const number = (name) => field(t(`deals.${name}`), { name, type: "number", min: 1, inputmode: "numeric" });
+  const search = h("form", { class: "card column", role: "search", oninput: () => refresh().catch(complain), onsubmit: (event) => event.preventDefault() },
+    h("div", { class: "pair" }, number("game"), number("hand")), check(t("deals.kept"), { name: "kept", value: "true" }));
+
+  async function refresh() {
+    const [query, turn] = [new URLSearchParams(new FormData(search)), ++asked];
+    let [deals, before] = [[], ""];
+    for (let n = 0; n < pages && before !== null; n++) {
+      const answer = await get(`deals?limit=16&before=${before}&${query}`);
+      [deals, before] = [[...deals, ...answer.deals.reverse()], answer.before];
+    }
+    if (turn !== asked) return;
+    showEach(list, deals.map(summary), dealLink);
+    show(foot, [deals.length > 0, before !== null, `${query}`], ([any, more]) => [
+      !any && empty("list", t("deals.none")),
+      more && button(t("deals.older"), () => (pages++, refresh())),
+      any && exportLinks(query),
+    ]);
+  }
+  return { node: page(t("tab.deals"), search, list, foot), refresh };
+}
+
+export const exportLinks = (query) => h("div", { class: "even" },
+  ["json", "csv"].map((kind) => h("a", { class: "button", href: `/api/v1/export.${kind}?${query}`, download: "" }, t("deals.export", { kind: kind.toUpperCase() }))));
+
+export const dealTitle = (deal) => (deal.hand ? t("deal.hand", deal) : deal.review ? t("deal.from", { time: minutes(deal.start_s) }) : when(deal.started_at));
+
+/** The verdict, and the marks that stand beside it. */
+export function dealChips(deal) {
+  const faults = deal.findings.filter((finding) => finding.severity === "fault" && !finding.resolved);
+  const dismissed = faults.length > 0 && faults.every((finding) => finding.decision === "dismissed");
+  const pending = !deal.finished && deal.unverified.includes("unfinished");
+  const kind = { correct: "good", fault: "bad", unverified: "unsure" }[deal.verdict];
+  const marks = {
+    redeal: deal.redeal, unscored: deal.unscored, interrupted: deal.interrupted,
+    corrected: deal.corrections.length > 0, kept: deal.recording?.keep,
+  };
+  return [
+    pending ? ["", t("deal.in-progress")] : dismissed ? ["", t("deal.dismissed")] : [kind, t(`verdict.${deal.verdict}`)],
+    ...Object.keys(marks).filter((mark) => marks[mark]).map((mark) => ["", t(`deal.${mark}`)]),
+  ];
+}
+
+export const summary = (deal) => ({
+  id: deal.id,
+  title: dealTitle(deal),
+  chips: dealChips(deal),
+  detail: [deal.hand && when(deal.started_at), ...deal.findings.map((finding) => finding.title)].filter(Boolean).join(" · "),
+});
+
+export const dealLink = ({ id, title, chips, detail }) => h("a", { class: "card column", href: `#deal/${id}` },
+  h("span", { class: "row spread" }, h("strong", {}, title), h("span", { class: "row" }, chips.map((marks) => chip(...marks)))),
+  detail && h("span", { class: "soft" }, detail));

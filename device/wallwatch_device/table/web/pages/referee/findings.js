@@ -1,0 +1,64 @@
+// Findings as cards, and the list of those that wait for a ruling.
+
+import { h, minutes, show, showEach } from "../dom.js";
+import { t } from "../words.js";
+import { call, get } from "./api.js";
+import { ask, button, chip, empty, field, page, toast, when } from "./controls.js";
+import { offerCorrections } from "./corrections.js";
+
+export function findingsView() {
+  const [list, none] = [h("div", { class: "column" }), h("div")];
+  return {
+    node: page(t("findings.title"), list, none),
+    refresh(_, findings) {
+      showEach(list, findings, (finding) => findingCard(finding, true));
+      show(none, findings.length === 0, (quiet) => quiet && empty("list", t("findings.none")));
+    },
+  };
+}
+
+export function findingCard(finding, inList) {
+  async function rule(decision, note = "") {
+    await call("POST", `findings/${finding.id}/ruling`, { decision, note });
+    toast(`${finding.title}: ${t(`ruling.${decision}`)}`);
+  }
+  const addNote = () => ask(t("note.add"), field(t("note"), { name: "note", maxlength: 1000, required: true }), t("save"), ({ note }) => rule(finding.decision, note));
+  const correct = async () => offerCorrections(await get(`deals/${finding.deal}`));
+  const { missing, extra } = finding.case === "set-check" ? finding.facts : {};
+  const about = [
+    finding.hand && t("deal.hand", { game: finding.game, hand: finding.hand }),
+    finding.player,
+    finding.deal && (inList ? when(finding.started_at) : minutes(finding.time_s)),
+    finding.audience === "referee" && t("finding.referee-only"),
+  ];
+  const settled = finding.withdrawn ? t("finding.withdrawn") : finding.resolved ? t("finding.mended") : finding.decision && t(`ruling.${finding.decision}`);
+  return h("article", { class: `card column finding ${finding.severity} ${finding.open ? "open" : ""}` },
+    h("div", {},
+      h("div", { class: "row spread" }, h("h2", {}, finding.title), settled && chip("", settled)),
+      h("p", { class: "soft" }, about.filter(Boolean).join(" · "))),
+    h("p", { class: "message" }, finding.message),
+    missing?.length > 0 && h("p", {}, t("set.missing", { faces: missing.join(" ") })),
+    extra?.length > 0 && h("p", {}, t("set.extra", { faces: extra.join(" ") })),
+    finding.deal && h("div", { class: "pair stills" }, still(finding, "before"), still(finding, "after")),
+    !finding.withdrawn && !finding.resolved && h("p", { class: "remedy" }, h("strong", {}, finding.stage_now ?? t("finding.remedy")), finding.remedy),
+    finding.rulings.map((ruling) => h("p", { class: "soft" }, [t(`ruling.${ruling.decision}`), ruling.by, when(ruling.at), ruling.note].filter(Boolean).join(" · "))),
+    finding.open && h("div", { class: "even" },
+      button(t("confirm"), () => rule("confirmed"), { class: "primary" }),
+      button(t("dismiss"), () => rule("dismissed")),
+      finding.deal && button(t("correct"), correct)),
+    finding.decision && h("div", { class: "even" }, button(t("note.add"), addNote), button(t("reopen"), () => rule("reopened"))),
+    inList && finding.deal && h("a", { href: `#deal/${finding.deal}` }, t("finding.whole-deal")));
+}
+
+/** A new finding's stills are saved a moment after it, so a missing one is asked for a few times. */
+function still(finding, moment) {
+  const src = `/api/v1/findings/${finding.id}/${moment}.jpg`;
+  let tries = 0;
+  function onerror() {
+    if (++tries <= 4) setTimeout(() => (image.src = `${src}?try=${tries}`), 1000);
+    else link.replaceWith(h("p", { class: "absent soft" }, t("finding.no-picture")));
+  }
+  const image = h("img", { src, alt: t(`finding.${moment}-alt`), loading: "lazy", onerror });
+  const link = h("a", { href: src, target: "_blank" }, image);
+  return h("figure", {}, link, h("figcaption", { class: "soft" }, t(`finding.${moment}`)));
+}

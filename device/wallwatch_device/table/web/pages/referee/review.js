@@ -1,0 +1,73 @@
+// Uploading a recording, following its review, and opening its deals.
+
+import { h, minutes, show, showEach } from "../dom.js";
+import { t } from "../words.js";
+import { call, get, upload } from "./api.js";
+import { ask, button, card, check, field, page, when } from "./controls.js";
+import { dealLink, exportLinks, summary } from "./deals.js";
+
+export function reviewView() {
+  const list = h("div", { class: "column" });
+  const [limit, problem] = [h("p", { class: "soft" }), h("p", { class: "error", role: "alert" })];
+  const sent = h("progress", { hidden: true, "aria-label": t("review.uploading") });
+  const mirror = check(t("review.mirror"));
+  const finished = new Map();
+  let mostMb = Infinity;
+
+  async function send({ target: input }) {
+    const [file] = input.files;
+    if (!file) return;
+    problem.textContent = "";
+    [sent.value, sent.hidden, input.disabled] = [0, false, true];
+    try {
+      if (file.size > mostMb * 1e6) throw new Error(t("review.limit", { mb: mostMb }));
+      const query = new URLSearchParams({ name: file.name.slice(-200), mirror: mirror.control.checked });
+      await upload(`reviews?${query}`, file, (share) => (sent.value = share));
+    } catch (error) {
+      problem.textContent = t("failed", { cause: error.message });
+    }
+    [sent.hidden, input.disabled, input.value] = [true, false, ""];
+  }
+
+  async function withDeals(review) {
+    let [deals, before] = [finished.get(review.id) ?? [], finished.has(review.id) ? null : ""];
+    while (before !== null) {
+      const answer = await get(`deals?review=${review.id}&before=${before}`);
+      [deals, before] = [[...answer.deals.map(summary), ...deals], answer.before];
+    }
+    if (!["waiting", "running"].includes(review.state)) finished.set(review.id, deals);
+    return { ...review, deals };
+  }
+
+  return {
+    node: page(t("review.title"),
+      card(t("review.upload"), mirror, field(t("review.choose"), { type: "file", accept: "video/*,.mkv,.ts,.mts,.avi", onchange: send }), sent, problem, limit),
+      list),
+    async refresh() {
+      const { reviews, most_mb } = await get("reviews");
+      mostMb = most_mb;
+      limit.textContent = t("review.limit", { mb: mostMb });
+      const detailed = await Promise.all(reviews.map(withDeals));
+      // Progress is drawn apart from its card, so that the card's buttons stay under the finger.
+      showEach(list, detailed.map((review) => ({ ...review, done_s: null, length_s: null })), reviewCard);
+      detailed.forEach((review, n) => show(list.children[n].querySelector(".progress"), [review.done_s, review.state], () => progress(review)));
+    },
+  };
+}
+
+const progress = ({ state, done_s, length_s }) => state === "running" && [
+  h("progress", { value: length_s && done_s, max: length_s, "aria-label": t("review.running") }),
+  length_s && h("p", { class: "soft" }, `${minutes(done_s)} / ${minutes(length_s)}`),
+];
+
+function reviewCard({ id, name, at, by, state, messages, deals }) {
+  const remove = () => ask(t("review.delete"), h("p", {}, t("review.delete-sure", { name })), t("review.delete"), () => call("DELETE", `reviews/${id}`));
+  return card(name,
+    h("p", { class: "soft" }, [t(`review.${state}`), by, when(at)].join(" · ")),
+    h("div", { class: "progress" }),
+    messages.map((message) => h("p", { class: state === "failed" ? "error" : "soft", lang: "en" }, message)),
+    state === "done" && deals.length === 0 && h("p", {}, t("review.no-deal")),
+    deals.map(dealLink),
+    deals.length > 0 && exportLinks(`review=${id}`),
+    button(t("review.delete"), remove, { class: "danger" }));
+}

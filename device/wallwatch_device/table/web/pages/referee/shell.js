@@ -1,0 +1,83 @@
+// The frame of a referee's page: tabs, routing, and keeping the open view up to date.
+//
+// A view is a function of the route's argument and the status. It gives `node`, and may give
+// `refresh(status)`, called when stored data has changed, and `tick(status)`, called every second.
+
+import { h, icon, show } from "../dom.js";
+import { follow } from "../stream.js";
+import { LANGUAGES, setLanguage, t } from "../words.js";
+import { get } from "./api.js";
+import { complain } from "./controls.js";
+
+export function chooseLanguage(code) {
+  localStorage.setItem("language", code);
+  location.reload();
+}
+
+/** `tabs` maps a route to its icon; `views` maps every route to its view. */
+export function start({ tabs, views, home, bar, warnings, onStatus }) {
+  const wanted = [localStorage.getItem("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))];
+  setLanguage(wanted.find((code) => Object.hasOwn(LANGUAGES, code)) ?? "en");
+  let status, view, route;
+  let [waiting, refreshing, stale] = [0, false, false];
+
+  function open() {
+    const [name, argument] = location.hash.slice(1).split("/");
+    route = Object.hasOwn(views, name) ? name : home(status);
+    view = views[route](argument, status);
+    document.querySelector("dialog")?.close();
+    document.querySelector("main").replaceChildren(view.node);
+    view.node.querySelector("h1")?.focus();
+    scrollTo(0, 0);
+    drawTabs();
+    view.tick?.(status);
+    refresh();
+  }
+
+  function drawTabs() {
+    const current = view.tab ?? route;
+    document.title = waiting ? `(${waiting}) wallwatch` : "wallwatch";
+    show(document.querySelector("nav"), [current, waiting], () =>
+      Object.entries(tabs).map(([name, sign]) =>
+        h("a", { href: `#${name}`, "aria-current": name === current && "page" },
+          icon(sign), t(`tab.${name}`), name === "findings" && waiting > 0 && h("span", { class: "badge" }, waiting))));
+  }
+
+  // One refresh at a time, so that an old answer never overwrites a newer one.
+  async function refresh() {
+    stale = true;
+    if (refreshing) return;
+    refreshing = true;
+    while (stale) {
+      stale = false;
+      try {
+        const { findings } = await get("findings");
+        waiting = findings.length;
+        drawTabs();
+        await view.refresh?.(status, findings);
+      } catch (error) {
+        complain(error);
+      }
+    }
+    refreshing = false;
+  }
+
+  const warn = (texts) => show(document.getElementById("warnings"), texts, () => texts.map((text) => h("p", {}, icon("alert"), text)));
+
+  addEventListener("hashchange", () => status && open());
+  follow("/api/v1/status/stream", (latest) => {
+    const revised = latest.revision !== status?.revision;
+    status = latest;
+    onStatus?.(status);
+    document.getElementById("bar").replaceChildren(...bar(status));
+    warn(warnings(status));
+    if (!view) return open();
+    view.tick?.(status);
+    if (revised) refresh();
+  }, () => {
+    warn([t("warning.down")]);
+    document.getElementById("bar").replaceChildren(h("strong", {}, "wallwatch"));
+    // A stream cannot say why it failed. If this phone was unpaired, the call leads to the pairing page.
+    get("referees").catch(() => {});
+  });
+}

@@ -1,0 +1,119 @@
+"""Setting a table up: settings, the date, aiming the camera, the set check, and erasing."""
+
+from typing import Annotated, Any, Literal
+
+import cv2
+import numpy as np
+from msgspec import Meta, Struct
+from starlette.responses import Response
+from starlette.routing import Route
+
+from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.inputs.files import MB
+from wallwatch_device.inputs.pictures import read_picture
+from wallwatch_device.table.aim import judge_aim
+from wallwatch_device.table.clips import jpeg
+from wallwatch_device.table.refusals import NotFound
+from wallwatch_device.table.service import Table
+from wallwatch_device.table.views import Json
+from wallwatch_device.table.web.access import Access, Call
+from wallwatch_engine import RULES, wording
+from wallwatch_models.faces import FACES
+from wallwatch_vision.view import View
+
+MOST_PICTURE_MB = 30
+_YEAR_2025_S, _YEAR_2200_S = 1_735_689_600, 7_258_118_400
+
+
+class _Date(Struct, forbid_unknown_fields=True):
+    unix_s: Annotated[float, Meta(ge=_YEAR_2025_S, le=_YEAR_2200_S)]
+
+
+class _Face(Struct, forbid_unknown_fields=True):
+    tile: int
+    face: str
+
+
+class _Erase(Struct, forbid_unknown_fields=True):
+    erase: Literal["everything"]
+
+
+def setup_routes(access: Access, table: Table) -> list[Route]:
+    def rules(call: Call) -> Json:
+        language, ruleset = call.language, table.store.settings.ruleset()
+        told = {rule: "off" if rule in ruleset.off else ruleset.audience(rule) for rule in RULES}
+        return {"rules": [{"rule": r, "title": wording.title(r, language), "told": told[r]} for r in RULES]}
+
+    def set_date(call: Call) -> None:
+        table.clock.set_date(call.json(_Date).unix_s)
+        table.tidy()
+
+    def look() -> tuple[Picture, View]:
+        if not (seen := table.watch and table.watch.look()):
+            raise NotFound("The camera gives no picture.")
+        return seen
+
+    def aim(_: Call) -> Json:
+        image, view = look()
+        walls = [wall.ends for wall in view.walls]
+        return {**vars(judge_aim(image, view)), "size": image.shape[1::-1], "walls": _plain(walls)}
+
+    def set_view(_: Call) -> Json:
+        latest = table.sets.latest
+        check = latest and {"id": latest.id, "size": latest.image.shape[1::-1], **vars(latest.result)}
+        return {"check": check, "enrolled": table.sets.enrolled, "faces": FACES}
+
+    def check_set(call: Call) -> Json:
+        table.sets.check(read_picture(call.body) if call.body else look()[0])
+        return set_view(call)
+
+    def correct_face(call: Call) -> Json:
+        asked = call.json(_Face)
+        table.sets.correct(asked.tile, asked.face)
+        return set_view(call)
+
+    def set_picture(_: Call) -> Response:
+        if not (latest := table.sets.latest):
+            raise NotFound("No set has been checked.")
+        return _picture(latest.image, 2400)
+
+    def enrol(call: Call) -> Json:
+        if call.request.method == "DELETE":
+            table.sets.forget()
+        else:
+            table.sets.enrol()
+        if table.watch:
+            table.watch.renew_watcher()
+        return set_view(call)
+
+    def erase(call: Call) -> None:
+        call.json(_Erase)
+        table.erase()
+
+    return [
+        access.route("GET", "/api/v1/settings", lambda _: table.store.settings),
+        access.route(
+            "PATCH", "/api/v1/settings", lambda call: table.change_settings(call.json(dict[str, Any]))
+        ),
+        access.route("GET", "/api/v1/rules", rules),
+        access.route("PUT", "/api/v1/date", set_date),
+        access.route("GET", "/api/v1/camera/picture.jpg", lambda _: _picture(look()[0], 1280)),
+        access.route("GET", "/api/v1/camera/aim", aim),
+        access.route("GET", "/api/v1/set", set_view),
+        access.route("POST", "/api/v1/set/check", check_set, most_bytes=MOST_PICTURE_MB * MB),
+        access.route("POST", "/api/v1/set/corrections", correct_face),
+        access.route("GET", "/api/v1/set/picture.jpg", set_picture),
+        access.route("PUT", "/api/v1/set/enrolment", enrol),
+        access.route("DELETE", "/api/v1/set/enrolment", enrol),
+        access.route("POST", "/api/v1/erase", erase),
+    ]
+
+
+def _plain(points: object) -> object:
+    return np.asarray(points, float).round().tolist()
+
+
+def _picture(image: Picture, long_side: int) -> Response:
+    scale = min(1.0, long_side / max(image.shape))
+    small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return Response(jpeg(np.asarray(small, np.uint8)), media_type="image/jpeg")

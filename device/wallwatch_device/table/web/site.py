@@ -1,0 +1,114 @@
+"""A table's whole site: the display, the referee's page and the API."""
+
+import socket
+from collections.abc import Iterable
+from functools import partial
+
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from wallwatch_device.inputs.files import MB
+from wallwatch_device.table.display import display_state, game_view
+from wallwatch_device.table.service import Table
+from wallwatch_device.table.views import Json
+from wallwatch_device.table.web.access import Access, Call, Who, from_device
+from wallwatch_device.table.web.assets import asset_route, page
+from wallwatch_device.table.web.deal_routes import deal_routes
+from wallwatch_device.table.web.game_routes import game_routes
+from wallwatch_device.table.web.pairing import Pairing
+from wallwatch_device.table.web.pairing_routes import card, pairing_routes
+from wallwatch_device.table.web.review_routes import review_routes
+from wallwatch_device.table.web.server import Server, local_url, network_url
+from wallwatch_device.table.web.setup_routes import setup_routes
+from wallwatch_device.table.web.streams import Streams
+
+
+class Site:
+    def __init__(
+        self, table: Table, listener: socket.socket, token: str | None = None, host_names: Iterable[str] = ()
+    ) -> None:
+        self.url = local_url(listener)
+        self.pairing = Pairing(table.database, table.clock, token)
+        self._table = table
+        self._listener = listener
+        self._streams = Streams(self.pairing)
+        table.store.listeners.append(self._streams.wake)
+        self._server = Server(self._routes(), host_names, on_exit=self._streams.close)
+
+    def run(self) -> None:
+        """Watches and serves until `stop`, SIGINT or SIGTERM."""
+        try:
+            self._table.start()
+            self._server.run([self._listener])
+        finally:
+            self._table.stop()
+
+    def stop(self) -> None:
+        self._server.stop()
+
+    def _routes(self) -> list[Route]:
+        table = self._table
+        # Browsers send a host's cookies to all of its ports, so each table names its own.
+        access = Access(self.pairing, cookie=f"wallwatch-{table.store.table}")
+
+        async def display_stream(call: Call) -> Response:
+            return self._streams.open(call, partial(self._display, call))
+
+        async def status_stream(call: Call) -> Response:
+            return self._streams.open(call, self._status)
+
+        return [
+            access.route("GET", "/healthz", self._health, Who.ANYONE),
+            access.route("GET", "/", lambda _: page("display.html"), Who.DISPLAY),
+            access.route("GET", "/api/v1/table", self._display, Who.DISPLAY),
+            access.route("GET", "/api/v1/table/stream", display_stream, Who.DISPLAY),
+            access.route("GET", "/api/v1/status", lambda _: self._status()),
+            access.route("GET", "/api/v1/status/stream", status_stream),
+            asset_route(access),
+            *pairing_routes(access, partial(network_url, self._listener), "referee.html"),
+            *deal_routes(access, table.store, table.casebook, table.recordings),
+            *game_routes(access, table.games),
+            *review_routes(access, table.store, table.reviews),
+            *setup_routes(access, table),
+        ]
+
+    def _health(self, _: Call) -> Response:
+        if self._table.camera_state in ("watching", "blind"):
+            return PlainTextResponse("watching\n")
+        return PlainTextResponse("not watching\n", 503)
+
+    def _display(self, call: Call) -> Json:
+        invitation = from_device(call.request) and self.pairing.display_invitation()
+        shown = card(invitation, network_url(self._listener)) if invitation else None
+        return display_state(self._table) | {"pairing": shown}
+
+    def _status(self) -> Json:
+        table = self._table
+        with table.store.lock:
+            game, feed = table.games.current, table.watch and table.watch.feed
+            deal, status = table.scribe.shown()
+            details = game and {
+                "count": game.count,
+                "power_was_off": game.power_was_off,
+                "lot": game.drawn_by_lot,
+            }
+            return {
+                "revision": table.store.revision,
+                "camera": {
+                    "state": table.camera_state,
+                    "trouble": feed and feed.trouble,
+                    "dropped": feed and feed.dropped,
+                },
+                "phase": status.phase,
+                "deal": deal and deal.id,
+                "game": details and (game_view(table) or {}) | details,
+                "order": table.store.board.order,
+                "settings": table.store.settings,
+                "date": {"unix_s": round(table.clock.date()), "trusted": table.clock.trusted},
+                "storage": {
+                    "recording": table.recordings.state,
+                    "used_mb": round(table.recordings.used_bytes / MB),
+                    "saving": table.database.on_disk,
+                    "damaged": table.database.set_aside and table.database.set_aside.name,
+                },
+            }

@@ -1,0 +1,211 @@
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.looking import (
+    assert_fits,
+    assert_usable,
+    pair,
+    press,
+    referee_page,
+    tab,
+    wait_for_pictures,
+)
+from tests.device.table.doubles import until, write_video
+from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal
+from wallwatch_device.table.web.assets import PAGES
+
+WRONG_BREAK = "Broken after stack 10. 4 + 5 = 9: move the gap one stack to the right."
+MARKUP = "<img src=x onerror=f()>"
+
+
+def test_a_fault_is_seen_on_both_screens_ruled_on_and_found_again_after_a_restart(serve, screen):
+    table = serve(deal(10, start=3), token=None)
+    display = screen("display", table.url)
+    expect(display.locator(".pin")).to_have_text(re.compile(r"\d{4} \d{4}"))
+    assert_usable(display)
+    phone = screen("phone", f"{table.url}/referee")
+    phone.get_by_label("PIN or recovery code").fill("0")
+    press(phone, "Pair")
+    expect(phone.get_by_role("alert")).to_contain_text("wrong")
+    assert_usable(phone)
+    phone.get_by_label("PIN or recovery code").fill(display.locator(".pin").inner_text())
+    pair(phone, MARKUP)
+    expect(display.locator(".pin")).to_have_count(0)
+
+    wait_for_pictures(phone, ".framed img", 1)
+    expect(phone.get_by_text("It is too dark. Add light.")).to_be_visible()
+    assert_usable(phone)
+    phone.get_by_label("The second thrower's").check()
+    press(phone, "Finish")
+    expect(phone.get_by_text("Nothing waits for a ruling.")).to_be_visible()
+    assert (table.table.store.settings.rules, table.table.clock.trusted) == ("mcr-thrower-wall", True)
+
+    for t in range(3 + BROKEN_S + 3):
+        table.see_until(t)
+    expect(display.get_by_role("heading")).to_have_text(WRONG_BREAK)
+    expect(display.locator("[data-wall=N] .count")).to_have_text("9")
+    expect(phone.get_by_text(WRONG_BREAK)).to_be_visible()
+    wait_for_pictures(phone, ".stills img", 2)
+    assert_usable(display)
+    assert_usable(phone)
+    press(phone, "Confirm")
+    expect(phone.get_by_text("Nothing waits for a ruling.")).to_be_visible()
+
+    machine, port = table.machine, table.port
+    serve.stop()
+    expect(display.get_by_role("heading")).to_have_text("The table is not being watched.")
+    expect(display.locator(".steps")).to_have_count(0)
+    expect(phone.get_by_text("The table does not answer.")).to_be_visible()
+    serve(token=None, machine=machine, port=port)
+    expect(display.get_by_role("heading")).to_have_text(WRONG_BREAK)
+    tab(phone, "deals")
+    phone.get_by_role("link", name="Fault").click()
+    expect(phone.get_by_text(f"Confirmed · {MARKUP}")).to_be_visible()
+    wait_for_pictures(phone, ".stills img", 2)
+    expect(phone.locator("video")).not_to_have_js_property("videoWidth", 0)
+    assert_usable(phone)
+
+
+def test_each_hint_of_coach_mode_is_what_happens_next(serve, screen):
+    seats = {"E": "East", "S": "South", "W": "West", "N": "North"}
+    play = [
+        {"t": 24, "event": "take", "by": "S", "tiles": ["W18L"]},
+        {"t": 25, "event": "discard", "by": "S"},
+    ]
+    events = [*deal()[1:], *play]
+    table = serve([deal()[0], *events], mode="coach", rules="mcr-thrower-wall")
+    display = screen("display", table.url)
+    hint = display.get_by_role("heading")
+    for event in events:
+        table.see_until(event["t"] - 0.5)
+        seat, tiles = seats.get(event.get("by")), event.get("tiles", [])
+        match event["event"], len(tiles):
+            case "walls", _:
+                words = "build the walls"
+            case "throw", _:
+                words = f"{seat} throws both dice."
+            case "break", _:
+                words = f"4 + 5 = 9. Break after stack {event['after']} of {seats[event['wall']]}'s wall."
+            case "take", 4:
+                words = f"{seat} takes two stacks."
+            case "take", 2:
+                words = "East takes the upper tiles of the first and third stacks."
+            case "take", 1:
+                words = re.compile(f"^{seat} (takes one tile|draws)")
+            case _:
+                words = f"Expose any bonus tiles; then {seat} discards."
+        expect(hint).to_contain_text(words)
+        expect(hint).to_have_attribute("data-slots", " ".join(tiles))
+        marked = display.locator(".stack.right").evaluate_all("all => all.map(stack => stack.dataset.stack)")
+        assert set(marked) == {tile[:-1] for tile in tiles}
+    expect(display.locator(".steps .verified")).to_have_count(5)
+    assert_usable(display)
+
+
+@pytest.mark.parametrize("size", ["display", "monitor"])
+def test_the_display_fits_in_each_language_and_turns_to_match_the_table(serve, screen, size):
+    table = serve(deal(10))
+    table.send("game/start", players=["A name that goes on and on and on", "李明", "Żaneta", ""])
+    table.see_until(BROKEN_S)
+    display = screen(size, table.url)
+    for language, turn, words in (
+        ("pl", 0, "Przełamano"),
+        ("zh", 180, "开牌"),
+        ("en", 90, "Broken"),
+        ("pl", 270, "stos"),
+    ):
+        table.send("settings", "PATCH", language=language, screen_turn=turn)
+        expect(display.get_by_role("heading")).to_contain_text(words)
+        assert_fits(display)
+    table.send("settings", "PATCH", screen_turn=0, display_side="right")
+    # East sits at the bottom of the picture, so to the left of someone who sits at its right.
+    expect(display.locator("[data-wall=E]")).to_have_attribute("transform", "rotate(-270)")
+    east, west = (display.locator(f"[data-wall={seat}]").bounding_box()["x"] for seat in "EW")
+    assert east < west
+
+
+def test_a_referee_runs_a_game_and_sets_the_table_up_from_a_phone(serve, screen):
+    table = serve(deal(), guided=True)
+    phone, display = referee_page(screen, table), screen("display", table.url)
+    tab(phone, "game")
+    phone.get_by_label("West", exact=True).fill("Wanda")
+    press(phone, "Start as entered")
+    press(phone, "This is hand 7")
+    expect(display.get_by_text("South round · Hand 7")).to_be_visible()
+    press(phone, "Pause")
+    press(phone, "Extend")
+    assert_usable(phone)
+    press(phone, "Save")
+    expect(display.locator(".clock")).to_have_text("Paused155:00")
+    press(phone, "More shuffling")
+    expect(display.get_by_role("heading")).to_have_text("Shuffle the tiles again.")
+    assert_usable(phone)
+
+    tab(phone, "setup")
+    for group in phone.locator("summary").all():
+        group.click()
+    phone.get_by_label("Late first discard").select_option("table")
+    until(lambda: table.table.store.settings.alerts == {"first-discard-time": "table"})
+    phone.get_by_label("A game, in minutes").fill("10")
+    phone.keyboard.press("Tab")
+    expect(phone.locator("#toast")).to_contain_text("Not done")
+    expect(phone.get_by_label("A game, in minutes")).to_have_value("150")
+    assert_usable(phone)
+    press(phone, "Pair another phone")
+    wait_for_pictures(phone, ".qr", 1)
+    press(phone, "Close")
+    press(phone, "Remove: Ola")
+    press(phone, "Remove")
+    expect(phone.get_by_label("PIN or recovery code")).to_be_visible()
+
+
+@pytest.mark.parametrize(("locale", "title"), [("pl-PL", "Mur przełamany"), ("zh-CN", "开牌位置错误")])
+def test_the_referees_page_speaks_the_phones_language(serve, screen, locale, title):
+    table = serve(deal(10), guided=True, recording=False)
+    table.see_until(DISCARDED_S)
+    phone = referee_page(screen, table, locale=locale)
+    expect(phone.get_by_role("heading", name=title)).to_be_visible()
+    for route in (f"deal/{table.deals()[0]['id']}", "deals", "game", "review", "setup", "guide", "set"):
+        before = phone.locator("h1").element_handle()
+        phone.goto(f"{table.url}/referee#{route}")
+        before.wait_for_element_state("hidden")
+        assert_fits(phone)
+    assert_usable(phone)
+
+
+def test_a_recording_is_uploaded_on_a_laptop_with_no_camera_and_a_die_is_corrected(serve, screen, tmp_path):
+    misread = [event | {"dice": [2, 4]} if event.get("dice") == [2, 3] else event for event in deal()]
+    laptop = referee_page(screen, serve(misread, camera=None), "laptop")
+    laptop.locator("input[type=file]").set_input_files(write_video(tmp_path / "stół 4: 东.avi", 26))
+    expect(laptop.get_by_role("progressbar", name="Being checked")).to_be_visible()
+    expect(laptop.get_by_text("Checked · Ola")).to_be_visible()
+    assert_usable(laptop)
+    laptop.get_by_role("link", name="Fault").click()
+
+    video = laptop.locator("video")
+    expect(video).to_have_js_property("videoWidth", 128)
+    assert (
+        video.bounding_box()["x"] + video.bounding_box()["width"]
+        < laptop.locator(".timeline").bounding_box()["x"]
+    )
+    press(laptop, "0:23 East discards 5m")
+    expect(video).to_have_js_property("currentTime", DISCARDED_S)
+    press(laptop, "Correct: North throws 2 + 4")
+    laptop.get_by_label("Die 2").select_option("3")
+    press(laptop, "Judge again")
+    expect(laptop.locator(".chip.good")).to_have_text("Correct")
+    expect(laptop.get_by_text("North throws 2 + 4 → North throws 2 + 3")).to_be_visible()
+    expect(laptop.get_by_text("On the camera's own reading: Fault")).to_be_visible()
+    assert_usable(laptop)
+
+
+def test_every_word_is_in_three_languages_with_the_same_blanks_and_none_is_missing():
+    words = json.loads((PAGES / "words.json").read_text("utf-8"))
+    for key, texts in words.items():
+        assert len(texts) == 3 and all(texts), key
+        assert len({frozenset(re.findall(r"\{\w+\}", text)) for text in texts}) == 1, key
+    scripts = "".join(file.read_text("utf-8") for file in PAGES.rglob("*.js"))
+    assert set(re.findall(r'\bt\("([\w.-]+)"', scripts)) <= words.keys()
