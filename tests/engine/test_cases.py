@@ -219,6 +219,14 @@ def test_throws_and_break(lines, expected):
         ),
         "a seat that never catches up": ([*BROKEN, BLOCKS[0], "W N12 N13", *REST[2:]], "fault: deal-turn W"),
         "three stacks in two parts": ([*BROKEN, *BLOCKS[:2], "S N14", "W N15 N16"], "fault: deal-tiles S"),
+        "a neighbour's tile taken along": (
+            [*BROKEN, BLOCKS[0], "S N12 N13 N14U", "W N14L N15", *REST[3:]],
+            "fault: deal-tiles S",
+        ),
+        "a stack left to the neighbour": (
+            [*BROKEN, BLOCKS[0], "S N12", "W N13 N14 N15", *REST[3:]],
+            "fault: deal-tiles S",
+        ),
         "three stacks, then one": (
             [*BROKEN, BLOCKS[0], "S N12 N13 N14", "W N15 N16", "N N17 N18", "E W1 W2", "S W3", *REST[6:]],
             "fault: deal-tiles S",
@@ -260,6 +268,14 @@ def test_throws_and_break(lines, expected):
             "correct",
         ),
         "a tile too many, put back": ([*DEALT, "W W18L", "return W W18L", DISCARD], "correct"),
+        "a wrong jump after hidden throws": (
+            [WALLS, "blind", "clear", *BLOCKS, "E W16"],
+            "fault: east-jump E",
+        ),
+        "a whole round hidden with the throws": (
+            [WALLS, "blind", "clear", *REST[4:]],
+            "unverified: throws-unseen, break-unseen, takes-unseen",
+        ),
         "no start": (
             ["deal", "S E3 E4", "S E9U", "expose S 1m", "S W1U", DISCARD],
             "unverified: start-unseen",

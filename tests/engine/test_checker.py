@@ -18,7 +18,7 @@ from tests.engine.scripts import (
     summary,
     walls,
 )
-from wallwatch_engine import RULESETS, Checker, ImpossibleEvent, reseat, rivals
+from wallwatch_engine import RULESETS, Checker, Gap, ImpossibleEvent, reseat, rivals
 from wallwatch_engine.checker import MAX_IDLE_EVENTS
 from wallwatch_engine.events import Break, Deal, End, Reseat, Take
 
@@ -100,6 +100,13 @@ def test_walls_after_a_take_start_a_new_deal():
 def test_a_deal_event_names_the_deal_that_follows():
     deal = judged(line("deal", hand=7, east="left"), *DEALT, DISCARD, "end")
     assert (deal.hand, deal.east, deal.verdict) == (7, "left", "correct")
+
+
+def test_a_break_is_reported_only_when_it_is_known():
+    assert judged(WALLS, "blind", "clear", *BLOCKS).break_ == Gap("N", 9)
+    assert judged("break N 9", *BLOCKS).break_ == Gap("N", 9)
+    assert judged(WALLS, "blind", "clear", *BLOCKS[4:]).break_ is None
+    assert judged(*BLOCKS).break_ is None
 
 
 def test_walls_alone_are_no_deal():

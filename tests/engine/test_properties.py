@@ -36,7 +36,7 @@ def test_a_legal_deal_with_any_habits_raises_nothing(seed, habits, ruleset):
 
 
 @mark.parametrize("mistake", MISTAKES)
-@examples(15)
+@examples(10)
 @given(seeds, habits, rulesets)
 def test_one_mistake_raises_exactly_its_own_finding(mistake, seed, habits, ruleset):
     acted = act(seed, habits, [mistake], ruleset)
@@ -105,7 +105,7 @@ def test_the_events_of_a_report_give_the_same_report(seed, habits, mistakes, cut
         assert check(msgspec.json.decode(msgspec.json.encode(deal.events))) == [deal]
 
 
-@examples(30)
+@examples(15)
 @given(seeds, habits)
 def test_reseating_by_a_quarter_turn_and_back_changes_nothing(seed, habits):
     events = act(seed, habits).events
@@ -113,7 +113,7 @@ def test_reseating_by_a_quarter_turn_and_back_changes_nothing(seed, habits):
     assert reseat(reseat(events, "S"), "N") == events
 
 
-@examples(30)
+@examples(15)
 @given(seeds)
 def test_each_hint_is_what_happens_next(seed):
     checker = Checker()

@@ -25,6 +25,8 @@ class Breaking:
     opened: Stack | None = None
     """The gap that was seen to open, if any."""
     opened_s: float = 0
+    guessed: bool = False
+    """East's block after a blind spell is taken for the first of the deal, until the rest bear that out."""
     allowed: bool = False
     counted_wall: str | None = None
     key: Key | None = None
@@ -76,9 +78,13 @@ class Breaking:
         elif self.table.standing("break-position"):
             self._judge(self._before(tiles), 1, take.t)
 
+    def bear_out(self, t: float) -> None:
+        if self.gap is not None:
+            self._judge(self.gap, 1, t)
+
     def second_take(self, first: Move, second: Move) -> None:
         """With no gap in sight, only the second block shows which way the table is dealing."""
-        if self.opened is None and self.gap is not None and not self.allowed:
+        if self.opened is None and self.gap is not None and not self.allowed and not self.guessed:
             backward = self.table.ring.step(self.gap, (len(first.tiles) + 1) // 2)
             if set(second.tiles) <= self._beside(self.gap, -1, 2 * BLOCK):
                 self._judge(backward, -1, first.t, first)
@@ -95,6 +101,8 @@ class Breaking:
                     1,
                 )
                 self.doubts = {"break-unseen"}
+                if not later and take.by == "E":
+                    self.gap, self.guessed = self._before(take.tiles), True
                 return
         self._judge(self._before(take.tiles), 1, take.t)
 
@@ -117,7 +125,7 @@ class Breaking:
 
     def _judge(self, gap: Stack, direction: int, t: float, take: Move | None = None) -> None:
         self.gap, self.direction = gap, direction
-        self.allowed, self.counted_wall, self.doubts = False, None, set()
+        self.allowed, self.guessed, self.counted_wall, self.doubts = False, False, None, set()
         throws = self.throwing.valid
         if len(throws) == 2:
             self._judge_position(gap, t)

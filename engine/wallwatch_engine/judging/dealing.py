@@ -307,7 +307,7 @@ class Dealing:
         size_is_right = over <= max(0, -self.surplus[turn.seat])
         if turn.forgiven and turn.taken:
             pass
-        elif size_is_right and in_place:
+        elif in_place and (size_is_right or self._realigns(turn.seat, line[furthest])):
             self._give(turn, move, move.tiles)
             return
         else:
@@ -333,7 +333,7 @@ class Dealing:
     def _left_short(self, turn: Turn, left: list[str]) -> None:
         """The next seats have gone on, so a block that was begun will not be finished."""
         assert turn.begun_by is not None
-        if not self._may_skip(turn):
+        if not self._may_skip(turn) and not self._realigns(turn.seat, max(turn.taken, key=self.slots.index)):
             if self._repeats(len(turn.taken), 1) or any(map(self.table.is_irregular, left)):
                 return self._lose_track()
             self._report(
@@ -367,6 +367,14 @@ class Dealing:
         self.surplus[seat] += BLOCK
         self.turns.insert(0, extra)
         self._give(extra, move, move.tiles)
+
+    def _realigns(self, seat: str, last: str) -> bool:
+        """Whether a wrong-sized block only makes up for a neighbour's, and so ends in the right place."""
+        if not any(surplus for other, surplus in self.surplus.items() if other != seat):
+            return False
+        slots = self.slots
+        end = slots.index(last) + 1
+        return end % BLOCK == 0 and rightful_owners(slots, self.table.ruleset.blocks).get(last) == seat
 
     def _repeats(self, mistake: object, within: int) -> bool:
         """Whether this mistake was also made at most `within` moves ago: one cause, to be reported once."""

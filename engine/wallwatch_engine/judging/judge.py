@@ -193,6 +193,7 @@ class Judge:
             self._follow_the_break(move)
             if self.dealing is not None and self.ends is not None:
                 self._take_before_play(move, self.dealing, self.ends)
+                self._test_the_guess(self.dealing)
         table.gone.update(move.tiles)
         self.last_take_s = move.t
 
@@ -224,6 +225,17 @@ class Judge:
             dealing.first, dealing.direction = first, direction
             dealing.replay()
             self.ends = Ends(self.table, first, direction)
+
+    def _test_the_guess(self, dealing: Dealing) -> None:
+        """All the blocks in a row show that none was hidden. Anything else may be the deal ending early."""
+        if not self.breaking.guessed:
+            return
+        if dealing.lost or dealing.keys or self.replacing.drawn:
+            for key in dealing.keys + [key for drawn in self.replacing.drawn.values() for key in drawn.keys]:
+                self.table.incidents.pop(key, None)
+            self.adrift, self.dealing, self.ends, self.breaking.gap = True, None, None, None
+        elif len(dealing.held) >= BLOCK * len(SEATS) * self.table.ruleset.blocks:
+            self.breaking.bear_out(dealing.moves[0].t)
 
     def _take_before_play(self, move: Move, dealing: Dealing, ends: Ends) -> None:
         at_tail = tuple(filter(ends.is_near_tail, move.tiles))
@@ -315,6 +327,8 @@ class Judge:
 
     def _begin_play(self, seen: bool) -> None:
         table = self.table
+        if self.breaking.guessed:
+            self.dealing = self.ends = None
         if not seen:
             table.doubts.add("discard-unseen")
         elif self.dealing is not None:
@@ -329,7 +343,7 @@ class Judge:
 
     def _count_hands(self) -> None:
         table, dealing = self.table, self.dealing
-        if self.counted or dealing is None:
+        if self.counted or dealing is None or self.breaking.guessed:
             return
         self.counted = True
         surplus = Counter({seat: -short for seat, short in dealing.shortfalls().items()})

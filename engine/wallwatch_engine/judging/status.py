@@ -30,7 +30,7 @@ def dice(judge: Judge) -> tuple[tuple[int | None, ...], ...]:
 
 def gap(judge: Judge) -> Gap | None:
     stack = judge.breaking.gap
-    return None if stack is None or judge.start_unseen else Gap(*stack)
+    return None if stack is None or judge.breaking.guessed else Gap(*stack)
 
 
 def due(judge: Judge) -> tuple[DueBreak, ...]:
