@@ -18,7 +18,7 @@ def chromium():
 
 @pytest.fixture
 def screen(chromium):
-    """Opens a page on a device of its own. A script's error, or a breach of the page's policy, fails the test."""
+    """Opens a page on a device of its own. An error in a script, or against the policy, fails the test."""
     contexts, errors = [], []
 
     def open_page(size, url, locale="en-GB"):

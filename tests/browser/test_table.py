@@ -193,7 +193,7 @@ def test_a_recording_is_uploaded_on_a_laptop_with_no_camera_and_a_die_is_correct
     )
     press(laptop, "0:23 East discards 5m")
     expect(video).to_have_js_property("currentTime", DISCARDED_S)
-    press(laptop, "Correct: North throws 2 + 4")
+    press(laptop, "Change: North throws 2 + 4")
     laptop.get_by_label("Die 2").select_option("3")
     press(laptop, "Judge again")
     expect(laptop.locator(".chip.good")).to_have_text("Correct")

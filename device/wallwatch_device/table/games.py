@@ -104,7 +104,7 @@ class Games:
             self._store.save(game, _with_call(self._store.board, None))
 
     def order(self, order: Literal["shuffle", "redeal"] | None, by: str) -> None:
-        """Shown on the display until the walls are built again, or until None takes it back."""
+        """Shown on the display until the next walls or throw, or until None takes it back."""
         with self._store.lock:
             given = Order(order, by, self._clock.now()) if order else None
             deals = [

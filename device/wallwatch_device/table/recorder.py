@@ -46,6 +46,8 @@ class Recorder:
         self._recent: deque[tuple[float, bytes]] = deque(maxlen=LOOK_BACK_S)
         self._clip: ClipWriter | None = None
         self._clip_start_s = 0.0
+        self._thrown_in: str | None = None
+        """The deal whose clip holds a throw, and so must never be started over."""
         self.filming: str | None = None
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
 
@@ -81,15 +83,17 @@ class Recorder:
         while not over:
             with self._turn:
                 self._turn.wait_for(lambda: self._scene or self._over)
-                scene, self._scene, over = self._scene, None, self._over
+                over = self._over
             if self._recordings.state != "on":
                 self.forget()
                 continue
             with self._working:
+                with self._turn:
+                    scene, self._scene = self._scene, None
                 try:
                     if scene:
                         self._take(scene)
-                    self._save_stills(math.inf if over or not scene else scene.t)
+                    self._save_stills(scene.t if scene and not over else math.inf)
                 except (OSError, av.FFmpegError) as error:
                     log.warning("Recording failed (%s). Checking goes on.", error)
                     self._recordings.full = True
@@ -100,10 +104,12 @@ class Recorder:
         if scene.deal != self.filming or (self._clip and not scene.thrown and length_s > LONGEST_WAIT_S):
             self._close_clip()
             self.filming = scene.deal
-            if scene.deal:
+            if scene.deal and scene.deal != self._thrown_in:
                 self._open_clip(scene.deal, scene.t)
         elif length_s > LONGEST_CLIP_S:
             self._close_clip()
+        if self._clip and scene.thrown:
+            self._thrown_in = scene.deal
         if self._clip and self._clip.wants(scene.t - self._clip_start_s):
             self._clip.add(scene.t - self._clip_start_s, scene.image)
         if not self._recent or scene.t - self._recent[-1][0] > 0.95:

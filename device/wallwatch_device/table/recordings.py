@@ -129,7 +129,7 @@ class Recordings:
             log.warning("No room for recordings. Checking goes on without them.")
 
     def _redate(self) -> None:
-        """Once the date is known, what was made since booting gets its true date, for later boots to go by."""
+        """Once the date is known, what was made since booting gets its true date, for later boots."""
         now = self._clock.moment()
         booted_at = self._clock.date() - now.uptime_s
         misdated = "boot = ? AND abs(made_at - uptime_s - ?) > 60"

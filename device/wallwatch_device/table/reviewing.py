@@ -13,6 +13,7 @@ import av
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.video import Frame, Video
+from wallwatch_device.mirroring import runs_backward
 from wallwatch_device.replay import Pipeline, Watching
 from wallwatch_device.table.clips import ClipWriter
 from wallwatch_engine import Checker, Ruleset
@@ -61,19 +62,25 @@ def _replay(job: Job, parent: Connection) -> tuple[str, ...]:
         pipeline = Pipeline(job.new_watcher(), Checker(job.ruleset))
         copy = _Copy(job.copy, job.room_bytes)
         told_at = 0.0
+        hints = set()
+
+        def send_deals() -> None:
+            for deal in pipeline.checker.drain():
+                parent.send(deal)
+                if runs_backward(deal):
+                    hints.add("both the turns and the wall run backward: is the picture mirrored?")
+
         for frame in video.frames():
             pipeline.step(frame.t, frame.image)
             copy.add(frame)
-            for deal in pipeline.checker.drain():
-                parent.send(deal)
+            send_deals()
             if time.monotonic() - told_at > 0.5:
                 told_at = time.monotonic()
                 parent.send(Progress(frame.t, video.duration_s))
         pipeline.finish()
         copy.close()
-        for deal in pipeline.checker.drain():
-            parent.send(deal)
-        return (*video.warnings, *pipeline.misreadings, *copy.warnings)
+        send_deals()
+        return (*video.warnings, *pipeline.misreadings, *copy.warnings, *hints)
 
 
 class _Copy:

@@ -13,7 +13,7 @@ from wallwatch_device.table.names import new_id
 from wallwatch_device.table.records import Case, StoredDeal
 from wallwatch_device.table.store import Record, Store
 from wallwatch_engine import Checker, DealReport, Event, Finding, Status
-from wallwatch_engine.events import End, Walls
+from wallwatch_engine.events import End, Throw, Walls
 
 LINGER_S = 120.0
 """An ended deal's alerts stay up this long, unless the next deal starts."""
@@ -139,7 +139,7 @@ class Scribe:
 
     def _carry_out_order(self, events: list[Event]) -> None:
         board = self._store.board
-        if board.order and any(isinstance(event, Walls) for event in events):
+        if board.order and any(isinstance(event, Walls | Throw) for event in events):
             self._store.save(replace(board, order=None))
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
@@ -111,6 +112,9 @@ class Watch:
         try:
             with self._stepping:
                 work()
+        except sqlite3.DatabaseError:
+            # Damage. The watch ends, the display says so, and the restart sets the file aside.
+            raise
         except Exception:
             log.exception("Analysis failed. The watch starts afresh.")
             self.start_afresh(self._scribe.interrupt)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.device.cameras.rtsp import rtsp_camera
 from tests.device.table.doubles import ScriptedCamera, until, write_video
 from wallwatch_device.cameras import camera_named, network
 from wallwatch_device.cameras.camera import CameraLost
@@ -34,7 +35,7 @@ def stream():
             self.send_response(200 if self.path != "/locked" else 403)
             self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
             self.end_headers()
-            for _ in range(12):
+            for _ in range(12 * (self.path != "/locked")):
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(still)}\r\n\r\n"
                 self.wfile.write(head.encode() + still + b"\r\n")
             if self.path == "/stalls":
@@ -48,6 +49,12 @@ def stream():
         yield f"http://referee:hunter2@127.0.0.1:{server.server_port}"
         done.set()
         server.shutdown()
+
+
+@pytest.fixture
+def rtsp():
+    with rtsp_camera(BLUE) as url:
+        yield url
 
 
 @pytest.fixture
@@ -69,9 +76,9 @@ def webcam(monkeypatch, video):
     monkeypatch.setattr(cv2, "VideoCapture", Paced)
 
 
-@pytest.mark.parametrize("kind", ["file", "network", "usb"])
-def test_every_camera_gives_bgr_pictures_in_time_order(kind, video, stream, webcam):
-    camera = camera_named({"file": str(video), "network": stream, "usb": "usb:0"}[kind])
+@pytest.mark.parametrize("kind", ["file", "http", "rtsp", "usb"])
+def test_every_camera_gives_bgr_pictures_in_time_order(kind, video, stream, rtsp, webcam):
+    camera = camera_named({"file": str(video), "http": stream, "rtsp": rtsp, "usb": "usb:0"}[kind])
     shots = list(islice(camera.shots(time.monotonic()), 5))
     assert len(shots) == 5
     assert all(a.t < b.t for a, b in pairwise(shots))

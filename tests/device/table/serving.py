@@ -51,7 +51,7 @@ class Served:
         self.referee = self.client("127.0.0.3", headers={"authorization": f"Bearer {TOKEN}"})
 
     def client(self, address, **options):
-        """Only 127.0.0.1 is the device itself, so the other loopback addresses stand for the hall's network."""
+        """Only 127.0.0.1 is the device itself, so other loopback addresses stand for the hall's network."""
         transport = httpx.HTTPTransport(local_address=address, verify=False)
         self._clients.append(httpx.Client(base_url=self.url, transport=transport, timeout=60, **options))
         return self._clients[-1]

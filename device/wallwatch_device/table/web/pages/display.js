@@ -6,6 +6,7 @@ import { drawWalls, marksOf } from "./walls.js";
 import { setLanguage, t } from "./words.js";
 
 const STEP_ICONS = { waiting: "dot", verified: "tick", unverified: "question", fault: "cross" };
+const SUM = /(\d+ \+ \d+ = \d+)/;
 const part = (id) => document.getElementById(id);
 let look = { language: "en", screen_turn: 0, display_side: "bottom" };
 
@@ -35,7 +36,7 @@ function messageOf(state) {
   }
   // An unpaired table still works, so its code gives way to a deal.
   if (state.pairing && !(state.camera === "watching" && ["throwing", "breaking", "dealing", "replacing"].includes(state.phase))) {
-    return { tone: "calm", headline: t("display.pair"), pairing: state.pairing };
+    return { tone: "calm", headline: t("display.pair"), pairing: state.pairing, laptop: state.camera === "none" };
   }
   if (state.camera !== "watching") {
     return { tone: "unwatched", icon: "unseen", kicker: t(`camera.${state.camera}`), headline: t("display.unwatched") };
@@ -93,16 +94,16 @@ function drawTop({ name, game }) {
   ];
 }
 
-function drawMessage({ kicker, icon: sign, headline, lines = [], pairing, next }) {
+function drawMessage({ kicker, icon: sign, headline, lines = [], pairing, laptop, next }) {
   const data = next && { "data-action": next.action, "data-seat": next.seat, "data-slots": next.slots.join(" ") };
   return [
     kicker && h("p", { class: "kicker" }, sign && icon(sign), kicker),
-    h("h1", data, headline),
+    h("h1", data, headline.split(SUM).map((text, n) => (n % 2 ? h("span", { class: "sum" }, text) : text))),
     lines.filter(Boolean).map((line) => h("p", {}, line)),
     pairing && [
       h("p", {}, t("display.pair-how", { url: pairing.url })),
       h("p", { class: "pin" }, pairing.pin.replace(/.{4}/, "$& ")),
-      h("p", {}, h("a", { href: `/referee#pair=${pairing.pin}` }, t("display.pair-here"))),
+      laptop && h("p", {}, h("a", { href: `/referee#pair=${pairing.pin}` }, t("display.pair-here"))),
     ],
   ];
 }
@@ -123,7 +124,7 @@ function fit() {
   const box = part("message");
   for (let scale = 1; scale > 0.4; scale -= 0.05) {
     box.style.setProperty("--fit", scale);
-    if (box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth) return;
+    if (box.scrollHeight <= box.clientHeight && [...box.children].every((line) => line.scrollWidth <= line.clientWidth)) return;
   }
 }
 

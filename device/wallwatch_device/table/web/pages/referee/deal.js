@@ -53,7 +53,7 @@ export function dealView(id) {
 
   const eventRow = ({ event, index, faulty }) => h("li", {},
     button([h("span", { class: "when" }, minutes(event.t)), h("span", {}, faulty && "× ", describe(event))], () => goTo(index), { class: `moment ${faulty ? "faulty" : ""}` }),
-    canCorrect(event) && button(t("correct"), () => correctEvent(deal, index), { class: "change", "aria-label": `${t("correct")}: ${describe(event)}` }));
+    canCorrect(event) && button(t("change"), () => correctEvent(deal, index), { class: "change", "aria-label": `${t("change")}: ${describe(event)}` }));
 
   const view = {
     tab: "deals",

@@ -45,7 +45,7 @@ export function findingCard(finding, inList) {
     finding.open && h("div", { class: "even" },
       button(t("confirm"), () => rule("confirmed"), { class: "primary" }),
       button(t("dismiss"), () => rule("dismissed")),
-      finding.deal && button(t("correct"), correct)),
+      finding.deal && button(t("misread"), correct)),
     finding.decision && h("div", { class: "even" }, button(t("note.add"), addNote), button(t("reopen"), () => rule("reopened"))),
     inList && finding.deal && h("a", { href: `#deal/${finding.deal}` }, t("finding.whole-deal")));
 }

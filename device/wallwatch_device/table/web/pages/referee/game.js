@@ -11,11 +11,13 @@ const act = (action, body) => call("POST", `game/${action}`, body);
 export function gameView() {
   const [body, orders] = [h("div", { class: "column" }), h("div")];
   const clock = h("p", { class: "big", role: "timer" });
+  const end = button(t("game.end"), () => ask(t("game.end"), h("p", {}, t("game.end-sure")), t("game.end"), () => act("end")), { class: "danger" });
   return {
-    node: page(t("tab.game"), body, orders),
+    node: page(t("tab.game"), body, orders, end),
     tick({ game, order }) {
       clock.textContent = game ? minutes(Math.ceil(game.left_s)) : "";
       show(body, game && { ...game, left_s: null }, () => (game ? running(game, clock) : newGame()));
+      end.hidden = !game;
       show(orders, order, drawOrders);
     },
   };
@@ -48,7 +50,6 @@ function running(game, clock) {
       h("ul", { class: "seats" }, SEATS.map(seat)),
       game.lot && h("p", { class: "soft" }, t("game.drawn")),
       h("p", { class: "soft" }, t("game.slipped")), h("div", { class: "hands" }, hands)),
-    button(t("game.end"), () => ask(t("game.end"), h("p", {}, t("game.end-sure")), t("game.end"), () => act("end")), { class: "danger" }),
   ];
 }
 

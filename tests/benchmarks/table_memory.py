@@ -1,0 +1,68 @@
+"""Feeds the whole table service at full speed, and compares its memory after a tenth with that at the end.
+
+python -m tests.benchmarks.table_memory [--minutes 150] [--watcher scripted|real]
+"""
+
+import argparse
+import resource
+import sys
+import threading
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import httpx
+
+from tests.benchmarks.reciting import EndlessWatcher, LoopCamera
+from tests.device.table.serving import TOKEN
+from wallwatch_device.cli.process import save_cpu
+from wallwatch_device.table.service import Table
+from wallwatch_device.table.store import Search
+from wallwatch_device.table.web.server import listen
+from wallwatch_device.table.web.site import Site
+
+
+def resident_mb():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
+
+
+def follow(url):
+    with httpx.stream("GET", url, headers={"authorization": f"Bearer {TOKEN}"}, timeout=None) as stream:
+        for _ in stream.iter_lines():
+            pass
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=150)
+    parser.add_argument("--watcher", choices=("scripted", "real"), default="scripted")
+    options = parser.parse_args()
+    real, seconds = options.watcher == "real", options.minutes * 60
+    save_cpu()
+    samples = []
+    with TemporaryDirectory() as folder:
+        table = Table(Path(folder), LoopCamera(real, seconds), None if real else EndlessWatcher)
+        table.games.start()
+        site = Site(table, listen("127.0.0.1", 0), TOKEN)
+        service = threading.Thread(target=site.run)
+        service.start()
+        threading.Thread(target=follow, args=(f"{site.url}/api/v1/table/stream",), daemon=True).start()
+        while table.camera_state != "ended":
+            samples.append((table.scribe.t, resident_mb()))
+            time.sleep(0.05)
+        deals = sum(1 for _ in table.store.every(Search()))
+        site.stop()
+        service.join()
+    # Each figure is the median over the minute before it, since an encoder comes and goes with each deal.
+    early, late = (median(mb for t, mb in samples if at - 60 < t <= at) for at in (seconds / 10, seconds))
+    print(f"{options.watcher} watcher, {deals} deals, {time.process_time():.0f} s of CPU")
+    print(
+        f"{early:.1f} MB after {options.minutes / 10:g} min, {late:.1f} MB after {options.minutes:g}", end=""
+    )
+    print(f": {late / early - 1:+.1%}")
+    return late > 1.1 * early or not deals
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,54 @@
+"""The set check's place in the service. How well tiles are read is tested with the vision."""
+
+import numpy as np
+import pytest
+
+from wallwatch_device.replay import read_enrolment
+from wallwatch_device.table.clips import jpeg
+from wallwatch_models import faces
+from wallwatch_vision import photos
+from wallwatch_vision.photos.set_check import WHOLE_SET, judge
+
+
+@pytest.fixture
+def first_tile_misread(monkeypatch):
+    def check_set(image, enrolment, corrections):
+        named = dict(enumerate(WHOLE_SET.elements(), 1)) | {1: "9s"} | corrections
+        return judge(
+            tuple(photos.Tile((0, 0, 9, 9), face, 1.0) for face in named.values()), (), clear_numbers=True
+        )
+
+    def enrol(image, enrolment, corrections):
+        return photos.Enrolment(
+            faces.straighten(image, faces.find_poses(image, [(40, 40, 30)])), [corrections[1]]
+        )
+
+    monkeypatch.setattr(photos, "check_set", check_set)
+    monkeypatch.setattr(photos, "enrol", enrol)
+
+
+def test_a_wrong_set_is_told_until_it_checks_out_and_can_then_be_enrolled(serve, first_tile_misread):
+    table = serve()
+    table.see_until(1)
+    check = table.referee.post("/api/v1/set/check").json()["check"]
+    assert (check["verdict"], check["missing"], check["extra"]) == ("fault", ["1m"], ["9s"])
+    assert table.alerts() == ["set-incomplete"]
+    assert table.get("findings", language="pl")["findings"][0]["message"].startswith("Zestaw")
+    assert table.send("set/corrections", tile=1, face="1m")["check"]["verdict"] == "correct"
+    assert table.alerts() == []
+    assert table.send("set/enrolment", "PUT")["enrolled"]
+    assert list(read_enrolment(table.folder / "set.enrolment").faces) == ["1m"]
+    assert not table.send("set/enrolment", "DELETE")["enrolled"]
+
+
+def test_a_picture_with_no_set_accuses_nobody_and_other_files_are_refused(serve):
+    table = serve(camera=None)
+
+    def check(content):
+        return table.referee.post("/api/v1/set/check", content=content).json()
+
+    assert check(jpeg(np.full((240, 320, 3), 90, np.uint8)))["check"]["verdict"] == "unverified"
+    assert table.alerts() == []
+    assert table.referee.put("/api/v1/set/enrolment").status_code == 400
+    assert "not a picture" in check(b"tiles")["error"]
+    assert "no picture" in check(b"")["error"]
