@@ -1,14 +1,17 @@
 """A Raspberry Pi's camera module, through picamera2."""
 
 import math
+import os
 import time
 from collections.abc import Generator
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
-from typing import Any, cast
+from typing import Any
 
 import cv2
+import numpy as np
 
 from wallwatch_device.cameras.camera import STALL_S, CameraLost, Shot
 from wallwatch_device.errors import UnusableInput
@@ -17,7 +20,12 @@ from wallwatch_device.inputs.colour import Picture
 FRAME_US = 100_000
 SETTLING_S = 2.0
 _LINES = 1200
-_MANUAL_FOCUS, _CONTINUOUS_FOCUS, _MANUAL_FLICKER = 0, 2, 1
+_DARK_LUX = 50
+_NEAREST_TABLE_M = 0.4
+# libcamera's enumerations, by number.
+_MANUAL_FOCUS, _CONTINUOUS_FOCUS, _FOCUSED, _MANUAL_FLICKER, _SHORT_EXPOSURE = 0, 2, 2, 1, 1
+
+_Controls = dict[str, Any]
 
 
 def installed() -> bool:
@@ -28,81 +36,154 @@ class PiCamera:
     name = "pi"
     patience_s = 0.0
 
-    def __init__(self, mains_hz: int = 50) -> None:
+    def __init__(self) -> None:
         if not installed():
             raise UnusableInput(
                 "the Pi camera needs picamera2: install python3-picamera2 with apt, "
                 "and make the virtual environment with --system-site-packages"
             )
-        self._flicker_us = round(1e6 / (2 * mains_hz))
+        mains_hz = os.environ.get("WALLWATCH_MAINS_HZ", "").strip() or "50"
+        if mains_hz not in ("50", "60"):
+            raise UnusableInput(f"WALLWATCH_MAINS_HZ is 50 or 60, not {mains_hz!r}")
+        self._flicker_us = round(1e6 / (2 * int(mains_hz)))
+        self._stills: list[Future[Picture]] = []
+
+    def still(self) -> Picture:
+        """One picture at the sensor's full resolution. Frames pause for it. Raises `CameraLost`.
+
+        Call it while another thread is reading `shots`, which takes it.
+        """
+        wanted: Future[Picture] = Future()
+        self._stills.append(wanted)
+        try:
+            return wanted.result(3 * STALL_S)
+        except TimeoutError:
+            wanted.cancel()
+            raise CameraLost("it gave no still") from None
 
     def shots(self, started: float) -> Generator[Shot, None, None]:
-        from picamera2 import Picamera2
-
         try:
-            camera = Picamera2()
-        except (RuntimeError, IndexError) as error:
-            raise CameraLost(f"no camera module answers; check its ribbon cable ({error})") from None
-        try:
-            width = self._start(camera)
-            held_at = time.monotonic() + SETTLING_S
-            while True:
-                with camera.captured_request(wait=STALL_S) as request:
-                    planes, metadata = request.make_array("main"), request.get_metadata()
-                if time.monotonic() > held_at:
-                    held_at = math.inf
-                    _hold(camera, metadata)
-                age = time.clock_gettime(time.CLOCK_BOOTTIME) - metadata["SensorTimestamp"] / 1e9
-                yield Shot(time.monotonic() - age - started, partial(_bgr, planes, width))
+            camera = _open()
+            try:
+                yield from self._film(camera, started)
+            finally:
+                # A capture that timed out stays queued, and closing would wait behind it for ever.
+                camera.cancel_all_and_flush()
+                with suppress(RuntimeError, OSError):
+                    camera.close()
         except TimeoutError:
-            # The request that timed out stays queued, and would swallow the next frame.
-            camera.cancel_all_and_flush()
             raise CameraLost("it stopped giving frames; check its ribbon cable") from None
         except (RuntimeError, OSError) as error:
-            raise CameraLost(str(error)) from None
-        finally:
-            with suppress(RuntimeError, OSError):
-                camera.close()
+            raise CameraLost(str(error).rstrip(".")) from None
 
-    def _start(self, camera: Any) -> int:
-        """Start on the sensor's whole field of view. Gives the picture's width."""
-        mode = _uncropped_mode(camera.sensor_modes)
-        controls: dict[str, object] = {"FrameDurationLimits": (FRAME_US, FRAME_US)}
-        if "AeFlickerMode" in camera.camera_controls:
-            controls |= {"AeFlickerMode": _MANUAL_FLICKER, "AeFlickerPeriod": self._flicker_us}
-        if "AfMode" in camera.camera_controls:
-            controls["AfMode"] = _CONTINUOUS_FOCUS
-        camera.configure(
-            camera.create_video_configuration(
-                main={"size": mode["size"], "format": "YUV420"},
-                sensor={"output_size": mode["size"], "bit_depth": mode["bit_depth"]},
-                controls=controls,
-            )
-        )
-        delivered = camera.camera_configuration()["main"]
-        if delivered["format"] != "YUV420":
-            raise CameraLost(f"it gives {delivered['format']}, not YUV420")
-        camera.start()
-        return int(delivered["size"][0])
+    def _film(self, camera: Any, started: float) -> Generator[Shot, None, None]:
+        modes = _uncropped_modes(camera.sensor_modes)
+        # The smallest that still shows a die's pips.
+        usual = next((mode for mode in modes if mode["size"][1] >= _LINES), modes[-1])
+        controls = {
+            "FrameDurationLimits": (FRAME_US, FRAME_US),
+            # At ten frames a second the usual exposures are long enough to smear a hand.
+            "AeExposureMode": _SHORT_EXPOSURE,
+            "AeFlickerMode": _MANUAL_FLICKER,
+            "AeFlickerPeriod": self._flicker_us,
+            "AfMode": _CONTINUOUS_FOCUS,
+        }
+        width = _start(camera, usual, controls)
+        steady_since = time.monotonic()
+        while True:
+            planes, metadata = _capture(camera)
+            # Drivers stamp frames by the monotonic clock, which picamera2 also takes for granted.
+            yield Shot(metadata["SensorTimestamp"] / 1e9 - started, partial(_bgr, planes, width))
+            if "ColourGains" not in controls:
+                if not _shows_a_lit_table(metadata):
+                    steady_since = time.monotonic()
+                elif time.monotonic() - steady_since >= SETTLING_S:
+                    controls |= (held := _held(metadata))
+                    camera.set_controls(_offered(camera, held))
+            while self._stills:
+                if (wanted := self._stills.pop(0)).set_running_or_notify_cancel():
+                    _take_still(camera, modes[-1], controls | _held(metadata), wanted)
+                    width = _start(camera, usual, controls)
 
 
-def _uncropped_mode(modes: list[dict[str, Any]]) -> dict[str, Any]:
-    """Of the modes that see the most, the smallest that still shows a die's pips."""
+def _open() -> Any:
+    from picamera2 import Picamera2
+
+    # Asked first, since a Picamera2 that fails to open leaks a pipe, and this is retried every second.
+    if not any("/usb" not in found["Id"] for found in Picamera2.global_camera_info()):
+        raise CameraLost("no camera module answers; check its ribbon cable, or for a USB camera use usb:0")
+    try:
+        return Picamera2()
+    except RuntimeError:
+        raise CameraLost("it will not open; another program may be using it") from None
+
+
+def _uncropped_modes(modes: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those that see the whole table, smallest first, each size at its greatest depth."""
     widest = max(math.prod(mode["crop_limits"][2:]) for mode in modes)
     whole = [mode for mode in modes if math.prod(mode["crop_limits"][2:]) == widest]
-    return min(whole, key=lambda mode: (mode["size"][1] < _LINES, mode["size"][1], -mode["bit_depth"]))
+    by_size = {mode["size"]: mode for mode in sorted(whole, key=lambda mode: mode["bit_depth"])}
+    return [by_size[size] for size in sorted(by_size)]
 
 
-def _hold(camera: Any, settled: dict[str, Any]) -> None:
-    """Stop focus and white balance from chasing arms. Exposure stays automatic: a hall's light changes."""
-    controls: dict[str, object] = {}
-    if "AfMode" in camera.camera_controls and "LensPosition" in settled:
-        controls |= {"AfMode": _MANUAL_FOCUS, "LensPosition": settled["LensPosition"]}
-    if "AwbEnable" in camera.camera_controls and "ColourGains" in settled:
-        controls |= {"AwbEnable": False, "ColourGains": settled["ColourGains"]}
-    camera.set_controls(controls)
+def _start(camera: Any, mode: dict[str, Any], controls: _Controls, buffers: int = 4) -> int:
+    """Gives the picture's width."""
+    from libcamera import ColorSpace
+
+    camera.stop()
+    camera.configure(
+        camera.create_video_configuration(
+            main={"size": mode["size"], "format": "YUV420"},
+            # Left to itself, picamera2 may choose a mode that crops.
+            sensor={"output_size": mode["size"], "bit_depth": mode["bit_depth"]},
+            # OpenCV converts by this matrix and range. picamera2's default at this size is Rec. 709.
+            colour_space=ColorSpace.Smpte170m(),
+            buffer_count=buffers,
+            controls=_offered(camera, controls),
+        )
+    )
+    delivered = camera.camera_configuration()["main"]
+    if delivered["format"] != "YUV420":
+        raise CameraLost(f"it gives {delivered['format']}, not YUV420")
+    camera.start()
+    return int(delivered["size"][0])
+
+
+def _offered(camera: Any, controls: _Controls) -> _Controls:
+    """picamera2 refuses any other control. Module 2, for one, has no focus motor."""
+    offered = camera.camera_controls
+    return {name: value for name, value in controls.items() if name in offered and value is not None}
+
+
+def _capture(camera: Any) -> tuple[Picture, dict[str, Any]]:
+    """The planes are a copy, so the buffer goes back to the camera at once."""
+    with camera.captured_request(wait=STALL_S) as request:
+        return request.make_array("main"), request.get_metadata()
+
+
+def _take_still(camera: Any, mode: dict[str, Any], controls: _Controls, wanted: Future[Picture]) -> None:
+    width = _start(camera, mode, controls, buffers=1)
+    wanted.set_result(_bgr(_capture(camera)[0], width))
+
+
+def _shows_a_lit_table(metadata: dict[str, Any]) -> bool:
+    """A Pi may be switched on before the lights are, or with a hand before the lens."""
+    is_lit = metadata.get("Lux", math.inf) >= _DARK_LUX
+    if "LensPosition" not in metadata:
+        return bool(is_lit)
+    return bool(
+        is_lit and metadata.get("AfState") == _FOCUSED and metadata["LensPosition"] <= 1 / _NEAREST_TABLE_M
+    )
+
+
+def _held(settled: dict[str, Any]) -> _Controls:
+    """Stops focus and white balance from chasing arms. Exposure stays automatic: a hall's light changes."""
+    held = {"AwbEnable": False, "ColourGains": settled.get("ColourGains")}
+    if "LensPosition" in settled:
+        held |= {"AfMode": _MANUAL_FOCUS, "LensPosition": settled["LensPosition"]}
+    return held
 
 
 def _bgr(planes: Picture, width: int) -> Picture:
     """YUV420 arrives with its rows padded, so it is cropped after converting."""
-    return cast(Picture, cv2.cvtColor(planes, cv2.COLOR_YUV2BGR_I420)[:, :width].copy())
+    return np.ascontiguousarray(cv2.cvtColor(planes, cv2.COLOR_YUV2BGR_I420)[:, :width], np.uint8)

@@ -1,56 +1,210 @@
-"""Against a stand-in for picamera2, with a Camera Module 3's modes."""
+"""What libcamera's virtual pipeline cannot show: sensor modes, padded rows and locking.
+
+tests/deploy/virtual_camera.py tests the rest with the real picamera2.
+"""
 
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from types import SimpleNamespace
-from unittest.mock import Mock
 
-import cv2
 import numpy as np
 import pytest
 
 from wallwatch_device.cameras import pi
 from wallwatch_device.cameras.camera import CameraLost
+from wallwatch_device.errors import UnusableInput
 
-BLUE = (200, 60, 20)
-MODES = [
-    {"size": (1536, 864), "bit_depth": 10, "crop_limits": (768, 432, 3072, 1728)},
-    {"size": (2304, 1296), "bit_depth": 10, "crop_limits": (0, 0, 4608, 2592)},
-    {"size": (4608, 2592), "bit_depth": 10, "crop_limits": (0, 0, 4608, 2592)},
-]
+
+def modes(depths, *sizes_and_crops):
+    return [
+        {"size": size, "bit_depth": depth, "crop_limits": crop}
+        for depth in depths
+        for size, crop in sizes_and_crops
+    ]
+
+
+MODULE_2 = modes(
+    (10, 8),
+    ((640, 480), (1000, 752, 1280, 960)),
+    ((1640, 1232), (0, 0, 3280, 2464)),
+    ((1920, 1080), (680, 692, 1920, 1080)),
+    ((3280, 2464), (0, 0, 3280, 2464)),
+)
+MODULE_3 = modes(
+    (10,),
+    ((1536, 864), (768, 432, 3072, 1728)),
+    ((2304, 1296), (0, 0, 4608, 2592)),
+    ((4608, 2592), (0, 0, 4608, 2592)),
+)
+FIXED_LENS = {
+    "FrameDurationLimits",
+    "AeExposureMode",
+    "AeFlickerMode",
+    "AeFlickerPeriod",
+    "AwbEnable",
+    "ColourGains",
+}
+LIT = {"Lux": 400.0, "ColourGains": (2.0, 1.6)}
+FOCUSED = LIT | {"AfState": 2, "LensPosition": 0.8}
+RED_YUV, RED_BGR = (81, 90, 240), (0, 0, 255)
+
+
+class Module:
+    """Stands where a `Picamera2` would, and refuses what that refuses."""
+
+    def __init__(self, sensor_modes, metadata):
+        self.sensor_modes, self.metadata = sensor_modes, metadata
+        self.camera_controls = FIXED_LENS | ({"AfMode", "LensPosition"} if "AfState" in metadata else set())
+        self.found = [{"Id": "/base/soc/i2c0mux/i2c@1/imx@10"}]
+        self.configured, self.openings, self.started = [], 0, False
+
+    def __call__(self):
+        self.openings += 1
+        return self
+
+    def global_camera_info(self):
+        return self.found
+
+    def create_video_configuration(self, **configuration):
+        return configuration
+
+    def configure(self, configuration):
+        assert not self.started
+        self.configured.append(configuration)
+        self.controls = {}
+        self.set_controls(configuration["controls"])
+
+    def camera_configuration(self):
+        return self.configured[-1]
+
+    def set_controls(self, controls):
+        assert controls.keys() <= self.camera_controls
+        self.controls |= controls
+
+    def start(self):
+        self.started = True
+
+    def stop(self):
+        self.started = False
+
+    close = cancel_all_and_flush = stop
+
+    @contextmanager
+    def captured_request(self, wait):
+        metadata = self.metadata | {"SensorTimestamp": time.monotonic_ns()}
+        yield SimpleNamespace(make_array=self._red, get_metadata=lambda: metadata)
+
+    def _red(self, _):
+        width, height = self.configured[-1]["main"]["size"]
+        stride = -(-width // 64) * 64
+        planes = [
+            np.pad(np.full((height // n, width // n), value, np.uint8), ((0, 0), (0, (stride - width) // n)))
+            for n, value in zip((1, 2, 2), RED_YUV, strict=True)
+        ]
+        return np.concatenate([plane.ravel() for plane in planes]).reshape(-1, stride)
 
 
 @pytest.fixture
-def module(monkeypatch):
-    """It gives two frames, 48 pixels wide in rows of 64, and then times out."""
-    planes = iter([cv2.cvtColor(np.full((32, 64, 3), BLUE, np.uint8), cv2.COLOR_BGR2YUV_I420)] * 2)
+def attach(monkeypatch):
+    def attach(sensor_modes=MODULE_3, metadata=FOCUSED):
+        module = Module(sensor_modes, metadata)
+        monkeypatch.setitem(sys.modules, "picamera2", SimpleNamespace(Picamera2=module))
+        return module
 
-    @contextmanager
-    def captured_request(wait):
-        if (frame := next(planes, None)) is None:
-            raise TimeoutError
-        stamp = time.clock_gettime_ns(time.CLOCK_BOOTTIME)
-        metadata = {"SensorTimestamp": stamp, "LensPosition": 0.8, "ColourGains": (2.0, 1.5)}
-        yield SimpleNamespace(make_array=lambda _: frame, get_metadata=lambda: metadata)
-
-    camera = Mock(
-        sensor_modes=MODES, camera_controls={"AfMode", "AwbEnable"}, captured_request=captured_request
-    )
-    camera.camera_configuration.return_value = {"main": {"format": "YUV420", "size": (48, 32)}}
-    monkeypatch.setitem(sys.modules, "picamera2", SimpleNamespace(Picamera2=lambda: camera))
+    spaces = SimpleNamespace(Smpte170m=lambda: "BT.601")
+    monkeypatch.setitem(sys.modules, "libcamera", SimpleNamespace(ColorSpace=spaces))
     monkeypatch.setattr(pi, "installed", lambda: True)
-    monkeypatch.setattr(pi, "SETTLING_S", -1)
-    return camera
+    monkeypatch.setattr(pi, "SETTLING_S", 0)
+    monkeypatch.delenv("WALLWATCH_MAINS_HZ", raising=False)
+    return attach
 
 
-def test_it_sees_the_whole_field_holds_its_focus_and_closes_after_a_time_out(module):
+def film(frames=3):
+    return list(islice(pi.PiCamera().shots(time.monotonic()), frames))
+
+
+@pytest.mark.parametrize(
+    ("sensor_modes", "metadata", "size"), [(MODULE_2, LIT, (1640, 1232)), (MODULE_3, FOCUSED, (2304, 1296))]
+)
+def test_the_whole_field_is_seen_in_bgr_without_its_padding(attach, sensor_modes, metadata, size):
+    module = attach(sensor_modes, metadata)
+    image = film()[0].image()
+    assert module.configured[0]["sensor"] == {"output_size": size, "bit_depth": 10}
+    assert module.configured[0]["colour_space"] == "BT.601"
+    assert image.shape[1::-1] == size and image.flags.c_contiguous
+    assert np.allclose(image[::37], RED_BGR, atol=2)
+    assert (module.controls["AwbEnable"], module.controls["ColourGains"]) == (False, (2.0, 1.6))
+
+
+@pytest.mark.parametrize(
+    "unsettled",
+    [{"AfState": 1}, {"AfState": 3}, {"LensPosition": 8.0}, {"Lux": 3.0}],
+    ids=["focusing", "focus failed", "a hand before the lens", "lights off"],
+)
+def test_focus_and_colour_are_held_only_on_a_lit_table_and_then_for_good(attach, unsettled):
+    module = attach(metadata=FOCUSED | unsettled)
     shots = pi.PiCamera().shots(time.monotonic())
-    image = next(shots).image()
-    assert image.shape == (32, 48, 3)
-    assert np.allclose(image, BLUE, atol=3)
-    assert module.create_video_configuration.call_args.kwargs["sensor"]["output_size"] == (2304, 1296)
-    assert module.set_controls.call_args.args[0].items() >= {("LensPosition", 0.8), ("AwbEnable", False)}
-    with pytest.raises(CameraLost):
-        list(shots)
-    assert [call[0] for call in module.mock_calls[-2:]] == ["cancel_all_and_flush", "close"]
+    list(islice(shots, 3))
+    assert module.controls["AfMode"] == 2 and "ColourGains" not in module.controls
+    for module.metadata in (FOCUSED, FOCUSED | {"LensPosition": 1.5}):
+        list(islice(shots, 3))
+        assert (module.controls["AfMode"], module.controls["LensPosition"]) == (0, 0.8)
+
+
+def test_nothing_is_held_before_it_has_settled(attach, monkeypatch):
+    monkeypatch.setattr(pi, "SETTLING_S", 3600)
+    module = attach()
+    film()
+    assert "ColourGains" not in module.controls
+
+
+@pytest.mark.parametrize(("mains", "period_us"), [("", 10_000), ("50", 10_000), ("60", 8333)])
+def test_exposures_are_fitted_to_the_mains(attach, monkeypatch, mains, period_us):
+    monkeypatch.setenv("WALLWATCH_MAINS_HZ", mains)
+    module = attach()
+    film(1)
+    assert (module.controls["AeFlickerMode"], module.controls["AeFlickerPeriod"]) == (1, period_us)
+
+
+def test_an_impossible_mains_frequency_is_refused(attach, monkeypatch):
+    monkeypatch.setenv("WALLWATCH_MAINS_HZ", "230")
+    with pytest.raises(UnusableInput, match="50 or 60"):
+        pi.PiCamera()
+
+
+def test_a_still_has_every_pixel_and_the_film_goes_on_with_the_same_focus(attach, monkeypatch):
+    monkeypatch.setattr(pi, "STALL_S", 60)
+    module, camera = attach(), pi.PiCamera()
+    shots = camera.shots(time.monotonic())
+    with ThreadPoolExecutor() as other:
+        still = other.submit(camera.still)
+        while not still.done():
+            next(shots)
+    assert still.result().shape == (2592, 4608, 3)
+    assert next(shots).image().shape == (1296, 2304, 3)
+    assert [configured["controls"].get("LensPosition") for configured in module.configured] == [
+        None,
+        0.8,
+        0.8,
+    ]
+
+
+def test_a_still_from_a_camera_that_is_not_running_is_given_up_and_never_taken(attach, monkeypatch):
+    monkeypatch.setattr(pi, "STALL_S", 0.01)
+    module, camera = attach(), pi.PiCamera()
+    with pytest.raises(CameraLost, match="no still"):
+        camera.still()
+    list(islice(camera.shots(time.monotonic()), 3))
+    assert len(module.configured) == 1
+
+
+@pytest.mark.parametrize("found", [[], [{"Id": "/base/axi/pcie@120000/rp1/usb@200000-1:1.0-046d:0825"}]])
+def test_with_no_module_nothing_is_opened(attach, found):
+    module = attach()
+    module.found = found
+    with pytest.raises(CameraLost, match="ribbon cable, or for a USB camera use usb:0"):
+        film()
+    assert module.openings == 0
