@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from wallwatch_device.cli.check import check
+from wallwatch_device.cli.doctor import doctor
 from wallwatch_device.cli.photos import check_set, detect
 from wallwatch_device.cli.process import save_cpu
 from wallwatch_device.cli.replay import replay
@@ -26,6 +27,7 @@ app.command()(check)
 app.command()(serve)
 app.command()(detect)
 app.command()(check_set)
+app.command()(doctor)
 
 
 def _print_version(wanted: bool) -> None:
