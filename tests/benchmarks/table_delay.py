@@ -1,4 +1,4 @@
-"""Plays clips through `wallwatch serve` with the real watcher: how soon is the alert up, and does a replay agree?
+"""Plays clips through `wallwatch serve`: how soon is the alert up, and does a replay agree?
 
 python -m tests.benchmarks.table_delay [CLIP...]
 
@@ -56,8 +56,9 @@ def measure(clip):
     equal = outcome(live) == outcome(json.loads(replay.stdout)["deals"])
     told = [fault for fault in truth["findings"] if RULES[fault["rule"]].audience == "table"]
     delays = {fault["rule"]: first_shown.get(fault["rule"], math.inf) - fault["t"] for fault in told}
+    timings = ", ".join(f"{rule} shown after {delay:.2f} s" for rule, delay in delays.items())
     print(
-        f"{clip.name}: {', '.join(f'{rule} shown after {s:.2f} s' for rule, s in delays.items()) or 'no fault'};",
+        f"{clip.name}: {timings or 'no fault'};",
         f"live {'equals' if equal else 'DIFFERS FROM'} replay; {dropped} frames dropped;",
         f"{cost_s:.1f} s of CPU; load {os.getloadavg()[0]:.1f}",
     )
@@ -67,4 +68,5 @@ def measure(clip):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", nargs="*", type=Path, default=[SAMPLE])
-    sys.exit(not all([measure(clip) for clip in parser.parse_args().clips]))
+    passed = [measure(clip) for clip in parser.parse_args().clips]
+    sys.exit(not all(passed))

@@ -1,4 +1,6 @@
 import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -61,3 +63,18 @@ def test_on_a_full_disk_work_goes_on_and_is_saved_when_there_is_room(tmp_path):
     assert database.on_disk
     database.close()
     assert len(Database(tmp_path).get("during", str)) == 50_000
+
+
+def test_a_store_of_the_first_release_opens_with_everything_in_it(tmp_path, serve):
+    (tmp_path / "data").mkdir()
+    with closing(sqlite3.connect(tmp_path / "data" / "wallwatch.sqlite")) as file:
+        file.executescript(Path(__file__).with_name("store-1.sql").read_text("utf-8"))
+    table = serve(token=None)
+    table.referee.headers["authorization"] = "Bearer paired-long-ago"
+    (deal,) = table.deals(language="pl")
+    (finding,) = deal["findings"]
+    assert (deal["players"]["S"], deal["dice"][0], deal["original"]["dice"][0]) == ("李明", [2, 2], [1, 3])
+    assert (finding["decision"], finding["message"][:23]) == ("confirmed", "Przełamano za stosem 10")
+    shown = table.display()
+    assert (shown["mode"], shown["order"], shown["game"]["left_s"]) == ("coach", "redeal", 800)
+    assert table.get("reviews")["reviews"][0]["name"] == "phone.mov"

@@ -53,11 +53,11 @@ export function start({ tabs, views, home, bar, warnings, onStatus }) {
       try {
         const { findings } = await get("findings");
         waiting = findings.length;
-        drawTabs();
         await view.refresh?.(status, findings);
       } catch (error) {
         complain(error);
       }
+      drawTabs();
     }
     refreshing = false;
   }
