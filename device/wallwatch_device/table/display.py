@@ -4,6 +4,7 @@ from wallwatch_device.table.records import Case, StoredDeal
 from wallwatch_device.table.service import Table
 from wallwatch_device.table.views import Json, finding_view, players
 from wallwatch_engine import RULES, NextStep, Status, game
+from wallwatch_engine.results import STEPS
 
 CALL_SHOWN_S = 60.0
 """The closing call names the minutes left, so it does not stay up."""
@@ -17,6 +18,8 @@ def display_state(table: Table) -> Json:
         cases = [*(deal.cases if deal else ()), *board.notices] if told else []
         cases = [case for case in cases if _is_for_the_table(case, table)]
         alerts = [case for case in cases if _is_up(case, deal, table)]
+        if deal and deal.finished and not alerts:
+            status = table.scribe.status
         # An alert keeps its drawing. Anything else about a table that is not watched would be stale.
         live = camera == "watching"
         status = status if live or alerts else Status(phase=status.phase)
@@ -80,12 +83,14 @@ def _is_up(case: Case, deal: StoredDeal | None, table: Table) -> bool:
 
 
 def _steps(status: Status, cases: list[Case]) -> dict[str, str]:
-    """A dismissed alert loses its cross, but does not earn a tick."""
+    """A dismissed alert earns no tick. What is kept for the referee looks like any step that was not seen."""
     faulty = {RULES[case.rule].step for case in cases if case.severity == "fault"}
-    return {
-        step: "fault" if step in faulty else "unverified" if state == "fault" else state
-        for step, state in status.steps.items()
-    }
+    past = {"replacing": STEPS[:-1], "playing": STEPS, "over": STEPS}.get(status.phase, ())
+    shown: dict[str, str] = {}
+    for step, state in status.steps.items():
+        unsure = state == "fault" or (state == "waiting" and step in past)
+        shown[step] = "fault" if step in faulty else "unverified" if unsure else state
+    return shown
 
 
 def _hint(status: Status, deal: StoredDeal | None) -> NextStep | None:

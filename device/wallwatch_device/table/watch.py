@@ -6,11 +6,13 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Literal
 
-from wallwatch_device.cameras.camera import STALL_S, Camera, Shot
+from wallwatch_device.cameras.camera import STALL_S, Camera, CameraLost, Shot
 from wallwatch_device.cameras.feed import Feed
+from wallwatch_device.cameras.pi import PiCamera
 from wallwatch_device.inputs.colour import Picture
 from wallwatch_device.replay import Pipeline, Step, Watching
 from wallwatch_device.table.games import Games
@@ -48,7 +50,7 @@ class Watch:
         self._recorder = recorder
         self._watchdog = watchdog
         self._pipeline = self._new_pipeline()
-        self._analysed_at = -math.inf
+        self._analysed_at = self._failed_at = -math.inf
         self._seen_s = 0.0
         self._picture: Picture | None = None
         self._stepping = threading.RLock()
@@ -73,6 +75,8 @@ class Watch:
             return "ended"
         if self.feed.trouble:
             return "lost"
+        if time.monotonic() - self._failed_at < STALL_S:
+            return "starting"
         if time.monotonic() - self._analysed_at > STALL_S:
             return "starting" if self._picture is None else "lost"
         return "blind" if self._scribe.status.blind else "watching"
@@ -83,6 +87,13 @@ class Watch:
             if self._picture is None or self.state == "lost":
                 return None
             return self._picture, self._pipeline.watcher.view
+
+    def still(self) -> Picture | None:
+        """The sharpest picture that the camera can give."""
+        if isinstance(camera := self.feed.camera, PiCamera):
+            with suppress(CameraLost):
+                return camera.still()
+        return seen[0] if (seen := self.look()) else None
 
     def renew_watcher(self) -> None:
         """Take a new watcher from the factory, as soon as no deal would be lost by it."""
@@ -117,6 +128,7 @@ class Watch:
             raise
         except Exception:
             log.exception("Analysis failed. The watch starts afresh.")
+            self._failed_at = time.monotonic()
             self.start_afresh(self._scribe.interrupt)
             time.sleep(0.5)
 

@@ -10,7 +10,6 @@ from tests.device.watching import ScriptedWatcher
 from wallwatch_device.table import watch
 from wallwatch_engine import Checker, Event
 
-NOT_A_BONUS = [event | {"face": "3p"} if event["event"] == "expose" else event for event in deal()]
 MENDED = [*deal(10)[:5], {"t": 4.5, "event": "break", "wall": "N", "after": 9}, *deal()[5:]]
 
 
@@ -75,12 +74,20 @@ def test_a_finding_before_the_first_throw_is_stored_too(serve):
 
 
 @pytest.mark.parametrize("mode", ["tournament", "coach"])
-def test_the_display_is_sent_nothing_that_is_kept_for_the_referee(serve, mode):
-    table = serve(NOT_A_BONUS, mode=mode)
-    table.see_until(DISCARDED_S)
-    assert [finding["rule"] for finding in table.findings()] == ["not-a-bonus"]
-    sent = table.device.get("/api/v1/table").text
-    assert not [secret for secret in ("not-a-bonus", "fault", '"3p"', '"5m"', "unverified") if secret in sent]
+def test_what_is_kept_for_the_referee_looks_on_the_display_like_a_tile_that_was_not_read(serve, mode):
+    def shown(face):
+        events = [event | {"face": face} if event["event"] == "expose" else event for event in deal()]
+        table = serve([*events, {"t": 26, "event": "end"}], mode=mode)
+        for t in (DISCARDED_S, 27):
+            table.see_until(t)
+            yield table.display()
+        yield [finding["rule"] for finding in table.findings()]
+
+    *unread, no_findings = shown(None)
+    *ordinary, findings = shown("3p")
+    assert (no_findings, findings) == ([], ["not-a-bonus"])
+    assert ordinary == unread
+    assert unread[0]["steps"]["replacements"] == "unverified"
 
 
 def test_a_silent_trial_tells_only_the_referee(serve):
@@ -161,8 +168,8 @@ def test_a_watcher_that_breaks_is_replaced_and_its_deal_is_kept(serve, monkeypat
     )
     first.pending = None
     until(lambda: table.deals()[0]["interrupted"])
-    table.see_until(10)
-    assert (table.display()["camera"], table.alerts()) == ("watching", ["break-position"])
+    until(lambda: table.display()["camera"] == "watching")
+    assert table.alerts() == ["break-position"]
 
 
 def test_systemd_hears_of_readiness_and_of_analysed_frames_only(serve, monkeypatch, tmp_path_factory):

@@ -22,6 +22,7 @@ from wallwatch_models.faces import FACES
 from wallwatch_vision.view import View
 
 MOST_PICTURE_MB = 30
+_NO_PICTURE = "The camera gives no picture."
 _YEAR_2025_S, _YEAR_2200_S = 1_735_689_600, 7_258_118_400
 
 
@@ -50,7 +51,7 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
 
     def look() -> tuple[Picture, View]:
         if not (seen := table.watch and table.watch.look()):
-            raise NotFound("The camera gives no picture.")
+            raise NotFound(_NO_PICTURE)
         return seen
 
     def aim(_: Call) -> Json:
@@ -64,7 +65,10 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
         return {"check": check, "enrolled": table.sets.enrolled, "faces": FACES}
 
     def check_set(call: Call) -> Json:
-        table.sets.check(read_picture(call.body) if call.body else look()[0])
+        image = read_picture(call.body) if call.body else table.watch.still() if table.watch else None
+        if image is None:
+            raise NotFound(_NO_PICTURE)
+        table.sets.check(image)
         return set_view(call)
 
     def correct_face(call: Call) -> Json:
