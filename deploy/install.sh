@@ -103,8 +103,10 @@ install_packages() {
 
 # pins NUMPY: the lock file, bent to the system's numpy, which picamera2's compiled parts were built against.
 pins() {
-    local bent=numpy
+    local bent='numpy|av'
     echo "numpy==$1"
+    # Trixie too gets the PyAV that is tested: 19 opens files differently.
+    grep -om1 '^av==[0-9.]*' "$PROJECT/requirements.lock"
     if [[ $1 == 1.* ]]; then
         echo "opencv-python-headless==4.11.0.86"
         bent+='|opencv-python-headless'
@@ -123,9 +125,10 @@ build_release() {
     pins "$("$release/bin/python" -c 'import numpy; print(numpy.__version__)')" >"$release/pins.txt"
     "$release/bin/python" -m pip install --no-cache-dir --only-binary :all: --no-warn-conflicts \
         --constraint "$release/pins.txt" "$PROJECT"
-    local modules=wallwatch_device.table.web.site
-    [[ $camera != pi ]] || modules+=,picamera2
-    "$release/bin/python" -I -c "import $modules"
+    [[ $camera != pi ]] || "$release/bin/python" -I -c 'import picamera2'
+    # Status 3 says that it read the frames, and found no deal in so few.
+    "$release/bin/wallwatch" replay "$PROJECT/device/wallwatch_device/samples/wrong-break.mp4" --to 0.1 \
+        >/dev/null || (($? == 3))
     trap - EXIT
 }
 

@@ -15,6 +15,10 @@ if [[ -L $ROOT/opt/wallwatch/current ]]; then
     step "Upgrading"
     inside runuser -u wallwatch -- sh -c 'echo kept >/var/lib/wallwatch/witness'
     before=$(stored) old=$(readlink "$ROOT/opt/wallwatch/current")
+    if [[ ${2:-arm64} == "$HOST_ARCH" ]]; then
+        ! inside env PIP_NO_INDEX=1 /project/deploy/install.sh &>/dev/null || fail "it installed without packages"
+        [[ $(ls "$ROOT/opt/wallwatch") == current?"$old" ]] || fail "a failed upgrade changed the releases"
+    fi
     inside /project/deploy/install.sh "${@:3}"
     diff <(echo "$before") <(stored) || [[ ${3-} ]] || fail "the upgrade changed data or settings"
     [[ -s $ROOT/var/lib/wallwatch/witness ]] || fail "the upgrade lost data"

@@ -79,6 +79,7 @@ def test_the_systems_numpy_is_kept_with_an_opencv_that_suits_it(numpy, opencv_is
     assert [pin for pin in pins if pin.startswith("numpy")] == [f"numpy=={numpy}"]
     (opencv,) = (pin for pin in pins if pin.startswith("opencv"))
     assert opencv.endswith("==4.11.0.86") == opencv_is_held
+    assert [pin[:6] for pin in pins if pin.startswith("av==")] == ["av==18"]
     assert any(pin.startswith("onnxruntime==") for pin in pins)
 
 

@@ -3,6 +3,7 @@
 That pipeline has no DMA heap, raw stream or sensor modes, so those three are supplied here.
 """
 
+import gc
 import mmap
 import os
 import sys
@@ -30,7 +31,9 @@ QUARTERS = np.array([[(200, 60, 20), (30, 40, 220)], [(40, 180, 50), (235, 235, 
 @pytest.fixture(scope="module", autouse=True)
 def picamera2(tmp_path_factory):
     frames = tmp_path_factory.mktemp("frames")
-    cv2.imwrite(str(frames / "0.jpg"), cv2.resize(QUARTERS, FULL, interpolation=cv2.INTER_NEAREST))
+    # The pipeline passes a JPEG's levels on as they are, whatever is asked, so they are put in video range.
+    levels = cv2.convertScaleAbs(QUARTERS, alpha=219 / 255, beta=16)
+    cv2.imwrite(str(frames / "0.jpg"), cv2.resize(levels, FULL, interpolation=cv2.INTER_NEAREST))
     sizes = ", ".join(f"{{width: {width}, height: {height}}}" for width, height in (FULL, USUAL))
     PIPELINE.write_text(f"table:\n  supported_formats: [{sizes}]\n  frames: {{path: {frames}/}}\n")
     sys.modules.update(dict.fromkeys(["kms", "pidng", "pidng.camdefs", "pidng.core"], MagicMock()))
@@ -68,13 +71,11 @@ def yuv_buffer(stream):
 
 
 class Unanswering:
-    """A libcamera camera that swallows its requests."""
+    """A libcamera camera that keeps its requests, and never completes them."""
 
     def __init__(self, camera):
         self.stop, self.release = camera.stop, camera.release
-
-    def queue_request(self, _):
-        pass
+        self.queue_request = [].append
 
 
 def film(frames):
@@ -89,7 +90,7 @@ def corners(image):
 def test_the_whole_picture_arrives_upright_in_bgr_and_outlives_the_camera():
     image = film(3)[0].image()
     assert image.shape[1::-1] == USUAL
-    assert np.allclose(corners(image), QUARTERS, atol=10), corners(image)
+    assert np.allclose(corners(image), QUARTERS, atol=5), corners(image)
 
 
 def test_buffers_go_back_so_frames_keep_coming_however_many_are_held():
@@ -129,7 +130,7 @@ def test_a_still_is_full_size_and_the_film_goes_on():
     after = feed.take(60)
     feed.stop()
     assert still.shape[1::-1] == FULL
-    assert np.allclose(corners(still), QUARTERS, atol=10)
+    assert np.allclose(corners(still), QUARTERS, atol=5)
     assert after.t > before.t and after.image().shape[1::-1] == USUAL
     assert feed.trouble is None
 
@@ -152,6 +153,7 @@ def test_a_camera_in_use_is_lost_with_that_cause(picamera2):
 
 def test_reopening_leaks_no_thread_or_file():
     def held():
+        gc.collect()
         return threading.active_count(), len(list(Path("/proc/self/fd").iterdir()))
 
     film(2)

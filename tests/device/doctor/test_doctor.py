@@ -80,13 +80,13 @@ def test_a_camera_that_opens_and_gives_nothing_is_bad(monkeypatch):
     assert "no frames" in picture.examine_camera(camera, 26)[0].found
 
 
-def test_damaged_nets_are_named_and_the_rest_is_still_examined(tmp_path, monkeypatch):
-    for net in runtime.WEIGHTS.iterdir():
-        (tmp_path / net.name).write_bytes(net.read_bytes()[:1000])
+@pytest.mark.parametrize("net", sorted(runtime.WEIGHTS.glob("*.onnx")), ids=lambda net: net.stem)
+def test_a_damaged_net_is_named_and_the_rest_is_still_examined(tmp_path, monkeypatch, net):
+    (tmp_path / net.name).write_bytes(net.read_bytes()[:1000])
     monkeypatch.setattr(runtime, "WEIGHTS", tmp_path)
-    runtime._session.cache_clear()
-    found = states(examine(str(SAMPLE), tmp_path, 26))
-    assert (found["models"], found["camera"], len(found)) == ("bad", "skipped", 10)
+    models, camera, *others = examine(str(SAMPLE), tmp_path, 26)
+    assert (models.state, camera.state, len(others)) == ("bad", "skipped", 8)
+    assert net.name in models.found
 
 
 @pytest.mark.parametrize(
