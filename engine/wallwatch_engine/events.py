@@ -56,6 +56,7 @@ class Take(_Event, frozen=True, tag="take"):
     by: str | None
     """The seat that receives the tiles."""
     tiles: tuple[str, ...]
+    """Empty, with no seat, if all that was seen is that the walls are being dealt from."""
 
 
 class Return(_Event, frozen=True, tag="return"):

@@ -63,6 +63,8 @@ def _check(event: ev.Event) -> None:
             _seats([event.wall])
             if event.after is not None and not 0 <= event.after <= MAX_STACKS:
                 raise ImpossibleEvent(f"a break after stack {event.after}: no wall has such a stack")
+        case ev.Take(by=None, tiles=()):
+            pass
         case ev.Take() | ev.Return():
             _slots(event.tiles)
         case ev.FaceUp(slot=str(slot)):

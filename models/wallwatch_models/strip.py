@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from wallwatch_models.runtime import Floats, Picture, run
@@ -29,6 +30,6 @@ class StripReading:
 
 def read_strip(strip: Picture, whole: Picture | None = None) -> StripReading:
     """`whole` is the same strip as it looked with every stack in place. Its width is a multiple of 8."""
-    both = np.concatenate([strip, np.zeros_like(strip) if whole is None else whole], axis=2)
+    both = cv2.merge([strip, np.zeros_like(strip) if whole is None else whole])
     [[rows]] = run("strip", both[None])
     return StripReading(rows[:4], *rows[4:])

@@ -1,8 +1,10 @@
 """Whose hands are where, and who has been at a place."""
 
 import cmath
+import itertools
 import math
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
@@ -11,6 +13,7 @@ import numpy as np
 from wallwatch_vision.glance import Glance, Places
 
 MEMORY_S = 20.0
+_STOPPED = 8.0
 _CHAIR_PITCHES = 28
 """From the table's centre to a chair, in tile widths."""
 
@@ -67,7 +70,7 @@ class Arms:
     def __init__(self, chairs: Chairs) -> None:
         self.chairs = chairs
         self.hands: list[Hand] = []
-        self._past: deque[tuple[float, list[Hand]]] = deque()
+        self._past: deque[tuple[float, float, list[Hand]]] = deque()
         self._t = -math.inf
 
     def see(self, t: float, glance: Glance) -> None:
@@ -76,8 +79,8 @@ class Arms:
             Hand(t, chair, fingers, self._speed(chair, fingers, step))
             for chair, fingers in self._find(glance)
         ]
-        self._past.append((step, self.hands))
-        while len(self._past) * step > MEMORY_S:
+        self._past.append((t, step, self.hands))
+        while t - self._past[0][0] > MEMORY_S:
             self._past.popleft()
 
     def _speed(self, chair: int, fingers: complex, step: float) -> float:
@@ -86,28 +89,37 @@ class Arms:
 
     def _find(self, glance: Glance) -> list[tuple[int, complex]]:
         reading = glance.reading
-        is_hand = reading.hand > 0.5
-        _, blobs = cv2.connectedComponents(is_hand.astype(np.uint8))
-        places, blobs = glance.places(is_hand), blobs[is_hand]
-        homes = (reading.home[0] + 1j * reading.home[1])[is_hand]
+        is_person = (reading.person > 0.5) | (reading.hand > 0.5)
+        bodies = cv2.connectedComponents(is_person.astype(np.uint8), connectivity=4)[1][is_person]
+        blobs = cv2.connectedComponents((reading.hand > 0.5).astype(np.uint8))[1][is_person]
+        places = glance.places(is_person)
+        homes = reading.home[0][is_person] + 1j * reading.home[1][is_person]
+        ways = self.chairs.pointed_at(places, homes)
         square = (self.chairs.pitch / glance.cell) ** 2
-        found, ways = [], []
-        for blob in np.flatnonzero(np.bincount(blobs) > 2.5 * square):
-            for part in _parted(homes, blobs == blob, 6 * square):
-                home = homes[part].mean()
-                way = complex(self.chairs.pointed_at(places[part].mean(keepdims=True), np.array([home]))[0])
-                reach = (places[part] * home.conj()).real
-                fingers = places[part][reach <= np.quantile(reach, 0.4, method="nearest")].mean()
-                found.append((self.chairs.toward(way), complex(fingers)))
-                ways.append(way)
-        self.chairs.learn(np.array(ways, np.complex128))
+        found, headings = [], []
+        for blob in np.flatnonzero(np.bincount(blobs, minlength=1)[1:] > 2.5 * square) + 1:
+            for part in _parted(homes, np.flatnonzero(blobs == blob), 11 * square):
+                # The whole arm says more than the hand, unless it touches another player.
+                body = bodies == bodies[part[0]]
+                way = ways[body].sum() / body.sum()
+                if abs(way) < 0.88 or (way * ways[part].sum().conjugate()).real < 0:
+                    way = ways[part].sum()
+                reach = (places[part] * homes[part].sum().conjugate()).real
+                tips = part[reach.argsort()[: len(part) * 2 // 5 + 1]]
+                found.append((self.chairs.toward(way), complex(places[tips].sum() / len(tips))))
+                headings.append(way / (abs(way) + 1e-9))
+        self.chairs.learn(np.array(headings, np.complex128))
         return found
+
+    def _between(self, since: float, until: float) -> list[tuple[float, list[Hand]]]:
+        recent = itertools.takewhile(lambda moment: moment[0] >= since, reversed(self._past))
+        return [(step, hands) for t, step, hands in recent if t <= until][::-1]
 
     def visits(self, place: complex, since: float, until: float, reach: float = 1.6) -> list[Visit]:
         """In time order. `reach` is in tile widths."""
         stays: list[list[tuple[Hand, float]]] = []
-        for step, hands in self._past:
-            for hand in hands if hands and since <= hands[0].t <= until else ():
+        for step, hands in self._between(since, until):
+            for hand in hands:
                 off = abs(hand.fingers - place) / self.chairs.pitch / reach
                 if off > 3:
                     continue
@@ -125,12 +137,44 @@ class Arms:
             )
         return sorted(visits, key=lambda visit: visit.t)
 
+    def receiver(self, visit: Visit, place: complex, is_outside: Callable[[complex], bool]) -> int | None:
+        """Who got what that visit lifted from `place`: known once the hand is home, or has stopped before
+        another player or in another's hand."""
+        at, chairs, met = place, self.chairs, 0.0
+        for step, hands in self._between(visit.t, math.inf):
+            own = [hand for hand in hands if hand.chair == visit.chair]
+            if not own:
+                continue
+            hand = own[int(np.argmin([abs(each.fingers - at) for each in own]))]
+            at, way = hand.fingers, hand.fingers - chairs.centre
+            if abs(at - place) < 3 * chairs.pitch:
+                continue
+            front = chairs.toward(way)
+            if front == visit.chair and is_outside(at):
+                return front
+            if hand.speed > _STOPPED:
+                continue
+            if is_outside(at) and (way / abs(way) / chairs.way_to(front)).real > 0.82:
+                return front
+            for other in hands:
+                if (
+                    other.chair != hand.chair
+                    and other.speed < _STOPPED
+                    and abs(other.fingers - at) < 3 * chairs.pitch
+                ):
+                    met += step
+                    if met > 0.15 and not is_outside(other.fingers):
+                        return other.chair
+        return None
+
 
 def _parted(homes: Places, blob: np.ndarray, least: float) -> list[np.ndarray]:
     """Two players' hands that touch make one blob, whose halves lead home different ways."""
-    mean = homes[blob].mean()
-    left = blob & ((homes * mean.conj()).imag > 0)
-    right = blob & ~left
-    if min(left.sum(), right.sum()) < least or abs(np.angle(homes[left].mean() / homes[right].mean())) < 0.9:
+    if len(blob) < 2 * least:
         return [blob]
-    return [left, right]
+    is_left = (homes[blob] * homes[blob].sum().conjugate()).imag > 0
+    left, right = blob[is_left], blob[~is_left]
+    is_one = (
+        min(len(left), len(right)) < least or abs(cmath.phase(homes[left].sum() / homes[right].sum())) < 1.1
+    )
+    return [blob] if is_one else [left, right]

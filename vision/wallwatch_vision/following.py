@@ -23,13 +23,14 @@ if TYPE_CHECKING:
 _BLOCK = 4
 _NEARLY_DEALT = 44
 _LONE_TAKE_S = 4.0
+_AT_WORK_S = 0.12
 
 
 class Following:
     def __init__(self, t: float, counts: list[Count], enrolment: "Enrolment | None") -> None:
         self.arms = Arms(chairs_around(counts))
         self.ring = Ring(t, counts, self.arms.chairs)
-        self.throws = Throws(self.arms)
+        self.throws = Throws(t, self.arms)
         self.open_tiles = OpenTiles(self.arms, enrolment)
         self._takes = Takes(self.arms)
         self._built = self.ring.as_built(t)
@@ -55,11 +56,14 @@ class Following:
         """Until the first take, players may still push, straighten and mend the walls."""
         if self.is_dealing or self._takes_begin(math.inf):
             return False
-        is_disturbed = any(
-            wall.is_unsettled or wall.moved_s > self.ring.counted_s for wall in self.ring.walls
-        )
-        return bool(self._takes.untold) or (
-            not self.has_begun and not self.was_blind and (is_disturbed or self._is_odd)
+        walls, counted_s = self.ring.walls, self.ring.counted_s
+        is_disturbed = any(wall.is_unsettled or wall.moved_s > counted_s for wall in walls)
+        was_handled = any(stack.handled_s > counted_s for wall in walls for stack in wall.stacks)
+        may_be_mended = self._is_odd and was_handled and (not self.has_begun or is_disturbed)
+        return (
+            bool(self._takes.untold)
+            or may_be_mended
+            or (is_disturbed and not (self.has_begun or self.was_blind))
         )
 
     @property
@@ -73,6 +77,9 @@ class Following:
             and sum(len(counted.columns) for counted in counts)
             < sum(wall.built for wall in self.ring.walls) - 1
         ):
+            return []
+        lengths = sorted(len(counted.columns) for counted in counts)
+        if self.has_begun and not self._is_odd and lengths == [wall.built for wall in self.ring.walls]:
             return []
         if not self.has_begun:
             chairs = chairs_around(counts)
@@ -94,7 +101,7 @@ class Following:
             wall.see(frame, glance, [hand.fingers for hand in self.arms.hands])
             for move in wall.moves(t):
                 self._takes.add(move)
-        if not self.is_dealing:
+        if not self.is_dealing and not self._takes_begin(t):
             events += self.throws.see(frame, glance, self.ring) + self._break(t)
         events += self.open_tiles.see(frame, glance, self.ring, self._taken >= _NEARLY_DEALT)
         if not self.is_in_ruins(glance):
@@ -153,11 +160,20 @@ class Following:
         ]
         return sum(count >= 3 for count in vanishing) >= 3 or sum(vanishing) > 16
 
-    def waiting_since(self) -> float:
+    def unsure_since(self, now: float) -> float:
+        """From when a tile may have left unseen: a hand has been at an end of the wall that is still hidden."""
+        times = [math.inf]
+        for wall in self.ring.walls:
+            times += [
+                stack.step.until for stack in wall.standing if stack.step and stack.height > stack.step.height
+            ]
+            for stack in wall.unseen_ends():
+                visits = self.arms.visits(wall.place(stack), stack.seen_s, now)
+                times += [visit.t for visit in visits if visit.dwell > _AT_WORK_S]
+        return min(times)
+
+    def waiting_since(self, now: float) -> float:
         """Nothing earlier than this is still to be told."""
-        waits = [
-            self.open_tiles.waiting_since(),
-            self._takes.waiting_since(),
-            *(wall.waiting_since() for wall in self.ring.walls),
-        ]
+        waits = [self.open_tiles.waiting_since(), self._takes.waiting_since(now)]
+        waits += [wall.waiting_since() for wall in self.ring.walls]
         return min(*waits, math.inf if self.is_dealing else self.throws.waiting_since())

@@ -15,6 +15,7 @@ from wallwatch_vision.lines import centre_of
 from wallwatch_vision.survey import Count
 from wallwatch_vision.wall import Wall
 
+_SET = 144
 _PUSHED_IN = 4.5
 """Corners of a square may stand this many tile widths open before the walls are not taken for one."""
 
@@ -42,7 +43,15 @@ class Ring:
             seat: len(counted.columns) if counted.is_regular else None
             for seat, counted in zip(SEATS, self._counts, strict=True)
         }
-        return Walls(t, stacks, heights or None, self._is_square(), alternatives=self._rival_counts(stacks))
+        rivals = self._rival_counts(stacks)
+        # A tile missing from one stack is surely on another, or the low stack may be a misreading.
+        if (
+            heights
+            and sum(2 * wall.built for wall in self.walls) + sum((h or 2) - 2 for h in heights.values())
+            != _SET
+        ):
+            rivals = (*({**rival, "heights": None} for rival in rivals), {"heights": None})
+        return Walls(t, stacks, heights or None, self._is_square(), alternatives=rivals)
 
     def _rival_counts(self, stacks: dict[str, int | None]) -> tuple[dict[str, Any], ...]:
         """A wall whose count is not the others' must be longer or shorter than they are, too."""

@@ -1,15 +1,18 @@
 """One close look along a wall. Distances along it are in the columns of the strip net's reading."""
 
+import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from wallwatch_models import strip
+from wallwatch_models import strip, upper
 from wallwatch_models.runtime import Floats, Picture
 from wallwatch_vision.frame import Frame, Grid
+from wallwatch_vision.glance import Glance
 from wallwatch_vision.lines import Line
 
 WIDE = strip.PITCH // strip.STEP
@@ -35,6 +38,15 @@ class Strip:
     def cut(self, frame: Frame) -> Picture:
         return frame.cut(self.grid, (self.width, strip.ROWS))
 
+    def thumbnail(self, frame: Frame) -> Picture:
+        """The middle of the strip, with two pixels to a stack."""
+        small = frame.cut(Grid(self.grid(2 + 18j), self.grid.step * 4), (self.width // 4, 8))
+        return np.asarray(cv2.resize(small, (self.width // 8, 4)), np.uint8)
+
+    def close_up(self, frame: Frame, column: float, aside: float) -> Picture:
+        step = self.grid.step * strip.PITCH / upper.PITCH
+        return frame.cut(Grid(self.place(column, aside) - step * complex(*upper.SIZE) / 2, step), upper.SIZE)
+
     def place(self, column: float, aside: float = 0) -> complex:
         return self.grid(
             complex((column + 0.5) * strip.STEP - 0.5, (strip.ROWS - 1) / 2 + aside * strip.PITCH)
@@ -45,12 +57,28 @@ class Strip:
         pixel = self.grid.back(place)
         return (pixel.real + 0.5) / strip.STEP - 0.5, (pixel.imag - (strip.ROWS - 1) / 2) / strip.PITCH
 
-    def look(self, frame: Frame, whole: Picture | None = None) -> "Sighting":
+    def through(self, columns: Sequence[float], asides: Sequence[float]) -> "Strip":
+        """The strip moved sideways, and turned, to run through these points."""
+        middle, aside = float(np.mean(columns)), float(np.mean(asides))
+        slope = np.polyfit(columns, asides, 1)[0] if len(columns) > 3 else 0
+        step = self.grid.step * cmath.rect(1, slope * WIDE)
+        return Strip(
+            Grid(self.place(middle, aside) - step * self.grid.back(self.place(middle)), step), self.width
+        )
+
+    def look(self, frame: Frame, glance: Glance | None = None, whole: Picture | None = None) -> "Sighting":
         picture = self.cut(frame)
         reading = strip.read_strip(picture, whole)
         columns = len(reading.hidden)
         if not (frame.shows(self.place(0)) and frame.shows(self.place(columns))):
             reading.hidden[[not frame.shows(self.place(column)) for column in range(columns)]] = 1
+        if glance:
+            # From close by, a sleeve of the cloth's colour passes for bare cloth.
+            pixels = np.arange(columns) * strip.STEP + 1j * (
+                strip.ROWS / 2 + np.array([[-0.4], [0.4]]) * strip.PITCH
+            )
+            person = glance.sample(glance.reading.person, self.grid.origin + self.grid.step * pixels)
+            np.maximum(reading.hidden, 2 * person.min(axis=0) - 1, out=reading.hidden)
         return Sighting(picture, reading)
 
 
@@ -95,7 +123,8 @@ class Sighting:
         while column >= 0:
             if best[column + apart] > best[column + apart - 1]:
                 near = np.arange(max(0, column - 2), min(len(gains), column + 3))
-                found.append(float(np.average(near, weights=middle[near] ** 2)))
+                weights = middle[near] ** 2 + 1e-9
+                found.append(float(near @ weights / weights.sum()))
                 column -= apart
             else:
                 column -= 1

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wallwatch_vision.sighting import WIDE, Sighting, smoothed
+from wallwatch_vision.sighting import WIDE, Sighting, Strip, smoothed
+from wallwatch_vision.glance import Glance
 from wallwatch_vision.stack import Stack
 
 _SHIFTS = np.arange(-6 * WIDE, 6 * WIDE + 1)
@@ -52,3 +53,18 @@ def _best_shifts(gains: Sequence[np.ndarray], steps: list[int]) -> list[int | No
         found.append(None if is_gone[state] else int(_SHIFTS[state]))
         state = before[state]
     return found[::-1]
+
+
+def wall_beside(glance: Glance, strip: Strip, columns: Sequence[float]) -> list[float]:
+    """How far aside each column now lies, if the glance shows a wall beside where this one was."""
+    places = np.array([strip.place(column) for column in columns])
+    along = strip.grid.step / abs(strip.grid.step)
+    turns = np.arange(-0.3, 0.31, 0.05) if len(columns) > 5 else np.zeros(1)
+    offsets, slopes = (each.reshape(-1, 1) for each in np.meshgrid(np.arange(-6, 6.1, 0.33), turns))
+    asides = offsets + slopes * (np.array(columns) - np.mean(columns)) / WIDE
+    reading = glance.reading
+    parallel = reading.wall * (reading.run[0] * (along**2).real + reading.run[1] * (along**2).imag > 0.4)
+    support = glance.sample(parallel, places + asides * 1j * along * strip.pitch).mean(axis=1)
+    best = int(support.argmax())
+    is_elsewhere = support[best] > max(0.45, glance.sample(parallel, places).mean() + 0.25)
+    return list(asides[best].tolist()) if is_elsewhere else []

@@ -12,7 +12,8 @@ from wallwatch_vision.glance import Glance
 Read = Callable[[Frame, Sequence[complex]], Floats]
 """Gives a row of chances for each place. The last is the chance that nothing of the kind is there."""
 
-_READINGS, _STILL_S, _GONE_S = 3, 0.25, 0.5
+_READINGS, _MOST_READINGS = 3, 8
+_STILL_S, _LONGEST_S, _GONE_S = 0.25, 1.2, 0.5
 _MOST_READ_AT_ONCE = 8
 
 
@@ -24,18 +25,30 @@ class Spot:
     readings: list[Floats] = field(default_factory=list)
     missed_s: float = 0.0
     is_told: bool = False
+    _is_plain: bool = False
+    _is_there: bool = False
 
     @property
     def chances(self) -> Floats:
-        return np.asarray(np.mean(self.readings, axis=0), np.float32)
+        """From the latest readings: the first ones may be of a die that still spins."""
+        return np.asarray(np.mean(self.readings[-_READINGS:], axis=0), np.float32)
 
     @property
     def is_read(self) -> bool:
-        return len(self.readings) >= _READINGS and self.last_s - self.first_s >= _STILL_S
+        if len(self.readings) < _READINGS or self.last_s - self.first_s < _STILL_S:
+            return False
+        return (
+            self._is_plain or len(self.readings) >= _MOST_READINGS or self.last_s - self.first_s > _LONGEST_S
+        )
+
+    def note(self, chances: Floats) -> None:
+        self.readings.append(chances)
+        self._is_plain = bool(self.chances.max() > 0.85)
+        self._is_there = bool(self.chances[-1] < 0.5)
 
     @property
     def is_real(self) -> bool:
-        return self.is_read and bool(self.chances[-1] < 0.5)
+        return self.is_read and self._is_there
 
 
 class Spots:
@@ -59,7 +72,7 @@ class Spots:
             elif all(
                 abs(other.place - place) > 0.7 * self._size for other in self.lying if other.last_s == t
             ):
-                self.lying.append(Spot(place, t, t, is_told=self._t is None))
+                self.lying.append(Spot(place, t, t))
         self._t = t
         for spot in unmatched:
             spot.missed_s += 0 if glance.covered(spot.place, self._size) else step
@@ -82,7 +95,7 @@ class Spots:
             and not glance.covered(spot.place, 0.3 * self._size)
         ][:_MOST_READ_AT_ONCE]
         for spot, chances in zip(fresh, self._read(frame, [spot.place for spot in fresh]), strict=True):
-            spot.readings.append(chances)
+            spot.note(chances)
 
     def untold(self) -> list[Spot]:
         return [spot for spot in self.lying if not spot.is_told and spot.is_real]

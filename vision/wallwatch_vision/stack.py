@@ -5,10 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from wallwatch_models.runtime import Picture
+
 HEIGHTS = range(3)
 _FLOOR = math.exp(-4)
 """No one look can be surer than this: looks a tenth of a second apart make the same mistakes."""
-_CHANGE, _UNTOUCHED_CHANGE = 2.5, 14.0
+_CHANGE = 2.5
+_UNTOUCHED_CHANGE = (12.0, math.inf, math.inf)
+"""With no hand near, a stack may be seen to vanish, but an upper tile coming or going is a misreading."""
+_PLAIN = 1.5
+"""A new height must be this much likelier in the average look: weak looks do not add up to a sure one."""
 _ENOUGH = (7.0, 10.0, 10.0)
 """The evidence needed to believe each new height."""
 _REACH_S = 0.6
@@ -43,56 +49,73 @@ class Stack:
     """The tiles still to be taken, the next one last. A tile set down beside its stack shares the list."""
     looked_s: float = 0.0
     touched_s: float = -math.inf
+    """When it was last covered, or had a hand near."""
+    handled_s: float = -1e6
+    """When it last had a hand near."""
+    pictured_s: float = -math.inf
     face_up_looks: int = 0
+    whole: Picture | None = None
+    """A close picture from when it was two high."""
     looks: list[Look] = field(default_factory=list)
     """Since `seen_s`, if any of them disagrees with `height`."""
 
+    _step: Step | None = None
+
+    def was_touched(self, t: float) -> bool:
+        """Lately, or since the last look."""
+        return self.touched_s > min(self.looked_s, t - _REACH_S)
+
     def observe(self, t: float, chances: Sequence[float], weight: float) -> None:
-        evidence = tuple(weight * math.log(chance + _FLOOR) for chance in chances)
-        self.looks.append(Look(t, evidence, self.touched_s > min(self.looked_s, t - _REACH_S)))
+        evidence = [weight * math.log(chance + _FLOOR) for chance in chances]
+        self.looks.append(Look(t, tuple(evidence), self.was_touched(t)))
         self.looked_s = t
         if len(self.looks) > _MOST_LOOKS:
             del self.looks[_MOST_LOOKS // 2]
-        recent = self.looks[-3:]
-        agreeing = all(look.evidence[self.height] - _best_other(look, self.height) > 1 for look in recent)
-        if agreeing and (len(self.looks) == 1 or self.step() is None):
+        agreeing = all(_margin(look, self.height) > 1 for look in self.looks[-3:])
+        self._step = None if agreeing and len(self.looks) == 1 else self._first_step()
+        is_idle = not any(look.touched or look.evidence[0] > -1 for look in self.looks[-12:])
+        if self._step is None and (agreeing or is_idle):
             self.forget(t)
 
-    def forget(self, t: float) -> None:
-        self.looks, self.seen_s = [], t
+    def move(self, column: float, aside: float) -> None:
+        """What was seen at the old place no longer counts, and nor does the old picture."""
+        self.column, self.aside = column, aside
+        if self.height == 2:
+            self.whole, self.pictured_s = None, -math.inf
+        self.forget(self.seen_s)
 
+    def forget(self, t: float) -> None:
+        self.looks, self.seen_s, self._step = [], t, None
+
+    @property
     def step(self) -> Step | None:
         """The first change of height in the likeliest account of the looks."""
-        if not self.looks:
-            return None
-        path = self._likeliest_heights()
-        first = next((n for n, height in enumerate(path) if height != self.height), None)
-        if first is None or path[-1] == self.height:
-            return None
-        after = zip(self.looks[first:], path[first:], strict=True)
-        support = sum(look.evidence[height] - look.evidence[self.height] for look, height in after)
-        clear = [
-            look.t
-            for look in self.looks[:first]
-            if look.evidence[self.height] - _best_other(look, self.height) > 1
-        ]
-        is_sure = support >= _ENOUGH[path[-1]] and self.looks[-1].evidence[self.height] < max(
-            self.looks[-1].evidence
-        )
-        return Step(max(clear, default=self.seen_s), self.looks[first].t, path[first], is_sure)
+        return self._step
 
     def accept(self, step: Step) -> None:
         self.height, self.seen_s = step.height, step.until
         self.looks = [look for look in self.looks if look.t > step.until]
+        self._step = self._first_step()
+
+    def _first_step(self) -> Step | None:
+        path = self._likeliest_heights()
+        if not path or path[-1] == self.height:
+            return None
+        first = next(n for n, height in enumerate(path) if height != self.height)
+        after = zip(self.looks[first:], path[first:], strict=True)
+        support = [look.evidence[height] - look.evidence[self.height] for look, height in after]
+        is_sure = sum(support) >= max(_ENOUGH[path[-1]], _PLAIN * len(support)) and support[-1] > 0
+        clear = [look.t for look in self.looks[:first] if _margin(look, self.height) > 1]
+        return Step(max(clear, default=self.seen_s), self.looks[first].t, path[first], is_sure)
 
     def _likeliest_heights(self) -> list[int]:
         paths: list[tuple[float, list[int]]] = [
             (0.0 if height == self.height else -math.inf, []) for height in HEIGHTS
         ]
         for look in self.looks:
-            change = _CHANGE if look.touched else _UNTOUCHED_CHANGE
             extended = []
             for height in HEIGHTS:
+                change = _CHANGE if look.touched else _UNTOUCHED_CHANGE[height]
                 # Tiles are put back far more seldom than they are taken.
                 costs = [0 if old == height else change * (1 if old > height else 2.5) for old in HEIGHTS]
                 old = max(
@@ -106,5 +129,5 @@ class Stack:
         return max(paths)[1]
 
 
-def _best_other(look: Look, height: int) -> float:
-    return max(look.evidence[other] for other in HEIGHTS if other != height)
+def _margin(look: Look, height: int) -> float:
+    return look.evidence[height] - max(look.evidence[other] for other in HEIGHTS if other != height)

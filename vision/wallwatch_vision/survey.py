@@ -1,10 +1,11 @@
 """Finds four built walls and counts their stacks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from wallwatch_models.upper import upper_chances
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.lines import Line
 from wallwatch_vision.sighting import WIDE, Sighting, Strip
@@ -22,6 +23,8 @@ class Count:
     strip: Strip
     sighting: Sighting
     columns: list[float]
+    odd_heights: dict[int, int] = field(default_factory=dict)
+    """By stack number."""
 
     @cached_property
     def asides(self) -> list[float]:
@@ -50,6 +53,9 @@ class Count:
         ]
         filled = np.array([part.mean() for part in between]) * steps
         return bool(steps.min() > 0.74 * usual and filled.max() < 1.4 * usual)
+
+    def plainness(self, column: float) -> float:
+        return float(self.sighting.reading.middle[round(column)] + self.sighting.heights[2, round(column)])
 
     def agrees(self, other: "Count") -> bool:
         moved = max(abs(self.line.start - other.line.start), abs(self.line.end - other.line.end))
@@ -83,7 +89,11 @@ class Survey:
         self._counts = [self._recount(frame, line, pitch) for line in square]
         if any(len(counts) < _AGREEING for counts in self._counts):
             return None
-        return [counts[-1] for counts in self._counts]
+        latest = [counts[-1] for counts in self._counts]
+        walls = [
+            _without_borrowed_ends(each, (latest[n - 1], latest[n - 3])) for n, each in enumerate(latest)
+        ]
+        return [replace(counted, odd_heights=_odd_heights(frame, counted)) for counted in walls]
 
     def _recount(self, frame: Frame, line: Line, pitch: float) -> list[Count]:
         earlier = next((c for c in self._counts if c and _lies_on(line, c[-1])), [])
@@ -98,3 +108,37 @@ class Survey:
 def _lies_on(line: Line, counted: Count) -> bool:
     ends = (counted.line.local(line.start), counted.line.local(line.end))
     return all(abs(end.imag) < 0.6 * counted.pitch for end in ends)
+
+
+def _without_borrowed_ends(counted: Count, neighbours: tuple[Count, Count]) -> Count:
+    """Where walls meet, a stack of one may pass for the other's last. It is the one's that shows it better."""
+    columns = list(counted.columns)
+    for end in (0, -1):
+        place = counted.strip.place(counted.columns[end], counted.asides[end])
+        for other in neighbours:
+            local = other.line.local(place)
+            if abs(local.imag) < 0.55 * other.pitch and 0 < local.real < other.line.length:
+                nearest = other.columns[
+                    np.abs(np.array(other.columns) - other.strip.local(place)[0]).argmin()
+                ]
+                if other.plainness(nearest) > counted.plainness(counted.columns[end]):
+                    columns.pop(end)
+    return replace(counted, columns=columns)
+
+
+def _odd_heights(frame: Frame, counted: Count) -> dict[int, int]:
+    """Stacks that look lower or higher than the two nearest, both along the wall and from close by."""
+    odd = {}
+    for index, column in enumerate(counted.columns):
+        _, one, _, three = counted.sighting.heights[:, round(column)]
+        if max(one, three) < 0.5:
+            continue
+        nearest = sorted(
+            range(len(counted.columns)), key=np.abs(np.array(counted.columns) - column).__getitem__
+        )[:3]
+        aside = float(np.mean([counted.asides[n] for n in nearest[1:]]))
+        own, *others = (counted.strip.close_up(frame, counted.columns[n], aside) for n in nearest)
+        pair = ([own, own], others) if one > three else (others, [own, own])
+        if upper_chances(*pair).max() < 0.05:
+            odd[index + 1] = 1 if one > three else 3
+    return odd

@@ -1,105 +1,157 @@
-"""Gathers the tiles that leave the walls into takes, and credits each to a player."""
+"""Gathers the tiles that leave the walls into takes."""
 
 import math
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass
 
 from wallwatch_engine.events import Return, Take
 from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Arms, Visit
+from wallwatch_vision.crediting import Loss, credit
 from wallwatch_vision.ring import Ring
 from wallwatch_vision.wall import PATIENCE_S, Move
 
-_SAME_REACH_S = 0.55
-_LEAST_DWELL = 0.015
-_RIVAL_SHARE = 0.6
+_SAME_VISIT_S = 0.55
+_LEAST_DWELL, _LEAST_SHARE = 0.015, 0.15
+_CARRYING_S = 1.8
+"""A hand that has not got home by then is taken to have kept what it lifted."""
+_STRAY_S = 12.0
+"""A lone tile gone from mid-wall, or with no hand near, was most likely knocked off or misread."""
+
+
+@dataclass(eq=False)
+class _Change:
+    move: Move
+    levels: list[str]
+    """Those of the move that are still to be told."""
+    dwells: dict[Visit, float]
 
 
 @dataclass
-class _Reach:
-    """One hand's visit to a wall, and what it moved."""
-
-    chair: int | None
-    t: float
-    moves: list[Move] = field(default_factory=list)
-    rivals: set[int] = field(default_factory=set)
+class _Handful:
+    visit: Visit | None
+    tiles: list[tuple[_Change, str]]
 
     @property
-    def slots(self) -> tuple[str, ...]:
-        return tuple(
-            f"{SEATS[move.wall]}{move.number}{level}" for move in self.moves for level in move.levels
-        )
+    def moves(self) -> list[Move]:
+        return [change.move for change, _ in self.tiles]
+
+    @property
+    def t(self) -> float:
+        rivals = [visit.t for change, _ in self.tiles for visit in change.dwells]
+        return self.visit.t if self.visit else max(rivals, default=self.moves[0].until)
+
+    @property
+    def is_stray(self) -> bool:
+        is_unhandled = not any(change.dwells for change, _ in self.tiles)
+        return all(move.is_mid_wall for move in self.moves) and (len(self.tiles) == 1 or is_unhandled)
 
 
 class Takes:
     def __init__(self, arms: Arms) -> None:
         self._arms = arms
-        self._reaches: list[_Reach] = []
-        self._told: list[_Reach] = []
+        self._changes: list[_Change] = []
+        self._held: Counter[Visit] = Counter()
+        """The latest visits, and how many tiles have been told of each."""
+        self._handfuls: list[_Handful] = []
 
     @property
     def untold(self) -> list[Move]:
-        return [move for reach in self._reaches for move in reach.moves]
+        return [change.move for change in self._changes]
 
     def add(self, move: Move) -> None:
-        visits = self._takers(move)
-        if not visits:
-            chair, t = None, move.until
-        else:
-            chair, t = visits[0].chair, visits[0].t
-        reach = next(
-            (r for r in self._reaches if _is_same(r, chair, t) and r.moves[0].is_return == move.is_return),
-            None,
-        )
-        if reach is None:
-            self._reaches.append(reach := _Reach(chair, t))
-        reach.moves.append(move)
-        reach.rivals |= {visit.chair for visit in visits[1:]} - {chair}
+        undone = [c for c in self._changes if c.move[:2] == move[:2] and c.move.is_return != move.is_return]
+        levels = list(move.levels)
+        # Tiles put back before their take was told were never taken.
+        for change in undone:
+            change.levels, levels = _without(change.levels, levels), _without(levels, change.levels)
+        self._changes = [change for change in self._changes if change.levels]
+        if levels:
+            self._changes.append(_Change(move, levels, self._dwells(move)))
+        self._share_out()
 
-    def _takers(self, move: Move) -> list[Visit]:
-        """The likeliest first."""
-        visits = [
-            v for v in self._arms.visits(move.place, move.since - 0.05, move.until) if v.dwell > _LEAST_DWELL
-        ]
-        if not visits:
-            return []
-        most = max(visit.dwell for visit in visits)
-        return sorted((v for v in visits if v.dwell > _RIVAL_SHARE * most), key=lambda v: -v.dwell)
+    def _dwells(self, move: Move) -> dict[Visit, float]:
+        visits = self._arms.visits(move.place, move.since - 0.05, move.until + 0.15)
+        least = max([_LEAST_DWELL, *(_LEAST_SHARE * visit.dwell for visit in visits)])
+        dwells = {
+            self._known(visit): visit.dwell
+            for visit in visits
+            if visit.dwell > least and visit.t < move.until + 0.05
+        }
+        self._held = Counter(
+            {visit: tiles for visit, tiles in self._held.items() if move.until - visit.t < 30}
+        )
+        return dwells
+
+    def _known(self, visit: Visit) -> Visit:
+        """One visit, as seen from neighbouring stacks, has slightly different times."""
+        for other in self._held:
+            if other.chair == visit.chair and abs(other.t - visit.t) < _SAME_VISIT_S:
+                return other
+        self._held[visit] = 0
+        return visit
+
+    def _share_out(self) -> None:
+        shares = credit([Loss(len(change.levels), change.dwells) for change in self._changes], self._held)
+        handfuls: dict[object, _Handful] = {}
+        for change, share in zip(self._changes, shares, strict=True):
+            for n, level in enumerate(change.levels):
+                visit = share[n] if share else None
+                key = (visit or round(change.move.until), change.move.is_return)
+                handfuls.setdefault(key, _Handful(visit, [])).tiles.append((change, level))
+        self._handfuls = sorted(handfuls.values(), key=lambda handful: handful.t)
 
     def tell(self, now: float, ring: Ring) -> list[Take | Return]:
         """The takes that nothing more can be added to."""
-        self._reaches.sort(key=lambda reach: reach.t)
         events = []
-        while self._reaches and self._is_complete(self._reaches[0], now, ring):
-            reach = self._reaches.pop(0)
-            reach.moves.sort(key=lambda move: (-move.wall, move.number))
-            kind = Return if reach.moves[0].is_return else Take
-            rivals = tuple({"by": SEATS[chair]} for chair in sorted(reach.rivals))
-            events.append(
-                kind(
-                    reach.t,
-                    None if reach.chair is None else SEATS[reach.chair],
-                    reach.slots,
-                    alternatives=rivals,
-                )
-            )
+        while handful := self._next(now):
+            by = self._receiver(handful, now, ring)
+            if not self._is_complete(handful, now, ring) or (handful.visit and by is None):
+                break
+            tiles = sorted(handful.tiles, key=lambda tile: (-tile[0].move.wall, tile[0].move.number))
+            slots = tuple(f"{SEATS[change.move.wall]}{change.move.number}{level}" for change, level in tiles)
+            seat = None if by is None or handful.is_stray else SEATS[by]
+            events.append((Return if handful.moves[0].is_return else Take)(handful.t, seat, slots))
+            for change, level in tiles:
+                change.levels.remove(level)
+            self._held.update([handful.visit] * len(tiles) if handful.visit else [])
+            self._changes = [change for change in self._changes if change.levels]
+            self._share_out()
         return events
 
-    def _is_complete(self, reach: _Reach, now: float, ring: Ring) -> bool:
-        if now - max(move.until for move in reach.moves) > PATIENCE_S + 0.3:
+    def _next(self, now: float) -> _Handful | None:
+        return next((each for each in self._handfuls if not each.is_stray or now - each.t > _STRAY_S), None)
+
+    def _receiver(self, handful: _Handful, now: float, ring: Ring) -> int | None:
+        if handful.visit is None:
+            return None
+        move = handful.moves[0]
+        receiver = self._arms.receiver(
+            handful.visit, move.place, lambda place: not ring.encloses(place, -1.2)
+        )
+        is_late = now - handful.t > _CARRYING_S or move.is_return
+        return handful.visit.chair if receiver is None and is_late else receiver
+
+    def _is_complete(self, handful: _Handful, now: float, ring: Ring) -> bool:
+        """Whether all that this hand, and any rival for its tiles, may have taken has been seen."""
+        if now - max(move.until for move in handful.moves) > PATIENCE_S + 0.3:
             return True
+        latest = max([handful.t, *(visit.t for change, _ in handful.tiles for visit in change.dwells)])
         for wall in ring.walls:
             for stack in wall.standing:
-                is_near = any(abs(wall.place(stack) - move.place) < 2.6 * ring.pitch for move in reach.moves)
-                step = stack.step()
-                if step and step.since < reach.t:
+                if stack.step:
+                    if stack.step.since < latest:
+                        return False
+                elif stack.seen_s < latest and any(
+                    abs(wall.place(stack) - move.place) < 2.6 * ring.pitch for move in handful.moves
+                ):
                     return False
-                if is_near and stack.seen_s < reach.t and not step:
-                    return False
-        return True
+        return handful.visit is not None
 
-    def waiting_since(self) -> float:
-        return min((reach.t for reach in self._reaches), default=math.inf)
+    def waiting_since(self, now: float) -> float:
+        handful = self._next(now)
+        return handful.t if handful else math.inf
 
 
-def _is_same(reach: _Reach, chair: int | None, t: float) -> bool:
-    return reach.chair == chair and abs(reach.t - t) < _SAME_REACH_S
+def _without(levels: list[str], others: list[str]) -> list[str]:
+    return [level for level in levels if level not in others]

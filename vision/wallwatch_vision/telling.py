@@ -1,12 +1,15 @@
 """Puts events in time order, and names seats from whoever turns out to be East."""
 
+import math
+
 from msgspec.structs import replace
 
 from wallwatch_engine import reseat
-from wallwatch_engine.events import Deal, End, Event, LogEvent, Reseat, Take, Throw
+from wallwatch_engine.events import Blind, Deal, Discard, End, Event, LogEvent, Reseat, Take, Throw
 from wallwatch_engine.names import SEATS, SIDES, seat_after, selected_seat
 
 _BLOCK_TILES = 48
+_SAME_MOMENT_S = 0.5
 
 
 class Telling:
@@ -29,11 +32,14 @@ class Telling:
     def add(self, *events: LogEvent) -> None:
         self._waiting += events
 
-    def tell(self, up_to: float) -> list[Event]:
+    def tell(self, up_to: float, unsure_s: float = math.inf) -> list[Event]:
+        """`unsure_s` is when a tile may have left unseen: what follows that cannot be told as if in order."""
         self._waiting.sort(key=lambda event: event.t)
         told: list[Event] = []
         while self._waiting and self._waiting[0].t <= up_to:
             event = self._waiting.pop(0)
+            if isinstance(event, Take | Discard) and event.t > unsure_s + _SAME_MOMENT_S:
+                told.append(Blind(self.told_s, round(event.t + _SAME_MOMENT_S, 2)))
             self.told_s = max(self.told_s, round(event.t, 2))
             told += self._named(replace(event, t=self.told_s))
         self.told_s = max(self.told_s, round(up_to - 0.005, 2))

@@ -18,6 +18,7 @@ DIE_WIDTH = 0.6
 """In tile widths."""
 _PLAUSIBLE = 0.12
 _LONE_DIE_S = 1.5
+_ALREADY_THERE_S = 0.35
 
 
 def values_of(die: Spot) -> list[int]:
@@ -27,7 +28,8 @@ def values_of(die: Spot) -> list[int]:
 
 
 class Throws:
-    def __init__(self, arms: Arms) -> None:
+    def __init__(self, t: float, arms: Arms) -> None:
+        self._start_s = t
         self._arms, self._pitch = arms, arms.chairs.pitch
         self.dice = Spots(self._read, DIE_WIDTH * self._pitch)
         self._rolling: list[Spot] = []
@@ -45,7 +47,10 @@ class Throws:
         self._rolling = [
             s for s in self._rolling + gone if s.last_s - s.first_s < 0.15 and frame.t - s.last_s < 4
         ]
-        fresh = sorted(self.dice.untold(), key=lambda die: die.chances[-1])[:2]
+        for die in self.dice.lying:
+            die.is_told |= die.first_s < self._start_s + _ALREADY_THERE_S
+        in_sight = [die for die in self.dice.untold() if frame.t - die.last_s < 0.45]
+        fresh = sorted(in_sight, key=lambda die: die.chances[-1])[:2]
         if not fresh or (len(fresh) == 1 and frame.t - fresh[0].first_s < _LONE_DIE_S):
             return []
         for die in self.dice.untold():

@@ -9,9 +9,11 @@ import cv2
 import numpy as np
 
 from wallwatch_models.runtime import Picture
+from wallwatch_models.upper import upper_chances
 from wallwatch_vision import sliding
 from wallwatch_vision.frame import Frame, Grid
 from wallwatch_vision.glance import Glance
+from wallwatch_vision.sliding import wall_beside
 from wallwatch_vision.sighting import WIDE, Sighting, Strip
 from wallwatch_vision.stack import Stack, Step
 from wallwatch_vision.survey import Count
@@ -23,6 +25,7 @@ PATIENCE_S = 1.5
 _REST_S = 1.0
 _GAP = 0.33 * WIDE
 _SLID = 2
+_NUDGED = 0.17
 
 
 class Move(NamedTuple):
@@ -35,6 +38,8 @@ class Move(NamedTuple):
     since: float
     until: float
     is_return: bool = False
+    is_mid_wall: bool = False
+    """With whole stacks for some way on both sides, where no deal takes from."""
 
 
 @dataclass
@@ -52,13 +57,7 @@ class Wall:
         self.chair = chair
         self.strip = counted.strip
         self._whole = counted.sighting.picture
-        heights = counted.sighting.heights[:, np.rint(counted.columns).astype(int)]
-        self.odd_heights = {
-            number: height
-            for number, chances in enumerate(heights.T, 1)
-            for height in (1, 3)
-            if chances[height] > 0.97
-        }
+        self.odd_heights = counted.odd_heights
         self.stacks = [
             Stack(number, column, aside, 1, t, ["L"], t)
             if self.odd_heights.get(number) == 1
@@ -68,7 +67,7 @@ class Wall:
         self.built = len(self.stacks)
         self._built_steps = np.diff(counted.columns)
         self._last: Picture | None = None
-        self._read_s = t
+        self._read_s = self._changed_s = t
         self._sliding: dict[Stack, int] = {}
         self._strays: list[_Stray] = []
         self._column_seen_s = np.full(len(counted.sighting.seen), t)
@@ -80,7 +79,9 @@ class Wall:
 
     @property
     def is_unsettled(self) -> bool:
-        return bool(self._sliding or any(stack.looks for stack in self.stacks) or self._strays)
+        strays = [stray for stray in self._strays if self._read_s - stray.since < PATIENCE_S]
+        steps = [stack.step for stack in self.stacks if stack.step and self._read_s - stack.step.until < 3]
+        return bool(steps or strays or (self._sliding and self._read_s - self._changed_s < HOLD_S))
 
     def place(self, stack: Stack) -> complex:
         return self.strip.place(stack.column, stack.aside)
@@ -93,84 +94,57 @@ class Wall:
         for column, aside in map(self.strip.local, hands):
             for stack in self.stacks if abs(aside) < 4 else ():
                 if abs(complex((column - stack.column) / WIDE, aside)) < 3.5:
-                    stack.touched_s = t
+                    stack.touched_s = stack.handled_s = t
         if not self._is_worth_a_look(frame):
             return
-        sighting = self.strip.look(frame, self._whole)
+        sighting = self.strip.look(frame, glance, self._whole)
         found = sliding.shifts(sighting, self.standing)
-        if self._follow_sideways(glance, found, t):
-            sighting = self.strip.look(frame, self._whole)
+        if (asides := self._pushed_aside(glance, found)) and self._follow_sideways(frame, glance, asides):
+            sighting = self.strip.look(frame, glance, self._whole)
             found = sliding.shifts(sighting, self.standing)
         self._read_s = t
         self._column_seen_s[sighting.seen > 0.7] = t
         self._follow_along(sighting, found, t)
-        for stack in self.standing:
-            self._observe(stack, sighting, t)
+        self._observe(frame, sighting)
         self._note_strays(sighting, found, t)
 
     def _is_worth_a_look(self, frame: Frame) -> bool:
         """Only if the strip has changed, or has not been read for a while."""
-        grid = Grid(self.strip.grid(8j), self.strip.grid.step * 2)
-        small = frame.cut(grid, (self.strip.width // 2, 24))
-        small = np.asarray(cv2.resize(small, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), np.uint8)
-        if self._last is not None and not self.is_unsettled and frame.t - self._read_s < _REST_S:
-            change = cv2.absdiff(small, self._last).max(axis=(0, 2))
-            columns = [round(stack.column / 4) for stack in self.standing]
-            if (
-                not columns
-                or change[max(0, columns[0] - 3) : columns[-1] + 4].max(initial=0) < 6 + small.mean() / 10
-            ):
-                for stack in self.standing:
-                    if not self.is_hidden(stack):
-                        stack.seen_s = stack.looked_s = frame.t
-                return False
+        small = self.strip.thumbnail(frame)
+        columns = [round(stack.column * small.shape[1] / len(self._column_seen_s)) for stack in self.standing]
+        near = slice(max(0, columns[0] - 3), columns[-1] + 4) if columns else slice(0)
+        change = cv2.absdiff(small, self._last)[:, near].max(initial=0) if self._last is not None else 255
+        if change > 6 + small.mean() / 10:
+            self._changed_s = frame.t
+        elif not self.is_unsettled and frame.t - self._read_s < _REST_S:
+            for stack in self.standing:
+                if not self.is_hidden(stack) and not stack.looks:
+                    stack.seen_s = stack.looked_s = frame.t
+            return False
         self._last = small
         return True
 
-    def _follow_sideways(self, glance: Glance, found: list[int | None], t: float) -> bool:
-        """Moves the strip after a wall that has been pushed aside or turned."""
-        standing = self.standing
-        if not standing:
-            return False
-        columns, asides = np.array([(stack.column, stack.aside) for stack in standing]).T
-        if found.count(None) >= min(3, len(found)) and (pushed := self._pushed_aside(glance)) is not None:
-            asides = pushed
-        elif np.abs(asides).max() < 0.5:
-            return False
-        slope, offset = np.polyfit(columns, asides, 1) if len(standing) > 3 else (0.0, asides.mean())
-        if np.abs(offset + slope * columns).max() < 0.3:
-            return False
-        middle = columns.mean()
-        step = self.strip.grid.step * np.exp(1j * slope * WIDE)
-        pixel = self.strip.grid.back(self.strip.place(middle))
-        self.strip = Strip(
-            Grid(complex(self.strip.place(middle, offset + slope * middle) - step * pixel), complex(step)),
-            self.strip.width,
-        )
-        for stack, aside in zip(standing, asides - offset - slope * columns, strict=True):
-            stack.aside = float(aside)
-        self.moved_s = t
-        return True
+    def _pushed_aside(self, glance: Glance, found: list[int | None]) -> dict[Stack, float]:
+        """How far from the strip's middle the stacks lie, if it is far."""
+        missing = [stack for stack, shift in zip(self.standing, found, strict=True) if shift is None]
+        staying = [stack for stack in self.standing if not (stack.step and stack.step.is_sure)]
+        if sum(stack in missing for stack in staying) > 2:
+            asides = wall_beside(glance, self.strip, [stack.column for stack in staying])
+            return dict(zip(staying, asides, strict=False))
+        is_off = bool(staying) and abs(np.median([stack.aside for stack in staying])) > 0.4
+        return {stack: stack.aside for stack in staying} if is_off else {}
 
-    def _pushed_aside(self, glance: Glance) -> np.ndarray | None:
-        """How far aside each stack lies, if the glance shows a wall beside where this one was."""
-        columns = np.array([stack.column for stack in self.standing])
-        places = np.array([self.strip.place(column) for column in columns])
-        along = self.strip.grid.step / abs(self.strip.grid.step)
-        offsets, slopes = np.meshgrid(
-            np.arange(-6, 6.1, 0.33), np.arange(-0.3, 0.31, 0.05) if len(columns) > 5 else [0.0]
-        )
-        asides = offsets.reshape(-1, 1) + slopes.reshape(-1, 1) * (columns - columns.mean()) / WIDE
-        reading = glance.reading
-        parallel = reading.wall * (reading.run[0] * (along**2).real + reading.run[1] * (along**2).imag > 0.4)
-        support = glance.sample(parallel, places + asides * 1j * along * self.strip.pitch).mean(axis=1)
-        here = glance.sample(np.maximum(parallel, 0.3 * reading.person), places).mean()
-        best = int(support.argmax())
-        return (
-            asides[best]
-            if support[best] > max(0.4, here + 0.25) and np.abs(asides[best]).max() > 0.7
-            else None
-        )
+    def _follow_sideways(self, frame: Frame, glance: Glance, asides: dict[Stack, float]) -> bool:
+        """Moves the strip after a wall that was pushed or turned, if the stacks are indeed all there."""
+        strip = self.strip.through([stack.column for stack in asides], list(asides.values()))
+        sighting = strip.look(frame, glance, self._whole)
+        found = sliding.shifts(sighting, list(asides))
+        if None in found or np.mean([sighting.seen[round(stack.column)] for stack in asides]) < 0.5:
+            return False
+        for stack, aside in asides.items():
+            stack.move(stack.column, strip.local(self.strip.place(stack.column, aside))[1])
+        self.strip, self.moved_s = strip, frame.t
+        return True
 
     def _follow_along(self, sighting: Sighting, found: list[int | None], t: float) -> None:
         """Believes a slide once both ends of the piece have been seen twice in their new places."""
@@ -186,24 +160,63 @@ class Wall:
             )
             if is_seen and all(abs(before.get(stack, 999) - shift) <= 1 for stack, shift in piece.items()):
                 for stack, place in zip(piece, places, strict=True):
-                    stack.column = min(sighting.stacks, key=lambda peak: abs(peak - place), default=place)
-                    stack.column = stack.column if abs(stack.column - place) < 2 else place
-                    stack.forget(stack.seen_s)
+                    peak = min((p for p in sighting.stacks if abs(p - place) < 2), default=place)
+                    stack.move(peak, float(sighting.reading.aside[round(place)]))
                 self.moved_s = t
             else:
                 self._sliding |= piece
 
-    def _observe(self, stack: Stack, sighting: Sighting, t: float) -> None:
-        column = round(stack.column)
-        if not 0 <= column < len(sighting.seen) or (seen := float(sighting.seen[column])) < 0.5:
-            stack.touched_s = t
-            return
-        none, one, two, three = sighting.heights[:, column].tolist()
-        spare = float(sighting.reading.spare[column]) if len(stack.levels) == stack.height == 2 else 0.0
-        stack.observe(t, (none, one * (1 - spare), two + three + one * spare), seen**2)
-        if seen > 0.9 and none < 0.1:
-            stack.aside += 0.5 * (float(sighting.reading.aside[column]) - stack.aside)
-            stack.face_up_looks = stack.face_up_looks + 1 if sighting.reading.face_up[column] > 0.5 else 0
+    def _observe(self, frame: Frame, sighting: Sighting) -> None:
+        t, reading = frame.t, sighting.reading
+        in_view = []
+        for stack in self.standing:
+            if 0 <= round(stack.column) < len(sighting.seen) and sighting.seen[round(stack.column)] >= 0.5:
+                in_view.append(stack)
+            else:
+                stack.touched_s = t
+        self._follow_nudges(sighting, in_view)
+        uppers = self._upper_chances(frame, sighting, in_view)
+        for stack in in_view:
+            column = round(stack.column)
+            seen, none = float(sighting.seen[column]), float(sighting.heights[0, column])
+            upper = uppers.get(stack, stack.height - 1.0)
+            if len(stack.levels) == stack.height == 2:
+                upper += (1 - upper) * float(reading.spare[column])
+            stack.observe(t, (none, (1 - none) * (1 - upper), (1 - none) * upper), seen**2)
+            if seen > 0.9 and none < 0.1:
+                stack.face_up_looks = stack.face_up_looks + 1 if reading.face_up[column] > 0.5 else 0
+
+    def _follow_nudges(self, sighting: Sighting, in_view: list[Stack]) -> None:
+        """One stack that looks shifted may have lost its upper tile. Several together have been pushed."""
+        there = [stack for stack in in_view if sighting.heights[0, round(stack.column)] < 0.2]
+        asides = {stack: float(sighting.reading.aside[round(stack.column)]) for stack in there}
+        nudged = [stack for stack in there if abs(asides[stack] - stack.aside) > _NUDGED]
+        if len(nudged) >= 4 or any(abs(asides[stack] - stack.aside) > 2.5 * _NUDGED for stack in nudged):
+            for stack in there:
+                if abs(asides[stack] - stack.aside) > _NUDGED / 2:
+                    stack.move(stack.column, asides[stack])
+
+    def _upper_chances(self, frame: Frame, sighting: Sighting, in_view: list[Stack]) -> dict[Stack, float]:
+        """Only for the stacks that a hand has been near. The others keep their tiles, and sit for a picture."""
+        pairs = {}
+        for stack in in_view:
+            column = round(stack.column)
+            if sighting.heights[0, column] > 0.9:
+                continue
+            if stack.whole is not None and (
+                stack.looks or frame.t - stack.handled_s < _REST_S or stack.handled_s > stack.looked_s
+            ):
+                pairs[stack] = self.strip.close_up(frame, stack.column, stack.aside), stack.whole
+            elif (
+                stack.height == 2
+                and stack.pictured_s < stack.handled_s + _REST_S
+                and sighting.is_clear(column - WIDE / 2, column + WIDE / 2)
+            ):
+                stack.whole, stack.pictured_s = self.strip.close_up(frame, stack.column, stack.aside), frame.t
+        if not pairs:
+            return {}
+        pictures, wholes = zip(*pairs.values(), strict=True)
+        return dict(zip(pairs, upper_chances(pictures, wholes).tolist(), strict=True))
 
     def _note_strays(self, sighting: Sighting, found: list[int | None], t: float) -> None:
         explained = [
@@ -217,14 +230,12 @@ class Wall:
             for stray in earlier
             if sighting.seen[round(stray.column)] <= 0.8 and t - stray.since < PATIENCE_S
         ]
-        for peak in sighting.stacks:
+        unexplained = (sighting.heights[0] < 0.15) & (sighting.seen > 0.8) & (sighting.reading.face_up < 0.5)
+        for column in explained:
+            unexplained[max(0, round(column - 0.7 * WIDE)) : max(0, round(column + 0.7 * WIDE) + 1)] = False
+        for peak in sighting.stacks if unexplained.any() else ():
             chances = sighting.heights[:, round(peak)]
-            is_plain = (
-                sighting.seen[round(peak)] > 0.8
-                and chances[0] < 0.15
-                and sighting.reading.face_up[round(peak)] < 0.5
-            )
-            if is_plain and all(abs(peak - column) > 0.7 * WIDE for column in explained):
+            if unexplained[round(peak)]:
                 stray = next((s for s in earlier if abs(s.column - peak) < 2), _Stray(peak, 1, t, 0))
                 self._strays = [other for other in self._strays if other is not stray]
                 self._strays.append(_Stray(peak, 1 if chances[1] > 0.5 else 2, stray.since, stray.looks + 1))
@@ -236,7 +247,7 @@ class Wall:
             if stray.looks >= 3 and t - stray.since >= HOLD_S:
                 moves += self._explain(stray, t)
         for stack in self.standing:
-            while (step := stack.step()) and self._is_confirmed(stack, step, t):
+            while (step := stack.step) and self._is_confirmed(stack, step, t):
                 moves.append(self._accept(stack, step))
         return [move for move in moves if move.levels]
 
@@ -246,14 +257,16 @@ class Wall:
         else:
             levels = [level for level in "LU" if level not in stack.levels][: step.height - stack.height]
             stack.levels += levels
+        whole = [
+            s
+            for s in self.standing
+            if s.height == 2 and not s.step and abs(s.column - stack.column) < 3.5 * WIDE
+        ]
+        before = sum(other.column < stack.column for other in whole)
+        is_mid_wall = min(before, len(whole) - before) >= 3
+        place, is_return = self.place(stack), step.height > stack.height
         move = Move(
-            self.chair,
-            stack.number,
-            tuple(levels),
-            self.place(stack),
-            step.since,
-            step.until,
-            step.height > stack.height,
+            self.chair, stack.number, tuple(levels), place, step.since, step.until, is_return, is_mid_wall
         )
         stack.accept(step)
         if not stack.height:
@@ -280,7 +293,7 @@ class Wall:
     def _explain(self, stray: _Stray, t: float) -> list[Move]:
         """A stray is an upper tile set down beside its stack, or tiles put back."""
         for stack in self.standing if stray.height == 1 else ():
-            step = stack.step()
+            step = stack.step
             if step and (stack.height, step.height) == (2, 1) and abs(stack.column - stray.column) < 2 * WIDE:
                 stack.accept(step)
                 self.stacks.append(Stack(stack.number, stray.column, stack.aside, 1, t, stack.levels, t))
@@ -291,7 +304,7 @@ class Wall:
             stack for stack in self.stacks if not stack.levels and self._fits_between(stack, stray.column)
         ]
         gone.sort(key=lambda each: abs(each.column - stray.column))
-        if not gone or abs(gone[0].column - stray.column) > WIDE or t - stray.since < 2 * HOLD_S:
+        if not gone or abs(gone[0].column - stray.column) > WIDE:
             return []
         stack = gone[0]
         self._strays.remove(stray)
@@ -307,8 +320,16 @@ class Wall:
 
     def waiting_since(self) -> float:
         """The earliest time at which a change that is not yet sure may have happened."""
-        steps = filter(None, (stack.step() for stack in self.standing))
+        steps = filter(None, (stack.step for stack in self.standing))
         return min((step.since for step in steps), default=math.inf)
+
+    def unseen_ends(self) -> list[Stack]:
+        """The hidden stacks at which tiles are being taken."""
+        return [
+            a if a.height else b
+            for a, b in itertools.pairwise(self.stacks)
+            if bool(a.height) != bool(b.height) and self.is_hidden(a if a.height else b)
+        ]
 
     def gaps(self) -> list[int]:
         """The stacks after which the whole wall has been opened since it was counted."""

@@ -77,8 +77,11 @@ class Watcher:
             self._follow(frame, self._following, self._window)
         else:
             self._search(frame)
-        waiting = self._following.waiting_since() if self._following else math.inf
-        return self._telling.tell(max(min(waiting, t), t - LONGEST_WAIT_S))
+        if self._following is None:
+            return self._telling.tell(t)
+        unsure_s = self._following.unsure_since(t)
+        waiting_s = min(self._following.waiting_since(t), unsure_s, t)
+        return self._telling.tell(max(waiting_s, t - LONGEST_WAIT_S), unsure_s)
 
     def finish(self) -> list[Event]:
         if self._following:

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from wallwatch_device import replay
 from wallwatch_device.cameras.camera import Camera
 from wallwatch_device.errors import UnusableInput
@@ -26,7 +24,7 @@ from wallwatch_device.table.settings import Settings
 from wallwatch_device.table.store import Store
 from wallwatch_device.table.watch import CameraState, Watch
 from wallwatch_device.table.watchdog import Watchdog
-from wallwatch_models import faces, pips, scene, strip
+from wallwatch_models.loading import load_nets
 
 log = logging.getLogger(__name__)
 
@@ -41,22 +39,13 @@ class Watchers:
     enrolment: Path
 
     def __call__(self) -> Watching:
-        _load_nets()
+        load_nets()
         if self.enrolment.exists():
             try:
                 return replay.new_watcher(enrolment=self.enrolment)
             except UnusableInput as error:
                 log.warning("The enrolment is not used: %s", error)
         return replay.new_watcher()
-
-
-def _load_nets() -> None:
-    """A net loads when it is first used, and a live table would lose the frames of that moment."""
-    blank = np.zeros((64, 64, 3), np.uint8)
-    scene.read_scene(blank)
-    strip.read_strip(blank)
-    pips.read_pips(blank, [(32, 32, 16)])
-    faces.read_faces(blank, [(32, 32, 32)])
 
 
 class Table:

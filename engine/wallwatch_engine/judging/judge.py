@@ -186,7 +186,9 @@ class Judge:
         self.begun, self.dealt, self.won = True, True, False
         if table.stage == "down":
             table.stage = "unknown"
-        if self.in_play:
+        if not move.tiles:
+            self.adrift, self.dealing, self.ends, self.playing = True, None, None, None
+        elif self.in_play:
             self._draw_in_play(move)
         elif not self.adrift:
             self.building.use()

@@ -1,1 +1,1 @@
-"""The table simulator, and the two nets that learn from it: `scene` and `strip`."""
+"""The table simulator, and the nets that learn from it: `scene`, `strip` and `upper`."""

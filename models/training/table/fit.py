@@ -1,4 +1,4 @@
-"""The training loop that both table nets share: timed, checkpointed, and ending in an ONNX file."""
+"""The training loop that the table nets share: timed, checkpointed, and ending in an ONNX file."""
 
 import argparse
 import math
@@ -50,7 +50,7 @@ def recolour(rng: Generator, picture: Array) -> Array:
 
 def _export(name: str, shipped: nn.Module, example: Array, outputs: list[str]) -> None:
     part = WEIGHTS / f"{name}.part"
-    sizes = {"picture": {1: "rows", 2: "columns"}}
+    sizes = {"picture": {0: "pictures", 1: "rows", 2: "columns"}}
     torch.onnx.export(
         shipped.eval(), (torch.from_numpy(example),), part, input_names=["picture"], output_names=outputs,
         dynamic_axes=sizes, opset_version=17, dynamo=False,

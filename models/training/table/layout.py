@@ -29,15 +29,14 @@ def scatter(rng: Generator, spread: float) -> complex:
     return complex(*rng.normal(0, spread, 2))
 
 
-def _row_of_stacks(rng: Generator, look: Look) -> Wall:
+def _row_of_stacks(rng: Generator, look: Look, count: int) -> Wall:
     """A wall along x, centred on 0, from its owner's right."""
-    count = 18 if rng.random() < 0.6 else int(rng.integers(15, 21))
     steps = look.width + rng.exponential(rng.uniform(0.02, 0.5), count)
     if rng.random() < 0.2:
         steps[6::6] += rng.uniform(2, 0.45 * look.width)
     along = np.cumsum(steps)
     along = (along[0] + along[-1]) / 2 - along
-    bend, rough = rng.normal(0, 6e-5), rng.uniform(0.1, 1.1)
+    bend, rough = rng.normal(0, 6e-5), rng.uniform(0.2, 1.3)
     return [
         Stack(
             complex(x, bend * x * x + rng.normal(0, rough)),
@@ -55,9 +54,10 @@ def moved(wall: Wall, shift: complex, turn: float = 0, about: complex = 0) -> Wa
     ]
 
 
-def built_walls(rng: Generator, look: Look) -> list[Wall]:
+def built_walls(rng: Generator, look: Look, counts: list[int] | None = None) -> list[Wall]:
     """Four walls with open corners, or each ending against the side of the next, at its end or in a T."""
-    rows = [_row_of_stacks(rng, look) for _ in range(4)]
+    counts = counts or [18 if rng.random() < 0.6 else int(rng.integers(15, 21)) for _ in range(4)]
+    rows = [_row_of_stacks(rng, look, count) for count in counts]
     halves = [abs(row[0].at - row[-1].at) / 2 + look.width / 2 for row in rows]
     style, hand = rng.random(), rng.choice([-1, 1])
     turn = rng.normal(0, 0.03) if rng.random() < 0.5 else rng.uniform(-0.4, 0.4)
@@ -124,7 +124,7 @@ def stack_boxes(look: Look, wall: Wall) -> list[Row]:
         rng = np.random.default_rng(stack.seed)
         for level in range(stack.height):
             pose: things.Pose = "up" if stack.face_up and level == stack.height - 1 else "down"
-            at = stack.at + complex(rng.normal(0, 0.2), rng.normal(0, 0.55)) * cmath.rect(1, stack.yaw)
+            at = stack.at + complex(rng.normal(0, 0.2), rng.normal(0, 0.7)) * cmath.rect(1, stack.yaw)
             boxes.append(
                 things.tile(rng, look, at, stack.yaw + rng.normal(0, 0.01), pose, level * look.thickness)
             )

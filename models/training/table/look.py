@@ -39,14 +39,17 @@ def noise(rng: Generator, size: tuple[int, int], cells: tuple[int, int]) -> Arra
     return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)
 
 
+def art_of(folder: Path) -> Array:
+    """One drawn set's faces, in the order of their names, as factors on the tile's own colour."""
+    glyphs = [np.asarray(cv2.imread(str(f), cv2.IMREAD_UNCHANGED)) for f in sorted(folder.glob("*.png"))]
+    faces = [1 - glyph[..., 3:] / 255 * (1 - glyph[..., :3] / 255) for glyph in glyphs]
+    return np.array([cv2.resize(face, ART_SIZE, interpolation=cv2.INTER_AREA) for face in faces], np.float32)
+
+
 @cache
 def _art_sets(photos: Path) -> list[Array]:
-    """Faces as factors on the tile's own colour: drawn sets, and crops from the training photographs."""
-    sets = []
-    for folder in sorted((photos / "art").iterdir()):
-        glyphs = [np.asarray(cv2.imread(str(f), cv2.IMREAD_UNCHANGED)) for f in sorted(folder.glob("*.png"))]
-        faces = [1 - g[..., 3:] / 255 * (1 - g[..., :3] / 255) for g in glyphs]
-        sets.append(np.array([cv2.resize(f, ART_SIZE, interpolation=cv2.INTER_AREA) for f in faces]))
+    """The drawn sets, and crops from the training photographs."""
+    sets = [art_of(folder) for folder in sorted((photos / "art").iterdir())]
     for labels in sorted(photos.glob("tiles/train/*/labels.jsonl")):
         faces = []
         for line in map(json.loads, labels.read_text().splitlines()[:30]):
@@ -132,15 +135,16 @@ class Player:
     hair: Array
     sleeve: float
     """0 is a bare arm, 1 reaches the elbow, 2 the wrist."""
+    roundness: float
     build: float
     watch: bool
 
 
-def _player(rng: Generator) -> Player:
+def _player(rng: Generator, near: tuple[Array, Array]) -> Player:
     tone = rng.uniform(0.28, 0.98)
     skin = colorsys.hsv_to_rgb(rng.uniform(0.01, 0.1), rng.uniform(0.5, 1.15) * (0.75 - 0.38 * tone), tone)
     hair = colorsys.hsv_to_rgb(rng.uniform(0.04, 0.13), rng.uniform(0, 0.7), rng.uniform(0.2, 0.9) ** 2)
-    shirt = any_colour(rng)
+    shirt = any_colour(rng) if rng.random() < 0.75 else near[rng.integers(2)] * rng.uniform(0.8, 1.4, 3)
     return Player(
         skin=np.array(skin[::-1]),
         shirt=shirt,
@@ -148,6 +152,7 @@ def _player(rng: Generator) -> Player:
         stripes=rng.uniform(0.06, 0.4) * (rng.random() < 0.3),
         hair=np.array(hair[::-1]),
         sleeve=rng.choice([rng.uniform(0.4, 2), 1.97]),
+        roundness=rng.uniform(0.2, 0.65),
         build=rng.uniform(0.82, 1.2),
         watch=rng.random() < 0.3,
     )
@@ -239,5 +244,5 @@ def random_look(rng: Generator, photos: Path) -> Look:
         lamps=lamps,
         contact=rng.uniform(0, 1),
         shade_on_tiles=rng.uniform(0.1, 1),
-        players=tuple(_player(rng) for _ in range(4)),
+        players=tuple(_player(rng, (cloth, back)) for _ in range(4)),
     )

@@ -1,7 +1,7 @@
 """Turns boxes and limbs into a lit picture."""
 
 import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -81,23 +81,38 @@ def _limb_shadows(limbs: Array, camera: Camera, lamp: Array, scale: float, shape
     return mask
 
 
-def _shadows(look: Look, boxes: Array, limbs: Array, camera: Camera, shape: tuple[int, int]) -> list[Array]:
-    """The share of the light that reaches the cloth, a lower tile's back, and anything higher."""
-    scale = camera.focal / float(np.linalg.norm(camera.eye))
+def _lamps(look: Look) -> list[Array]:
+    """The real ones, and last the sky, which is what is shut out right beside a thing."""
+    return [*look.lamps, np.array([0, 0, 1e5, look.contact * 0.6, 4 + 3 * look.contact])]
+
+
+def _scale(camera: Camera) -> float:
+    return camera.focal / float(np.linalg.norm(camera.eye))
+
+
+def _light_past_boxes(
+    look: Look, boxes: Array, camera: Camera, level: float, shape: tuple[int, int]
+) -> Array:
     axes = boxes[:, raster.AXES : raster.HALF].reshape(-1, 3, 3) * boxes[:, raster.HALF : raster.KIND, None]
     corners = boxes[:, None, :3] + _SIGNS @ axes
-    sky = np.array([0, 0, 1e5, look.contact * 0.6, 4 + 3 * look.contact])
-    layers = [np.ones(shape, np.float32) for _ in range(3)]
-    for lamp in (*look.lamps, sky):
-        for layer, level in zip(layers, (0, look.thickness), strict=False):
-            layer *= 1 - lamp[3] * _soften(_box_shadows(corners, camera, lamp, level, shape), lamp[4] * scale)
-        if len(limbs):
-            casting, dark = (
-                (limbs[limbs[:, 2] < 80], look.contact * 0.97) if lamp is sky else (limbs, lamp[3])
-            )
-            mask = _limb_shadows(casting, camera, lamp, scale, shape)
-            layers[2] *= 1 - dark * np.minimum(1, 1.4 * _soften(mask, (3 + 2 * lamp[4]) * scale))
-    return [layers[0] * layers[2], layers[1] * layers[2], layers[2]]
+    light = np.ones(shape, np.float32)
+    for lamp in _lamps(look):
+        light *= 1 - lamp[3] * _soften(
+            _box_shadows(corners, camera, lamp, level, shape), lamp[4] * _scale(camera)
+        )
+    return light
+
+
+def _light_past_limbs(look: Look, limbs: Array, camera: Camera, size: tuple[int, int]) -> Array:
+    """These shadows are soft, so half the size will do."""
+    camera, shape = camera.reframed(0.5, 0), (size[1] // 2, size[0] // 2)
+    light = np.ones(shape, np.float32)
+    for n, lamp in enumerate(_lamps(look)):
+        is_sky = n == len(look.lamps)
+        casting, dark = (limbs[limbs[:, 2] < 80], look.contact * 0.97) if is_sky else (limbs, lamp[3])
+        mask = _limb_shadows(casting, camera, lamp, _scale(camera), shape)
+        light *= 1 - dark * np.minimum(1, 1.4 * _soften(mask, (3 + 2 * lamp[4]) * _scale(camera)))
+    return cv2.resize(light, size)
 
 
 def _smear(layer: Array, motion: complex) -> Array:
@@ -108,44 +123,70 @@ def _smear(layer: Array, motion: complex) -> Array:
     return cv2.filter2D(layer, -1, kernel / kernel.sum())
 
 
-def _draw(look: Look, boxes: Array, limbs: Array, camera: Camera, size: tuple[int, int]) -> list[Array]:
-    """One layer: its colour, how much of each pixel it covers, each pixel's level, box and limb."""
-    fine = camera.reframed(FINE, (1 + 1j) * (FINE - 1) / 2)
-    shape = (size[1] * FINE, size[0] * FINE)
+def _draw(
+    look: Look, boxes: Array, limbs: Array, camera: Camera, size: tuple[int, int], fine: int
+) -> list[Array]:
+    """One layer: its colour, how much of each pixel it covers, and each pixel's level, box and limb."""
+    camera = camera.reframed(fine, (1 + 1j) * (fine - 1) / 2)
+    shape = (size[1] * fine, size[0] * fine)
     colour: Array = np.zeros((*shape, 3), np.float32)
-    level = np.zeros(shape, np.float32)
-    depth = np.full(shape, 1e9, np.float32)
+    level, depth = np.zeros(shape, np.float32), np.full(shape, 1e9, np.float32)
     box, limb = np.full(shape, -1, np.int16), np.full(shape, -1, np.int16)
-    rays = np.linalg.inv(fine.matrix[:, :3])
+    rays = np.linalg.inv(camera.matrix[:, :3])
     raster.cast_boxes(
-        boxes, fine.matrix, rays, fine.eye, look.finish, look.art, look.grain, colour, depth, level, box
+        boxes, camera.matrix, rays, camera.eye, look.finish, look.art, look.grain, colour, depth, level, box
     )
-    raster.splat_limbs(limbs, fine.matrix, fine.focal, look.grain, colour, depth, limb)
+    raster.splat_limbs(limbs, camera.matrix, camera.focal, look.grain, colour, depth, limb)
     colour, cover = (
         cv2.resize(a, size, interpolation=cv2.INTER_AREA) for a in (colour, (depth < 1e9).astype(np.float32))
     )
-    return [colour, cover, *(a[::FINE, ::FINE] for a in (level, box, limb))]
+    return [colour, cover, *(a[::fine, ::fine] for a in (level, box, limb))]
 
 
-def render(
-    rng: Generator, look: Look, scene: Scene, camera: Camera, size: tuple[int, int], motion: complex = 0
-) -> Shot:
-    """`motion` smears the players by that many pixels."""
-    boxes = _rows(scene.boxes + things.rim(look), raster.BOX_COLUMNS)
-    limbs = _rows(scene.limbs, things.IS_HAND + 1)
+def _times(colour: Array, factor: Array) -> Array:
+    return cv2.multiply(colour, cv2.cvtColor(factor.astype(np.float32, copy=False), cv2.COLOR_GRAY2BGR))
+
+
+def render_table(look: Look, lying: list[Row], camera: Camera, size: tuple[int, int]) -> tuple[Array, Array]:
+    """The table with nobody at it, and the box at each pixel."""
+    boxes = _rows(lying + things.rim(look), raster.BOX_COLUMNS)
     mm = GROUND_MM / GROUND_PX
     plane = camera.matrix[:, [0, 1, 3]] @ np.array(
         [[mm, 0, -GROUND_MM / 2], [0, -mm, GROUND_MM / 2], [0, 0, 1]]
     )
     ground = cv2.warpPerspective(look.ground, plane, size, borderMode=cv2.BORDER_REPLICATE)
-    on_cloth, on_lower, on_upper = _shadows(look, boxes, limbs, camera, (size[1], size[0]))
-    colour, cover, level, box, _ = _draw(look, boxes, limbs[:0], camera, size)
+    on_cloth, on_lower = (
+        _light_past_boxes(look, boxes, camera, level, (size[1], size[0])) for level in (0, look.thickness)
+    )
+    colour, cover, level, box, _ = _draw(look, boxes, _rows([], things.IS_HAND + 1), camera, size, FINE)
     on_sides = on_lower + (on_cloth - on_lower) * 0.3 * np.clip(1 - level / look.thickness, 0, 1)
-    lit = on_sides + (on_upper - on_sides) * np.clip(level / look.thickness - 1, 1 - look.shade_on_tiles, 1)
-    light = ground * ((1 - cover) * on_cloth)[..., None] + colour * lit[..., None]
-    colour, cover, _, _, limb = _draw(look, _rows(scene.carried, raster.BOX_COLUMNS), limbs, camera, size)
+    lit = on_sides + (1 - on_sides) * np.clip(level / look.thickness - 1, 1 - look.shade_on_tiles, 1)
+    return _times(ground, (1 - cover) * on_cloth) + _times(colour, lit), box
+
+
+def render_players(
+    look: Look,
+    scene: Scene,
+    camera: Camera,
+    table: tuple[Array, Array],
+    motion: complex = 0,
+    fine: int = FINE,
+) -> Shot:
+    """`motion` smears the players by that many pixels."""
+    light, box = table
+    size, limbs = (light.shape[1], light.shape[0]), _rows(scene.limbs, things.IS_HAND + 1)
+    colour, cover, _, _, limb = _draw(
+        look, _rows(scene.carried, raster.BOX_COLUMNS), limbs, camera, size, fine
+    )
     if abs(motion) > 1:
         colour, cover = _smear(colour, motion), _smear(cover, motion)
-    light = light * (1 - cover[..., None]) + colour
-    light *= 1 + 0.06 * noise(rng, size, (3, 2))[..., None]
-    return Shot(light.astype(np.float32), cover, box, limb)
+    return Shot(
+        _times(light, (1 - cover) * _light_past_limbs(look, limbs, camera, size)) + colour, cover, box, limb
+    )
+
+
+def render(
+    rng: Generator, look: Look, scene: Scene, camera: Camera, size: tuple[int, int], motion: complex = 0
+) -> Shot:
+    shot = render_players(look, scene, camera, render_table(look, scene.boxes, camera, size), motion)
+    return replace(shot, light=_times(shot.light, 1 + 0.06 * noise(rng, size, (3, 2))))

@@ -28,9 +28,15 @@ class StripNet(nn.Module):
             [conv(64, 64, (1, 3), 1, (0, reach), (1, reach)) for reach in (1, 2, 4, 8, 12, 4, 1)]
         )
         self.head = nn.Conv2d(64, 18, 1)
+        # Comparing the two pictures is slow to learn, so some of the first filters start as differences.
+        first = self.across[0][0].weight.data
+        first[:6] -= first[:6].mean((2, 3), keepdim=True)
+        first[3:6] = -first[:3]
+        first[:6, 3:] = -first[:6, :3]
 
     def logits(self, pictures: Tensor) -> Tensor:
-        features = self.across(as_input(pictures) / 64 - 1.5)
+        # In logarithms, an edge is the same in shadow as in light.
+        features = self.across((as_input(pictures) + 16).log() - 4.5)
         for along in self.along:
             features = features + along(features)
         pairs = self.head(features)
@@ -43,7 +49,7 @@ class StripNet(nn.Module):
 
 def _varied(rng: Generator, picture: Array, label: Array) -> tuple[Array, Array]:
     picture, label = recolour(rng, picture), label.copy()
-    if rng.random() < 0.25:
+    if rng.random() < 0.18:
         picture[..., 3:] = 0
     if rng.random() < 0.5:
         picture, label = picture[:, ::-1], label[:, ::-1]

@@ -41,7 +41,7 @@ def _framed(rng: Generator, look: Look, camera: Camera, wall: Wall, focus: compl
 
 def _reaching(rng: Generator, look: Look, focus: complex) -> Scene:
     scene = Scene()
-    for seat in rng.permutation(4)[: rng.choice([0, 0, 1, 1, 1, 2])].tolist():
+    for seat in rng.permutation(4)[: rng.choice([0, 0, 0, 1, 1, 1, 1, 2])].tolist():
         level = rng.choice([rng.uniform(55, 80), rng.uniform(60, 170)])
         target = focus + scatter(rng, rng.choice([25, 90]))
         hands = [(target, level, rng.random()), things.resting(rng, look, seat, -1)]
@@ -121,7 +121,7 @@ def _samples_of(rng: Generator, look: Look) -> list[tuple[Array, Array]]:
     samples = []
     for _ in range(2):
         wall = now
-        if rng.random() < 0.35:
+        if rng.random() < 0.22:
             shift = complex(rng.normal(0, rng.choice([2, 15])), rng.normal(0, 4))
             wall = layout.moved(now, shift * cmath.rect(1, now[0].yaw), rng.normal(0, 0.015), focus)
         scene = _reaching(rng, look, focus)
@@ -134,7 +134,7 @@ def _samples_of(rng: Generator, look: Look) -> list[tuple[Array, Array]]:
             )
         near, spares = _surroundings(rng, look, wall, layout.places_of(scene.boxes))
         scene.boxes += near
-        swayed = camera.reframed(1, scatter(rng, rng.choice([0.1, 0.1, 1, 4])))
+        swayed = camera.reframed(1, scatter(rng, rng.choice([0.1, 0.1, 0.1, 0.1, 0.7, 3])))
         shot = render(rng, look, scene, swayed, size, scatter(rng, rng.choice([0, 3, 9])))
         dimmed = replace(
             sensor,

@@ -141,7 +141,7 @@ def _hand(
 
 def _dressed(look: Look, seat: int, a: Array, b: Array, radii: tuple[float, float]) -> Row:
     player = look.players[seat]
-    limb = _limb(a, b, radii, player.shirt, seat, 0.55)
+    limb = _limb(a, b, radii, player.shirt, seat, player.roundness)
     limb[raster.STRIPE : raster.STRIPES + 1] = [*player.stripe.tolist(), player.stripes]
     return limb
 

@@ -1,0 +1,16 @@
+"""Tells whether a stack still has its upper tile, by comparing it with how it looked when it had."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wallwatch_models.runtime import Floats, Picture, run
+
+PITCH = 24
+SIZE = (40, 64)
+"""Along the wall and across it, centred on the stack."""
+
+
+def upper_chances(pictures: Sequence[Picture], wholes: Sequence[Picture]) -> Floats:
+    [chances] = run("upper", np.concatenate([np.stack(pictures), np.stack(wholes)], axis=3))
+    return chances
