@@ -17,21 +17,29 @@ _FORMAT = 1
 _SHARPNESS = 20.0
 # Tiles less alike than this say nothing about each other, so another set's enrolment does no harm.
 _UNLIKE = 0.6
+_ALIKE = 0.75
+# Different faces are almost never more alike than this, so a closer match overrules the net.
+_TWINS = 0.85
+_TWIN_SHARPNESS = 80.0
 
 
-class _Stored(msgspec.Struct):
+class _Versioned(msgspec.Struct):
     wallwatch_enrolment: int
-    faces: list[str] = []
-    width: int = 0
-    height: int = 0
-    pixels: bytes = b""
+
+
+class _Stored(_Versioned):
+    faces: list[str]
+    width: int
+    height: int
+    pixels: bytes
 
 
 class Appearance:
     """Straightened faces, in the form in which they are compared."""
 
     def __init__(self, pictures: Picture) -> None:
-        self._looks = read_straightened(pictures).looks
+        reading = read_straightened(pictures)
+        self.chances, self._looks = reading.chances, reading.looks
         inks = np.stack([_ink(picture) for picture in pictures])
         self._inks = inks.reshape(len(inks), -1)
         self._inks_upside_down = inks[:, ::-1, ::-1].reshape(len(inks), -1)
@@ -70,10 +78,14 @@ class Enrolment:
         likeness = Appearance(pictures).likeness(self._appearance)
         nearest = np.where(self._shows, likeness[:, :, None], 0).max(axis=1).clip(_UNLIKE)
         net = chances[:, :NOT_A_FACE]
-        # Nothing is known against a face that was not enrolled, unless the match is all but exact.
+        # Nothing is known against a face that was not enrolled, unless the match is close.
         unseen = ~self._shows.any(axis=0)
-        nearest[:, unseen] = nearest.max(axis=1, keepdims=True).clip(max=0.85)
-        weighed = (net + 1e-3) * np.exp(_SHARPNESS * (nearest - 1))
+        nearest[:, unseen] = nearest.max(axis=1, keepdims=True).clip(max=_ALIKE)
+        evidence = _SHARPNESS * (nearest - 1) + _TWIN_SHARPNESS * (nearest - _TWINS).clip(0)
+        # Where the net misreads an enrolled tile, the same reading of a like tile speaks for its true face.
+        agreement = chances @ self._appearance.chances.T * (likeness > _ALIKE)
+        support = np.maximum(net, np.where(self._shows, agreement[:, :, None], 0).max(axis=1))
+        weighed = (support + 1e-3) * np.exp(evidence)
         adapted = chances.copy()
         adapted[:, :NOT_A_FACE] = weighed * (net.sum(axis=1) / weighed.sum(axis=1))[:, None]
         return adapted
@@ -86,11 +98,11 @@ class Enrolment:
     def from_bytes(cls, data: bytes) -> Self:
         """Raises `ValueError`, with a line for the user, if the bytes are not what `to_bytes` gave."""
         try:
+            if msgspec.msgpack.decode(data, type=_Versioned).wallwatch_enrolment > _FORMAT:
+                raise ValueError("this enrolment was saved by a later wallwatch")
             stored = msgspec.msgpack.decode(data, type=_Stored)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             raise ValueError("this is not an enrolment, or it is cut short") from None
-        if stored.wallwatch_enrolment > _FORMAT:
-            raise ValueError("this enrolment was saved by a later wallwatch")
         shape = (len(stored.faces), stored.height, stored.width, 3)
         if min(shape) <= 0 or shape[0] > MOST_TILES or len(stored.pixels) != math.prod(shape):
             raise ValueError("the enrolment is damaged")

@@ -22,7 +22,6 @@ USUAL_EXTENT = math.sqrt(EXTENTS[0] * EXTENTS[1])
 _LEVEL_STEP = math.sqrt(2)
 _MOST_PIXELS = 6_500_000
 _BAND, _BAND_MARGIN = 512, 48
-_LEAST_SCORE = 0.2
 _MOST_PROPOSALS = 1500
 
 
@@ -31,12 +30,12 @@ class Proposal(NamedTuple):
     score: float
 
 
-def propose(image: Picture) -> tuple[list[Proposal], list[Proposal]]:
+def propose(image: Picture, least_score: float) -> tuple[list[Proposal], list[Proposal]]:
     """Likely tiles and likely dice, best first. One object may be proposed at several scales."""
     kinds: tuple[list[Proposal], list[Proposal]] = ([], [])
     for level in _pyramid(image):
         zoom_x, zoom_y = image.shape[1] / level.shape[1], image.shape[0] / level.shape[0]
-        for kind, (left, top, right, bottom), score in _peaks(level):
+        for kind, (left, top, right, bottom), score in _peaks(level, least_score):
             kinds[kind].append(
                 Proposal((left * zoom_x, top * zoom_y, right * zoom_x, bottom * zoom_y), score)
             )
@@ -56,7 +55,7 @@ def _pyramid(image: Picture) -> Iterator[Picture]:
         scale /= _LEVEL_STEP
 
 
-def _peaks(level: Picture) -> Iterator[tuple[int, Box, float]]:
+def _peaks(level: Picture, least_score: float) -> Iterator[tuple[int, Box, float]]:
     """Runs the net band by band, which bounds its memory."""
     for start in range(0, len(level), _BAND):
         top = max(0, start - _BAND_MARGIN)
@@ -64,7 +63,7 @@ def _peaks(level: Picture) -> Iterator[tuple[int, Box, float]]:
         band = np.pad(band, ((0, -band.shape[0] % 8), (0, -band.shape[1] % 8), (0, 0)), mode="edge")
         (heat,), (shapes,) = run("finder", band[None])
         for kind, scores in enumerate(heat):
-            peaks = (scores >= _LEAST_SCORE) & (scores == cv2.dilate(scores, np.ones((3, 3), np.uint8)))
+            peaks = (scores >= least_score) & (scores == cv2.dilate(scores, np.ones((3, 3), np.uint8)))
             for row, column in np.argwhere(peaks).tolist():
                 if start <= top + row * STRIDE < start + _BAND:
                     right, down, wider, taller = shapes[:, row, column].tolist()

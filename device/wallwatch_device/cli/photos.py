@@ -47,6 +47,7 @@ def detect(
     """
     from wallwatch_device.inputs.pictures import SUFFIXES, read_picture
     from wallwatch_vision import photos
+    from wallwatch_vision.photo_walls import find_walls
     from wallwatch_vision.photos.drawing import draw_found
 
     enrolment = read_enrolment(enrolment_file) if enrolment_file else None
@@ -57,7 +58,7 @@ def detect(
         try:
             image = read_picture(path)
             found = photos.detect(image, enrolment)
-            walls: list[WallView] = []
+            walls = find_walls(image)
             if drawing:
                 _write_picture(drawing, draw_found(image, found.tiles, found.dice, walls))
         except UnusableInput as error:

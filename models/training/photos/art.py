@@ -205,7 +205,7 @@ class Engraver:
         stiff = face[-1] in "ps" and face != "1s"
         bend = np.random.randn(5, 4, 2).astype(np.float32) * uniform(0.3, 1.2 if stiff else 3.2)
         middle = np.array([WIDTH / 2, HEIGHT / 2], np.float32)
-        margin = uniform(1.03, 1.35)
+        margin = uniform(0.98, 1.35)
         zoom = np.array([margin * uniform(0.97, 1.1), margin * uniform(0.97, 1.06)], np.float32)
         source = self._grid * zoom + (cv2.resize(bend + middle * (1 - zoom), (WIDTH, HEIGHT)))
         sheet = cv2.remap(sheet, source[..., 0], source[..., 1], cv2.INTER_LINEAR, borderValue=_WHITE)

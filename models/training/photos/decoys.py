@@ -16,7 +16,7 @@ def find_decoys(stage: Stage, *, dice: bool) -> list[tuple[Scene, Spot]]:
     staged = [stage.scene(tiles=uniform(0, 0.8), dice_count=3, backs=0.4) for _ in range(_STAGED)]
     decoys = []
     for scene in sample(photos, min(_PHOTOS, len(photos))) + staged:
-        spots = [(*centre(box), extent(box)) for box, _ in propose(scene.image)[dice]]
+        spots = [(*centre(box), extent(box)) for box, _ in propose(scene.image, 0.2)[dice]]
         decoys += [(scene, spot) for spot in spots if is_decoy(scene, spot, dice=dice)][:_MOST_IN_A_SCENE]
     return decoys
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ Box = tuple[int, int, int, int]
 SURE = 0.8
 """A reading less confident than this is shown with a question mark."""
 
-_LEAST_BELIEF = 0.33
+# The belief that a sighting needs: among clear ones of its size, without any, and to be a clear one.
+_AMONG_PEERS, _ALONE, _CLEAR = 0.52, 0.68, 0.76
 _DIE_BOX_OVER_EDGE = 1.3
 _WHITE_DRAGON = FACES.index("WD")
 
@@ -65,7 +67,7 @@ def detect(image: Picture, enrolment: Enrolment | None = None) -> Detection:
         )
     return Detection(
         tuple(
-            Tile(tile.box, FACES[row[:NOT_A_FACE].argmax()], round(float(row[:NOT_A_FACE].max()), 3))
+            Tile(tile.box, FACES[row[:NOT_A_FACE].argmax()], _confidence(tile, row[:NOT_A_FACE]))
             for tile, row in zip(tiles, chances, strict=True)
         ),
         dice,
@@ -74,15 +76,20 @@ def detect(image: Picture, enrolment: Enrolment | None = None) -> Detection:
 
 def sight(image: Picture) -> tuple[list[Sighting], tuple[Die, ...]]:
     """The tiles, with their chances over every face, and the dice."""
-    tile_proposals, die_proposals = finder.propose(image)
+    tile_proposals, die_proposals = finder.propose(image, _AMONG_PEERS)
     sightings = _tiles(image, _distinct(tile_proposals)) + _dice(image, _distinct(die_proposals))
-    kept = _apart([sighting for sighting in sightings if sighting.belief >= _LEAST_BELIEF])
-    tiles = _with_blanks_settled(_of_one_size([sighting for sighting in kept if sighting.is_tile]))
+    kept = _apart(_plausible(sightings))
+    tiles = _with_blanks_settled([sighting for sighting in kept if sighting.is_tile])
     dice = (
-        Die(die.box, int(die.chances[:-1].argmax()) + 1, round(float(die.chances[:-1].max()), 3))
+        Die(die.box, int(die.chances[:-1].argmax()) + 1, _confidence(die, die.chances[:-1]))
         for die in _in_reading_order([sighting for sighting in kept if not sighting.is_tile])
     )
     return _in_reading_order(tiles), tuple(dice)
+
+
+def _confidence(sighting: Sighting, chances: Floats) -> float:
+    """The best reading's chance, lowered for a sighting that was barely believed."""
+    return round(float(chances.max()) * min(1.0, sighting.belief / _ALONE) ** 2, 3)
 
 
 def _spot(proposal: Proposal) -> tuple[float, float, float]:
@@ -97,8 +104,8 @@ def _distinct(proposals: list[Proposal]) -> list[Proposal]:
     for index, (x, y, size) in enumerate(spots):
         if not repeated[index]:
             later = spots[index + 1 :]
-            near = np.hypot(later[:, 0] - x, later[:, 1] - y) < 0.3 * size
-            repeated[index + 1 :] |= near & (abs(np.log(later[:, 2] / size)) < 0.35)
+            near = np.hypot(later[:, 0] - x, later[:, 1] - y) < 0.12 * size
+            repeated[index + 1 :] |= near & (abs(np.log(later[:, 2] / size)) < 0.15)
     return [proposal for proposal, again in zip(proposals, repeated, strict=True) if not again]
 
 
@@ -108,14 +115,26 @@ def _within(image: Picture, box: finder.Box) -> Box:
     return left, top, right, bottom
 
 
+def _around(pose: Pose) -> finder.Box:
+    cos, sin = abs(math.cos(pose.turn)), abs(math.sin(pose.turn))
+    across, down = (pose.width * cos + pose.length * sin) / 2, (pose.width * sin + pose.length * cos) / 2
+    return pose.x - across, pose.y - down, pose.x + across, pose.y + down
+
+
 def _tiles(image: Picture, proposals: list[Proposal]) -> list[Sighting]:
     if not proposals:
         return []
     poses = faces.find_poses(image, [_spot(proposal) for proposal in proposals])
     readings = faces.read_straightened(faces.straighten(image, poses)).chances
     return [
-        Sighting(pose, _within(image, box), score * (1 - float(chances[NOT_A_FACE])), chances, is_tile=True)
-        for (box, score), pose, chances in zip(proposals, poses, readings, strict=True)
+        Sighting(
+            pose,
+            _within(image, _around(pose)),
+            score * (1 - float(chances[NOT_A_FACE])),
+            chances,
+            is_tile=True,
+        )
+        for (_, score), pose, chances in zip(proposals, poses, readings, strict=True)
     ]
 
 
@@ -137,9 +156,9 @@ def _covers(pose: Pose, other: Pose) -> bool:
 
 
 def _apart(sightings: list[Sighting]) -> list[Sighting]:
-    """Keeps one sighting in each place. Size counts a little, since part of a tile can pass for a die."""
+    """Keeps one sighting in each place. Size counts a little, as half a four of dots makes a good two."""
     kept: list[Sighting] = []
-    for sighting in sorted(sightings, key=lambda s: -s.belief * s.pose.length**0.1):
+    for sighting in sorted(sightings, key=lambda s: -s.belief * (s.chances.max() * _size(s)) ** 0.3):
         if not any(
             _covers(other.pose, sighting.pose) or _covers(sighting.pose, other.pose) for other in kept
         ):
@@ -147,15 +166,36 @@ def _apart(sightings: list[Sighting]) -> list[Sighting]:
     return kept
 
 
-def _of_one_size(tiles: list[Sighting]) -> list[Sighting]:
-    """Drops what is far larger or smaller than the tiles nearest to it. Perspective works slowly."""
-    if len(tiles) < 4:
-        return tiles
-    poses = np.array([tile.pose for tile in tiles])
-    places, sizes = poses[:, :2], np.sqrt(poses[:, 2] * poses[:, 3])
-    nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort(axis=1)[:, :7]
-    fitting = abs(np.log(sizes / np.median(sizes[nearest], axis=1))) < math.log(1.6)
-    return [tile for tile, fits in zip(tiles, fitting, strict=True) if fits]
+def _size(sighting: Sighting) -> float:
+    return math.sqrt(sighting.pose.width * sighting.pose.length)
+
+
+def _plausible(sightings: list[Sighting]) -> list[Sighting]:
+    """Judges each sighting by the clear ones near it: tiles are of one size, and dice somewhat smaller."""
+    clear = _apart([s for s in sightings if s.belief >= _CLEAR and s.chances.max() >= SURE])
+    tiles, dice = [s for s in clear if s.is_tile], [s for s in clear if not s.is_tile]
+
+    def fits(sighting: Sighting) -> bool:
+        peers, spread = (tiles, 1.45) if sighting.is_tile else (dice, 1.8)
+        if not sighting.is_tile and len(tiles) > 2 and not 0.3 < _size_among(sighting, tiles) < 0.9:
+            return False
+        if len(peers) > 2:
+            return sighting.belief >= _AMONG_PEERS and 1 / spread < _size_among(sighting, peers) < spread
+        return sighting.belief >= _ALONE
+
+    def discounted(sighting: Sighting) -> Sighting:
+        if not sighting.is_tile or len(tiles) <= 2:
+            return sighting
+        misfit = math.log(_size_among(sighting, tiles))
+        return sighting._replace(belief=sighting.belief * math.exp(-4 * misfit**2))
+
+    return [discounted(sighting) for sighting in sightings if fits(sighting)]
+
+
+def _size_among(sighting: Sighting, others: list[Sighting]) -> float:
+    """Its size over that of the nearest others. Only near ones count, because of perspective."""
+    nearest = sorted(others, key=lambda other: math.dist(other.pose[:2], sighting.pose[:2]))[:5]
+    return _size(sighting) / median(map(_size, nearest))
 
 
 def _with_blanks_settled(tiles: list[Sighting]) -> list[Sighting]:
