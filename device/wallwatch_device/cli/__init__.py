@@ -8,6 +8,7 @@ import typer
 
 from wallwatch_device.cli.check import check
 from wallwatch_device.cli.doctor import doctor
+from wallwatch_device.cli.hall import hall
 from wallwatch_device.cli.photos import check_set, detect
 from wallwatch_device.cli.process import save_cpu
 from wallwatch_device.cli.replay import replay
@@ -25,6 +26,7 @@ app.command()(demo)
 app.command()(replay)
 app.command()(check)
 app.command()(serve)
+app.command()(hall)
 app.command()(detect)
 app.command()(check_set)
 app.command()(doctor)

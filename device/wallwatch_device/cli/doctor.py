@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from wallwatch_device.cli.serve import _usual_data_folder
+from wallwatch_device.cli.serve import usual_data_folder
 from wallwatch_device.cli.terminal import Status, print_json, printable, worst
 
 _STATUS = {"bad": Status.FAULT, "warning": Status.UNVERIFIED}
@@ -45,7 +45,7 @@ def doctor(
     logging.getLogger("wallwatch_device.cameras").setLevel(logging.ERROR)
     camera = camera or ("pi" if pi.installed() else "none")
     diagnoses = []
-    for diagnosis in examine(camera, data or _usual_data_folder(), tile_mm):
+    for diagnosis in examine(camera, data or usual_data_folder("wallwatch"), tile_mm):
         diagnoses.append(diagnosis)
         if not as_json:
             state = typer.style(f"{diagnosis.state:8}", fg=_COLOUR.get(diagnosis.state))

@@ -21,7 +21,12 @@ from wallwatch_engine import wording
 PORT = 8470
 SAMPLE = Path(__file__).parents[1] / "samples" / "wrong-break.mp4"
 
-_Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+SettingsFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings to apply at each start.")]
+HostNames = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Another name that this device goes by.")
+]
 _MODES = ("tournament", "coach", "trial")
 TABLE_SETTINGS: Readers = {
     **RULESET_SETTINGS,
@@ -44,17 +49,19 @@ def serve(
             help="By default a Pi's camera, if picamera2 is installed. With none, it reviews uploads only.",
         ),
     ] = None,
-    host: _Host = "0.0.0.0",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = PORT,
+    host: Host = "0.0.0.0",
+    port: Port = PORT,
     data: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Where deals and pictures are kept.")
     ] = None,
     rules: options.Rules = None,
-    settings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Settings to apply at each start.")
+    settings: SettingsFile = None,
+    allow_host: HostNames = None,
+    join: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Join the hall that has this code.")
     ] = None,
-    allow_host: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Another name that this device goes by.")
+    hall: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Where that hall is. By default it is looked for.")
     ] = None,
     pair: Annotated[
         bool, typer.Option("--pair", help="Show a pairing code on the display, as at first start.")
@@ -65,22 +72,31 @@ def serve(
     WALLWATCH_TOKEN presets a referee's token.
     """
     from wallwatch_device.cameras import camera_named, pi
+    from wallwatch_device.hall.joining import Address
     from wallwatch_device.table.refusals import Refused
     from wallwatch_device.table.service import Table
     from wallwatch_device.table.web.server import listen, network_url
     from wallwatch_device.table.web.site import Site
 
-    _log_to_standard_error()
-    changes = _changes(read_settings(settings, TABLE_SETTINGS) if settings else {}, rules)
+    log_to_standard_error()
+    changes = as_changes(read_settings(settings, TABLE_SETTINGS) if settings else {}, rules)
+    if hall and not join:
+        raise UnusableInput("--hall needs --join, with the code that the hall prints")
+    try:
+        hall_address = Address.read(hall) if hall else None
+    except Refused as error:
+        raise UnusableInput(f"--hall: {error}") from None
     camera = camera or ("pi" if pi.installed() else "none")
     source = None if camera.lower() == "none" else camera_named(camera)
     with listen(host, port) as listener:
-        table = Table(data or _usual_data_folder(), source)
+        table = Table(data or usual_data_folder("wallwatch"), source)
         try:
             table.change_settings(changes)
         except Refused as error:
             raise UnusableInput(f"{settings}: {error}") from None
-        site = Site(table, listener, _preset_token(), allow_host or ())
+        site = Site(table, listener, preset_token(), allow_host or ())
+        if join:
+            site.link.join_when_possible(join, hall_address)
         if pair:
             site.pairing.open_on_display()
         print(f"Table display:  {site.url}/\nReferee's page: {network_url(listener)}/referee", flush=True)
@@ -91,7 +107,7 @@ def serve(
 
 def demo(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
-    host: _Host = "127.0.0.1",
+    host: Host = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free port.")] = 0,
     language: options.Language = "en",
 ) -> None:
@@ -101,12 +117,12 @@ def demo(
     from wallwatch_device.table.web.server import listen
     from wallwatch_device.table.web.site import Site
 
-    _log_to_standard_error()
+    log_to_standard_error()
     with listen(host, port) as listener, TemporaryDirectory(prefix="wallwatch-demo-") as folder:
         # On a busy machine the clip slows down. It must not skip the moment that it is here to show.
         table = Table(Path(folder), FileCamera(SAMPLE, patience_s=math.inf))
         table.change_settings({"guided": True, "language": language})
-        site = Site(table, listener, _preset_token())
+        site = Site(table, listener, preset_token())
         code = site.pairing.new_recovery_code()
         print(f"Table display:  {site.url}/\nReferee's page: {site.url}/referee#pair={code}", flush=True)
         print("The wall is broken one stack too late, 12 seconds in. Ctrl-C stops the demo.", file=sys.stderr)
@@ -115,7 +131,7 @@ def demo(
         site.run()
 
 
-def _changes(found: dict[str, Any], rules: str | None) -> dict[str, Any]:
+def as_changes(found: dict[str, Any], rules: str | None) -> dict[str, Any]:
     """From the names of a settings file to those of the table's settings."""
     changes: dict[str, Any] = {"alerts": {}}
     for name, value in found.items():
@@ -126,14 +142,14 @@ def _changes(found: dict[str, Any], rules: str | None) -> dict[str, Any]:
     return changes | ({"rules": rules} if rules else {})
 
 
-def _usual_data_folder() -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "wallwatch"
+def usual_data_folder(name: str) -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / name
 
 
-def _preset_token() -> str | None:
+def preset_token() -> str | None:
     return os.environ.get("WALLWATCH_TOKEN", "").strip() or None
 
 
-def _log_to_standard_error() -> None:
+def log_to_standard_error() -> None:
     logging.basicConfig(format="wallwatch: %(message)s")
     logging.getLogger("wallwatch_device").setLevel(logging.INFO)

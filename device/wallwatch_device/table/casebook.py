@@ -1,6 +1,6 @@
 """Findings and what referees do about them: rulings and corrections. Nothing here knows of HTTP."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -19,6 +19,7 @@ BOARD = "board"
 """The owner of findings that belong to no deal."""
 MOST_ENTRIES = 100
 """Of one finding's rulings, and of one deal's corrections or orders."""
+_URGENCY = {"down": 0, "unknown": 1, "seen": 1, "play": 2}
 
 
 class Casebook:
@@ -37,12 +38,15 @@ class Casebook:
 
     def rule(self, finding_id: str, decision: Decision, by: str, note: str = "") -> Case:
         with self._store.lock:
-            case, deal = self.find(finding_id)
-            if case.rulings and case.rulings[-1].decision == decision and not note:
+            case, _ = self.find(finding_id)
+            if not is_news(case, decision, note):
                 return case
-            if len(case.rulings) >= MOST_ENTRIES:
-                raise Refused(f"A finding takes at most {MOST_ENTRIES} rulings.")
-            ruled = replace(case, rulings=(*case.rulings, Ruling(decision, by, self._clock.now(), note)))
+            return self.enter(finding_id, Ruling(decision, by, self._clock.now(), note))
+
+    def enter(self, finding_id: str, ruling: Ruling) -> Case:
+        with self._store.lock:
+            case, deal = self.find(finding_id)
+            ruled = replace(case, rulings=(*case.rulings, ruling))
             board = self._store.board
             cases = tuple(
                 ruled if other == case else other for other in (deal.cases if deal else board.notices)
@@ -108,6 +112,29 @@ class Casebook:
         if events and isinstance(events[-1], End) and not deal.finished:
             until_s = max(until_s, events.pop().t)
         return self._rejudge.checker(events, deal.ruleset, until_s)
+
+
+def is_news(case: Case, decision: Decision, note: str) -> bool:
+    """Whether a ruling adds anything. Raises `Refused` if it would, but the finding can take no more."""
+    if case.rulings and case.rulings[-1].decision == decision and not note:
+        return False
+    if len(case.rulings) >= MOST_ENTRIES:
+        raise Refused(f"A finding takes at most {MOST_ENTRIES} rulings.")
+    return True
+
+
+def most_urgent_first(
+    notices: Iterable[Case], deals: Iterable[StoredDeal]
+) -> list[tuple[Case, StoredDeal | None]]:
+    """Those that wait for a ruling: what can still be mended first, then faults, then in the order given."""
+    cases: list[tuple[Case, StoredDeal | None]] = [(notice, None) for notice in notices]
+    cases += [(case, deal) for deal in deals for case in deal.cases]
+    waiting = (found for found in cases if found[0].needs_ruling)
+    return sorted(waiting, key=lambda found: (_urgency(found[1]), found[0].severity != "fault"))
+
+
+def _urgency(deal: StoredDeal | None) -> int:
+    return 1 if deal is None else 3 if deal.finished else _URGENCY[deal.report.stage]
 
 
 def east_settled_s(report: DealReport) -> float | None:

@@ -3,7 +3,7 @@
 import csv
 import io
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib.metadata import version
 from pathlib import Path
 
@@ -29,13 +29,15 @@ def as_json_report(head: Json, deals: Iterable[Json]) -> Iterator[bytes]:
     yield b"]}\n"
 
 
-def as_csv(deals: Iterable[StoredDeal], table_name: str) -> Iterator[bytes]:
+def as_csv(deals: Iterable[StoredDeal], table_name: Callable[[str], str]) -> Iterator[bytes]:
     """A row for each finding, and one for each deal that has none."""
     # Without the byte-order mark, Excel garbles Polish and Chinese.
     yield f"{_COLUMNS}\r\n".encode("utf-8-sig")
     for deal in deals:
         text = io.StringIO()
-        rows = ({name: _inert(cell) for name, cell in row.items()} for row in _rows(deal, table_name))
+        rows = (
+            {name: inert(cell) for name, cell in row.items()} for row in _rows(deal, table_name(deal.table))
+        )
         csv.DictWriter(text, _COLUMNS.split(",")).writerows(rows)
         yield text.getvalue().encode()
 
@@ -66,7 +68,7 @@ def _rows(deal: StoredDeal, table_name: str) -> Iterator[Json]:
         yield row | about | ruling | {"state": state, "message": case.message}
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet would run a player's name such as "=1+1" as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 

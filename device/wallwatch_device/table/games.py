@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wallwatch_device.table.casebook import BOARD, MOST_ENTRIES, Casebook, east_settled_s
 from wallwatch_device.table.clock import Clock
-from wallwatch_device.table.records import Board, Case, Game, Order, StoredDeal
+from wallwatch_device.table.records import Board, Case, Game, HallClock, Order, StoredDeal
 from wallwatch_device.table.refusals import Refused
 from wallwatch_device.table.store import Store
 from wallwatch_engine import DealReport
@@ -45,7 +45,13 @@ class Games:
             return "complete"
         return "time-up" if not self.left_s(game) else "running" if game.running_since else "paused"
 
-    def start(self, players: Sequence[str] = (), by_lot: bool = False, first_east: str | None = None) -> Game:
+    def start(
+        self,
+        players: Sequence[str] = (),
+        by_lot: bool = False,
+        first_east: str | None = None,
+        hall: HallClock | None = None,
+    ) -> Game:
         """`players` are East, South, West and North, unless drawn by lot. With no `first_east`, the first
         deal shows where East sits."""
         if len(players) not in (0, 4) or first_east not in (None, *SIDES):
@@ -64,10 +70,39 @@ class Games:
                 drawn_by_lot=by_lot,
                 first_east=first_east,
                 running_since=self._clock.moment(),
+                hall=hall,
             )
             deals = [deal for deal in self._open_deals() if deal.report.stage != "play"]
             self._store.save(game, *(self._casebook.judged(_in_game(deal, game)) for deal in deals))
             return game
+
+    def follow(self, ordered: HallClock) -> None:
+        """Sets the clock to the hall's, once for each order. An extension given at this table stands."""
+        with self._store.lock:
+            game = self._store.game
+            if not game or not game.hall or game.hall.game != ordered.game:
+                if ordered.ended:
+                    # It may be a later game that has ended, if this table heard nothing for long.
+                    if game and game.hall and not game.ended:
+                        self.end()
+                    return
+                if self.current:
+                    self.end()
+                game = self.start(ordered.players, hall=replace(ordered, order="", extra_s=0.0))
+            assert game.hall
+            if game.hall.order == ordered.order and not game.power_was_off:
+                return
+            if not game.ended:
+                game = replace(
+                    game,
+                    played_s=ordered.played_s,
+                    running_since=self._clock.moment() if ordered.running else None,
+                    extra_s=game.extra_s + ordered.extra_s - game.hall.extra_s,
+                    ended=ordered.ended,
+                )
+            board = [_with_call(self._store.board, None)] if game.ended else []
+            self._store.save(replace(game, hall=ordered, power_was_off=False), *board)
+            self.tick()
 
     def pause(self) -> None:
         with self._store.lock:

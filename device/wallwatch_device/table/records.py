@@ -103,6 +103,20 @@ class StoredDeal(Struct, frozen=True, kw_only=True):
         return self.review or self.id
 
 
+class HallClock(Struct, frozen=True, kw_only=True):
+    """A game as the hall has ordered it."""
+
+    order: str
+    """A new id at each start, pause, extension or end."""
+    game: str
+    number: int
+    players: tuple[str, ...] = ()
+    played_s: float = 0.0
+    running: bool = True
+    extra_s: float = 0.0
+    ended: bool = False
+
+
 class Game(Struct, frozen=True, kw_only=True):
     number: int
     started_at: datetime
@@ -122,6 +136,8 @@ class Game(Struct, frozen=True, kw_only=True):
     extra_s: float = 0.0
     power_was_off: bool = False
     ended: bool = False
+    hall: HallClock | None = None
+    """The last order followed, if a hall started this game."""
 
 
 class Review(Struct, frozen=True, kw_only=True):

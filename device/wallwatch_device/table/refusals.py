@@ -9,6 +9,10 @@ class NotFound(Refused):
     pass
 
 
+class Conflict(Refused):
+    pass
+
+
 class TooLarge(Refused):
     pass
 

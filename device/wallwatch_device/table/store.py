@@ -95,7 +95,8 @@ class Store:
             position = rows[-1][0]
             yield from (_DEAL.decode(record) for _, record in rows)
 
-    def needing_rulings(self, most: int) -> list[StoredDeal]:
+    def needing_rulings(self, most: int = -1) -> list[StoredDeal]:
+        """Newest first; by default, all."""
         return self._deals("needs_ruling AND review IS NULL ORDER BY position DESC LIMIT ?", most)
 
     def unfinished(self) -> list[StoredDeal]:
@@ -104,6 +105,10 @@ class Store:
     def games(self, most: int) -> list[Game]:
         rows = self.database.rows("SELECT record FROM games ORDER BY number DESC LIMIT ?", most)
         return [msgspec.json.decode(record, type=Game) for (record,) in rows]
+
+    def numbered_game(self, number: int) -> Game | None:
+        rows = self.database.rows("SELECT record FROM games WHERE number = ?", number)
+        return msgspec.json.decode(rows[0][0], type=Game) if rows else None
 
     def reviews(self) -> list[Review]:
         rows = self.database.rows("SELECT record FROM reviews ORDER BY rowid DESC")
@@ -129,6 +134,10 @@ class Store:
             self.database.scrub()
             self.announce()
 
+    def sequence(self) -> int:
+        """The number of the latest change."""
+        return int(self.database.rows("SELECT coalesce(max(sequence), 0) FROM changes")[0][0])
+
     def changes(self, after: int = 0, most: int = 100) -> list[Change]:
         """What changed since the sequence number `after`, oldest first, for a follower such as a hall.
 
@@ -146,8 +155,7 @@ class Store:
         if kind == "deal":
             return self.deal(key)
         if kind == "game":
-            [(record,)] = self.database.rows("SELECT record FROM games WHERE number = ?", int(key))
-            return msgspec.json.decode(record, type=Game)
+            return self.numbered_game(int(key))
         return self.board if kind == "board" else self.settings if kind == "settings" else None
 
     def _deals(self, where: str, *values: object) -> list[StoredDeal]:

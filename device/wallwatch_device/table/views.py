@@ -6,7 +6,8 @@ import msgspec
 
 from wallwatch_device.table.recordings import Recording
 from wallwatch_device.table.records import Case, StoredDeal
-from wallwatch_engine import Finding, game, wording
+from wallwatch_device.table.settings import Settings
+from wallwatch_engine import RULES, Finding, game, wording
 from wallwatch_engine.results import Verdict
 
 Json = dict[str, Any]
@@ -77,6 +78,12 @@ def deal_view(deal: StoredDeal, recording: Recording | None, language: str) -> J
         "interrupted": deal.interrupted,
         "recording": recording,
     }
+
+
+def rules_view(settings: Settings, language: str) -> Json:
+    ruleset = settings.ruleset()
+    told = {rule: "off" if rule in ruleset.off else ruleset.audience(rule) for rule in RULES}
+    return {"rules": [{"rule": r, "title": wording.title(r, language), "told": told[r]} for r in RULES]}
 
 
 def verdict(deal: StoredDeal) -> Verdict:

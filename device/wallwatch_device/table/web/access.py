@@ -15,7 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.table.refusals import NoRoom, NotFound, Refused, TooLarge, TooMany
+from wallwatch_device.table.refusals import Conflict, NoRoom, NotFound, Refused, TooLarge, TooMany
 from wallwatch_device.table.web.pairing import Pairing, Referee, WrongCode
 from wallwatch_engine.wording import LANGUAGES
 
@@ -27,6 +27,7 @@ SILENCE_S = 20.0
 _STATUS: dict[type[Exception], int] = {
     WrongCode: 403,
     NotFound: 404,
+    Conflict: 409,
     TooLarge: 413,
     TooMany: 429,
     NoRoom: 507,

@@ -1,6 +1,7 @@
 """Deals, findings, rulings, pictures and exports."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec import Struct
@@ -8,9 +9,9 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from wallwatch_device.table import export
-from wallwatch_device.table.casebook import Casebook
+from wallwatch_device.table.casebook import Casebook, most_urgent_first
 from wallwatch_device.table.names import Note
-from wallwatch_device.table.recordings import Recordings, When
+from wallwatch_device.table.recordings import Recording, Recordings, When
 from wallwatch_device.table.records import Decision, StoredDeal
 from wallwatch_device.table.refusals import NotFound, Refused
 from wallwatch_device.table.store import Search, Store
@@ -18,7 +19,6 @@ from wallwatch_device.table.views import Json, case_view, deal_view
 from wallwatch_device.table.web.access import Access, Call
 
 MOST_OPEN_DEALS = 30
-_URGENCY = {"down": 0, "unknown": 1, "seen": 1, "play": 2}
 
 
 class _Ruling(Struct, forbid_unknown_fields=True):
@@ -37,28 +37,28 @@ class _Keep(Struct, forbid_unknown_fields=True):
     keep: bool
 
 
-def deal_routes(access: Access, store: Store, casebook: Casebook, recordings: Recordings) -> list[Route]:
-    def view(deal: StoredDeal, call: Call) -> Json:
-        return deal_view(deal, recordings.find(deal.recording), call.language)
+@dataclass(frozen=True)
+class Shelf:
+    """What a deal's record does not hold, and a table and a hall each look up in their own way."""
+
+    recording: Callable[[str], Recording | None]
+    still: Callable[[str, float, When], bytes]
+    table_name: Callable[[str], str]
+
+
+def deal_routes(access: Access, store: Store, casebook: Casebook, shelf: Shelf) -> list[Route]:
+    """Those that a table and a hall both have."""
+
+    def view(deal: StoredDeal, language: str) -> Json:
+        named = {"table_name": shelf.table_name(deal.table)}
+        return deal_view(deal, shelf.recording(deal.recording), language) | named
 
     def head() -> Json:
         return {"format": 1, "input": store.settings.name or store.table, "ruleset": store.settings.rules}
 
     def deals(call: Call) -> Json:
         page, before = store.page(call.query(Search))
-        return head() | {"deals": [view(deal, call) for deal in page], "before": before}
-
-    def open_findings(call: Call) -> Json:
-        """What can still be mended comes first, then faults, then the newest."""
-        waiting: list[StoredDeal | None] = [None, *store.needing_rulings(MOST_OPEN_DEALS)]
-        cases = [
-            (case, deal)
-            for deal in waiting
-            for case in (deal.cases if deal else store.board.notices)
-            if case.needs_ruling
-        ]
-        cases.sort(key=lambda found: (_urgency(found[1]), found[0].severity != "fault"))
-        return {"findings": [case_view(case, deal, call.language) for case, deal in cases]}
+        return head() | {"deals": [view(deal, call.language) for deal in page], "before": before}
 
     def rule(call: Call) -> Json:
         ruling, language = call.json(_Ruling), call.language
@@ -68,16 +68,48 @@ def deal_routes(access: Access, store: Store, casebook: Casebook, recordings: Re
     def correct(call: Call) -> Json:
         id, asked = call.part("id"), call.json(_Correction)
         if asked.event is not None and asked.east is None:
-            return view(casebook.correct_event(id, asked.event, asked.values, call.by, asked.note), call)
+            return view(
+                casebook.correct_event(id, asked.event, asked.values, call.by, asked.note), call.language
+            )
         if asked.east is not None and asked.event is None and not asked.values:
-            return view(casebook.correct_east(id, asked.east, call.by, asked.note), call)
+            return view(casebook.correct_east(id, asked.east, call.by, asked.note), call.language)
         raise Refused("Give either `event` with its `values`, or `east`.")
 
     def still(call: Call, when: When) -> Response:
         case, deal = casebook.find(call.part("id"))
         if deal is None:
             raise NotFound("This finding has no pictures.")
-        return Response(recordings.still(deal.recording, case.time_s, when), media_type="image/jpeg")
+        return Response(shelf.still(deal.recording, case.time_s, when), media_type="image/jpeg")
+
+    def export_json(call: Call) -> Response:
+        language, found = call.language, store.every(call.query(Search))
+        views = (view(deal, language) for deal in found)
+        return download(export.as_json_report(head(), views), "wallwatch-deals.json", "application/json")
+
+    def export_csv(call: Call) -> Response:
+        rows = export.as_csv(store.every(call.query(Search)), shelf.table_name)
+        return download(rows, "wallwatch-deals.csv", "text/csv")
+
+    return [
+        access.route("GET", "/api/v1/deals", deals),
+        access.route(
+            "GET", "/api/v1/deals/{id}", lambda call: view(store.deal(call.part("id")), call.language)
+        ),
+        access.route("POST", "/api/v1/deals/{id}/corrections", correct),
+        access.route("POST", "/api/v1/findings/{id}/ruling", rule),
+        access.route("GET", "/api/v1/findings/{id}/before.jpg", lambda call: still(call, "before")),
+        access.route("GET", "/api/v1/findings/{id}/after.jpg", lambda call: still(call, "after")),
+        access.route("GET", "/api/v1/export.json", export_json),
+        access.route("GET", "/api/v1/export.csv", export_csv),
+    ]
+
+
+def table_deal_routes(
+    access: Access, store: Store, casebook: Casebook, recordings: Recordings
+) -> list[Route]:
+    def open_findings(call: Call) -> Json:
+        cases = most_urgent_first(store.board.notices, store.needing_rulings(MOST_OPEN_DEALS))
+        return {"findings": [case_view(case, deal, call.language) for case, deal in cases]}
 
     def clip(call: Call) -> Response:
         path = recordings.clip_path(store.deal(call.part("id")).recording)
@@ -94,36 +126,17 @@ def deal_routes(access: Access, store: Store, casebook: Casebook, recordings: Re
         pieces = export.as_test_case(
             deal, recordings.find(deal.recording), recordings.clip_path(deal.recording)
         )
-        return _download(pieces, f"wallwatch-case-{deal.id}.zip", "application/zip")
+        return download(pieces, f"wallwatch-case-{deal.id}.zip", "application/zip")
 
-    def export_json(call: Call) -> Response:
-        language, found = call.language, store.every(call.query(Search))
-        views = (deal_view(deal, recordings.find(deal.recording), language) for deal in found)
-        return _download(export.as_json_report(head(), views), "wallwatch-deals.json", "application/json")
-
-    def export_csv(call: Call) -> Response:
-        rows = export.as_csv(store.every(call.query(Search)), store.settings.name)
-        return _download(rows, "wallwatch-deals.csv", "text/csv")
-
+    shelf = Shelf(recordings.find, recordings.still, lambda _: store.settings.name)
     return [
-        access.route("GET", "/api/v1/deals", deals),
-        access.route("GET", "/api/v1/deals/{id}", lambda call: view(store.deal(call.part("id")), call)),
-        access.route("POST", "/api/v1/deals/{id}/corrections", correct),
+        *deal_routes(access, store, casebook, shelf),
         access.route("PUT", "/api/v1/deals/{id}/keep", keep),
         access.route("GET", "/api/v1/deals/{id}/clip.mp4", clip),
         access.route("GET", "/api/v1/deals/{id}/case.zip", test_case),
         access.route("GET", "/api/v1/findings", open_findings),
-        access.route("POST", "/api/v1/findings/{id}/ruling", rule),
-        access.route("GET", "/api/v1/findings/{id}/before.jpg", lambda call: still(call, "before")),
-        access.route("GET", "/api/v1/findings/{id}/after.jpg", lambda call: still(call, "after")),
-        access.route("GET", "/api/v1/export.json", export_json),
-        access.route("GET", "/api/v1/export.csv", export_csv),
     ]
 
 
-def _urgency(deal: StoredDeal | None) -> int:
-    return 1 if deal is None else 3 if deal.finished else _URGENCY[deal.report.stage]
-
-
-def _download(pieces: Iterator[bytes], name: str, kind: str) -> Response:
+def download(pieces: Iterator[bytes], name: str, kind: str) -> Response:
     return StreamingResponse(pieces, 200, {"content-disposition": f'attachment; filename="{name}"'}, kind)

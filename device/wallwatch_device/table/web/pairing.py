@@ -18,7 +18,7 @@ INVITATION_S = 300
 PIN_DIGITS = 8
 MOST_REFEREES = 20
 # No 0, 1, I or O: the code is copied by hand.
-_RECOVERY_LETTERS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
+_WRITTEN_LETTERS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 
 class WrongCode(Refused):
@@ -155,10 +155,10 @@ class Pairing:
             self._invitation = None
 
     def new_recovery_code(self) -> str:
-        groups = ["".join(secrets.choice(_RECOVERY_LETTERS) for _ in range(4)) for _ in range(4)]
-        self._database.put("recovery", _digest("".join(groups)))
+        code = written_code()
+        self._database.put("recovery", _digest(as_typed(code)))
         self._on_display = False
-        return "-".join(groups)
+        return code
 
     def _issue(self) -> Invitation:
         pin = f"{secrets.randbelow(10**PIN_DIGITS):0{PIN_DIGITS}}"
@@ -170,7 +170,7 @@ class Pairing:
 
     def _accept(self, code: str, address: str) -> bool:
         """Raise unless the code is good. True if it is the recovery code."""
-        typed = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", code))).upper()
+        typed = as_typed(code)
         # Only a PIN is short enough to guess from many addresses, so a flood never locks out the QR code.
         is_pin = len(typed) == PIN_DIGITS
         if self._wrong_codes.spent(address) or (is_pin and self._wrong_pins.spent("all")):
@@ -185,6 +185,16 @@ class Pairing:
         if is_pin:
             self._wrong_pins.charge("all")
         raise WrongCode("That code is wrong, used or out of date.")
+
+
+def written_code() -> str:
+    """80 random bits, to be copied by hand."""
+    return "-".join("".join(secrets.choice(_WRITTEN_LETTERS) for _ in range(4)) for _ in range(4))
+
+
+def as_typed(code: str) -> str:
+    """The form in which codes are compared."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", code))).upper()
 
 
 def _digest(secret: str) -> str:

@@ -43,10 +43,13 @@ def network_url(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     if not ipaddress.ip_address(host).is_unspecified:
         return _url(host, port)
+    return _url(next(iter(network_addresses()), socket.gethostname().split(".")[0] + ".local"), port)
+
+
+def network_addresses() -> list[str]:
     adapters = [adapter for adapter in ifaddr.get_adapters() if not adapter.name.startswith(_VIRTUAL)]
     addresses = [str(ip.ip) for adapter in adapters for ip in adapter.ips if ip.is_IPv4]
-    usable = (address for address in addresses if not address.startswith(("127.", "169.254.")))
-    return _url(next(usable, socket.gethostname().split(".")[0] + ".local"), port)
+    return [address for address in addresses if not address.startswith(("127.", "169.254."))]
 
 
 def _url(host: str, port: int) -> str:

@@ -15,9 +15,8 @@ from wallwatch_device.table.aim import judge_aim
 from wallwatch_device.table.clips import jpeg
 from wallwatch_device.table.refusals import NotFound
 from wallwatch_device.table.service import Table
-from wallwatch_device.table.views import Json
+from wallwatch_device.table.views import Json, rules_view
 from wallwatch_device.table.web.access import Access, Call
-from wallwatch_engine import RULES, wording
 from wallwatch_models.faces import FACES
 from wallwatch_vision.view import View
 
@@ -40,11 +39,6 @@ class _Erase(Struct, forbid_unknown_fields=True):
 
 
 def setup_routes(access: Access, table: Table) -> list[Route]:
-    def rules(call: Call) -> Json:
-        language, ruleset = call.language, table.store.settings.ruleset()
-        told = {rule: "off" if rule in ruleset.off else ruleset.audience(rule) for rule in RULES}
-        return {"rules": [{"rule": r, "title": wording.title(r, language), "told": told[r]} for r in RULES]}
-
     def set_date(call: Call) -> None:
         table.clock.set_date(call.json(_Date).unix_s)
         table.tidy()
@@ -99,7 +93,7 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
         access.route(
             "PATCH", "/api/v1/settings", lambda call: table.change_settings(call.json(dict[str, Any]))
         ),
-        access.route("GET", "/api/v1/rules", rules),
+        access.route("GET", "/api/v1/rules", lambda call: rules_view(table.store.settings, call.language)),
         access.route("PUT", "/api/v1/date", set_date),
         access.route("GET", "/api/v1/camera/picture.jpg", lambda _: _picture(look()[0], 1280)),
         access.route("GET", "/api/v1/camera/aim", aim),

@@ -7,13 +7,15 @@ from functools import partial
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from wallwatch_device.hall.link import Link
+from wallwatch_device.hall.link_routes import link_routes, link_view
 from wallwatch_device.inputs.files import MB
 from wallwatch_device.table.display import display_state, game_view
 from wallwatch_device.table.service import Table
 from wallwatch_device.table.views import Json
 from wallwatch_device.table.web.access import Access, Call, Who, from_device
 from wallwatch_device.table.web.assets import asset_route, page
-from wallwatch_device.table.web.deal_routes import deal_routes
+from wallwatch_device.table.web.deal_routes import table_deal_routes
 from wallwatch_device.table.web.game_routes import game_routes
 from wallwatch_device.table.web.pairing import Pairing
 from wallwatch_device.table.web.pairing_routes import card, pairing_routes
@@ -29,6 +31,7 @@ class Site:
     ) -> None:
         self.url = local_url(listener)
         self.pairing = Pairing(table.database, table.clock, token)
+        self.link = Link(table, listener.getsockname()[0])
         self._table = table
         self._listener = listener
         self._streams = Streams(self.pairing)
@@ -39,8 +42,10 @@ class Site:
         """Watches and serves until `stop`, SIGINT or SIGTERM."""
         try:
             self._table.start()
+            self.link.start()
             self._server.run([self._listener])
         finally:
+            self.link.stop()
             self._table.stop()
 
     def stop(self) -> None:
@@ -66,10 +71,11 @@ class Site:
             access.route("GET", "/api/v1/status/stream", status_stream),
             asset_route(access),
             *pairing_routes(access, partial(network_url, self._listener), "referee.html"),
-            *deal_routes(access, table.store, table.casebook, table.recordings),
+            *table_deal_routes(access, table.store, table.casebook, table.recordings),
             *game_routes(access, table.games),
             *review_routes(access, table.store, table.reviews),
             *setup_routes(access, table),
+            *link_routes(access, self.link),
         ]
 
     def _health(self, _: Call) -> Response:
@@ -103,6 +109,7 @@ class Site:
                 "deal": deal and deal.id,
                 "game": details and (game_view(table) or {}) | details,
                 "order": table.store.board.order,
+                "hall": link_view(self.link),
                 "settings": table.store.settings,
                 "date": {"unix_s": round(table.clock.date()), "trusted": table.clock.trusted},
                 "storage": {

@@ -48,6 +48,7 @@ const ICONS = {
   unseen: "M3 12s3.3-6 9-6 9 6 9 6-3.3 6-9 6-9-6-9-6zM4 4l16 16",
   clock: "M12 3a9 9 0 1 0 .01 0zM12 7v5l3.5 2",
   list: "M9 6h11M9 12h11M9 18h11M4.5 6v.1M4.5 12v.1M4.5 18v.1",
+  grid: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
   film: "M3 6h13v12H3zM16 10.5L21 7.5v9l-5-3",
   sliders: "M4 7h9m4 0h3M4 17h3m4 0h9M15 4.5v5M9 14.5v5",
 };

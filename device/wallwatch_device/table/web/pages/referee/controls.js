@@ -41,6 +41,7 @@ export const chip = (kind, text) => h("span", { class: `chip ${kind}` }, kind &&
 export const card = (title, ...content) => h("section", { class: "card column" }, h("h2", {}, title), content);
 export const empty = (sign, text) => h("div", { class: "card column empty" }, icon(sign), h("p", {}, text));
 export const page = (title, ...content) => h("div", { class: "column" }, h("h1", { tabindex: -1 }, title), content);
+export const tableName = (name) => (/^\d+$/.test(name) ? t("table.numbered", { name }) : name);
 export const when = (date) => new Date(date).toLocaleString(language === "en" ? "en-GB" : language, { dateStyle: "medium", timeStyle: "short" });
 
 /** A dialog that stays open, with the cause, if its action fails. With no action it only informs. */

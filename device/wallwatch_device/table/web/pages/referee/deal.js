@@ -10,7 +10,11 @@ import { dealChips, dealTitle } from "./deals.js";
 import { describe, tableAfter } from "./events.js";
 import { findingCard } from "./findings.js";
 
-export function dealView(id) {
+export const dealView = (id) => oneDeal(id, false);
+/** A hall holds no recordings. */
+export const dealInHall = (id) => oneDeal(id, true);
+
+function oneDeal(id, inHall) {
   const title = h("h1", { tabindex: -1 }, t("tab.deals"));
   const [head, film, findings, history, tools] = Array.from({ length: 5 }, () => h("div", { class: "column" }));
   const [map, timeline] = [h("div", { class: "map" }), h("ol", { class: "timeline" })];
@@ -44,7 +48,7 @@ export function dealView(id) {
   }
 
   function drawVideo([start, finished]) {
-    if (start == null) return h("p", { class: "card soft" }, t("deal.no-video"));
+    if (start == null) return h("p", { class: "card soft" }, t(inHall ? "deal.at-table" : "deal.no-video"));
     const at = Math.max(0, deal.events[chosen ?? 0]?.t - start) || 0;
     // The clip grows until the deal is done, and a player reads its length only once.
     const src = `/api/v1/deals/${id}/clip.mp4?whole=${finished}#t=${at}`;
@@ -66,13 +70,13 @@ export function dealView(id) {
       const first = deal.events.findIndex(findingAt);
       chosen ??= first >= 0 ? first : undefined;
       view.tab = deal.review ? "review" : "deals";
-      title.textContent = dealTitle(deal);
+      title.textContent = dealTitle(deal, inHall);
       show(head, [dealChips(deal), deal.doubts, deal.ruleset], () => drawHead(deal));
       show(film, [deal.recording?.clip_start_s, deal.finished || deal.stage === "play"], drawVideo);
       showEach(findings, [...deal.findings, ...deal.withdrawn], (finding) => findingCard(finding, false));
       showEach(timeline, deal.events.map((event, index) => ({ event, index, faulty: Boolean(findingAt(event)) })), eventRow);
       show(history, [deal.corrections, deal.orders, deal.original?.verdict], () => drawHistory(deal));
-      show(tools, deal.recording, () => drawTools(() => deal));
+      show(tools, deal.recording, () => drawTools(() => deal, inHall));
       drawMoment();
     },
   };
@@ -93,12 +97,12 @@ function drawHistory({ corrections, orders, original, events }) {
     entries.map(([{ by, at, note }, text]) => h("div", {}, h("p", {}, text), h("p", { class: "soft" }, [by, when(at), note].filter(Boolean).join(" · ")))));
 }
 
-function drawTools(current) {
+function drawTools(current, inHall) {
   const { id, recording } = current();
   const keep = ({ target }) => call("PUT", `deals/${id}/keep`, { keep: target.checked }).catch(complain);
   return h("div", { class: "card column" },
     button(t("correct.east"), () => correctEast(current())),
     recording && check(t("deal.keep"), { checked: recording.keep, onchange: keep }),
-    h("a", { class: "button", href: `/api/v1/deals/${id}/case.zip`, download: "" }, t("deal.case")),
-    h("p", { class: "soft" }, t("deal.case-why")));
+    !inHall && h("a", { class: "button", href: `/api/v1/deals/${id}/case.zip`, download: "" }, t("deal.case")),
+    !inHall && h("p", { class: "soft" }, t("deal.case-why")));
 }

@@ -3,14 +3,17 @@
 import { h, minutes, show, showEach } from "../dom.js";
 import { t } from "../words.js";
 import { get } from "./api.js";
-import { button, check, chip, complain, empty, field, page, when } from "./controls.js";
+import { button, check, chip, complain, empty, field, page, tableName, when } from "./controls.js";
 
-export function dealsView() {
+export const dealsView = () => dealList(false);
+export const dealsInHall = () => dealList(true);
+
+function dealList(inHall) {
   const [list, foot] = [h("div", { class: "column" }), h("div", { class: "column" })];
   let [pages, asked] = [1, 0];
   const number = (name) => field(t(`deals.${name}`), { name, type: "number", min: 1, inputmode: "numeric" });
   const search = h("form", { class: "card column", role: "search", oninput: () => refresh().catch(complain), onsubmit: (event) => event.preventDefault() },
-    h("div", { class: "pair" }, number("game"), number("hand")), check(t("deals.kept"), { name: "kept", value: "true" }));
+    h("div", { class: "pair" }, number("game"), number("hand")), !inHall && check(t("deals.kept"), { name: "kept", value: "true" }));
 
   async function refresh() {
     const [query, turn] = [new URLSearchParams(new FormData(search)), ++asked];
@@ -20,7 +23,7 @@ export function dealsView() {
       [deals, before] = [[...deals, ...answer.deals.reverse()], answer.before];
     }
     if (turn !== asked) return;
-    showEach(list, deals.map(summary), dealLink);
+    showEach(list, deals.map((deal) => ({ ...summary(deal), title: dealTitle(deal, inHall) })), dealLink);
     show(foot, [deals.length > 0, before !== null, `${query}`], ([any, more]) => [
       !any && empty("list", t("deals.none")),
       more && button(t("deals.older"), () => (pages++, refresh())),
@@ -33,7 +36,8 @@ export function dealsView() {
 export const exportLinks = (query) => h("div", { class: "even" },
   ["json", "csv"].map((kind) => h("a", { class: "button", href: `/api/v1/export.${kind}?${query}`, download: "" }, t("deals.export", { kind: kind.toUpperCase() }))));
 
-export const dealTitle = (deal) => (deal.hand ? t("deal.hand", deal) : deal.review ? t("deal.from", { time: minutes(deal.start_s) }) : when(deal.started_at));
+export const dealTitle = (deal, withTable) => (withTable ? `${tableName(deal.table_name)} · ` : "")
+  + (deal.hand ? t("deal.hand", deal) : deal.review ? t("deal.from", { time: minutes(deal.start_s) }) : when(deal.started_at));
 
 /** The verdict, and the marks that stand beside it. */
 export function dealChips(deal) {

@@ -6,12 +6,12 @@ import { call, get } from "./api.js";
 import { ask, button, chip, empty, field, page, toast, when } from "./controls.js";
 import { offerCorrections } from "./corrections.js";
 
-export function findingsView() {
+export function findingsView(draw = (finding) => findingCard(finding, true)) {
   const [list, none] = [h("div", { class: "column" }), h("div")];
   return {
     node: page(t("findings.title"), list, none),
     refresh(_, findings) {
-      showEach(list, findings, (finding) => findingCard(finding, true));
+      showEach(list, findings, draw);
       show(none, findings.length === 0, (quiet) => quiet && empty("list", t("findings.none")));
     },
   };

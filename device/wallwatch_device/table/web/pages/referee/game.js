@@ -11,7 +11,7 @@ const act = (action, body) => call("POST", `game/${action}`, body);
 export function gameView() {
   const [body, orders] = [h("div", { class: "column" }), h("div")];
   const clock = h("p", { class: "big", role: "timer" });
-  const end = button(t("game.end"), () => ask(t("game.end"), h("p", {}, t("game.end-sure")), t("game.end"), () => act("end")), { class: "danger" });
+  const end = endButton(act);
   return {
     node: page(t("tab.game"), body, orders, end),
     tick({ game, order }) {
@@ -35,17 +35,23 @@ function newGame() {
     button(t("game.start"), start(false), { class: "primary" }), button(t("game.start-by-lot"), start(true)));
 }
 
-function running(game, clock) {
+export const endButton = (act) =>
+  button(t("game.end"), () => ask(t("game.end"), h("p", {}, t("game.end-sure")), t("game.end"), () => act("end")), { class: "danger" });
+
+export function clockButtons(game, act) {
   const extend = () => ask(t("game.extend"),
     field(t("game.extend-by"), { name: "minutes", type: "number", value: game.power_was_off ? 0 : 5, min: -600, max: 600, required: true }),
     t("save"), (form) => act("extend", { minutes: Number(form.minutes) }));
+  const turn = game.state === "paused" ? "resume" : "pause";
+  return h("div", { class: "even" }, game.state !== "time-up" && button(t(`game.${turn}`), () => act(turn)), button(t("game.extend"), extend));
+}
+
+function running(game, clock) {
   const hands = Array.from({ length: 16 }, (_, n) => n + 1).map((hand) =>
     button(hand, () => act("hand", { hand }), { "aria-pressed": String(hand === game.hand), "aria-label": t("game.this-is-hand", { hand }) }));
   const seat = (wind) => h("li", {}, h("span", {}, t(`seat.${wind}`), wind === "E" && game.east && ` (${t(`side.${game.east}`)})`), h("strong", {}, game.players[wind]));
-  const paused = game.state === "paused";
   return [
-    card(`${t("game.number", game)} · ${t(`game.${game.state}`)}`, clock,
-      h("div", { class: "even" }, game.state !== "time-up" && button(t(paused ? "game.resume" : "game.pause"), () => act(paused ? "resume" : "pause")), button(t("game.extend"), extend))),
+    card(`${t("game.number", game)} · ${t(`game.${game.state}`)}`, clock, clockButtons(game, act)),
     card(t("game.where", { hand: game.hand, round: t(`round.${game.round}`) }),
       h("ul", { class: "seats" }, SEATS.map(seat)),
       game.lot && h("p", { class: "soft" }, t("game.drawn")),

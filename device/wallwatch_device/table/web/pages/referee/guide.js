@@ -4,7 +4,7 @@ import { h, icon, show, svg } from "../dom.js";
 import { t } from "../words.js";
 import { call, get } from "./api.js";
 import { button, card, page, toast, when } from "./controls.js";
-import { displaySide } from "./setup.js";
+import { displaySide } from "./settings.js";
 
 export function guideView(_, { settings }) {
   const picture = h("img", { alt: t("guide.picture"), hidden: true });

@@ -15,7 +15,7 @@ export function chooseLanguage(code) {
 }
 
 /** `tabs` maps a route to its icon; `views` maps every route to its view. */
-export function start({ tabs, views, home, bar, warnings, onStatus }) {
+export function start({ tabs, views, home, bar, warnings, onStatus, down = "warning.down" }) {
   const wanted = [localStorage.getItem("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))];
   setLanguage(wanted.find((code) => Object.hasOwn(LANGUAGES, code)) ?? "en");
   let status, view, route;
@@ -51,9 +51,9 @@ export function start({ tabs, views, home, bar, warnings, onStatus }) {
     while (stale) {
       stale = false;
       try {
-        const { findings } = await get("findings");
-        waiting = findings.length;
-        await view.refresh?.(status, findings);
+        const { findings, waiting: all } = await get("findings");
+        waiting = all ?? findings.length;
+        await view.refresh?.(status, findings, waiting);
       } catch (error) {
         complain(error);
       }
@@ -75,7 +75,7 @@ export function start({ tabs, views, home, bar, warnings, onStatus }) {
     view.tick?.(status);
     if (revised) refresh();
   }, () => {
-    warn([t("warning.down")]);
+    warn([t(down)]);
     document.getElementById("bar").replaceChildren(h("strong", {}, "wallwatch"));
     // A stream cannot say why it failed. If this phone was unpaired, the call leads to the pairing page.
     get("referees").catch(() => {});

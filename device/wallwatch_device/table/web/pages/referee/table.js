@@ -15,7 +15,7 @@ import { start } from "./shell.js";
 
 start({
   tabs: { findings: "alert", deals: "list", game: "clock", review: "film", setup: "sliders" },
-  views: { findings: findingsView, deals: dealsView, deal: dealView, game: gameView, review: reviewView, setup: setupView, guide: guideView, set: setView },
+  views: { findings: () => findingsView(), deals: dealsView, deal: dealView, game: gameView, review: reviewView, setup: setupView, guide: guideView, set: setView },
   home: ({ camera, settings }) => (camera.state === "none" ? "review" : settings.guided ? "findings" : "guide"),
 
   bar: ({ settings, camera, phase, game }) => [
@@ -25,8 +25,9 @@ start({
       game && [icon("clock"), minutes(Math.ceil(game.left_s))]),
   ],
 
-  warnings: ({ camera, storage, game }) => [
+  warnings: ({ camera, storage, game, hall }) => [
     !["watching", "none"].includes(camera.state) && `${t("display.unwatched")} ${t(`camera.${camera.state}`)} ${camera.trouble ? `(${camera.trouble})` : ""}`,
+    hall.state === "apart" && t("link.apart"),
     !storage.saving && t("warning.not-saving"),
     storage.saving && storage.recording === "full" && t("warning.full"),
     storage.damaged && t("warning.damaged", { file: storage.damaged }),

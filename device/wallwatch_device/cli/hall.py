@@ -1,0 +1,88 @@
+"""`wallwatch hall`: one view of many tables."""
+
+import ssl
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wallwatch_device.cli import options, serve
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.files import read_file
+from wallwatch_device.inputs.settings import read_settings
+
+PORT = 8480
+
+
+def hall(
+    host: serve.Host = "0.0.0.0",
+    port: serve.Port = PORT,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where the tournament and its keys are kept.")
+    ] = None,
+    rules: options.Rules = None,
+    settings: serve.SettingsFile = None,
+    broker_port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="For the hall's own Mosquitto. By default 8883.")
+    ] = None,
+    broker: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Use this MQTT broker, and start none.")
+    ] = None,
+    broker_ca: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Who signed that broker's certificate, if not the hall."),
+    ] = None,
+    allow_host: serve.HostNames = None,
+    pair: Annotated[
+        bool, typer.Option("--pair", help="Let this laptop's browser pair, as at first start.")
+    ] = False,
+) -> None:
+    """Join many tables: one queue of findings, one clock and one ruleset.
+
+    WALLWATCH_TOKEN presets a referee's token.
+    """
+    from wallwatch_device.hall.broker import PORT as BROKER_PORT
+    from wallwatch_device.hall.discovery import announced
+    from wallwatch_device.hall.joining import Address
+    from wallwatch_device.hall.messages import SHARED_SETTINGS
+    from wallwatch_device.hall.service import Hall
+    from wallwatch_device.hall.site import HallSite
+    from wallwatch_device.table.refusals import Refused
+    from wallwatch_device.table.web.server import listen, network_url
+
+    if broker_port if broker else broker_ca:
+        raise UnusableInput("--broker-ca goes with --broker, and --broker-port without it")
+    serve.log_to_standard_error()
+    readers = {
+        name: reader
+        for name, reader in serve.TABLE_SETTINGS.items()
+        if name.partition(".")[0] in (*SHARED_SETTINGS, "name", "format")
+    }
+    changes = serve.as_changes(read_settings(settings, readers) if settings else {}, rules)
+    authority = _read_authority(broker_ca) if broker_ca else None
+    with listen(host, port) as listener:
+        here = Address(*listener.getsockname()[:2])
+        try:
+            other = Address.read(broker, BROKER_PORT) if broker else None
+            service = Hall(data or serve.usual_data_folder("wallwatch-hall"))
+            service.change_settings(changes)
+        except Refused as error:
+            raise UnusableInput(str(error)) from None
+        site = HallSite(service, listener, serve.preset_token(), allow_host or ())
+        if pair:
+            site.pairing.open_on_display()
+        with service.running(here.host, broker_port, other, authority), announced(service.authority.id, here):
+            print(f"On this laptop:   {site.url}/\nReferees' page:   {network_url(listener)}/referee")
+            print(f"Tables join with: wallwatch serve --join {service.code}", flush=True)
+            site.run()
+
+
+def _read_authority(path: Path) -> str:
+    try:
+        text = read_file(path, 1).decode("ascii", "ignore")
+        ssl.create_default_context(cadata=text)
+    except UnusableInput as error:
+        raise UnusableInput(f"{path}: {error}") from None
+    except (ssl.SSLError, ValueError):
+        raise UnusableInput(f"{path}: this is not a certificate in PEM form") from None
+    return text

@@ -1,0 +1,89 @@
+"""The hall's game clock, and each table's where it has been paused or extended alone."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wallwatch_device.table.clock import Clock, Moment
+from wallwatch_device.table.names import new_id
+from wallwatch_device.table.records import HallClock
+from wallwatch_device.table.refusals import Refused
+from wallwatch_device.table.store import Store
+from wallwatch_device.table.views import Json
+
+EVERY_TABLE = "all"
+Action = Literal["pause", "resume", "extend", "end"]
+
+
+class _Noted(Struct, frozen=True):
+    clock: HallClock
+    at: Moment
+    date: float
+
+
+class Clocks:
+    """Use it under the store's lock."""
+
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._store = store
+        self._clock = clock
+        self._noted = store.database.get("clocks", dict[str, _Noted]) or {}
+
+    def of(self, table: str) -> HallClock | None:
+        """As it stands now."""
+        if not (noted := self._noted.get(table) or self._noted.get(EVERY_TABLE)):
+            return None
+        if not noted.clock.running:
+            return noted.clock
+        now = self._clock.moment()
+        # Unlike a Pi, a laptop keeps the date while it is off.
+        passed_s = now.since(noted.at) if now.boot == noted.at.boot else self._clock.date() - noted.date
+        return replace(noted.clock, played_s=noted.clock.played_s + max(0.0, passed_s))
+
+    def view(self, table: str) -> Json | None:
+        if not (clock := self.of(table)) or clock.ended:
+            return None
+        left_s = max(0.0, self._store.settings.game_s + clock.extra_s - clock.played_s)
+        state = "time-up" if not left_s else "running" if clock.running else "paused"
+        return {"number": clock.number, "state": state, "left_s": round(left_s, 1)}
+
+    def next_number(self, table: str) -> int:
+        own = [self.of(table)] if table != EVERY_TABLE else [noted.clock for noted in self._noted.values()]
+        return max((clock.number for clock in own if clock), default=0) + 1
+
+    def start(self, table: str, number: int) -> None:
+        """Starting all leaves alone any table that has begun the same game early."""
+        if self.view(table):
+            raise Refused("A game is under way. End it first.")
+        early = {id: noted for id, noted in self._noted.items() if not noted.clock.ended}
+        if table == EVERY_TABLE and any(noted.clock.number != number for noted in early.values()):
+            raise Refused("Another game is under way at some tables. End it first.")
+        started = self._note(HallClock(order="", game=new_id(), number=number))
+        self._save((early if table == EVERY_TABLE else self._noted) | {table: started})
+
+    def act(self, table: str, action: Action, seconds: float = 0.0) -> None:
+        changes: dict[Action, Callable[[HallClock], HallClock]] = {
+            "pause": lambda clock: replace(clock, running=False),
+            "resume": lambda clock: replace(clock, running=True),
+            "extend": lambda clock: self._extended(clock, seconds),
+            "end": lambda clock: replace(clock, running=False, ended=True),
+        }
+        clocks = {id: self.of(id) for id in (self._noted if table == EVERY_TABLE else [table])}
+        changed = {id: self._note(changes[action](c)) for id, c in clocks.items() if c and not c.ended}
+        if not changed:
+            raise Refused("No game is under way.")
+        self._save(self._noted | changed)
+
+    def _extended(self, clock: HallClock, seconds: float) -> HallClock:
+        # The clock stood at zero from time up, so all of an extension can be played.
+        played_s = min(clock.played_s, self._store.settings.game_s + clock.extra_s)
+        return replace(clock, played_s=played_s, extra_s=clock.extra_s + seconds)
+
+    def _note(self, clock: HallClock) -> _Noted:
+        return _Noted(replace(clock, order=new_id()), self._clock.moment(), self._clock.date())
+
+    def _save(self, noted: dict[str, _Noted]) -> None:
+        self._store.database.put("clocks", noted)
+        self._noted = noted

@@ -1,0 +1,224 @@
+"""A table's side of the link to a hall. It has threads of its own, and checking never waits for them."""
+
+import logging
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from queue import SimpleQueue
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.hall import certificates, messages
+from wallwatch_device.hall.connection import Connection
+from wallwatch_device.hall.joining import Address, Application, NoHall, Welcome, apply_to
+from wallwatch_device.hall.messages import Answer, Asked, Directive, Removed
+from wallwatch_device.hall.reporter import Reporter
+from wallwatch_device.table.refusals import Refused
+from wallwatch_device.table.service import Table
+
+log = logging.getLogger(__name__)
+SEARCH_AGAIN_S = 20.0
+_DOWN: msgspec.json.Decoder[messages.Down] = msgspec.json.Decoder(messages.Down)
+
+
+class Membership(Struct, frozen=True):
+    welcome: Welcome
+    host: str
+    """The hall's."""
+    searched: bool
+    """Nobody gave the address, so the hall is looked for again when it stops answering."""
+    since: int
+    """The feed's number at joining. Earlier deals are not the hall's business."""
+
+
+class Link:
+    def __init__(self, table: Table, own_host: str) -> None:
+        self.trouble: str | None = None
+        self.membership = table.database.get("hall", Membership)
+        self._table = table
+        self._own_host = own_host
+        self._wanted: tuple[str, Address | None] | None = None
+        self._asked_at = 0
+        self._session: _Session | None = None
+        self._wake = threading.Event()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="link", daemon=True)
+        table.store.listeners.append(self._wake.set)
+
+    @property
+    def state(self) -> str:
+        if self._wanted:
+            return "joining"
+        if not self.membership:
+            return "alone"
+        return "connected" if (session := self._session) and session.connection.ready.is_set() else "apart"
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def join(self, code: str, hall: Address | None) -> None:
+        """With no address, every hall on the network is tried. Raises `Refused`."""
+        table = self._table
+        application = Application(certificates.public_half(self._key()), table.store.settings.name)
+        welcome, host = self._apply(code, hall, application)
+        with table.store.lock:
+            before = self.membership
+            since = before.since if before and before.welcome.hall == welcome.hall else self._unsent_from()
+            self._belong(Membership(welcome, host, hall is None, since))
+        table.change_settings({"name": welcome.name})
+
+    def join_when_possible(self, code: str, hall: Address | None) -> None:
+        """For a table that is switched on before its hall."""
+        self._wanted = code, hall
+        self._asked_at = self._table.store.sequence()
+
+    def leave(self) -> None:
+        self._belong(None)
+
+    def _belong(self, membership: Membership | None) -> None:
+        with self._table.store.lock:
+            if membership:
+                self._table.database.put("hall", membership)
+            else:
+                self._table.database.forget("hall")
+            self.membership, self.trouble, self._wanted = membership, None, None
+            self._table.store.announce()
+
+    def _unsent_from(self) -> int:
+        """What happened while the table waited for its hall is the hall's too."""
+        return self._asked_at if self._wanted else self._table.store.sequence()
+
+    def _key(self) -> str:
+        with self._table.store.lock:
+            if (key := self._table.database.get("hall-key", str)) is None:
+                self._table.database.put("hall-key", key := certificates.new_key())
+            return key
+
+    def _apply(self, code: str, hall: Address | None, application: Application) -> tuple[Welcome, str]:
+        if hall:
+            return apply_to(hall, code, application), hall.host
+        from wallwatch_device.hall.discovery import halls  # Slow to import, and seldom needed.
+
+        refusal: Refused = NoHall("No hall was found on this network. Give its address.")
+        for _, found in halls(self._own_host):
+            try:
+                return apply_to(found, code, application), found.host
+            except Refused as error:
+                refusal = error if isinstance(refusal, NoHall) else refusal
+        raise refusal
+
+    def _run(self) -> None:
+        next_try = 0.0
+        while not self._stopping:
+            self._wake.clear()
+            try:
+                if self._wanted and time.monotonic() >= next_try:
+                    self._try_to_join(*self._wanted)
+                    next_try = time.monotonic() + messages.REPORT_S
+                self._keep_in_touch()
+            except Exception:
+                log.exception("The link to the hall failed, and will be tried again.")
+                time.sleep(1)
+            self._wake.wait(messages.REPORT_S)
+        if self._session:
+            self._session.close()
+
+    def _try_to_join(self, code: str, hall: Address | None) -> None:
+        try:
+            self.join(code, hall)
+        except Refused as refusal:
+            if str(refusal) != self.trouble:
+                log.warning("The table could not join the hall: %s", refusal)
+            self.trouble = str(refusal)
+            # A member goes on with its hall, which may only be switched off or have a newer code.
+            if self.membership or not isinstance(refusal, NoHall):
+                self._wanted = None
+
+    def _keep_in_touch(self) -> None:
+        membership = self.membership
+        if self._session and self._session.membership != membership:
+            self._session.close()
+            self._session = None
+        if not membership:
+            return
+        session = self._session = self._session or _Session(self._table, membership, self._key(), self._wake)
+        if not session.exchange():
+            self.leave()
+            self.trouble = "The hall has removed this table."
+        elif membership.searched and time.monotonic() - session.in_touch_at > SEARCH_AGAIN_S:
+            self._search_again(membership)
+            session.in_touch_at = time.monotonic()
+
+    def _search_again(self, membership: Membership) -> None:
+        from wallwatch_device.hall.discovery import halls
+
+        hosts = [found.host for id, found in halls(self._own_host) if id == membership.welcome.hall]
+        if hosts and self.membership == membership:
+            # A laptop may have several addresses, of which only one can be reached: take them in turn.
+            turn = hosts.index(membership.host) + 1 if membership.host in hosts else 0
+            self._belong(replace(membership, host=hosts[turn % len(hosts)]))
+
+
+class _Session:
+    def __init__(self, table: Table, membership: Membership, key: str, wake: threading.Event) -> None:
+        self.membership = membership
+        self.in_touch_at = time.monotonic()
+        self._wake = wake
+        self._reporter = Reporter(table, membership.since)
+        self._inbox: SimpleQueue[Directive | Removed] = SimpleQueue()
+        # Cutting a still from a clip must not hold up a finding.
+        self._answering = ThreadPoolExecutor(1, "answers")
+        welcome, login = membership.welcome, certificates.login_of(certificates.public_half(key))
+        self._topic = messages.from_table(login)
+        self.connection = Connection(
+            Address(welcome.broker_host or membership.host, welcome.broker_port),
+            login,
+            certificates.client_context(
+                key, welcome.certificate, welcome.broker_authority, welcome.check_broker_name
+            ),
+            messages.to_table(login),
+            self._receive,
+            wake.set,
+        )
+
+    def exchange(self) -> bool:
+        """False if the hall has removed the table."""
+        while not self._inbox.empty():
+            if isinstance(message := self._inbox.get(), Removed):
+                return False
+            self._reporter.follow(message)
+        if self.connection.ready.is_set():
+            self.in_touch_at = time.monotonic()
+            for report in self._reporter.reports():
+                self.connection.send(self._topic, report)
+        return True
+
+    def close(self) -> None:
+        self.connection.close()
+        self._answering.shutdown(cancel_futures=True)
+
+    def _receive(self, _topic: str, payload: bytes) -> None:
+        with suppress(msgspec.DecodeError):  # A later release's message.
+            message = _DOWN.decode(payload)
+            if isinstance(message, Directive | Removed):
+                self._inbox.put(message)
+                self._wake.set()
+            else:
+                self._answering.submit(self._answer, message)
+
+    def _answer(self, question: Asked) -> None:
+        try:
+            answer = Answer(question.id, self._reporter.answer(question))
+        except (Refused, UnusableInput) as refusal:
+            answer = Answer(question.id, refusal=str(refusal))
+        self.connection.send(self._topic, answer)

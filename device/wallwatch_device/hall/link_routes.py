@@ -1,0 +1,33 @@
+"""Joining and leaving a hall, on a table's own site."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from starlette.routing import Route
+
+from wallwatch_device.hall.joining import Address
+from wallwatch_device.hall.link import Link
+from wallwatch_device.table.views import Json
+from wallwatch_device.table.web.access import Access, Call
+
+
+class _Join(Struct, forbid_unknown_fields=True):
+    code: Annotated[str, Meta(max_length=64)]
+    address: Annotated[str, Meta(max_length=300)] = ""
+
+
+def link_view(link: Link) -> Json:
+    membership = link.membership
+    return {"state": link.state, "host": membership and membership.host, "trouble": link.trouble}
+
+
+def link_routes(access: Access, link: Link) -> list[Route]:
+    def join(call: Call) -> Json:
+        asked = call.json(_Join)
+        link.join(asked.code, Address.read(asked.address) if asked.address.strip() else None)
+        return link_view(link)
+
+    return [
+        access.route("PUT", "/api/v1/hall", join),
+        access.route("DELETE", "/api/v1/hall", lambda _: link.leave()),
+    ]

@@ -1,0 +1,83 @@
+"""Reads the rows of a CSV file or an Excel workbook, as a spreadsheet program saves them."""
+
+import csv
+import io
+import warnings
+import zipfile
+from dataclasses import dataclass
+from itertools import islice
+
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.files import MB
+from wallwatch_device.inputs.text import decode
+
+MOST_MB = 5
+MOST_ROWS = 50_000
+MOST_COLUMNS = 60
+_MOST_UNPACKED_MB = 50
+_CODE_PAGES = {"en": "cp1252", "pl": "cp1250", "zh": "gb18030"}
+_SAVE_AS = "save it as .xlsx, with no password, or as CSV"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: list[tuple[int, list[str]]]
+    """With their numbers."""
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
+
+
+def workbook_sheets(data: bytes) -> list[Sheet]:
+    from openpyxl import load_workbook  # Slow to import.
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_MB * MB:
+                raise UnusableInput(f"the workbook unpacks to more than {_MOST_UNPACKED_MB} MB")
+        with warnings.catch_warnings(action="ignore"):
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            # Some programs write a wrong size into the sheet, so it is not trusted.
+            cells = [s.iter_rows(1, MOST_ROWS + 1, 1, MOST_COLUMNS, values_only=True) for s in shown]
+            return [
+                _sheet(sheet.title, [(n, [_text(cell) for cell in row]) for n, row in enumerate(rows, 1)])
+                for sheet, rows in zip(shown, cells, strict=True)
+            ]
+    except UnusableInput:
+        raise
+    except Exception:  # openpyxl passes on whatever its parsers raise.
+        raise UnusableInput(f"this kind of spreadsheet cannot be read: {_SAVE_AS}") from None
+
+
+def text_of(data: bytes, language: str) -> tuple[str, str | None]:
+    """The text, and the old code page that had to be assumed, if any: Excel's "CSV" names none."""
+    text = decode(data)
+    if "\ufffd" not in text:
+        return text, None
+    try:
+        return decode(data.decode(_CODE_PAGES[language]).encode()), _CODE_PAGES[language]
+    except UnicodeError:
+        raise UnusableInput('the letters cannot be read: save it as "CSV UTF-8" or as .xlsx') from None
+
+
+def split(text: str, separator: str) -> Sheet:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
+    try:
+        return _sheet("", [(reader.line_num, list(map(_text, row))) for row in islice(reader, MOST_ROWS + 1)])
+    except csv.Error as error:
+        raise UnusableInput(f"row {reader.line_num}: {error}") from None
+
+
+def _sheet(name: str, rows: list[tuple[int, list[str]]]) -> Sheet:
+    if any(any(cells) for _, cells in rows[MOST_ROWS:]):
+        raise UnusableInput(f"there are more than {MOST_ROWS:,} rows")
+    return Sheet(name, [(number, cells) for number, cells in rows if any(cells)])
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        cell = int(cell)
+    return "" if cell is None else " ".join(str(cell).split())

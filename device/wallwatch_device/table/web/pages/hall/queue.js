@@ -1,0 +1,31 @@
+// The hall's one queue. A referee claims a finding, so that two do not run to it.
+
+import { h, show } from "../dom.js";
+import { call } from "../referee/api.js";
+import { button, chip, tableName } from "../referee/controls.js";
+import { findingCard, findingsView } from "../referee/findings.js";
+import { t } from "../words.js";
+
+export function queueView() {
+  const [view, more] = [findingsView(claimableCard), h("div")];
+  view.node.append(more);
+  return {
+    node: view.node,
+    refresh(status, findings, waiting) {
+      view.refresh(status, findings);
+      show(more, waiting - findings.length, (count) => count > 0 && h("p", { class: "soft" }, t("hall.more", { count })));
+    },
+  };
+}
+
+export function claimableCard(finding) {
+  const { id, claim } = finding;
+  const card = findingCard(finding, true);
+  card.classList.toggle("taken", Boolean(claim && !claim.yours));
+  card.prepend(h("div", { class: "row spread" },
+    h("a", { class: "where", href: `#table/${finding.table}` }, tableName(finding.table_name)),
+    claim && chip(claim.yours ? "good" : "", claim.yours ? t("hall.yours") : t("hall.claimed", claim)),
+    claim?.yours && button(t("hall.release"), () => call("DELETE", `findings/${id}/claim`)),
+    !claim && button(t("hall.claim"), () => call("PUT", `findings/${id}/claim`))));
+  return card;
+}

@@ -1,0 +1,45 @@
+// The tournament's figures, to read, print or export.
+
+import { h, show } from "../dom.js";
+import { get } from "../referee/api.js";
+import { button, complain, field, page, tableName, when } from "../referee/controls.js";
+import { t } from "../words.js";
+
+export function resultsView(_, { settings }) {
+  const [sheet, links] = [h("div", { class: "column" }), h("div", { class: "even" })];
+  const game = field(t("deals.game"), { type: "number", min: 1, placeholder: t("hall.every-game"), oninput: () => load().catch(complain) });
+
+  // It reads every deal, so it is not fetched again each time that one changes.
+  async function load() {
+    const number = game.lastChild.value;
+    const found = await get(`results?game=${number}`);
+    if (number !== game.lastChild.value) return;
+    const about = [settings.name, number ? t("game.number", { number }) : t("hall.every-game"), t(`rules.${settings.rules}`), when(Date.now())];
+    show(sheet, [found, about], () => [h("p", { class: "soft" }, about.filter(Boolean).join(" · ")), drawResults(found)]);
+    show(links, number, () => [
+      button(t("results.print"), () => load().then(() => print()), { class: "primary" }),
+      h("a", { class: "button", href: `/api/v1/results.csv?game=${number}`, download: "" }, t("deals.export", { kind: "CSV" })),
+      h("a", { class: "button", href: "#deals" }, t("tab.deals")),
+    ]);
+  }
+  load().catch(complain);
+  return { node: page(t("tab.results"), h("div", { class: "card column controls" }, game, links), sheet) };
+}
+
+const grid = (title, heads, rows) => h("section", { class: "card figures", tabindex: 0, "aria-label": title }, h("h2", {}, title),
+  h("table", {},
+    h("thead", {}, h("tr", {}, heads.map((head) => h("th", { scope: "col" }, head)))),
+    h("tbody", {}, rows.map(([name, ...cells]) => h("tr", {}, h("th", { scope: "row" }, name), cells.map((cell) => h("td", {}, cell)))))));
+
+function drawResults({ titles, total, tables }) {
+  const counts = (row) => [row.deals, row.correct, row.fault, row.unverified, row.dismissed, row.open];
+  const where = (rule) => tables.filter(({ findings }) => findings[rule]).map(({ name, findings }) => `${tableName(name)}: ${findings[rule]}`).join(", ");
+  return [
+    grid(t("tab.deals"),
+      [t("results.table"), t("results.checked"), t("verdict.correct"), t("verdict.fault"), t("verdict.unverified"), t("results.dismissed"), t("findings.title")],
+      [[t("results.total"), ...counts(total)], ...tables.map((row) => [tableName(row.name), ...counts(row)])]),
+    grid(t("tab.findings"), [t("results.rule"), t("results.total"), t("tab.tables")],
+      Object.entries(titles).map(([rule, title]) => [title, total.findings[rule], where(rule)])),
+    h("p", { class: "soft" }, t("results.method")),
+  ];
+}

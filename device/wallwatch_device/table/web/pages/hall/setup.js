@@ -1,0 +1,31 @@
+// The code that tables join with, and the settings that reach them all.
+
+import { h, show } from "../dom.js";
+import { call, get } from "../referee/api.js";
+import { ask, button, card, page } from "../referee/controls.js";
+import { phones } from "../referee/phones.js";
+import { audiences, displayChoices, flag, group, nameField, number, pageLanguage, rulesGroup } from "../referee/settings.js";
+import { t } from "../words.js";
+
+export function joinCard() {
+  const body = h("div", { class: "column" });
+  const renew = () => ask(t("hall.new-code"), h("p", {}, t("hall.new-code-sure")), t("hall.new-code"), () => call("POST", "code").then(refresh));
+  const refresh = async () => show(body, await get("code"), ({ code, address }) => [h("p", {}, t("hall.join-how", { address })), h("p", { class: "code" }, code)]);
+  return { node: card(t("hall.add-table"), body, button(t("hall.new-code"), renew)), refresh };
+}
+
+export function setupView(_, { settings }) {
+  const [joining, told, paired] = [joinCard(), audiences(), phones()];
+  return {
+    node: page(t("tab.setup"),
+      h("div", { class: "card column" }, pageLanguage(), nameField(t("hall.title"), settings)),
+      joining.node,
+      h("p", { class: "soft" }, t("hall.settings-reach")),
+      group("display", displayChoices(settings)),
+      rulesGroup(settings),
+      told.node,
+      group("recording", flag(settings, "recording"), number(settings, "retention_days", 1)),
+      group("phones", paired.node)),
+    refresh: () => Promise.all([joining, told, paired].map((part) => part.refresh())),
+  };
+}

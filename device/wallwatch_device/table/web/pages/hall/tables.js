@@ -1,0 +1,75 @@
+// A tile for each table, and one table by itself.
+
+import { h, icon, minutes, show, showEach } from "../dom.js";
+import { call, get } from "../referee/api.js";
+import { ask, button, page, tableName } from "../referee/controls.js";
+import { t } from "../words.js";
+import { clockCard } from "./game.js";
+import { claimableCard } from "./queue.js";
+import { joinCard } from "./setup.js";
+
+/** Tiles are fetched about once a second, however often the status comes. */
+function polling(draw) {
+  let [busy, askedAt] = [false, -Infinity];
+  return async () => {
+    if (busy || performance.now() - askedAt < 700) return;
+    [busy, askedAt] = [true, performance.now()];
+    // The frame of the page says so, if the hall is gone.
+    const answer = await get("tables").catch(() => null);
+    busy = false;
+    if (answer) draw(answer.tables);
+  };
+}
+
+function facts({ silent, heard_s, phase, camera, saving, game, findings, unsent_rulings, name }) {
+  return {
+    name, findings,
+    kind: silent ? "silent" : camera !== "watching" || !saving ? "troubled" : "",
+    state: silent ? t("hall.silent") : phase ? t(`phase.${phase}`) : t(`camera.${camera}`),
+    game: game && [t("hall.hand", game), game.state !== "running" && t(`game.${game.state}`), minutes(Math.ceil(game.left_s))].filter(Boolean).join(" · "),
+    notes: [
+      saving === false && t("hall.not-saving"),
+      unsent_rulings > 0 && t("hall.unsent", { count: unsent_rulings }),
+      [camera === "watching" && t("hall.camera-on"), heard_s === null ? t("hall.unheard") : t("hall.heard", { time: minutes(heard_s) })].filter(Boolean).join(" · "),
+    ].filter(Boolean),
+  };
+}
+
+const drawTile = ({ name, findings, kind, state, game, notes }) => h("span", { class: `card tile ${kind} ${findings ? "called" : ""}` },
+  h("span", { class: "row spread" }, h("strong", {}, tableName(name)),
+    findings > 0 && h("span", { class: "chip bad", role: "img", "aria-label": `${t("findings.title")}: ${findings}` }, icon("alert"), findings)),
+  h("span", { class: "state" }, kind && icon("unseen"), state),
+  game && h("span", {}, game),
+  notes.map((note) => h("span", { class: "soft" }, note)));
+
+export function tablesView() {
+  const [tiles, none] = [h("div", { class: "tiles" }), joinCard()];
+  return {
+    node: page(t("tab.tables"), tiles, none.node),
+    refresh: ({ tables }) => tables.joined || none.refresh(),
+    tick: polling((tables) => {
+      // The links stay and their content changes, so that a tap or the focus is not lost each second.
+      showEach(tiles, tables.map(({ id }) => id), (id) => h("a", { href: `#table/${id}` }));
+      tables.forEach((table, n) => show(tiles.children[n], facts(table), drawTile));
+      none.node.hidden = tables.length > 0;
+    }),
+  };
+}
+
+export function tableView(id) {
+  const [tile, list, clock] = [h("div"), h("div", { class: "column" }), clockCard(id)];
+  const remove = () => ask(t("hall.remove"), h("p", {}, t("hall.remove-sure")), t("hall.remove"), () => call("DELETE", `tables/${id}`));
+  const node = page(t("tab.tables"), tile, clock.node, list, button(t("hall.remove"), remove, { class: "danger" }));
+  return {
+    tab: "tables",
+    node,
+    refresh: (_, findings) => showEach(list, findings.filter((finding) => finding.table === id), claimableCard),
+    tick: polling((tables) => {
+      const table = tables.find((other) => other.id === id);
+      if (!table) return node.isConnected && location.replace("#tables");
+      node.querySelector("h1").textContent = tableName(table.name);
+      show(tile, facts(table), drawTile);
+      clock.draw(table.ordered, table.next_game);
+    }),
+  };
+}

@@ -1,0 +1,64 @@
+// Controls for settings, at a table or in a hall. Each is saved as it is changed.
+
+import { h, show } from "../dom.js";
+import { SIDES } from "../walls.js";
+import { LANGUAGES, language, t } from "../words.js";
+import { call, get } from "./api.js";
+import { check, choice, complain, field, toast } from "./controls.js";
+import { chooseLanguage } from "./shell.js";
+
+/** A control whose change is refused goes back to its saved value. */
+function saving(read, saved) {
+  async function onchange({ target }) {
+    const property = target.type === "checkbox" ? "checked" : "value";
+    try {
+      if (!target.checkValidity()) throw new Error(target.validationMessage);
+      await call("PATCH", "settings", read(target[property]));
+      saved = target[property];
+      toast(t("saved"));
+    } catch (error) {
+      target[property] = saved;
+      complain(error);
+    }
+  }
+  return { onchange };
+}
+
+export const select = (settings, name, options, convert = String) =>
+  choice(t(`setting.${name}`), options, settings[name], saving((value) => ({ [name]: convert(value) }), settings[name]));
+export const flag = (settings, name) => check(t(`setting.${name}`), { checked: settings[name], ...saving((value) => ({ [name]: value }), settings[name]) });
+const named = (group, names) => names.map((name) => [name, t(`${group}.${name}`)]);
+
+export function number(settings, name, min, unit = 1) {
+  const value = settings[name] / unit;
+  return field(t(`setting.${name}`), { type: "number", required: true, min, value, ...saving((typed) => ({ [name]: typed * unit }), value) });
+}
+
+export const displaySide = (settings) => select(settings, "display_side", named("side", SIDES));
+
+export const group = (name, ...content) => h("details", { class: "card" }, h("summary", {}, t(`setup.${name}`)), h("div", { class: "column" }, content));
+
+export const pageLanguage = () =>
+  choice(t("setup.page-language"), Object.entries(LANGUAGES), language, { onchange: ({ target }) => chooseLanguage(target.value) });
+
+export const nameField = (label, settings) => field(label, { value: settings.name, maxlength: 60, ...saving((name) => ({ name }), settings.name) });
+
+export const displayChoices = (settings) => [
+  select(settings, "mode", named("mode", ["tournament", "coach", "trial"])),
+  select(settings, "language", Object.entries(LANGUAGES)),
+];
+
+export const rulesGroup = (settings) => group("rules",
+  select(settings, "rules", named("rules", ["mcr-thrower-wall", "mcr-east-wall", "mcr"])),
+  number(settings, "first_discard_s", 1), number(settings, "game_s", 1, 60), number(settings, "closing_call_s", 0, 60),
+  flag(settings, "finish_last_hand"));
+
+export function audiences() {
+  const list = h("div", { class: "column" });
+  async function refresh() {
+    const { rules } = await get("rules");
+    show(list, rules.length, () => rules.map(({ rule, title, told }) =>
+      choice(title, named("told", ["table", "referee", "off"]), told, saving((value) => ({ alerts: { [rule]: value } }), told))));
+  }
+  return { node: group("audiences", list), refresh };
+}

@@ -1,0 +1,119 @@
+import shutil
+import socket
+import ssl
+import subprocess
+from contextlib import closing
+from pathlib import Path
+from queue import SimpleQueue
+
+import httpx
+import pytest
+
+from tests.device.hall.halls import ServedHall, mosquitto_of
+from tests.device.table.doubles import until
+from tests.device.table.processes import WALLWATCH, running
+from tests.device.table.serving import BROKEN_S, Served, deal
+from wallwatch_device.hall import broker, certificates, messages
+from wallwatch_device.hall.connection import Connection
+from wallwatch_device.hall.joining import Address, Application, apply_to
+
+
+def joined(hall):
+    """A table's login, its connection, and what arrives on it."""
+    key, inbox = certificates.new_key(), SimpleQueue()
+    public = certificates.public_half(key)
+    welcome = apply_to(Address("127.0.0.1", hall.port), hall.hall.code, Application(public, ""))
+    tls = certificates.client_context(key, welcome.certificate, welcome.broker_authority, False)
+    login, address = certificates.login_of(public), Address("127.0.0.1", welcome.broker_port)
+    connection = Connection(address, login, tls, "#", lambda topic, _: inbox.put(topic), lambda: None)
+    assert connection.ready.wait(60)
+    return login, connection, inbox
+
+
+def report(name):
+    fields = {"phase": "idle", "camera": "none", "saving": True, "game": None, "notices": ()}
+    return messages.Report(name=name, settings_mark="", clock_order=None, after=None, **fields)
+
+
+def test_a_table_publishes_and_reads_only_as_itself(hall):
+    (one, first, inbox), (two, second, _) = joined(hall), joined(hall)
+    with closing(first), closing(second):
+        first.send(messages.from_table(two), report("not its own"))
+        first.send(messages.to_table(one), messages.Removed())
+        first.send(messages.from_table(one), messages.GameNow("paused", 1, 0))
+        first.send(messages.from_table(one), report("its own"))
+        until(lambda: hall.tile("its own"))
+        assert hall.tile("2")["silent"]
+        second.send(messages.from_table(two), report("the other"))
+        until(lambda: hall.tile("the other"))
+        hall.send("game/start")
+        assert [inbox.get(timeout=60) for _ in range(2)] == [messages.to_table(one)] * 2
+
+    port = hall.hall.database.get("broker-port", int)
+    context = ssl.create_default_context(cadata=hall.hall.authority.certificate)
+    context.check_hostname = False
+    with (
+        context.wrap_socket(socket.create_connection(("127.0.0.1", port), 60)) as no_certificate,
+        pytest.raises(ssl.SSLError),
+    ):
+        no_certificate.recv(1)
+
+
+def test_the_code_admits_a_table_and_only_referees_get_anything_else(hall):
+    table = hall.table("", deal(10), join=False)
+
+    def join(code, address=hall.url):
+        return table.referee.put("/api/v1/hall", json={"code": code, "address": address})
+
+    assert "not an address" in join("x", "a b:c").text
+    assert "not this hall's code" in join("2345-6789-ABCD-EFGH").text
+    assert hall.get("tables")["tables"] == []
+    code = hall.get("code")["code"]
+    join(code).raise_for_status()
+    table.see_until(BROKEN_S)
+    assert until(hall.findings)[0]["table_name"] == table.display()["name"] == "1"
+
+    hall.send(f"tables/{hall.tile('1')['id']}", "DELETE")
+    until(lambda: table.get("status")["hall"]["state"] == "alone")
+    assert (hall.get("tables")["tables"], len(hall.deals())) == ([], 1)
+    assert ["Too many" in join(code).text for _ in range(5)] == [False] * 4 + [True]
+
+    with httpx.Client(base_url=hall.url, verify=False) as stranger:
+        for route in hall.site._routes():
+            if route.path not in ("/", "/healthz", "/api/v1/join", "/api/v1/pair", "/pages/{name:path}"):
+                assert stranger.request(min(route.methods), route.path).status_code == 401, route.path
+        assert stranger.get("/").headers["location"] == "/referee"
+
+
+def test_the_command_starts_a_broker_is_found_by_a_table_and_leaves_nothing_when_killed(tmp_path):
+    with running("hall", "--data", tmp_path / "hall", "--port", 0, "--rules", "mcr-east-wall") as hall:
+        code, pid = hall.popen.stdout.readline().split()[-1], mosquitto_of(hall.popen.pid)
+        assert hall.api.get(f"{hall.url}healthz").status_code == 200
+        table = Served(tmp_path / "table")
+        try:
+            table.send("hall", "PUT", code=code)
+            until(lambda: table.get("settings")["rules"] == "mcr-east-wall")
+        finally:
+            table.stop()
+    until(lambda: not Path(f"/proc/{pid}").exists())
+
+    done = subprocess.run(
+        [*WALLWATCH, "hall", "--host", "127.0.0.1", "--port", "0", "--data", tmp_path / "table"],
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "holds a table's data" in done.stderr) == (2, True)
+
+
+def test_another_broker_can_be_used_with_the_files_that_the_hall_writes(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = Address(*probe.getsockname())
+    with closing(ServedHall(tmp_path, other=address)) as hall:
+        assert hall.referee.get(f"{hall.url}/healthz").status_code == 503
+        configuration = (
+            shutil.copytree(tmp_path / "hall" / "broker", tmp_path / "elsewhere") / "mosquitto.conf"
+        )
+        configuration.write_text(configuration.read_text().replace("0.0.0.0", "127.0.0.1"))
+        with broker.running(configuration.parent):
+            hall.table("1", deal(10)).see_until(BROKEN_S)
+            until(hall.findings)
