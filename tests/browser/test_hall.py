@@ -1,0 +1,98 @@
+import sys
+from contextlib import ExitStack, closing
+
+from playwright.sync_api import expect
+
+from tests.browser.looking import assert_usable, pair, press, tab, wait_for_pictures
+from tests.device.hall import patient
+from tests.device.hall.halls import ServedHall
+from tests.device.table.doubles import until
+from tests.device.table.processes import running
+from tests.device.table.serving import BROKEN_S, deal
+from wallwatch_device.cli.serve import SAMPLE
+
+WRONG_BREAK = "Broken after stack 14. 6 + 7 = 13: move the gap one stack to the right."
+PATIENT = (sys.executable, patient.__file__)
+MARKUP = "<img src=x onerror=f()>"
+
+
+def test_two_real_tables_reach_one_queue_and_a_ruling_reaches_its_table(screen, tmp_path):
+    with ExitStack() as stack:
+        hall = stack.enter_context(
+            running("hall", "--data", tmp_path / "hall", "--port", 0, WALLWATCH_TOKEN="")
+        )
+        code = hall.popen.stdout.readline().split()[-1]
+        laptop = screen("laptop", hall.url)
+        pair(laptop)
+        expect(laptop.locator(".code")).to_have_text(code)
+        tables = {}
+        for name, where in (("1", ()), ("2", ("--hall", hall.url))):
+            (settings := tmp_path / f"{name}.toml").write_text(f"name = {name}")
+            options = ("--data", tmp_path / name, "--settings", settings, "--port", 0, "--join", code, *where)
+            tables[name] = stack.enter_context(
+                running("serve", "--camera", SAMPLE, *options, program=PATIENT)
+            )
+        expect(laptop.locator(".tile strong")).to_have_text(["Table 1", "Table 2"])
+        tab(laptop, "findings")
+        findings = laptop.get_by_role("article").filter(has_text=WRONG_BREAK)
+        expect(findings).to_have_count(2, timeout=300_000)
+        second = findings.filter(has_text="Table 2")
+        second.get_by_role("button", name="I will go").click()
+        expect(second).to_contain_text("Yours")
+        wait_for_pictures(second, "img", 2)
+        second.get_by_role("button", name="Confirm").click()
+        expect(findings).to_have_count(1)
+
+        def signed(table):
+            found = [
+                f for d in table.get("deals")["deals"] for f in d["findings"] if f["rule"] == "break-position"
+            ]
+            return [ruling["by"] for finding in found for ruling in finding["rulings"]]
+
+        assert (until(lambda: signed(tables["2"])), signed(tables["1"])) == (["Ola"], [])
+
+
+def test_a_referee_runs_a_game_from_a_phone(screen, tmp_path):
+    with closing(ServedHall(tmp_path)) as hall:
+        table = hall.table(MARKUP, deal(10), join=False, guided=True)
+        at_table = screen("phone", f"{table.url}/referee#pair={table.site.pairing.invite().secret}")
+        pair(at_table)
+        tab(at_table, "setup")
+        at_table.get_by_text("Hall", exact=True).click()
+        press(at_table, "Join a hall")
+        at_table.get_by_label("The hall's code").fill(hall.hall.code)
+        at_table.get_by_label("Its address").fill(hall.url)
+        at_table.locator("dialog .primary").click()
+        expect(at_table.get_by_text("In touch with the hall")).to_be_visible()
+        at_table.close()
+
+        phone = screen("phone", f"{hall.url}/referee#pair={hall.site.pairing.invite().secret}")
+        pair(phone)
+        tab(phone, "game")
+        (seatings := tmp_path / "seatings.csv").write_text(f"Table;E;S;W;N\n{MARKUP};Ann;Bo;Cy;Di")
+        phone.get_by_label("A CSV or Excel file").set_input_files(seatings)
+        expect(phone.get_by_text("Ann · Bo · Cy · Di")).to_be_visible()
+        press(phone, "Start")
+        assert until(lambda: table.display()["game"])["players"]["E"] == "Ann"
+        assert_usable(phone)
+
+        table.see_until(BROKEN_S)
+        hall.send(f"findings/{until(hall.findings)[0]['id']}/claim", "PUT")
+        tab(phone, "tables")
+        phone.get_by_role("link", name=MARKUP).click()
+        expect(phone.get_by_text("WALLWATCH_TOKEN is going")).to_be_visible()
+        press(phone, "Pause")
+        expect(phone.locator(".tile")).to_contain_text("Hand 1 · Paused")
+        assert_usable(phone)
+        phone.locator("a[href^='#deal/']").click()
+        expect(phone.get_by_role("heading", level=1)).to_have_text(f"{MARKUP} · Game 1, hand 1")
+
+        tab(phone, "setup")
+        phone.get_by_text("Table display").click()
+        phone.locator("details select").first.select_option("coach")
+        until(lambda: table.display()["mode"] == "coach")
+        tab(phone, "results")
+        expect(phone.get_by_role("row", name=f"{MARKUP} 1 0 1 0 0 1")).to_be_visible()
+        assert_usable(phone)
+        phone.emulate_media(media="print")
+        expect(phone.locator("nav")).to_be_hidden()
