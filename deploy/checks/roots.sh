@@ -30,6 +30,7 @@ use_root() {
     mount -t tmpfs tmpfs "$ROOT/run"
     mount -t proc -o ro proc "$ROOT/proc"
     mount -t sysfs -o ro sysfs "$ROOT/sys"
+    [[ $arch == "$HOST_ARCH" ]] || describe_a_pi_4
     cp /etc/hosts /etc/resolv.conf "$ROOT/etc/"
     cp /etc/ssl/certs/ca-certificates.crt "$ROOT/etc/host-certificates.crt"
 }
@@ -37,6 +38,7 @@ use_root() {
 inside() {
     env -i PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 \
         DEBIAN_FRONTEND=noninteractive PIP_CERT=/etc/host-certificates.crt PIP_COMPILE=0 \
+        QEMU_CPU=cortex-a72 ORT_DISABLE_TELEMETRY=1 \
         ${PIP_INDEX_URL:+"PIP_INDEX_URL=$PIP_INDEX_URL"} "$(command -v chroot)" "$ROOT" "$@"
 }
 
@@ -44,6 +46,17 @@ emulate_arm64() {
     local table=/proc/sys/fs/binfmt_misc
     [[ -e $table/register ]] || mount -t binfmt_misc binfmt_misc "$table"
     [[ -e $table/qemu-aarch64 ]] || cat /usr/lib/binfmt.d/qemu-aarch64.conf >"$table/register"
+}
+
+# qemu 7 shows the host's /proc/cpuinfo, and onnxruntime crashes on reading an x86 there.
+describe_a_pi_4() {
+    local core
+    for ((core = 0; core < $(nproc --all); core++)); do
+        printf '%s\t: %s\n' processor "$core" Features "fp asimd evtstrm crc32 cpuid" "CPU implementer" 0x41 \
+            "CPU architecture" 8 "CPU variant" 0x0 "CPU part" 0xd08 "CPU revision" 3
+        echo
+    done >"$ROOT/run/cpuinfo"
+    mount --bind "$ROOT/run/cpuinfo" "$ROOT/proc/cpuinfo"
 }
 
 build_root() {

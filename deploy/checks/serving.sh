@@ -11,13 +11,14 @@ if [[ ${1-} != --inside ]]; then
     # A chroot can make no user namespace, so Chromium needs its other sandbox here.
     inside apt-get install -qq --no-install-recommends chromium-sandbox grim iproute2 socat strace >/dev/null
     # Every process ends with this namespace's first.
-    inside unshare --net --pid --fork /project/deploy/checks/serving.sh --inside
+    inside unshare --net --pid --kill-child /project/deploy/checks/serving.sh --inside
     echo "PASSED. The screen is in $ROOT/tmp/kiosk.png"
     exit
 fi
 
 await() {
-    for _ in {1..300}; do
+    local deadline=$((SECONDS + 240))
+    while ((SECONDS < deadline)); do
         "$@" 2>/dev/null && return
         kill -0 "$service" || fail "the service has stopped: $(cat /tmp/service.log)"
         sleep 1
@@ -52,13 +53,16 @@ as_kiosk() {
 }
 install -d -m 1777 /tmp/.X11-unix
 as_kiosk /usr/local/libexec/wallwatch/kiosk &>/tmp/kiosk.log &
-shows_the_pairing_code() {
+# The pairing code gives way to the red card of an alert, 12 seconds into the clip.
+shows_the_display() {
     as_kiosk grim /tmp/kiosk.png && /opt/wallwatch/current/bin/python -c '
 import cv2, sys
-sys.exit("/referee" not in cv2.QRCodeDetector().detectAndDecode(cv2.imread("/tmp/kiosk.png"))[0].lower())' && return
+screen = cv2.imread("/tmp/kiosk.png")
+is_alert = cv2.inRange(screen, (0, 0, 140), (80, 80, 255)).mean() > 25
+sys.exit(not is_alert and "/referee" not in cv2.QRCodeDetector().detectAndDecode(screen)[0].lower())' && return
     sleep 5 && false
 }
-await shows_the_pairing_code
+await shows_the_display
 
 step "Comparing the service's system calls with its unit's filter"
 kill "$(cat /var/lib/wallwatch/pid)"
