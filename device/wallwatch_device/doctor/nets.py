@@ -1,18 +1,14 @@
 """Whether the nets run on this machine."""
 
 import numpy as np
-import onnxruntime
 
 from wallwatch_device.doctor.diagnosis import Diagnosis
-from wallwatch_models import runtime
 from wallwatch_models.loading import load_nets
 from wallwatch_vision.photos import detect
 
 
 def examine_nets() -> Diagnosis:
     try:
-        for net in runtime.WEIGHTS.glob("*.onnx"):
-            onnxruntime.InferenceSession(net, providers=["CPUExecutionProvider"])
         load_nets()
         detect(np.zeros((64, 64, 3), np.uint8))
     # onnxruntime's errors have no common base of their own.

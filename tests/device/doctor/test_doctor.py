@@ -82,8 +82,10 @@ def test_a_camera_that_opens_and_gives_nothing_is_bad(monkeypatch):
 
 @pytest.mark.parametrize("net", sorted(runtime.WEIGHTS.glob("*.onnx")), ids=lambda net: net.stem)
 def test_a_damaged_net_is_named_and_the_rest_is_still_examined(tmp_path, monkeypatch, net):
+    shutil.copytree(runtime.WEIGHTS, tmp_path, dirs_exist_ok=True)
     (tmp_path / net.name).write_bytes(net.read_bytes()[:1000])
     monkeypatch.setattr(runtime, "WEIGHTS", tmp_path)
+    runtime._session.cache_clear()
     models, camera, *others = examine(str(SAMPLE), tmp_path, 26)
     assert (models.state, camera.state, len(others)) == ("bad", "skipped", 8)
     assert net.name in models.found
