@@ -28,8 +28,14 @@ class StripReading:
     """How far the wall lies below the strip's centre line, in pitches."""
 
 
-def read_strip(strip: Picture, whole: Picture | None = None) -> StripReading:
-    """`whole` is the same strip as it looked with every stack in place. Its width is a multiple of 8."""
-    both = cv2.merge([strip, np.zeros_like(strip) if whole is None else whole])
-    [[rows]] = run("strip", both[None])
+def read_strip(strip: Picture, whole: Picture | None = None, part: slice = slice(None)) -> StripReading:
+    """`whole` is the same strip as it looked with every stack in place.
+
+    Only `part` of the width, a multiple of 8 pixels, is read. The rest is given as empty.
+    """
+    both = cv2.merge([strip[:, part], np.zeros_like(strip[:, part]) if whole is None else whole[:, part]])
+    [[read]] = run("strip", both[None])
+    rows = np.zeros((len(read), strip.shape[1] // STEP), np.float32)
+    first = (part.start or 0) // STEP
+    rows[0], rows[:, first : first + read.shape[1]] = 1, read
     return StripReading(rows[:4], *rows[4:])

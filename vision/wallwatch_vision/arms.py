@@ -5,25 +5,39 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
-from wallwatch_vision.glance import Glance, Places
+from wallwatch_vision.chairs import Chairs
+from wallwatch_vision.glance import Cover, Glance
+from wallwatch_vision.hands import find_hands
 
 MEMORY_S = 20.0
-_STOPPED = 8.0
-_CHAIR_PITCHES = 28
-"""From the table's centre to a chair, in tile widths."""
+_STOPPED, _FASTEST = 8.0, 130.0
+_PLAINLY = math.cos(0.5)
+_UNCOVERING_S, _COVER_MEMORY_S = 0.25, 5.0
+_ALIKE = 0.8
+"""Radians between the ways home of two sightings of one hand."""
+
+
+@dataclass
+class _Owner:
+    """Shared by the sightings of one lingering hand, so that all of them together say whose it is."""
+
+    way: complex
+    chair: int
 
 
 class Hand(NamedTuple):
     t: float
-    chair: int
+    owner: _Owner
     fingers: complex
     speed: float
     """In tile widths a second."""
+
+    @property
+    def chair(self) -> int:
+        return self.owner.chair
 
 
 class Visit(NamedTuple):
@@ -34,82 +48,32 @@ class Visit(NamedTuple):
     """Seconds spent at the place, counted less the farther off and the faster the hand was."""
 
 
-class Chairs:
-    """Where the four players sit: 0 at the bottom of the picture, then counter-clockwise."""
-
-    def __init__(self, centre: complex, pitch: float, outward: complex) -> None:
-        self.centre, self.pitch = centre, pitch
-        # Walls are often angled, so their turn is only a first guess, which the players' arms then outweigh.
-        self._turn = outward**4 * 30
-        self._bottom = 1j
-        self._square_up()
-
-    def _square_up(self) -> None:
-        turn = cmath.rect(1, cmath.phase(self._turn) / 4)
-        self._bottom = max((turn * 1j**k for k in range(4)), key=lambda way: (way / self._bottom).real)
-
-    def way_to(self, chair: int) -> complex:
-        return complex(self._bottom * (-1j) ** chair)
-
-    def toward(self, way: complex) -> int:
-        return round(-cmath.phase(way / self._bottom) / (math.pi / 2)) % 4
-
-    def pointed_at(self, places: Places, homes: Places) -> Places:
-        """The ways from the centre to where the arms at `places`, followed home, pass the chairs."""
-        start, homes = (places - self.centre) / (_CHAIR_PITCHES * self.pitch), homes / (abs(homes) + 1e-6)
-        ahead = start * homes.conj()
-        end = start + homes * np.maximum(0, np.sqrt(np.maximum(0, 1 - ahead.imag**2)) - ahead.real)
-        return np.asarray(end / (abs(end) + 1e-6), np.complex128)
-
-    def learn(self, ways: Places) -> None:
-        self._turn = 0.995 * self._turn + complex((ways**4).sum())
-        self._square_up()
-
-
 class Arms:
     def __init__(self, chairs: Chairs) -> None:
         self.chairs = chairs
         self.hands: list[Hand] = []
         self._past: deque[tuple[float, float, list[Hand]]] = deque()
+        self._covers: deque[tuple[float, Cover]] = deque()
         self._t = -math.inf
 
     def see(self, t: float, glance: Glance) -> None:
         step, self._t = min(t - self._t, 0.25), t
-        self.hands = [
-            Hand(t, chair, fingers, self._speed(chair, fingers, step))
-            for chair, fingers in self._find(glance)
-        ]
+        found = [(self.chairs.pointed_at(*hand), hand[0]) for hand in find_hands(glance, self.chairs.pitch)]
+        self.hands = [self._hand(t, step, way, fingers) for way, fingers in found]
         self._past.append((t, step, self.hands))
         while t - self._past[0][0] > MEMORY_S:
             self._past.popleft()
+        self._covers.append((t, glance.cover))
+        while t - self._covers[0][0] > _COVER_MEMORY_S:
+            self._covers.popleft()
 
-    def _speed(self, chair: int, fingers: complex, step: float) -> float:
-        moved = min((abs(hand.fingers - fingers) for hand in self.hands if hand.chair == chair), default=0.0)
-        return moved / self.chairs.pitch / step
-
-    def _find(self, glance: Glance) -> list[tuple[int, complex]]:
-        reading = glance.reading
-        is_person = (reading.person > 0.5) | (reading.hand > 0.5)
-        bodies = cv2.connectedComponents(is_person.astype(np.uint8), connectivity=4)[1][is_person]
-        blobs = cv2.connectedComponents((reading.hand > 0.5).astype(np.uint8))[1][is_person]
-        places = glance.places(is_person)
-        homes = reading.home[0][is_person] + 1j * reading.home[1][is_person]
-        ways = self.chairs.pointed_at(places, homes)
-        square = (self.chairs.pitch / glance.cell) ** 2
-        found, headings = [], []
-        for blob in np.flatnonzero(np.bincount(blobs, minlength=1)[1:] > 2.5 * square) + 1:
-            for part in _parted(homes, np.flatnonzero(blobs == blob), 11 * square):
-                # The whole arm says more than the hand, unless it touches another player.
-                body = bodies == bodies[part[0]]
-                way = ways[body].sum() / body.sum()
-                if abs(way) < 0.88 or (way * ways[part].sum().conjugate()).real < 0:
-                    way = ways[part].sum()
-                reach = (places[part] * homes[part].sum().conjugate()).real
-                tips = part[reach.argsort()[: len(part) * 2 // 5 + 1]]
-                found.append((self.chairs.toward(way), complex(places[tips].sum() / len(tips))))
-                headings.append(way / (abs(way) + 1e-9))
-        self.chairs.learn(np.array(headings, np.complex128))
-        return found
+    def _hand(self, t: float, step: float, way: complex, fingers: complex) -> Hand:
+        before = _same_hand(self.hands, way, fingers)
+        moved = abs(before.fingers - fingers) / self.chairs.pitch if before else 3.0
+        owner = before.owner if before and moved < 2.5 else _Owner(0, 0)
+        owner.way = 0.9 * owner.way + way
+        owner.chair = self.chairs.toward(owner.way)
+        return Hand(t, owner, fingers, moved / step)
 
     def _between(self, since: float, until: float) -> list[tuple[float, list[Hand]]]:
         recent = itertools.takewhile(lambda moment: moment[0] >= since, reversed(self._past))
@@ -140,23 +104,31 @@ class Arms:
     def receiver(self, visit: Visit, place: complex, is_outside: Callable[[complex], bool]) -> int | None:
         """Who got what that visit lifted from `place`: known once the hand is home, or has stopped before
         another player or in another's hand."""
-        at, chairs, met = place, self.chairs, 0.0
-        for step, hands in self._between(visit.t, math.inf):
-            own = [hand for hand in hands if hand.chair == visit.chair]
-            if not own:
+        chairs, met = self.chairs, 0.0
+        moments = self._between(visit.t - 0.15, math.inf)
+        own = [hand for _, hands in moments[:4] for hand in hands if hand.chair == visit.chair]
+        if not own:
+            return visit.chair
+        hand = min(own, key=lambda each: abs(each.fingers - place))
+        is_plain = (hand.owner.way / abs(hand.owner.way) / chairs.way_to(hand.chair)).real > _PLAINLY
+        for step, hands in self._between(hand.t + 0.01, math.inf):
+            after = _same_hand(
+                [h for h in hands if h.chair == visit.chair or not is_plain], hand.owner.way, hand.fingers
+            )
+            if after is None or abs(after.fingers - hand.fingers) > _FASTEST * chairs.pitch * (
+                after.t - hand.t
+            ):
                 continue
-            hand = own[int(np.argmin([abs(each.fingers - at) for each in own]))]
+            hand = after
             at, way = hand.fingers, hand.fingers - chairs.centre
             if abs(at - place) < 3 * chairs.pitch:
                 continue
-            front = chairs.toward(way)
-            if front == visit.chair and is_outside(at):
-                return front
-            if hand.speed > _STOPPED:
-                continue
-            if is_outside(at) and (way / abs(way) / chairs.way_to(front)).real > 0.82:
-                return front
-            for other in hands:
+            front, has_stopped = chairs.toward(way), hand.speed < _STOPPED
+            if is_outside(at):
+                is_home = front == hand.chair and (has_stopped or (is_plain and front == visit.chair))
+                if is_home or (has_stopped and (way / abs(way) / chairs.way_to(front)).real > 0.82):
+                    return front
+            for other in hands if has_stopped else ():
                 if (
                     other.chair != hand.chair
                     and other.speed < _STOPPED
@@ -167,14 +139,16 @@ class Arms:
                         return other.chair
         return None
 
+    def covered_since(self, place: complex, t: float) -> float:
+        """When the last cover over a place began, as of `t`."""
+        since = t
+        for moment, cover in reversed(self._covers):
+            if moment < t - _UNCOVERING_S and not cover.reaches(place, 0.4 * self.chairs.pitch):
+                break
+            since = min(since, moment)
+        return since
 
-def _parted(homes: Places, blob: np.ndarray, least: float) -> list[np.ndarray]:
-    """Two players' hands that touch make one blob, whose halves lead home different ways."""
-    if len(blob) < 2 * least:
-        return [blob]
-    is_left = (homes[blob] * homes[blob].sum().conjugate()).imag > 0
-    left, right = blob[is_left], blob[~is_left]
-    is_one = (
-        min(len(left), len(right)) < least or abs(cmath.phase(homes[left].sum() / homes[right].sum())) < 1.1
-    )
-    return [blob] if is_one else [left, right]
+
+def _same_hand(hands: list[Hand], way: complex, fingers: complex) -> Hand | None:
+    alike = [hand for hand in hands if abs(cmath.phase(way * hand.owner.way.conjugate())) < _ALIKE]
+    return min(alike, key=lambda hand: abs(hand.fingers - fingers), default=None)

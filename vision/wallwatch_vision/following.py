@@ -10,7 +10,9 @@ from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Arms
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
+from wallwatch_vision.lines import centre_of
 from wallwatch_vision.open_tiles import OpenTiles
+from wallwatch_vision.replacing import Replacing
 from wallwatch_vision.ring import Ring, chairs_around
 from wallwatch_vision.survey import Count
 from wallwatch_vision.takes import Takes
@@ -24,18 +26,21 @@ _BLOCK = 4
 _NEARLY_DEALT = 44
 _LONE_TAKE_S = 4.0
 _AT_WORK_S = 0.12
+_PASSING = 60.0
+"""A hand that moves this many tile widths a second touches nothing."""
 
 
 class Following:
-    def __init__(self, t: float, counts: list[Count], enrolment: "Enrolment | None") -> None:
-        self.arms = Arms(chairs_around(counts))
+    def __init__(self, t: float, counts: list[Count], glance: Glance, enrolment: "Enrolment | None") -> None:
+        self.arms = Arms(chairs_around(counts, glance))
         self.ring = Ring(t, counts, self.arms.chairs)
-        self.throws = Throws(t, self.arms)
+        self.throws = Throws(self.arms)
         self.open_tiles = OpenTiles(self.arms, enrolment)
         self._takes = Takes(self.arms)
         self._built = self.ring.as_built(t)
         self._gap: tuple[int, int] | None = None
         self._taken = 0
+        self._replacing = Replacing()
         self.was_blind = False
 
     @property
@@ -71,6 +76,12 @@ class Following:
         built = self._built
         return len(set(built.stacks.values())) > 1 or bool(built.heights) or built.square is False
 
+    def is_busy(self, t: float) -> bool:
+        """Whether things happen too fast to leave frames out."""
+        return any(wall.is_busy(t) for wall in self.ring.walls) or bool(
+            self.throws.dice.news() and not self.is_dealing
+        )
+
     def recount(self, t: float, counts: list[Count]) -> list[LogEvent]:
         if (
             self._takes.untold
@@ -82,11 +93,12 @@ class Following:
         if self.has_begun and not self._is_odd and lengths == [wall.built for wall in self.ring.walls]:
             return []
         if not self.has_begun:
-            chairs = chairs_around(counts)
-            self.arms.chairs.centre, self.arms.chairs.pitch = chairs.centre, chairs.pitch
+            self.arms.chairs.centre = centre_of([counted.line for counted in counts])
+        told = self.ring.face_up
         self.ring, self._takes = Ring(t, counts, self.arms.chairs), Takes(self.arms)
         before, self._built = self._built, self.ring.as_built(t)
         if replace(before, t=t) == self._built:
+            self.ring.face_up = told
             return []
         self.throws.count, self._gap = 0, None
         return [self._built]
@@ -97,8 +109,9 @@ class Following:
     def see(self, frame: Frame, glance: Glance) -> list[LogEvent]:
         t, events = frame.t, list[LogEvent]()
         self.arms.see(t, glance)
-        for wall in self.ring.walls:
-            wall.see(frame, glance, [hand.fingers for hand in self.arms.hands])
+        walls, hands = self.ring.walls, [hand.fingers for hand in self.arms.hands if hand.speed < _PASSING]
+        for wall in walls:
+            wall.see(frame, glance, hands, (walls[wall.chair - 1], walls[wall.chair - 3]))
             for move in wall.moves(t):
                 self._takes.add(move)
         if not self.is_dealing and not self._takes_begin(t):
@@ -106,6 +119,7 @@ class Following:
         events += self.open_tiles.see(frame, glance, self.ring, self._taken >= _NEARLY_DEALT)
         if not self.is_in_ruins(glance):
             events += self._tell_takes(t)
+        self._replacing.note(events)
         return events
 
     def finish(self, t: float) -> list[LogEvent]:
@@ -174,6 +188,10 @@ class Following:
 
     def waiting_since(self, now: float) -> float:
         """Nothing earlier than this is still to be told."""
-        waits = [self.open_tiles.waiting_since(), self._takes.waiting_since(now)]
+        waits = [
+            self.open_tiles.waiting_since(),
+            self._takes.waiting_since(now),
+            self._replacing.waiting_since(now),
+        ]
         waits += [wall.waiting_since() for wall in self.ring.walls]
         return min(*waits, math.inf if self.is_dealing else self.throws.waiting_since())

@@ -5,7 +5,6 @@ turns a direction a quarter clockwise on the screen.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -44,24 +43,23 @@ class Frame:
         self.camera = camera
         """From places to this picture's pixels."""
 
-    @cached_property
-    def _halvings(self) -> list[Picture]:
-        return [self.image]
-
     def cut(self, grid: Grid, size: tuple[int, int]) -> Picture:
         """A picture of that width and height, whose pixels are the places that `grid` gives."""
-        pixels, level = grid.then(self.camera), 0
+        pixels, source = grid.then(self.camera), self.image
         # Sampling much more sparsely than the pixels lie would lose dice and seams between the samples.
-        while abs(pixels.step) > 2 and min(self._halvings[level].shape[:2]) >= 4:
-            pixels, level = pixels.then(Grid().coarser(2).inverse()), level + 1
-            if level == len(self._halvings):
-                self._halvings.append(_halved(self._halvings[-1]))
+        while abs(pixels.step) > 2.2:
+            corners = np.array([pixels(complex(x, y)) for x in (0, size[0]) for y in (0, size[1])])
+            left, top = (max(0, int(each.min()) - 2) for each in (corners.real, corners.imag))
+            part = source[
+                top : max(0, int(corners.imag.max()) + 3), left : max(0, int(corners.real.max()) + 3)
+            ]
+            if min(part.shape[:2]) < 4:
+                break
+            pixels, source = pixels.then(Grid(complex(left, top)).coarser(2).inverse()), _halved(part)
         step, origin = complex(pixels.step), complex(pixels.origin)
         matrix = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        cut = cv2.warpAffine(
-            self._halvings[level], matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
+        cut = cv2.warpAffine(source, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         return np.asarray(cut, np.uint8)
 
     def shows(self, place: complex) -> bool:

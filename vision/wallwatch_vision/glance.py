@@ -34,10 +34,28 @@ class Window:
         return frame.cut(self.grid, self.size)
 
 
+@dataclass(frozen=True)
+class Cover:
+    """Where the players are."""
+
+    cells: Grid
+    is_person: NDArray[np.bool_]
+
+    def reaches(self, place: complex, radius: float) -> bool:
+        """Whether any part of a player is within `radius` of the place, or the place is out of sight."""
+        cell, reach = self.cells.back(place), radius / abs(self.cells.step)
+        rows = slice(max(0, round(cell.imag - reach)), max(0, round(cell.imag + reach) + 1))
+        columns = slice(max(0, round(cell.real - reach)), max(0, round(cell.real + reach) + 1))
+        near = self.is_person[rows, columns]
+        return not near.size or bool(near.any())
+
+
 class Glance:
     def __init__(self, picture: Picture, grid: Grid) -> None:
         self.reading = scene.read_scene(picture)
+        self._picture, self._grid = picture, grid
         self.cells = grid.coarser(scene.STEP)
+        self.cover = Cover(self.cells, self.reading.person > 0.5)
         self._fine_cells = grid.coarser(scene.STEP // 2)
 
     @property
@@ -54,13 +72,32 @@ class Glance:
         inside = (rows >= 0) & (rows < plane.shape[0]) & (columns >= 0) & (columns < plane.shape[1])
         return np.where(inside, plane[rows * inside, columns * inside], outside).astype(np.float32)
 
-    def covered(self, place: complex, radius: float) -> bool:
-        """Whether any part of a player is within `radius` of the place."""
-        cell, reach = self.cells.back(place), radius / self.cell
-        rows = slice(max(0, round(cell.imag - reach)), max(0, round(cell.imag + reach) + 1))
-        columns = slice(max(0, round(cell.real - reach)), max(0, round(cell.real + reach) + 1))
-        near = self.reading.person[rows, columns]
-        return not near.size or bool(near.max() > 0.5)
+    def shows_the_same(self, other: "Glance", place: complex) -> bool:
+        """Whether the few pixels about a place are as in the other glance."""
+        patches = []
+        for glance in (self, other):
+            step = max(abs(self._grid.step), abs(other._grid.step))
+            frame = Frame(0, glance._picture, glance._grid.inverse())
+            patches.append(frame.cut(Grid(place - step * (2 + 2j), step), (5, 5)).astype(np.int16))
+        return bool(np.abs(patches[0] - patches[1]).mean() < 0.1 * patches[1].mean() + 3)
+
+    def grain(self, centre: complex, radius: float) -> complex:
+        """The fourth power of the direction that straight edges share, walls and players aside.
+
+        Its size, up to 1, says how well they agree. Beyond the walls those edges are mostly the table's.
+        """
+        smooth = cv2.GaussianBlur(self._picture, (0, 0), 1.2).astype(np.float32).sum(axis=2)
+        slopes = cv2.Scharr(smooth, -1, 1, 0) + 1j * cv2.Scharr(smooth, -1, 0, 1)
+        busy = cv2.dilate(np.maximum(self.reading.wall, self.reading.person), np.ones((5, 5), np.uint8))
+        rows, columns = np.indices(smooth.shape)
+        distance = abs(columns + 1j * rows - self._grid.back(centre)) * abs(self._grid.step)
+        slopes = slopes[(cv2.resize(busy, smooth.shape[::-1]) < 0.2) & (distance < radius)]
+        sizes = abs(slopes) + 1e-6
+        return complex(((slopes / sizes) ** 4 * sizes**2).sum() / ((sizes**2).sum() + 1e-6))
+
+    @cached_property
+    def near_person(self) -> Floats:
+        return np.asarray(cv2.dilate(self.reading.person, np.ones((5, 5), np.uint8)), np.float32)
 
     @cached_property
     def dice(self) -> list[complex]:

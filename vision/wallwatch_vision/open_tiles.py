@@ -1,13 +1,15 @@
 """Tells discards, bonus tiles, melds and winning hands apart by where and when they are laid."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from wallwatch_engine.events import Discard, Expose, FaceUp, LogEvent, Meld, Win
 from wallwatch_engine.names import SEATS
 from wallwatch_models.faces import FACES, ORDINARY, read_faces
 from wallwatch_models.runtime import Floats
-from wallwatch_vision.arms import Arms
+from wallwatch_vision.arms import Arms, Visit
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
 from wallwatch_vision.ring import Ring
@@ -45,7 +47,7 @@ class OpenTiles:
         self.tiles = Spots(self._read, self._pitch)
         self._lifted: list[Spot] = []
         self._melded: list[Spot] = []
-        self.in_play = False
+        self._layings: WeakKeyDictionary[Spot, Visit | None] = WeakKeyDictionary()
 
     def _read(self, frame: Frame, places: Sequence[complex]) -> Floats:
         spots = [frame.spot(place, TILE_LENGTH * self._pitch) for place in places]
@@ -54,13 +56,11 @@ class OpenTiles:
     def see(self, frame: Frame, glance: Glance, ring: Ring, is_dealt: bool) -> list[LogEvent]:
         gone = self.tiles.see(frame, glance, glance.open_tiles)
         self._lifted = [s for s in self._lifted + gone if s.is_told and s.is_real and frame.t - s.last_s < 30]
-        events: list[LogEvent] = []
+        events = self._in_walls(frame.t, ring)
         laid: list[list[Spot]] = [[], [], [], []]
         for tile in self.tiles.untold():
             owner = self._owner(tile, ring)
-            if (slot := _slot_under(tile, ring)) is not None:
-                events.append(FaceUp(tile.first_s, slot))
-            elif not is_dealt or self._was_only_moved(tile, ring):
+            if not is_dealt or _slot_under(tile, ring) or self._was_only_moved(tile, ring):
                 pass
             elif owner is None:
                 events.append(self._discard(tile))
@@ -72,6 +72,16 @@ class OpenTiles:
             events += self._laid(chair, tiles, frame.t) if tiles else []
         return events
 
+    def _in_walls(self, t: float, ring: Ring) -> list[LogEvent]:
+        if not any(stack.face_up_looks for wall in ring.walls for stack in wall.stacks):
+            return []
+        slots = {
+            _slot_under(tile, ring) for tile in self.tiles.lying if tile.is_real and tile.chances[-1] < 0.2
+        }
+        fresh = sorted(slot for slot in slots - ring.face_up if slot)
+        ring.face_up.update(fresh)
+        return [FaceUp(t, slot) for slot in fresh]
+
     def _owner(self, tile: Spot, ring: Ring) -> int | None:
         """None for a tile among the discards."""
         chairs, way = self._arms.chairs, tile.place - ring.centre
@@ -79,11 +89,21 @@ class OpenTiles:
         if ring.encloses(tile.place, 1) or (way / chairs.way_to(chair)).real < _DISCARD_RADIUS * self._pitch:
             return None
         corner = chairs.toward(way * 1j**0.2), chairs.toward(way / 1j**0.2)
-        return next((laid_by for laid_by in self._laid_by(tile)[:1] if laid_by in corner), chair)
+        laying = self._laying(tile)
+        return laying.chair if laying and laying.chair in corner else chair
 
-    def _laid_by(self, tile: Spot) -> list[int]:
-        visits = self._arms.visits(tile.place, tile.first_s - 1.5, tile.first_s, 2)
-        return [visit.chair for visit in sorted(visits, key=lambda visit: -visit.dwell)]
+    def _laying(self, tile: Spot) -> Visit | None:
+        """An arm may hide a tile for a while after it is laid, so this, and not the first sight, says when."""
+        if tile not in self._layings:
+            since = min(self._arms.covered_since(tile.place, tile.first_s), tile.first_s - 1)
+            visits = self._arms.visits(tile.place, since, tile.first_s, 1.8)
+            strong = max((visit.dwell for visit in visits), default=0) * 0.4
+            self._layings[tile] = next((visit for visit in visits if visit.dwell >= strong), None)
+        return self._layings[tile]
+
+    def _laid_s(self, tile: Spot) -> float:
+        laying = self._laying(tile)
+        return laying.t if laying else tile.first_s
 
     def _was_only_moved(self, tile: Spot, ring: Ring) -> bool:
         """Whether a tile like it has just left a place nearby, or was lost sight of at this very place."""
@@ -103,12 +123,11 @@ class OpenTiles:
         return False
 
     def _discard(self, tile: Spot) -> Discard:
-        self.in_play = True
-        by = next((SEATS[chair] for chair in self._laid_by(tile)), None)
-        return Discard(tile.first_s, by, face_of(tile))
+        laying = self._laying(tile)
+        return Discard(self._laid_s(tile), SEATS[laying.chair] if laying else None, face_of(tile))
 
     def _laid(self, chair: int, tiles: list[Spot], now: float) -> list[LogEvent]:
-        seat, t = SEATS[chair], min(tile.first_s for tile in tiles)
+        seat, t = SEATS[chair], min(map(self._laid_s, tiles))
         bonus = [tile for tile in tiles if bonus_chance(tile) > _SURELY_BONUS]
         if len(bonus) < len(tiles) and now - t < _MELD_S:
             return []
@@ -125,10 +144,10 @@ class OpenTiles:
             self._melded += tiles
             count = 4 if len(tiles) == 1 else min(4, max(3, len(tiles)))
             return [Meld(t, seat, (*map(face_of, tiles), None, None, None)[:count])]
-        return [Expose(tile.first_s, seat, face_of(tile)) for tile in tiles]
+        return [Expose(self._laid_s(tile), seat, face_of(tile)) for tile in tiles]
 
     def waiting_since(self) -> float:
-        return self.tiles.unread_since()
+        return min(map(self._laid_s, self.tiles.news()), default=math.inf)
 
 
 def _slot_under(tile: Spot, ring: Ring) -> str | None:

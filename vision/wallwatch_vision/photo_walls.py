@@ -24,10 +24,11 @@ def find_walls(image: Picture) -> list[WallView]:
     for side in _SIDES_PX:
         step = max(min(rows, columns) / side, max(rows, columns) / 1024)
         window = Window.around(0, complex(columns, rows), step)
-        for line in wall_lines(Glance(window.cut(frame), window.grid)):
-            tries = filter(None, (count(frame, line, pitch * step) for pitch in _PITCHES_PX))
+        glance = Glance(window.cut(frame), window.grid)
+        for line in wall_lines(glance):
+            tries = filter(None, (count(frame, glance, line, pitch * step) for pitch in _PITCHES_PX))
             best = max(tries, key=_worth, default=None)
-            if best and (again := count(frame, best.line, best.pitch)):
+            if best and (again := count(frame, glance, best.line, best.pitch)):
                 best = max(best, again, key=_worth)
             if best and len(best.columns) >= _LEAST_STACKS and _clarity(best) > _LEAST_CLARITY:
                 counts.append(best)

@@ -10,7 +10,8 @@ import numpy as np
 
 from wallwatch_engine.events import Walls
 from wallwatch_engine.names import SEATS
-from wallwatch_vision.arms import Chairs
+from wallwatch_vision.chairs import Chairs
+from wallwatch_vision.glance import Glance
 from wallwatch_vision.lines import centre_of
 from wallwatch_vision.survey import Count
 from wallwatch_vision.wall import Wall
@@ -23,6 +24,8 @@ _PUSHED_IN = 4.5
 class Ring:
     def __init__(self, t: float, counts: list[Count], chairs: Chairs) -> None:
         self.counted_s = t
+        self.face_up: set[str] = set()
+        """The slots that have been told to show their faces."""
         self.centre, self.pitch = chairs.centre, chairs.pitch
         turns = max(
             range(4),
@@ -98,7 +101,9 @@ class Ring:
         )
 
 
-def chairs_around(counts: list[Count]) -> Chairs:
+def chairs_around(counts: list[Count], glance: Glance) -> Chairs:
+    centre = centre_of([counted.line for counted in counts])
     pitch = float(np.median([counted.pitch for counted in counts]))
-    turn = sum(counted.line.along**4 for counted in counts)
-    return Chairs(centre_of([counted.line for counted in counts]), pitch, (turn / abs(turn)) ** 0.25)
+    # Walls are often angled, so their turn counts only where the table shows no edges.
+    turn = glance.grain(centre, 26 * pitch) + 0.02 * sum(counted.line.along**4 for counted in counts)
+    return Chairs(centre, pitch, (turn / abs(turn)) ** 0.25)

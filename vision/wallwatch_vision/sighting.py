@@ -66,19 +66,24 @@ class Strip:
             Grid(self.place(middle, aside) - step * self.grid.back(self.place(middle)), step), self.width
         )
 
-    def look(self, frame: Frame, glance: Glance | None = None, whole: Picture | None = None) -> "Sighting":
+    def look(
+        self, frame: Frame, glance: Glance, whole: Picture | None = None, span: tuple[float, float] = (0, 1e6)
+    ) -> "Sighting":
+        """Only the columns in `span` are read. The others count as hidden."""
         picture = self.cut(frame)
-        reading = strip.read_strip(picture, whole)
+        first = min(max(0, int(span[0] * strip.STEP) // 8 * 8), self.width - 64)
+        last = min(self.width, max(first + 64, int(span[1] * strip.STEP) // 8 * 8 + 8))
+        reading = strip.read_strip(picture, whole, slice(first, last))
         columns = len(reading.hidden)
+        across = strip.ROWS / 2 + np.array([[-0.4], [0.4]]) * strip.PITCH
+        places = self.grid.origin + self.grid.step * (np.arange(columns) * strip.STEP + 1j * across)
+        # From close by, a sleeve and bare cloth can pass for each other. The wider view tells them apart.
+        near = glance.sample(glance.near_person, places, outside=1).max(axis=0)
+        over = glance.sample(glance.reading.person, places).min(axis=0)
+        reading.hidden[:] = np.maximum(reading.hidden * np.minimum(1, 0.25 + 2 * near), 2 * over - 1)
+        reading.hidden[: first // strip.STEP] = reading.hidden[last // strip.STEP :] = 1
         if not (frame.shows(self.place(0)) and frame.shows(self.place(columns))):
             reading.hidden[[not frame.shows(self.place(column)) for column in range(columns)]] = 1
-        if glance:
-            # From close by, a sleeve of the cloth's colour passes for bare cloth.
-            pixels = np.arange(columns) * strip.STEP + 1j * (
-                strip.ROWS / 2 + np.array([[-0.4], [0.4]]) * strip.PITCH
-            )
-            person = glance.sample(glance.reading.person, self.grid.origin + self.grid.step * pixels)
-            np.maximum(reading.hidden, 2 * person.min(axis=0) - 1, out=reading.hidden)
         return Sighting(picture, reading)
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wallwatch_vision.sighting import WIDE, Sighting, Strip, smoothed
 from wallwatch_vision.glance import Glance
+from wallwatch_vision.sighting import WIDE, Sighting, Strip, smoothed
 from wallwatch_vision.stack import Stack
 
 _SHIFTS = np.arange(-6 * WIDE, 6 * WIDE + 1)
@@ -28,10 +28,13 @@ def shifts(sighting: Sighting, stacks: Sequence[Stack]) -> list[int | None]:
         fits[stack.height - 1, start : start + len(_SHIFTS)]
         for stack, start in zip(stacks, starts, strict=True)
     ]
-    if all(
-        gain[_STILL] > gain[_STILL - 4 : _STILL + 5].max() - 0.7 and gain[_STILL] > -0.7 for gain in gains
-    ):
-        return [0] * len(stacks)
+    unexplained = sighting.filled * (1 - sighting.reading.hidden) > 0.7
+    for start in starts:
+        unexplained[max(0, start - WIDE * 5 // 8) : start + WIDE * 5 // 8 + 1] = False
+    is_empty = [sighting.heights[0, start] > 0.85 and sighting.seen[start] > 0.5 for start in starts]
+    in_place = [gain[_STILL] > max(gain[_STILL - 4 : _STILL + 5].max() - 1.2, -1.2) for gain in gains]
+    if unexplained.sum() < 2 and all(map(max, is_empty, in_place)):
+        return [None if is_gone else 0 for is_gone in is_empty]
     return _best_shifts(gains, np.diff(starts, prepend=-1000).tolist())
 
 

@@ -56,6 +56,7 @@ class Spots:
         """`size` is the width of one such thing."""
         self._read, self._size = read, size
         self._t: float | None = None
+        self._first: Glance | None = None
         self.lying: list[Spot] = []
 
     def see(self, frame: Frame, glance: Glance, places: list[complex]) -> list[Spot]:
@@ -75,7 +76,7 @@ class Spots:
                 self.lying.append(Spot(place, t, t))
         self._t = t
         for spot in unmatched:
-            spot.missed_s += 0 if glance.covered(spot.place, self._size) else step
+            spot.missed_s += 0 if glance.cover.reaches(spot.place, self._size) else step
         gone = [
             spot
             for spot in unmatched
@@ -83,6 +84,11 @@ class Spots:
             or (t - spot.last_s > 2 and not spot.is_read)
         ]
         self.lying = [spot for spot in self.lying if spot not in gone]
+        self._first = self._first or glance
+        for spot in self.lying:
+            # What has been there all along is printed on the cloth, or was left from before.
+            if not (spot.is_told or spot.readings) and spot.last_s == t:
+                spot.is_told = glance.shows_the_same(self._first, spot.place)
         self._read_fresh(frame, glance)
         return gone
 
@@ -92,7 +98,7 @@ class Spots:
             for spot in self.lying
             if spot.first_s < spot.last_s == frame.t
             and not spot.is_read
-            and not glance.covered(spot.place, 0.3 * self._size)
+            and not glance.cover.reaches(spot.place, 0.3 * self._size)
         ][:_MOST_READ_AT_ONCE]
         for spot, chances in zip(fresh, self._read(frame, [spot.place for spot in fresh]), strict=True):
             spot.note(chances)
@@ -100,9 +106,10 @@ class Spots:
     def untold(self) -> list[Spot]:
         return [spot for spot in self.lying if not spot.is_told and spot.is_real]
 
-    def unread_since(self) -> float:
-        """When the oldest thing that may yet be news was first seen."""
-        return min(
-            (spot.first_s for spot in self.lying if not spot.is_told and (spot.is_real or not spot.is_read)),
-            default=np.inf,
-        )
+    def news(self) -> list[Spot]:
+        """Those that are still to be told, or may turn out to be."""
+        return [
+            spot
+            for spot in self.lying
+            if not spot.is_told and (spot.is_real or (spot.readings and not spot.is_read))
+        ]

@@ -26,10 +26,14 @@ class Steadier:
         """Where the key picture's pixels are in this one, if they have moved."""
         if self._key is None or len(self._corners) < _LEAST_CORNERS:
             return None
+        grey = _evened(picture)
+        columns, rows = self._corners[:, 0].astype(int).T
+        if (np.abs(grey[rows, columns].astype(int) - self._key[rows, columns]) <= 2).mean() > 0.5:
+            return None
         stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
         moved, found, _ = cv2.calcOpticalFlowPyrLK(
             self._key,
-            _evened(picture),
+            grey,
             self._corners,
             self._corners.copy(),
             winSize=(11, 11),

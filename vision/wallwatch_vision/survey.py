@@ -1,12 +1,16 @@
 """Finds four built walls and counts their stacks."""
 
+import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from wallwatch_models.upper import upper_chances
 from wallwatch_vision.frame import Frame
+from wallwatch_vision.glance import Glance
 from wallwatch_vision.lines import Line
 from wallwatch_vision.sighting import WIDE, Sighting, Strip
 
@@ -55,17 +59,19 @@ class Count:
         return bool(steps.min() > 0.74 * usual and filled.max() < 1.4 * usual)
 
     def plainness(self, column: float) -> float:
-        return float(self.sighting.reading.middle[round(column)] + self.sighting.heights[2, round(column)])
+        return float(
+            self.sighting.reading.middle[round(column)] + 1 - self.sighting.heights[0, round(column)]
+        )
 
     def agrees(self, other: "Count") -> bool:
         moved = max(abs(self.line.start - other.line.start), abs(self.line.end - other.line.end))
         return len(self.columns) == len(other.columns) and moved < 0.3 * self.pitch
 
 
-def count(frame: Frame, line: Line, pitch: float) -> Count | None:
+def count(frame: Frame, glance: Glance, line: Line, pitch: float) -> Count | None:
     """The run of stacks about the middle of the line."""
     strip = Strip.along(line, pitch)
-    sighting = strip.look(frame)
+    sighting = strip.look(frame, glance)
     runs: list[list[float]] = []
     for column in sighting.stacks:
         if not runs or column - runs[-1][-1] > 2.6 * WIDE:
@@ -77,32 +83,52 @@ def count(frame: Frame, line: Line, pitch: float) -> Count | None:
     return Count(strip, sighting, columns)
 
 
+class _Tally(NamedTuple):
+    count: Count
+    times: int
+
+
 class Survey:
     """Counts each wall whenever it is in view, for the four are seldom all clear at once."""
 
     def __init__(self) -> None:
-        self._counts: list[list[Count]] = []
+        self._tallies: list[_Tally] = []
 
-    def see(self, frame: Frame, square: list[Line]) -> list[Count] | None:
+    def see(self, frame: Frame, glance: Glance, square: list[Line]) -> list[Count] | None:
         """The four walls, once each has been counted alike several times running."""
         pitch = float(np.median([line.length for line in square])) / USUAL_STACKS
-        self._counts = [self._recount(frame, line, pitch) for line in square]
-        if any(len(counts) < _AGREEING for counts in self._counts):
-            return None
-        latest = [counts[-1] for counts in self._counts]
-        walls = [
-            _without_borrowed_ends(each, (latest[n - 1], latest[n - 3])) for n, each in enumerate(latest)
+        earlier = [
+            next((each for each in self._tallies if _lies_on(line, each.count)), None) for line in square
         ]
-        return [replace(counted, odd_heights=_odd_heights(frame, counted)) for counted in walls]
+        fresh = [
+            count(frame, glance, *((tally.count.line, tally.count.pitch) if tally else (line, pitch)))
+            for line, tally in zip(square, earlier, strict=True)
+        ]
+        fresh = [counted and _with_doubtful_ends(counted) for counted in fresh]
+        known = [counted or (tally and tally.count) for counted, tally in zip(fresh, earlier, strict=True)]
+        self._tallies = []
+        for n, (counted, tally) in enumerate(zip(fresh, earlier, strict=True)):
+            if counted:
+                counted = _without_borrowed_ends(counted, filter(None, (known[n - 1], known[n - 3])))
+                tally = _Tally(counted, tally.times + 1 if tally and counted.agrees(tally.count) else 1)
+            if tally and len(tally.count.columns) in STACKS:
+                self._tallies.append(tally)
+        if len(self._tallies) < 4 or min(tally.times for tally in self._tallies) < _AGREEING:
+            return None
+        return [replace(each.count, odd_heights=_odd_heights(frame, each.count)) for each in self._tallies]
 
-    def _recount(self, frame: Frame, line: Line, pitch: float) -> list[Count]:
-        earlier = next((c for c in self._counts if c and _lies_on(line, c[-1])), [])
-        latest = count(frame, *((earlier[-1].line, earlier[-1].pitch) if earlier else (line, pitch)))
-        if latest is None:
-            return earlier
-        if len(latest.columns) not in STACKS:
-            return []
-        return [*earlier[1 - _AGREEING :], latest] if earlier and latest.agrees(earlier[-1]) else [latest]
+
+def _with_doubtful_ends(counted: Count) -> Count:
+    """A stack in a closed corner may be taken for the next wall's, by both walls."""
+    first, last = counted.columns[0], counted.columns[-1]
+    before, after = 2 * first - counted.columns[1], 2 * last - counted.columns[-2]
+    heights = counted.sighting.heights
+    is_there = [
+        0 <= round(end) < heights.shape[1] and heights[0, round(end)] < 0.8 for end in (before, after)
+    ]
+    return replace(
+        counted, columns=[*[before] * int(is_there[0]), *counted.columns, *[after] * int(is_there[1])]
+    )
 
 
 def _lies_on(line: Line, counted: Count) -> bool:
@@ -110,20 +136,17 @@ def _lies_on(line: Line, counted: Count) -> bool:
     return all(abs(end.imag) < 0.6 * counted.pitch for end in ends)
 
 
-def _without_borrowed_ends(counted: Count, neighbours: tuple[Count, Count]) -> Count:
-    """Where walls meet, a stack of one may pass for the other's last. It is the one's that shows it better."""
-    columns = list(counted.columns)
-    for end in (0, -1):
-        place = counted.strip.place(counted.columns[end], counted.asides[end])
-        for other in neighbours:
-            local = other.line.local(place)
-            if abs(local.imag) < 0.55 * other.pitch and 0 < local.real < other.line.length:
-                nearest = other.columns[
-                    np.abs(np.array(other.columns) - other.strip.local(place)[0]).argmin()
-                ]
-                if other.plainness(nearest) > counted.plainness(counted.columns[end]):
-                    columns.pop(end)
-    return replace(counted, columns=columns)
+def _without_borrowed_ends(counted: Count, neighbours: Iterable[Count]) -> Count:
+    """Where two walls claim one stack, it goes to the one that shows it more plainly."""
+    borrowed = set()
+    for other, (end, inner) in itertools.product(neighbours, ((0, 1), (-1, -2))):
+        place = counted.strip.place(counted.columns[end], counted.asides[inner])
+        local = other.line.local(place)
+        if abs(local.imag) < 0.7 * other.pitch and 0 < local.real < other.line.length:
+            nearest = other.columns[np.abs(np.array(other.columns) - other.strip.local(place)[0]).argmin()]
+            if other.plainness(nearest) > counted.plainness(counted.columns[end]):
+                borrowed.add(counted.columns[end])
+    return replace(counted, columns=[column for column in counted.columns if column not in borrowed])
 
 
 def _odd_heights(frame: Frame, counted: Count) -> dict[int, int]:
@@ -131,14 +154,22 @@ def _odd_heights(frame: Frame, counted: Count) -> dict[int, int]:
     odd = {}
     for index, column in enumerate(counted.columns):
         _, one, _, three = counted.sighting.heights[:, round(column)]
-        if max(one, three) < 0.5:
+        if one < 0.97 and three < 0.4:
             continue
         nearest = sorted(
             range(len(counted.columns)), key=np.abs(np.array(counted.columns) - column).__getitem__
         )[:3]
-        aside = float(np.mean([counted.asides[n] for n in nearest[1:]]))
-        own, *others = (counted.strip.close_up(frame, counted.columns[n], aside) for n in nearest)
-        pair = ([own, own], others) if one > three else (others, [own, own])
-        if upper_chances(*pair).max() < 0.05:
+        level = float(np.mean([counted.asides[n] for n in nearest[1:]]))
+        chances = []
+        # A stack that only juts out looks low against its neighbours' line, but not against its own.
+        for asides in ([level] * 3, [counted.asides[n] for n in nearest]):
+            own, *others = (
+                counted.strip.close_up(frame, counted.columns[n], aside)
+                for n, aside in zip(nearest, asides, strict=True)
+            )
+            chances += upper_chances(
+                *(([own, own], others) if one > three else (others, [own, own]))
+            ).tolist()
+        if max(chances) < (0.02 if one > three else 0.3):
             odd[index + 1] = 1 if one > three else 3
     return odd

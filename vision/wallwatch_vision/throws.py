@@ -1,6 +1,7 @@
 """Tells throws from dice that are only picked up or put aside."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,7 +19,6 @@ DIE_WIDTH = 0.6
 """In tile widths."""
 _PLAUSIBLE = 0.12
 _LONE_DIE_S = 1.5
-_ALREADY_THERE_S = 0.35
 
 
 def values_of(die: Spot) -> list[int]:
@@ -28,8 +28,7 @@ def values_of(die: Spot) -> list[int]:
 
 
 class Throws:
-    def __init__(self, t: float, arms: Arms) -> None:
-        self._start_s = t
+    def __init__(self, arms: Arms) -> None:
         self._arms, self._pitch = arms, arms.chairs.pitch
         self.dice = Spots(self._read, DIE_WIDTH * self._pitch)
         self._rolling: list[Spot] = []
@@ -47,8 +46,6 @@ class Throws:
         self._rolling = [
             s for s in self._rolling + gone if s.last_s - s.first_s < 0.15 and frame.t - s.last_s < 4
         ]
-        for die in self.dice.lying:
-            die.is_told |= die.first_s < self._start_s + _ALREADY_THERE_S
         in_sight = [die for die in self.dice.untold() if frame.t - die.last_s < 0.45]
         fresh = sorted(in_sight, key=lambda die: die.chances[-1])[:2]
         if not fresh or (len(fresh) == 1 and frame.t - fresh[0].first_s < _LONE_DIE_S):
@@ -77,7 +74,7 @@ class Throws:
             return inside and not set_down and not left_lying and self.count < 2
         apart = abs(dice[0].place - dice[1].place) > 1.3 * self._pitch
         if set_down:
-            return inside and (rolled or (apart and self.count < 2))
+            return inside and (rolled + apart + (self.count < 2) >= 2)
         return inside or (rolled and apart)
 
     def _tell(self, dice: list[Spot], ring: Ring) -> list[LogEvent]:
@@ -114,4 +111,4 @@ class Throws:
         return [*events, Throw(t, **readings[0], alternatives=tuple(readings[1:]))]
 
     def waiting_since(self) -> float:
-        return self.dice.unread_since()
+        return min((die.first_s for die in self.dice.news()), default=math.inf)

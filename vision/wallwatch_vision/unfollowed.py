@@ -6,7 +6,8 @@ import numpy as np
 
 from wallwatch_engine.events import Deal, End, LogEvent, Shuffle, Take
 from wallwatch_engine.names import SEATS
-from wallwatch_vision.arms import Arms, Chairs
+from wallwatch_vision.arms import Arms
+from wallwatch_vision.chairs import Chairs
 from wallwatch_vision.glance import Glance
 from wallwatch_vision.lines import Line
 

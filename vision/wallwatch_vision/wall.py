@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,10 +12,10 @@ import numpy as np
 from wallwatch_models.runtime import Picture
 from wallwatch_models.upper import upper_chances
 from wallwatch_vision import sliding
-from wallwatch_vision.frame import Frame, Grid
+from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
+from wallwatch_vision.sighting import WIDE, Sighting
 from wallwatch_vision.sliding import wall_beside
-from wallwatch_vision.sighting import WIDE, Sighting, Strip
 from wallwatch_vision.stack import Stack, Step
 from wallwatch_vision.survey import Count
 
@@ -22,7 +23,8 @@ HOLD_S = 0.4
 """A change must last this long: a block that is lifted and put straight back is no take."""
 PATIENCE_S = 1.5
 """How long to wait for a sight of what would confirm a change."""
-_REST_S = 1.0
+_REST_S, _IDLE_S = 1.0, 2.5
+_RETURN_S = 4.0
 _GAP = 0.33 * WIDE
 _SLID = 2
 _NUDGED = 0.17
@@ -59,15 +61,13 @@ class Wall:
         self._whole = counted.sighting.picture
         self.odd_heights = counted.odd_heights
         self.stacks = [
-            Stack(number, column, aside, 1, t, ["L"], t)
-            if self.odd_heights.get(number) == 1
-            else Stack(number, column, aside, 2, t, ["L", "U"], t)
+            Stack(number, column, aside, 2, t, ["L", "U"], t)
             for number, (column, aside) in enumerate(zip(counted.columns, counted.asides, strict=True), 1)
         ]
         self.built = len(self.stacks)
         self._built_steps = np.diff(counted.columns)
         self._last: Picture | None = None
-        self._read_s = self._changed_s = t
+        self._read_s = self._changed_s = self._handled_s = t
         self._sliding: dict[Stack, int] = {}
         self._strays: list[_Stray] = []
         self._column_seen_s = np.full(len(counted.sighting.seen), t)
@@ -76,6 +76,9 @@ class Wall:
     @property
     def standing(self) -> list[Stack]:
         return [stack for stack in self.stacks if stack.height]
+
+    def is_busy(self, t: float) -> bool:
+        return t - self._changed_s < HOLD_S or self.is_unsettled
 
     @property
     def is_unsettled(self) -> bool:
@@ -89,18 +92,20 @@ class Wall:
     def is_hidden(self, stack: Stack) -> bool:
         return stack.looked_s < self._read_s
 
-    def see(self, frame: Frame, glance: Glance, hands: list[complex]) -> None:
+    def see(self, frame: Frame, glance: Glance, hands: list[complex], neighbours: Sequence["Wall"]) -> None:
         t = frame.t
         for column, aside in map(self.strip.local, hands):
             for stack in self.stacks if abs(aside) < 4 else ():
                 if abs(complex((column - stack.column) / WIDE, aside)) < 3.5:
                     stack.touched_s = stack.handled_s = t
+                    if stack.height or t - stack.seen_s < 3 * _RETURN_S:
+                        self._handled_s = t
         if not self._is_worth_a_look(frame):
             return
-        sighting = self.strip.look(frame, glance, self._whole)
+        sighting = self._look(frame, glance, neighbours)
         found = sliding.shifts(sighting, self.standing)
         if (asides := self._pushed_aside(glance, found)) and self._follow_sideways(frame, glance, asides):
-            sighting = self.strip.look(frame, glance, self._whole)
+            sighting = self._look(frame, glance, neighbours)
             found = sliding.shifts(sighting, self.standing)
         self._read_s = t
         self._column_seen_s[sighting.seen > 0.7] = t
@@ -108,21 +113,43 @@ class Wall:
         self._observe(frame, sighting)
         self._note_strays(sighting, found, t)
 
+    def _look(self, frame: Frame, glance: Glance, neighbours: Sequence["Wall"]) -> Sighting:
+        """Where the next wall crosses the strip, what stands there is not this wall's."""
+        columns = [
+            stack.column for stack in self.stacks if stack.height or frame.t - stack.seen_s < _RETURN_S
+        ] or [0]
+        sighting = self.strip.look(
+            frame, glance, self._whole, (min(columns) - 3.5 * WIDE, max(columns) + 3.5 * WIDE)
+        )
+        for wall in neighbours:
+            for stack in (stack for stack in wall.standing if not stack.step):
+                crossing, aside = self.strip.local(wall.place(stack))
+                if abs(aside) < 0.55 and all(
+                    abs(own.column - crossing) > 0.8 * WIDE for own in self.standing
+                ):
+                    columns = slice(
+                        max(0, round(crossing - 0.55 * WIDE)), max(0, round(crossing + 0.55 * WIDE) + 1)
+                    )
+                    sighting.reading.heights[:, columns] = np.array([[0.5], [0.25], [0.25], [0]])
+                    sighting.reading.middle[columns] = 0
+        return sighting
+
     def _is_worth_a_look(self, frame: Frame) -> bool:
-        """Only if the strip has changed, or has not been read for a while."""
-        small = self.strip.thumbnail(frame)
-        columns = [round(stack.column * small.shape[1] / len(self._column_seen_s)) for stack in self.standing]
-        near = slice(max(0, columns[0] - 3), columns[-1] + 4) if columns else slice(0)
-        change = cv2.absdiff(small, self._last)[:, near].max(initial=0) if self._last is not None else 255
-        if change > 6 + small.mean() / 10:
-            self._changed_s = frame.t
-        elif not self.is_unsettled and frame.t - self._read_s < _REST_S:
-            for stack in self.standing:
-                if not self.is_hidden(stack) and not stack.looks:
-                    stack.seen_s = stack.looked_s = frame.t
-            return False
-        self._last = small
-        return True
+        """Only if a hand has been near and the strip has changed, or it has not been read for a while."""
+        t, standing = frame.t, self.standing
+        is_due = self.is_unsettled or (t - self._read_s > _IDLE_S and bool(standing))
+        was_hidden = any(self.is_hidden(stack) and t - stack.handled_s < _IDLE_S for stack in standing)
+        if is_due or was_hidden or t - self._handled_s < HOLD_S:
+            small = self.strip.thumbnail(frame)
+            if self._last is None or cv2.norm(small, self._last, cv2.NORM_INF) > 6 + cv2.mean(small)[1] / 10:
+                self._changed_s, is_due = t, True
+            if is_due:
+                self._last = small
+                return True
+        for stack in standing:
+            if not self.is_hidden(stack) and not stack.looks:
+                stack.seen_s = stack.looked_s = t
+        return False
 
     def _pushed_aside(self, glance: Glance, found: list[int | None]) -> dict[Stack, float]:
         """How far from the strip's middle the stacks lie, if it is far."""
@@ -155,9 +182,13 @@ class Wall:
             if not has_slid:
                 continue
             places = [stack.column + shift for stack, shift in piece.items()]
-            is_seen = all(
-                sighting.is_clear(end - WIDE / 2, end + WIDE / 2) for end in (places[0], places[-1])
-            )
+            shifts = [0, *piece.values(), 0]
+            edges = [
+                (stack.column, place)
+                for n, (stack, place) in enumerate(zip(piece, places, strict=True), 1)
+                if max(shifts[n - 1 : n + 2]) - min(shifts[n - 1 : n + 2]) >= _SLID
+            ]
+            is_seen = all(sighting.is_clear(min(edge) - WIDE / 2, max(edge) + WIDE / 2) for edge in edges)
             if is_seen and all(abs(before.get(stack, 999) - shift) <= 1 for stack, shift in piece.items()):
                 for stack, place in zip(piece, places, strict=True):
                     peak = min((p for p in sighting.stacks if abs(p - place) < 2), default=place)

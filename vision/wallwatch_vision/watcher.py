@@ -25,14 +25,16 @@ if TYPE_CHECKING:
 
 LONGEST_WAIT_S = 2.6
 """No event is held back longer than this for an earlier one."""
-_FRAME_S, _SEARCH_FRAME_S = 0.085, 0.185
+_FRAME_S, _CALM_FRAME_S = 0.085, 0.185
 _DROPPED_S = 1.0
 _TABLE_PITCHES = 22
 """How far from its centre a table reaches."""
 _SEARCH_ROWS = (360, 360, 360, 480, 360, 360, 360, 280)
 """The picture's shorter side while searching, in turn, in case the table is far or near."""
+_DEALING_PITCH_PX = 6.5
+"""Once the dice are done with, a coarser glance will do."""
 _RUINS_S = 0.7
-_NEW_WALLS_S = 1.0
+_NEW_WALLS_S = 1.5
 
 
 class Watcher:
@@ -61,7 +63,8 @@ class Watcher:
         return view_of(self._following, self._camera, self._is_blind, self._telling.east)
 
     def wants(self, t: float) -> bool:
-        return t - self._t >= (_FRAME_S if self._following else _SEARCH_FRAME_S)
+        is_busy = self._following is not None and self._following.is_busy(self._t)
+        return t - self._t >= (_FRAME_S if is_busy else _CALM_FRAME_S)
 
     def see(self, t: float, image: Picture) -> list[Event]:
         if self._following and t - self._t > _DROPPED_S and not self._is_blind:
@@ -119,29 +122,29 @@ class Watcher:
             self._telling.add(*self._unfollowed.see(frame.t, glance, lines, step * 8.5))
         if square is None:
             self._searches += 1
-        elif (counts := self._survey.see(frame, square)) and _could_be_whole(counts, glance):
-            self._begin(frame, counts)
+        elif (counts := self._survey.see(frame, glance, square)) and _could_be_whole(counts, glance):
+            self._begin(frame, glance, counts)
 
-    def _begin(self, frame: Frame, counts: list[Count]) -> None:
+    def _begin(self, frame: Frame, glance: Glance, counts: list[Count]) -> None:
         t = self._standing_s = frame.t
-        self._following = Following(t, counts, self._enrolment)
+        self._following = Following(t, counts, glance, self._enrolment)
         self._telling.add(
             *self._unfollowed.close(t), Deal(t), *self._unfollowed.shuffle(t), *self._following.opening()
         )
-        self._unfollowed, self._survey, self._steadier, self._glanced = (
-            Unfollowed(),
-            Survey(),
-            Steadier(),
-            None,
-        )
-        centre, pitch = self._following.ring.centre, self._following.ring.pitch
+        self._unfollowed, self._survey = Unfollowed(), Survey()
+        self._aim(frame, self._following, scene.PITCH)
+
+    def _aim(self, frame: Frame, following: Following, pitch_px: float) -> None:
+        """Frames the table so that a tile is `pitch_px` wide."""
+        centre, pitch = following.ring.centre, following.ring.pitch
         reach = _TABLE_PITCHES * pitch
         low, high = self._camera.back(0), self._camera.back(complex(*frame.image.shape[1::-1]))
         self._window = Window.around(
             complex(max(low.real, centre.real - reach), max(low.imag, centre.imag - reach)),
             complex(min(high.real, centre.real + reach), min(high.imag, centre.imag + reach)),
-            pitch / scene.PITCH,
+            pitch / pitch_px,
         )
+        self._steadier, self._glanced = Steadier(), None
 
     def _end(self, t: float) -> None:
         if self._following:
@@ -150,25 +153,30 @@ class Watcher:
 
     def _follow(self, frame: Frame, following: Following, window: Window) -> None:
         t, glance = frame.t, self._glance(frame, window)
+        was_dealing = following.is_dealing
         self._telling.add(*following.see(frame, glance))
+        if following.is_dealing and not was_dealing:
+            self._aim(frame, following, _DEALING_PITCH_PX)
+            self._glance(frame, self._window or window)
         if not following.is_in_ruins(glance):
             self._standing_s = t
         elif t - self._standing_s > _RUINS_S:
             self._end(t)
             return
-        if following.wants_recount and t - self._surveyed_s >= _SEARCH_FRAME_S:
+        if following.wants_recount and t - self._surveyed_s >= _CALM_FRAME_S:
             if counts := self._count(frame, glance):
                 self._survey = Survey()
                 self._telling.add(*following.recount(t, counts))
-        elif following.is_dealing and t - self._surveyed_s >= _NEW_WALLS_S and following.is_well_dealt:
-            if (counts := self._count(frame, glance)) and _could_be_whole(counts, glance):
+        elif following.is_well_dealt and t - self._surveyed_s >= _NEW_WALLS_S:
+            counts = self._count(frame, glance)
+            if counts and _could_be_whole(counts, glance):
                 self._end(t)
-                self._begin(frame, counts)
+                self._begin(frame, glance, counts)
 
     def _count(self, frame: Frame, glance: Glance) -> list[Count] | None:
         self._surveyed_s = frame.t
         square = square_of(wall_lines(glance))
-        return self._survey.see(frame, square) if square else None
+        return self._survey.see(frame, glance, square) if square else None
 
     def _glance(self, frame: Frame, window: Window) -> Glance:
         picture = window.cut(frame)
@@ -193,7 +201,7 @@ class Watcher:
 
 def _is_blank(image: Picture) -> bool:
     """A covered lens or a dark room leaves no edges."""
-    sparse = np.ascontiguousarray(image[:: max(1, len(image) // 90), :: max(1, len(image) // 90)])
+    sparse = np.ascontiguousarray(image[:: max(1, len(image) // 48), :: max(1, len(image) // 48)])
     grey = cv2.blur(cv2.cvtColor(sparse, cv2.COLOR_BGR2GRAY), (2, 2))
     return bool((cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 11).mean() < 0.004)
 
