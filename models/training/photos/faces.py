@@ -98,7 +98,7 @@ def _no_face(scene: Scene) -> tuple[Array, int]:
 
 
 def main() -> None:
-    chosen = fitting.options("faces", minutes=35)
+    chosen = fitting.options("faces", minutes=10)
     stage, net = Stage(chosen.photos), FaceNet()
     _pose_real_tiles(stage.tile_photos)
     tiles = TileSupply(stage, real_share=0.36, uses_per_scene=160)

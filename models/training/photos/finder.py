@@ -98,7 +98,7 @@ def _mark(planes: Array, kind: int, column: float, row: float, width: float, hei
 
 
 def main() -> None:
-    chosen = fitting.options("finder", minutes=22)
+    chosen = fitting.options("finder", minutes=14)
     stage, net = Stage(chosen.photos), FinderNet()
     photos = stage.tile_photos + stage.dice_photos
     weights = list(accumulate(min(share, 0.015) for share in real.shares([scene.source for scene in photos])))

@@ -108,7 +108,7 @@ def _die(scene: Scene, die: Die) -> Example:
 
 
 def main() -> None:
-    chosen = fitting.options("pips", minutes=18)
+    chosen = fitting.options("pips", minutes=14)
     examples, net = Examples(Stage(chosen.photos)), PipNet()
 
     def next_losses() -> dict[str, Tensor]:

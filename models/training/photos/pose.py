@@ -51,7 +51,7 @@ def _example(scene: Scene, true: Pose) -> tuple[Array, list[float]]:
 
 
 def main() -> None:
-    chosen = fitting.options("pose", minutes=6)
+    chosen = fitting.options("pose", minutes=5)
     tiles, net = TileSupply(Stage(chosen.photos), real_share=0.3, uses_per_scene=700), PoseNet()
 
     def next_losses() -> dict[str, Tensor]:

@@ -21,7 +21,7 @@ SURE = 0.8
 """A reading less confident than this is shown with a question mark."""
 
 # The belief that a sighting needs: among clear ones of its size, without any, and to be a clear one.
-_AMONG_PEERS, _ALONE, _CLEAR = 0.52, 0.68, 0.76
+_AMONG_PEERS, _ALONE, _CLEAR = 0.44, 0.68, 0.76
 _DIE_BOX_OVER_EDGE = 1.3
 _WHITE_DRAGON = FACES.index("WD")
 
@@ -181,7 +181,8 @@ def _plausible(sightings: list[Sighting]) -> list[Sighting]:
             return False
         if len(peers) > 2:
             return sighting.belief >= _AMONG_PEERS and 1 / spread < _size_among(sighting, peers) < spread
-        return sighting.belief >= _ALONE
+        legible = not sighting.is_tile or float(sighting.chances.max()) > 0.5
+        return legible and sighting.belief >= _ALONE
 
     def discounted(sighting: Sighting) -> Sighting:
         if not sighting.is_tile or len(tiles) <= 2:
