@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 
 from wallwatch_device.hall.messages import Report
@@ -78,6 +79,7 @@ class Roster:
         return next(str(number) for number in count(1) if str(number) not in taken)
 
 
+@lru_cache(maxsize=2 * MOST_TABLES)
 def table_key(name: str) -> str:
     """The form in which tables are matched: "Table 04", "Stół 4", "第4桌" and "4" are one."""
     numbered = re.fullmatch(
