@@ -1,6 +1,5 @@
 """`wallwatch hall`: one view of many tables."""
 
-import ssl
 from pathlib import Path
 from typing import Annotated
 
@@ -78,6 +77,8 @@ def hall(
 
 
 def _read_authority(path: Path) -> str:
+    import ssl
+
     try:
         text = read_file(path, 1).decode("ascii", "ignore")
         ssl.create_default_context(cadata=text)
