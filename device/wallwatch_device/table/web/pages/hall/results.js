@@ -14,7 +14,7 @@ export function resultsView(_, { settings }) {
     const number = game.lastChild.value;
     const found = await get(`results?game=${number}`);
     if (number !== game.lastChild.value) return;
-    const about = [settings.name, number ? t("game.number", { number }) : t("hall.every-game"), t(`rules.${settings.rules}`), when(Date.now())];
+    const about = [settings.name, number ? t("game.number", { number }) : t("hall.every-game"), settings.rules, when(Date.now())];
     show(sheet, [found, about], () => [h("p", { class: "soft" }, about.filter(Boolean).join(" · ")), drawResults(found)]);
     show(links, number, () => [
       button(t("results.print"), () => load().then(() => print()), { class: "primary" }),
