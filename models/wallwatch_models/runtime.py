@@ -1,11 +1,16 @@
 """Loads the shipped nets."""
 
+import os
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
+
+# Unless told before it loads, onnxruntime reports its use to its makers. Nothing may leave a table unasked.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
 
 Floats = NDArray[np.float32]
 Picture = NDArray[np.uint8]

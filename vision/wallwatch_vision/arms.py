@@ -14,6 +14,7 @@ from wallwatch_vision.hands import find_hands
 
 MEMORY_S = 20.0
 _STOPPED, _FASTEST = 8.0, 130.0
+_HANDING_S = 0.25
 _PLAINLY = math.cos(0.5)
 _UNCOVERING_S, _COVER_MEMORY_S = 0.25, 5.0
 _ALIKE = 0.8
@@ -128,15 +129,14 @@ class Arms:
                 is_home = front == hand.chair and (has_stopped or (is_plain and front == visit.chair))
                 if is_home or (has_stopped and (way / abs(way) / chairs.way_to(front)).real > 0.82):
                     return front
-            for other in hands if has_stopped else ():
-                if (
-                    other.chair != hand.chair
-                    and other.speed < _STOPPED
-                    and abs(other.fingers - at) < 3 * chairs.pitch
-                ):
-                    met += step
-                    if met > 0.15 and not is_outside(other.fingers):
-                        return other.chair
+            meeting = [
+                other
+                for other in hands
+                if _meets(hand, other, chairs.pitch) and not is_outside(other.fingers)
+            ]
+            met = met + step if meeting and abs(at - place) > 5 * chairs.pitch else 0
+            if met > _HANDING_S:
+                return meeting[0].chair
         return None
 
     def covered_since(self, place: complex, t: float) -> float:
@@ -147,6 +147,11 @@ class Arms:
                 break
             since = min(since, moment)
         return since
+
+
+def _meets(hand: Hand, other: Hand, pitch: float) -> bool:
+    is_still = max(hand.speed, other.speed) < _STOPPED
+    return other.chair != hand.chair and is_still and abs(other.fingers - hand.fingers) < 2.5 * pitch
 
 
 def _same_hand(hands: list[Hand], way: complex, fingers: complex) -> Hand | None:

@@ -1,7 +1,7 @@
 """Decides which hand took which tile, where several were at a stack between two looks at it.
 
 Each tile goes to a hand that was near it, and a hand that stopped at the wall seldom leaves empty or with an
-odd handful. Whose turn it was plays no part. A tile that could as well have gone to another hand goes to none.
+odd handful. Whose turn it was plays no part. A tile that may as well have gone to another hand goes to none.
 """
 
 import itertools

@@ -76,11 +76,19 @@ class Following:
         built = self._built
         return len(set(built.stacks.values())) > 1 or bool(built.heights) or built.square is False
 
+    def lose_sight(self, t: float) -> None:
+        """Anyone may have touched anything, up to `t`."""
+        self.was_blind = True
+        self._takes.unseen_s.append(t)
+        for wall in self.ring.walls:
+            wall.handle(wall.stacks, t)
+
     def is_busy(self, t: float) -> bool:
         """Whether things happen too fast to leave frames out."""
-        return any(wall.is_busy(t) for wall in self.ring.walls) or bool(
-            self.throws.dice.news() and not self.is_dealing
+        is_throwing = not self.is_dealing and (
+            bool(self.throws.dice.news()) or any(self.ring.encloses(hand.fingers) for hand in self.arms.hands)
         )
+        return is_throwing or any(wall.is_busy(t) for wall in self.ring.walls)
 
     def recount(self, t: float, counts: list[Count]) -> list[LogEvent]:
         if (
@@ -175,7 +183,7 @@ class Following:
         return sum(count >= 3 for count in vanishing) >= 3 or sum(vanishing) > 16
 
     def unsure_since(self, now: float) -> float:
-        """From when a tile may have left unseen: a hand has been at an end of the wall that is still hidden."""
+        """From when a tile may have left unseen: a hand was at an end of the wall, which is still hidden."""
         times = [math.inf]
         for wall in self.ring.walls:
             times += [

@@ -105,7 +105,10 @@ class Glance:
 
     @cached_property
     def open_tiles(self) -> list[complex]:
-        return self._peaks(self.reading.open_tiles, 0.3)
+        """Standing tiles may show their faces too, to a camera that is not straight above."""
+        peaks = self._peaks(self.reading.open_tiles, 0.17)
+        standing = self.sample(self.reading.tiles, np.array(peaks, np.complex128)) > 0.5
+        return [peak for peak, is_standing in zip(peaks, standing, strict=True) if not is_standing]
 
     def _peaks(self, odds: Floats, least: float) -> list[complex]:
         """The surest first."""

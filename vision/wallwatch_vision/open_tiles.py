@@ -93,7 +93,7 @@ class OpenTiles:
         return laying.chair if laying and laying.chair in corner else chair
 
     def _laying(self, tile: Spot) -> Visit | None:
-        """An arm may hide a tile for a while after it is laid, so this, and not the first sight, says when."""
+        """An arm may hide a tile long after laying it, so this, and not the first sight, says when."""
         if tile not in self._layings:
             since = min(self._arms.covered_since(tile.place, tile.first_s), tile.first_s - 1)
             visits = self._arms.visits(tile.place, since, tile.first_s, 1.8)

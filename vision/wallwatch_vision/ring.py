@@ -93,6 +93,12 @@ class Ring:
         """Whether the place is at least `margin` tile widths inside where the walls were built."""
         return all(counted.line.local(place).imag > margin * self.pitch for counted in self._counts)
 
+    def is_beyond(self, place: complex) -> bool:
+        """Whether the place is on the players' side of the walls, and clear of where they were built."""
+        offsets = [(counted.line.local(place), counted.line.length) for counted in self._counts]
+        distances = [abs(local - min(max(local.real, 0), length)) for local, length in offsets]
+        return not self.encloses(place) and min(distances) > 2.2 * self.pitch
+
     def is_near_a_stack(self, place: complex, widths: float) -> bool:
         return any(
             abs(wall.place(stack) - place) < widths * self.pitch

@@ -110,9 +110,9 @@ class Sighting:
     def filled(self) -> Floats:
         return np.asarray(1 - self.reading.heights[0], np.float32)
 
-    def is_clear(self, first: float, last: float) -> bool:
+    def is_clear(self, first: float, last: float, least: float = 0.7) -> bool:
         return bool(
-            first >= 0 and last < len(self.seen) and self.seen[round(first) : round(last) + 1].min() > 0.7
+            first >= 0 and last < len(self.seen) and self.seen[round(first) : round(last) + 1].min() > least
         )
 
     @cached_property

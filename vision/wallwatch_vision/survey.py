@@ -78,13 +78,13 @@ def count(frame: Frame, glance: Glance, line: Line, pitch: float) -> Count | Non
             runs.append([])
         runs[-1].append(column)
     columns = max(runs, key=len, default=[])
-    if len(columns) < 2 or not sighting.is_clear(columns[0] - WIDE, columns[-1] + WIDE):
+    if len(columns) < 2 or not sighting.is_clear(columns[0] - WIDE / 2, columns[-1] + WIDE / 2, 0.6):
         return None
     return Count(strip, sighting, columns)
 
 
 class _Tally(NamedTuple):
-    count: Count
+    latest: Count
     times: int
 
 
@@ -98,24 +98,24 @@ class Survey:
         """The four walls, once each has been counted alike several times running."""
         pitch = float(np.median([line.length for line in square])) / USUAL_STACKS
         earlier = [
-            next((each for each in self._tallies if _lies_on(line, each.count)), None) for line in square
+            next((each for each in self._tallies if _lies_on(line, each.latest)), None) for line in square
         ]
         fresh = [
-            count(frame, glance, *((tally.count.line, tally.count.pitch) if tally else (line, pitch)))
+            count(frame, glance, *((tally.latest.line, tally.latest.pitch) if tally else (line, pitch)))
             for line, tally in zip(square, earlier, strict=True)
         ]
         fresh = [counted and _with_doubtful_ends(counted) for counted in fresh]
-        known = [counted or (tally and tally.count) for counted, tally in zip(fresh, earlier, strict=True)]
+        known = [counted or (tally and tally.latest) for counted, tally in zip(fresh, earlier, strict=True)]
         self._tallies = []
         for n, (counted, tally) in enumerate(zip(fresh, earlier, strict=True)):
             if counted:
                 counted = _without_borrowed_ends(counted, filter(None, (known[n - 1], known[n - 3])))
-                tally = _Tally(counted, tally.times + 1 if tally and counted.agrees(tally.count) else 1)
-            if tally and len(tally.count.columns) in STACKS:
+                tally = _Tally(counted, tally.times + 1 if tally and counted.agrees(tally.latest) else 1)
+            if tally and len(tally.latest.columns) in STACKS:
                 self._tallies.append(tally)
         if len(self._tallies) < 4 or min(tally.times for tally in self._tallies) < _AGREEING:
             return None
-        return [replace(each.count, odd_heights=_odd_heights(frame, each.count)) for each in self._tallies]
+        return [replace(each.latest, odd_heights=_odd_heights(frame, each.latest)) for each in self._tallies]
 
 
 def _with_doubtful_ends(counted: Count) -> Count:

@@ -1,7 +1,7 @@
 """Gathers the tiles that leave the walls into takes."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass
 
 from wallwatch_engine.events import Return, Take
@@ -44,7 +44,8 @@ class _Handful:
     @property
     def is_stray(self) -> bool:
         is_unhandled = not any(change.dwells for change, _ in self.tiles)
-        return all(move.is_mid_wall for move in self.moves) and (len(self.tiles) == 1 or is_unhandled)
+        is_odd = len(self.tiles) == 1 or (is_unhandled and len(self.tiles) < 4)
+        return is_odd and all(move.is_mid_wall for move in self.moves)
 
 
 class Takes:
@@ -54,6 +55,8 @@ class Takes:
         self._held: Counter[Visit] = Counter()
         """The latest visits, and how many tiles have been told of each."""
         self._handfuls: list[_Handful] = []
+        self.unseen_s: deque[float] = deque(maxlen=50)
+        """When sight of the table was regained, lately."""
 
     @property
     def untold(self) -> list[Move]:
@@ -71,6 +74,8 @@ class Takes:
         self._share_out()
 
     def _dwells(self, move: Move) -> dict[Visit, float]:
+        if any(move.since < t <= move.until + 0.3 for t in self.unseen_s):
+            return {}
         visits = self._arms.visits(move.place, move.since - 0.05, move.until + 0.15)
         least = max([_LEAST_DWELL, *(_LEAST_SHARE * visit.dwell for visit in visits)])
         dwells = {
@@ -126,9 +131,7 @@ class Takes:
         if handful.visit is None:
             return None
         move = handful.moves[0]
-        receiver = self._arms.receiver(
-            handful.visit, move.place, lambda place: not ring.encloses(place, -1.2)
-        )
+        receiver = self._arms.receiver(handful.visit, move.place, ring.is_beyond)
         is_late = now - handful.t > _CARRYING_S or move.is_return
         return handful.visit.chair if receiver is None and is_late else receiver
 

@@ -27,6 +27,7 @@ _REST_S, _IDLE_S = 1.0, 2.5
 _RETURN_S = 4.0
 _GAP = 0.33 * WIDE
 _SLID = 2
+_WITHIN_REACH = 3.5
 _NUDGED = 0.17
 
 
@@ -58,7 +59,7 @@ class Wall:
     def __init__(self, chair: int, counted: Count, t: float) -> None:
         self.chair = chair
         self.strip = counted.strip
-        self._whole = counted.sighting.picture
+        self._sighting, self._whole = counted.sighting, counted.sighting.picture
         self.odd_heights = counted.odd_heights
         self.stacks = [
             Stack(number, column, aside, 2, t, ["L", "U"], t)
@@ -92,14 +93,24 @@ class Wall:
     def is_hidden(self, stack: Stack) -> bool:
         return stack.looked_s < self._read_s
 
+    def handle(self, stacks: list[Stack], t: float) -> None:
+        for stack in stacks:
+            stack.touched_s = stack.handled_s = t
+            if stack.height or t - stack.seen_s < 3 * _RETURN_S:
+                self._handled_s = t
+
     def see(self, frame: Frame, glance: Glance, hands: list[complex], neighbours: Sequence["Wall"]) -> None:
         t = frame.t
         for column, aside in map(self.strip.local, hands):
-            for stack in self.stacks if abs(aside) < 4 else ():
-                if abs(complex((column - stack.column) / WIDE, aside)) < 3.5:
-                    stack.touched_s = stack.handled_s = t
-                    if stack.height or t - stack.seen_s < 3 * _RETURN_S:
-                        self._handled_s = t
+            if abs(aside) < _WITHIN_REACH:
+                self.handle(
+                    [
+                        s
+                        for s in self.stacks
+                        if abs(complex((column - s.column) / WIDE, aside)) < _WITHIN_REACH
+                    ],
+                    t,
+                )
         if not self._is_worth_a_look(frame):
             return
         sighting = self._look(frame, glance, neighbours)
@@ -107,7 +118,7 @@ class Wall:
         if (asides := self._pushed_aside(glance, found)) and self._follow_sideways(frame, glance, asides):
             sighting = self._look(frame, glance, neighbours)
             found = sliding.shifts(sighting, self.standing)
-        self._read_s = t
+        self._sighting, self._read_s = sighting, t
         self._column_seen_s[sighting.seen > 0.7] = t
         self._follow_along(sighting, found, t)
         self._observe(frame, sighting)
@@ -127,11 +138,11 @@ class Wall:
                 if abs(aside) < 0.55 and all(
                     abs(own.column - crossing) > 0.8 * WIDE for own in self.standing
                 ):
-                    columns = slice(
+                    crossed = slice(
                         max(0, round(crossing - 0.55 * WIDE)), max(0, round(crossing + 0.55 * WIDE) + 1)
                     )
-                    sighting.reading.heights[:, columns] = np.array([[0.5], [0.25], [0.25], [0]])
-                    sighting.reading.middle[columns] = 0
+                    sighting.reading.heights[:, crossed] = np.array([[0.5], [0.25], [0.25], [0]])
+                    sighting.reading.middle[crossed] = 0
         return sighting
 
     def _is_worth_a_look(self, frame: Frame) -> bool:
@@ -228,7 +239,7 @@ class Wall:
                     stack.move(stack.column, asides[stack])
 
     def _upper_chances(self, frame: Frame, sighting: Sighting, in_view: list[Stack]) -> dict[Stack, float]:
-        """Only for the stacks that a hand has been near. The others keep their tiles, and sit for a picture."""
+        """Only for stacks that a hand has been near. The others keep their tiles, and are pictured anew."""
         pairs = {}
         for stack in in_view:
             column = round(stack.column)
@@ -366,5 +377,14 @@ class Wall:
         """The stacks after which the whole wall has been opened since it was counted."""
         if len(self.standing) != self.built or len(self.stacks) != self.built:
             return []
+        sighting = self._sighting
         widening = np.diff([stack.column for stack in self.stacks]) - self._built_steps
-        return [number for number, growth in enumerate(widening, 1) if growth > _GAP]
+        if self._sliding or not (widening > _GAP).any() or len(sighting.stacks) != self.built:
+            return []
+        # The latest look must show the gap by itself: a slide may have been misjudged under the hand.
+        return [
+            number
+            for number, (a, b) in enumerate(itertools.pairwise(sighting.stacks), 1)
+            if min(widening[number - 1], b - a - self._built_steps[number - 1]) > _GAP
+            and sighting.is_clear(a - WIDE, b + WIDE)
+        ]

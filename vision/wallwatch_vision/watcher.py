@@ -26,12 +26,13 @@ if TYPE_CHECKING:
 LONGEST_WAIT_S = 2.6
 """No event is held back longer than this for an earlier one."""
 _FRAME_S, _CALM_FRAME_S = 0.085, 0.185
-_DROPPED_S = 1.0
+_DROPPED_S = 0.5
+"""A hand can come and go in a longer gap between frames."""
 _TABLE_PITCHES = 22
 """How far from its centre a table reaches."""
 _SEARCH_ROWS = (360, 360, 360, 480, 360, 360, 360, 280)
 """The picture's shorter side while searching, in turn, in case the table is far or near."""
-_DEALING_PITCH_PX = 6.5
+_DEALING_PITCH_PX = 6.8
 """Once the dice are done with, a coarser glance will do."""
 _RUINS_S = 0.7
 _NEW_WALLS_S = 1.5
@@ -68,7 +69,7 @@ class Watcher:
 
     def see(self, t: float, image: Picture) -> list[Event]:
         if self._following and t - self._t > _DROPPED_S and not self._is_blind:
-            self._following.was_blind = True
+            self._following.lose_sight(t)
             self._telling.add(Blind(self._t, t))
         self._t = t
         self._fit(image.shape[:2])
@@ -106,7 +107,7 @@ class Watcher:
             self._is_blind = is_blind
             self._telling.add(Blind(t, None) if is_blind else Clear(t))
         if is_blind and self._following:
-            self._following.was_blind = True
+            self._following.lose_sight(t)
 
     def _search(self, frame: Frame) -> None:
         rows, columns = frame.image.shape[:2]

@@ -66,8 +66,8 @@ class Sensor:
         )
         picture = cv2.GaussianBlur(picture, (0, 0), self.blur)
         picture = cv2.pow(np.maximum(picture * self.gains, 0), self.gamma) * 255
-        picture += noise(rng, size, size)[..., None] * self.grain
-        picture += rng.standard_normal(picture.shape, dtype=np.float32) * (self.grain / 2)
+        picture = picture + noise(rng, size, size)[..., None] * self.grain
+        picture = picture + rng.standard_normal(picture.shape, dtype=np.float32) * (self.grain / 2)
         _, coded = cv2.imencode(
             ".jpg", picture.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, self.quality]
         )

@@ -1,0 +1,106 @@
+"""What the watcher costs, and how it fares on a slower machine.
+
+Usage: python -m tests.benchmarks.watching stages|length|slowed VIDEO...
+
+stages  CPU time of each stage, of the slowest frames and of an idle table, over that of decoding
+length  the first video once, then ten times over: CPU time and memory
+slowed  drops the frames that a camera would, were every frame to cost 1, 4 and 10 times what it does here
+"""
+
+import resource
+import sys
+import time
+from collections import Counter
+
+from wallwatch_device.cli.process import save_cpu
+
+save_cpu()
+
+import numpy as np  # noqa: E402
+
+from wallwatch_device.inputs.video import Video  # noqa: E402
+from wallwatch_device.replay import Pipeline  # noqa: E402
+from wallwatch_engine import RULESETS, Checker  # noqa: E402
+from wallwatch_models.loading import load_nets  # noqa: E402
+from wallwatch_vision import arms, spots, wall, watcher  # noqa: E402
+
+STAGES = {
+    "glance": (watcher.Watcher, "_glance"),
+    "search": (watcher.Watcher, "_search"),
+    "walls": (wall.Wall, "see"),
+    "arms": (arms.Arms, "see"),
+    "dice and faces": (spots.Spots, "see"),
+}
+
+
+def new_pipeline():
+    return Pipeline(watcher.Watcher(), Checker(RULESETS["mcr"]))
+
+
+def play(path, pipeline, start_s=0.0, slowdown=0):
+    """Gives each frame's cost, that of decoding, and the last frame's time."""
+    costs, free_s, began = [], 0.0, time.process_time()
+    with Video(path) as video:
+        for frame in video.frames():
+            if frame.t >= free_s:
+                before = time.process_time()
+                pipeline.step(start_s + frame.t, frame.image)
+                costs.append(time.process_time() - before)
+                free_s = max(free_s, frame.t - video.frame_s) + slowdown * costs[-1]
+    return costs, time.process_time() - began - sum(costs), start_s + frame.t
+
+
+def stages(paths):
+    spent = Counter()
+
+    def timed(name, method):
+        def call(*arguments):
+            before = time.process_time()
+            result = method(*arguments)
+            spent[name] += time.process_time() - before
+            return result
+
+        return call
+
+    for name, (kind, method) in STAGES.items():
+        setattr(kind, method, timed(name, getattr(kind, method)))
+    runs = [play(path, new_pipeline()) for path in paths]
+    costs, decoding = np.concatenate([run[0] for run in runs]), sum(run[1] for run in runs)
+    spent["the rest"] = costs.sum() - spent.total()
+    for name, seconds in spent.items():
+        print(f"{name}: {seconds / decoding:.2f}")
+    frame_s = decoding / len(costs)
+    print(f"the slowest 1% of frames: {np.sort(costs)[-len(costs) // 100 :].mean() / frame_s:.1f}")
+    with Video(paths[0]) as video:
+        still = next(video.frames()).image()
+    pipeline, before = new_pipeline(), time.process_time()
+    for n in range(600):
+        pipeline.step(n / 10, lambda: still)
+    print(f"an idle table: {(time.process_time() - before) / 600 / frame_s:.2f}")
+
+
+def length(paths):
+    pipeline, t, spent, peaks, deals = new_pipeline(), 0.0, [], [], []
+    for _ in range(10):
+        costs, _, t = play(paths[0], pipeline, t + 0.1)
+        spent.append(sum(costs))
+        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+        deals += pipeline.checker.drain()
+    print(f"ten times the length: CPU × {sum(spent) / spent[0]:.1f}, memory × {peaks[-1] / peaks[0]:.2f}")
+    print(Counter(deal.verdict for deal in deals + pipeline.checker.deals))
+
+
+def slowed(paths):
+    for path in paths:
+        for slowdown in (1, 4, 10):
+            pipeline = new_pipeline()
+            costs, *_ = play(path, pipeline, slowdown=slowdown)
+            pipeline.finish()
+            for deal in pipeline.checker.deals:
+                findings = [(f.rule, round(f.alerted_s, 1)) for f in deal.findings]
+                print(f"{path} at 1/{slowdown}: {len(costs)} frames, {deal.verdict} {findings}")
+
+
+if __name__ == "__main__":
+    load_nets()
+    {"stages": stages, "length": length, "slowed": slowed}[sys.argv[1]](sys.argv[2:])

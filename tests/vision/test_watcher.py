@@ -1,0 +1,128 @@
+"""The real watcher and nets on the bundled clips, as they are and as accidents would leave them."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+import wallwatch_device
+from wallwatch_device.inputs.video import Video
+from wallwatch_device.replay import Pipeline
+from wallwatch_engine import RULESETS, Checker
+from wallwatch_engine.events import Discard, Expose, Take, Throw, Walls
+from wallwatch_vision.annotate import draw
+from wallwatch_vision.photo_walls import find_walls
+from wallwatch_vision.watcher import Watcher
+
+SAMPLES = Path(wallwatch_device.__file__).parent / "samples"
+
+
+def frames(name, start=0.0, end=1e9, shift=0.0):
+    with Video(SAMPLES / f"{name}.mp4") as video:
+        for frame in video.frames(start, end):
+            yield frame.t + shift, frame.image
+
+
+def changed(source, change):
+    for t, image in source:
+        yield t, lambda t=t, image=image: np.ascontiguousarray(change(t, image()))
+
+
+def watch(*sources, east=None):
+    pipeline = Pipeline(Watcher(east), Checker(RULESETS["mcr"]))
+    for source in sources:
+        for t, image in source:
+            pipeline.step(t, image)
+    pipeline.finish()
+    assert not pipeline.misreadings
+    return pipeline.checker.deals
+
+
+def of_kind(deal, kind):
+    return [event for event in deal.events if isinstance(event, kind)]
+
+
+def rules(deal):
+    return [finding.rule for finding in deal.findings]
+
+
+def test_a_correct_deal_is_transcribed_whole_though_a_wall_is_pushed_and_the_tail_lowered():
+    (deal,) = watch(frames("correct-deal"))
+    assert (deal.verdict, deal.east, rules(deal)) == ("correct", "left", [])
+    assert of_kind(deal, Walls)[-1].stacks == dict.fromkeys("ESWN", 18)
+    assert [(throw.by, sorted(throw.dice)) for throw in of_kind(deal, Throw)] == [
+        ("E", [1, 6]),
+        ("W", [1, 5]),
+    ]
+    stacks = [f"{wall}{number}" for wall in "WSE" for number in range(1, 19)][13:]
+    blocks = [
+        ("ESWN"[turn % 4], {stack + level for stack in stacks[2 * turn : 2 * turn + 2] for level in "UL"})
+        for turn in range(12)
+    ]
+    last = [("E", {"E2U", "E4U"}), ("S", {"E2L"}), ("W", {"E3U"}), ("N", {"E3L"})]
+    replacements = [("W", {"W13U"}), ("W", {"W13L"})]
+    assert [(take.by, set(take.tiles)) for take in of_kind(deal, Take)] == blocks + last + replacements
+    assert [expose.by for expose in of_kind(deal, Expose)] == ["W", "W"]
+    assert [discard.by for discard in of_kind(deal, Discard)] == ["E"]
+
+
+def test_a_wrong_break_is_raised_within_two_seconds_on_a_turned_and_bumped_picture():
+    def turned_and_bumped(t, image):
+        return np.rot90(image[20:, 40:] if t > 9 else image[:-20, :-40])
+
+    (deal,) = watch(changed(frames("wrong-break", end=16), turned_and_bumped))
+    assert (deal.east, rules(deal)) == ("right", ["break-position"])
+    assert (deal.break_.wall, deal.break_.after) == ("S", 14)
+    assert 12 < deal.findings[0].alerted_s < 12.5 + 2
+
+
+def test_a_break_whose_throws_were_hidden_is_unverified():
+    (deal,) = watch(changed(frames("wrong-break", end=17), lambda t, image: image * (not 1.2 < t < 10)))
+    assert (deal.verdict, rules(deal)) == ("unverified", [])
+    assert "throws-unseen" in deal.unverified
+
+
+def test_a_recording_that_starts_mid_deal_is_unverified():
+    (deal,) = watch(frames("wrong-break", start=18, end=34))
+    assert (deal.verdict, deal.unverified, rules(deal)) == ("unverified", ("start-unseen",), [])
+
+
+def test_another_table_starts_another_deal():
+    first, second = watch(frames("correct-deal", end=19), frames("wrong-break", end=15, shift=19.1))
+    assert (first.verdict, first.east, rules(first)) == ("unverified", "left", [])
+    assert (second.east, rules(second)) == ("bottom", ["break-position"])
+
+
+def test_naming_the_wrong_east_shows_as_the_wrong_thrower():
+    (deal,) = watch(frames("wrong-break", end=9), east="top")
+    assert deal.east == "top"
+    assert (deal.findings[0].rule, deal.findings[0].seat) == ("thrower", "W")
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (40, 900), (360, 640)])
+def test_noise_of_any_size_is_no_deal(shape):
+    noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    assert watch((n / 5, lambda: noise) for n in range(8)) == []
+    assert find_walls(noise) == []
+
+
+def test_the_view_and_its_drawing_show_each_stack():
+    watcher = Watcher()
+    for t, image in frames("wrong-break", end=1):
+        watcher.see(t, picture := image())
+    assert [(wall.side, len(wall.stacks)) for wall in watcher.view.walls] == [
+        (side, 18) for side in ("bottom", "right", "top", "left")
+    ]
+    marked = (draw(picture, watcher.view) != picture).any(axis=2)
+    assert all(
+        marked[round(y), round(x)] for wall in watcher.view.walls for x, y in (s.at for s in wall.stacks)
+    )
+
+
+def test_walls_are_counted_in_a_small_photograph():
+    _, image = next(frames("correct-deal"))
+    small = cv2.resize(image(), None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
+    assert sorted((wall.side, len(wall.stacks)) for wall in find_walls(small)) == [
+        (side, 18) for side in ("bottom", "left", "right", "top")
+    ]
