@@ -50,3 +50,8 @@ def test_the_first_throw_of_the_bundled_clip_is_read():
         found = detect(next(video.frames(3.9)).image()[100:-100, 480:-480])
     assert sorted(die.value for die in found.dice) == [2, 4]
     assert found.tiles == ()
+
+
+def test_fours_of_dots_side_by_side_are_not_taken_for_twos():
+    laid = ("4s", "6s", "WD", "5p", "9p", "4p", "4p", "4p", "4p", "3p")
+    assert faces(table(laid)) == laid

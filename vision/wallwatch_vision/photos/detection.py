@@ -24,6 +24,8 @@ SURE = 0.8
 _AMONG_PEERS, _ALONE, _CLEAR = 0.44, 0.68, 0.76
 _DIE_BOX_OVER_EDGE = 1.3
 _WHITE_DRAGON = FACES.index("WD")
+# Parts of other faces look just like these, so they are no guide to the size of tiles.
+_PARTS = [FACES.index(face) for face in ("1p", "2p", "2s")]
 
 
 @dataclass(frozen=True)
@@ -173,7 +175,8 @@ def _size(sighting: Sighting) -> float:
 def _plausible(sightings: list[Sighting]) -> list[Sighting]:
     """Judges each sighting by the clear ones near it: tiles are of one size, and dice somewhat smaller."""
     clear = _apart([s for s in sightings if s.belief >= _CLEAR and s.chances.max() >= SURE])
-    tiles, dice = [s for s in clear if s.is_tile], [s for s in clear if not s.is_tile]
+    tiles = [s for s in clear if s.is_tile and s.chances.argmax() not in _PARTS]
+    dice = [s for s in clear if not s.is_tile]
 
     def fits(sighting: Sighting) -> bool:
         peers, spread = (tiles, 1.45) if sighting.is_tile else (dice, 1.8)
