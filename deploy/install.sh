@@ -2,7 +2,6 @@
 # Takes a fresh 64-bit Raspberry Pi OS Lite to a working table. Running it again upgrades, and keeps the data.
 set -euo pipefail
 umask 022
-export ORT_DISABLE_TELEMETRY=1
 
 DEPLOY=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 PROJECT=$(dirname "$DEPLOY")

@@ -38,7 +38,7 @@ use_root() {
 inside() {
     env -i PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin HOME=/root LANG=C.UTF-8 \
         DEBIAN_FRONTEND=noninteractive PIP_CERT=/etc/host-certificates.crt PIP_COMPILE=0 \
-        QEMU_CPU=cortex-a72 ORT_DISABLE_TELEMETRY=1 \
+        QEMU_CPU=cortex-a72 \
         ${PIP_INDEX_URL:+"PIP_INDEX_URL=$PIP_INDEX_URL"} "$(command -v chroot)" "$ROOT" "$@"
 }
 
