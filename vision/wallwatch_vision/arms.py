@@ -59,8 +59,7 @@ class Arms:
 
     def see(self, t: float, glance: Glance) -> None:
         step, self._t = min(t - self._t, 0.25), t
-        found = [(self.chairs.pointed_at(*hand), hand[0]) for hand in find_hands(glance, self.chairs.pitch)]
-        self.hands = [self._hand(t, step, way, fingers) for way, fingers in found]
+        self.hands = [self._hand(t, step, *found) for found in find_hands(glance, self.chairs.pitch)]
         self._past.append((t, step, self.hands))
         while t - self._past[0][0] > MEMORY_S:
             self._past.popleft()
@@ -68,11 +67,15 @@ class Arms:
         while t - self._covers[0][0] > _COVER_MEMORY_S:
             self._covers.popleft()
 
-    def _hand(self, t: float, step: float, way: complex, fingers: complex) -> Hand:
+    def _hand(self, t: float, step: float, fingers: complex, heading: complex, shows_arm: bool) -> Hand:
+        way, pitch = self.chairs.pointed_at(fingers, heading), self.chairs.pitch
+        nearest = min(self.hands, key=lambda hand: abs(hand.fingers - fingers), default=None)
+        moved = abs(nearest.fingers - fingers) / pitch if nearest else 3.0
+        if nearest and not shows_arm and moved < 4:
+            return Hand(t, nearest.owner, fingers, moved / step)
         before = _same_hand(self.hands, way, fingers)
-        moved = abs(before.fingers - fingers) / self.chairs.pitch if before else 3.0
-        owner = before.owner if before and moved < 2.5 else _Owner(0, 0)
-        owner.way = 0.9 * owner.way + way
+        owner = before.owner if before and abs(before.fingers - fingers) < 2.5 * pitch else _Owner(0, 0)
+        owner.way = 0.9 * owner.way + way * (1 if shows_arm else 0.2)
         owner.chair = self.chairs.toward(owner.way)
         return Hand(t, owner, fingers, moved / step)
 

@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
 from msgspec.structs import replace
 
 from wallwatch_engine.events import Break, LogEvent, Take
@@ -117,7 +118,7 @@ class Following:
     def see(self, frame: Frame, glance: Glance) -> list[LogEvent]:
         t, events = frame.t, list[LogEvent]()
         self.arms.see(t, glance)
-        walls, hands = self.ring.walls, [hand.fingers for hand in self.arms.hands if hand.speed < _PASSING]
+        walls, hands = self.ring.walls, [hand for hand in self.arms.hands if hand.speed < _PASSING]
         for wall in walls:
             wall.see(frame, glance, hands, (walls[wall.chair - 1], walls[wall.chair - 3]))
             for move in wall.moves(t):
@@ -175,6 +176,16 @@ class Following:
         loose = glance.places(glance.reading.tiles > 0.5)
         inside = abs(loose - self.ring.centre) < 6 * self.ring.pitch
         if inside.sum() * (glance.cell / self.ring.pitch) ** 2 > 12:
+            return True
+        places = np.array(
+            [wall.place(stack) for wall in self.ring.walls for stack in wall.standing], np.complex128
+        )
+        in_view = places[glance.sample(glance.near_person, places, outside=1) < 0.3]
+        reading = glance.reading
+        if (
+            len(in_view) >= 16
+            and (glance.sample(np.maximum(reading.wall, reading.tiles), in_view) < 0.2).mean() > 0.6
+        ):
             return True
         vanishing = [
             sum(bool(stack.looks and stack.looks[-1].evidence[0] > -0.5) for stack in wall.standing)

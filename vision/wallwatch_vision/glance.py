@@ -1,6 +1,7 @@
 """A quick look over the table, with what it shows given as places."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from wallwatch_models.runtime import Floats, Picture
 from wallwatch_vision.frame import Frame, Grid
 
 Places = NDArray[np.complex128]
+_CLOSE_PITCH = 12
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,9 @@ class Glance:
             step = max(abs(self._grid.step), abs(other._grid.step))
             frame = Frame(0, glance._picture, glance._grid.inverse())
             patches.append(frame.cut(Grid(place - step * (2 + 2j), step), (5, 5)).astype(np.int16))
-        return bool(np.abs(patches[0] - patches[1]).mean() < 0.1 * patches[1].mean() + 3)
+        # A shadow only dims the patch.
+        mine, theirs = (patch / (patch.mean() + 4) for patch in patches)
+        return bool(np.abs(mine - theirs).mean() < 0.08)
 
     def grain(self, centre: complex, radius: float) -> complex:
         """The fourth power of the direction that straight edges share, walls and players aside.
@@ -122,3 +126,24 @@ class Glance:
             offset = complex((weights * (columns + 1j * rows)).sum() / weights.sum())
             found.append(self._fine_cells(complex(left, top) + offset))
         return found
+
+
+def look_closer(
+    frame: Frame, places: list[complex], pitch: float, peaks: Callable[[Glance], list[complex]]
+) -> list[complex]:
+    """Finds the same things again at a larger scale, where two that touch can be told apart."""
+    found: list[complex] = []
+    centres: list[complex] = []
+    for place in places:
+        if all(abs(place - centre) > 2.2 * pitch for centre in centres):
+            window = Window.around(
+                place - 4 * pitch * (1 + 1j), place + 4 * pitch * (1 + 1j), pitch / _CLOSE_PITCH
+            )
+            fresh = peaks(Glance(window.cut(frame), window.grid))
+            found += [
+                p
+                for p in fresh
+                if abs(p - place) < 3 * pitch and all(abs(p - c) >= 3 * pitch for c in centres)
+            ]
+            centres.append(place)
+    return found

@@ -18,8 +18,8 @@ _LARGE = 20
 """In square tile widths."""
 
 
-def find_hands(glance: Glance, pitch: float) -> list[tuple[complex, complex]]:
-    """The fingers of each hand, and the direction from them to the elbow."""
+def find_hands(glance: Glance, pitch: float) -> list[tuple[complex, complex, bool]]:
+    """The fingers of each hand, the direction from them to the elbow, and whether the forearm shows."""
     reading = glance.reading
     is_hand = reading.hand > 0.5
     labels = cv2.connectedComponents(is_hand.astype(np.uint8), connectivity=4)[1]
@@ -38,7 +38,7 @@ def find_hands(glance: Glance, pitch: float) -> list[tuple[complex, complex]]:
         is_two = len(parts) > 1 and runs[1:].min() > _LONG and abs(cmath.phase(ways[1] / ways[2])) > 0.8
         for n in (1, 2) if is_two else (0,):
             tips = parts[n][(places[parts[n]] / ways[n]).real.argsort()[: len(parts[n]) * 2 // 5 + 1]]
-            found.append((complex(places[tips].sum() / len(tips)), complex(ways[n])))
+            found.append((complex(places[tips].sum() / len(tips)), complex(ways[n]), bool(runs[n] > _LONG)))
     return found
 
 

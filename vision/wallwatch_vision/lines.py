@@ -100,5 +100,11 @@ def square_of(lines: list[Line]) -> list[Line] | None:
     return next(filter(None, map(_as_square, itertools.combinations(lines[:6], 4))), None)
 
 
+def are_alike(square: list[Line]) -> bool:
+    """Whether no wall is shorter than a slanted view or a miscount would make it."""
+    lengths = [line.length for line in square]
+    return min(lengths) > 0.8 * max(lengths)
+
+
 def centre_of(square: list[Line]) -> complex:
     return sum(_crossing(a, b) for a, b in zip(square, [*square[1:], square[0]], strict=True)) / 4

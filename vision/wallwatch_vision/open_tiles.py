@@ -11,7 +11,7 @@ from wallwatch_models.faces import FACES, ORDINARY, read_faces
 from wallwatch_models.runtime import Floats
 from wallwatch_vision.arms import Arms, Visit
 from wallwatch_vision.frame import Frame
-from wallwatch_vision.glance import Glance
+from wallwatch_vision.glance import Glance, look_closer
 from wallwatch_vision.ring import Ring
 from wallwatch_vision.spots import Spot, Spots
 
@@ -25,8 +25,14 @@ _SURELY_ORDINARY, _SURELY_BONUS = 0.08, 0.5
 """Bounds on the chance of a bonus tile. Between them the face counts as unread."""
 _MELD_S = 2.0
 """An ordinary tile laid by a hand may be the first of several."""
-_MOVED_S = 4.0
+_MOVED_S, _TAKEN_BACK_S = 4.0, 6.0
+_LIES_S = 0.45
+"""A face seen for less was only passing, in someone's fingers."""
 _WINNING_TILES = 8
+
+
+def _is_face(tile: Spot) -> bool:
+    return tile.is_real and bool(tile.chances[-1] < 0.15)
 
 
 def bonus_chance(tile: Spot) -> float:
@@ -47,6 +53,8 @@ class OpenTiles:
         self.tiles = Spots(self._read, self._pitch)
         self._lifted: list[Spot] = []
         self._melded: list[Spot] = []
+        self._shown = [0] * 4
+        self._is_in_play = False
         self._layings: WeakKeyDictionary[Spot, Visit | None] = WeakKeyDictionary()
 
     def _read(self, frame: Frame, places: Sequence[complex]) -> Floats:
@@ -54,30 +62,51 @@ class OpenTiles:
         return read_faces(frame.image, spots, self._enrolment)
 
     def see(self, frame: Frame, glance: Glance, ring: Ring, is_dealt: bool) -> list[LogEvent]:
-        gone = self.tiles.see(frame, glance, glance.open_tiles)
+        places = glance.open_tiles
+        if is_dealt and not self._is_in_play:
+            places = look_closer(frame, places[:12], self._pitch, lambda close: close.open_tiles)
+        gone = self.tiles.see(frame, glance, places)
         self._lifted = [s for s in self._lifted + gone if s.is_told and s.is_real and frame.t - s.last_s < 30]
         events = self._in_walls(frame.t, ring)
         laid: list[list[Spot]] = [[], [], [], []]
         for tile in self.tiles.untold():
             owner = self._owner(tile, ring)
-            if not is_dealt or _slot_under(tile, ring) or self._was_only_moved(tile, ring):
-                pass
-            elif owner is None:
-                events.append(self._discard(tile))
-            else:
-                laid[owner].append(tile)
+            if not is_dealt or not _is_face(tile) or _slot_under(tile, ring):
+                tile.is_told = True
+            elif frame.t - tile.last_s > _LIES_S or tile.last_s - tile.first_s < _LIES_S:
                 continue
-            tile.is_told = True
+            elif owner is None:
+                events += [] if self._was_only_moved(tile, ring) else [self._discard(tile)]
+                tile.is_told = True
+            elif self._lying_before(owner, ring) > self._shown[owner] + len(laid[owner]):
+                laid[owner].append(tile)
+            else:
+                tile.is_told = True
+        for tile in self._lifted:
+            owner = (
+                self._owner(tile, ring)
+                if _TAKEN_BACK_S < frame.t - tile.last_s < _TAKEN_BACK_S + 0.5
+                else None
+            )
+            if owner is not None:
+                self._shown[owner] = min(self._shown[owner], self._lying_before(owner, ring))
         for chair, tiles in enumerate(laid):
             events += self._laid(chair, tiles, frame.t) if tiles else []
         return events
 
+    def _lying_before(self, chair: int, ring: Ring) -> int:
+        """Tiles are counted, not only followed: one that is nudged or found again is no news."""
+        places: list[complex] = []
+        for tile in self.tiles.lying:
+            is_apart = all(abs(tile.place - place) > 0.82 * self._pitch for place in places)
+            if is_apart and _is_face(tile) and self._owner(tile, ring) == chair:
+                places.append(tile.place)
+        return len(places)
+
     def _in_walls(self, t: float, ring: Ring) -> list[LogEvent]:
         if not any(stack.face_up_looks for wall in ring.walls for stack in wall.stacks):
             return []
-        slots = {
-            _slot_under(tile, ring) for tile in self.tiles.lying if tile.is_real and tile.chances[-1] < 0.2
-        }
+        slots = {_slot_under(tile, ring) for tile in self.tiles.lying if _is_face(tile)}
         fresh = sorted(slot for slot in slots - ring.face_up if slot)
         ring.face_up.update(fresh)
         return [FaceUp(t, slot) for slot in fresh]
@@ -123,6 +152,7 @@ class OpenTiles:
         return False
 
     def _discard(self, tile: Spot) -> Discard:
+        self._is_in_play = True
         laying = self._laying(tile)
         return Discard(self._laid_s(tile), SEATS[laying.chair] if laying else None, face_of(tile))
 
@@ -131,6 +161,7 @@ class OpenTiles:
         bonus = [tile for tile in tiles if bonus_chance(tile) > _SURELY_BONUS]
         if len(bonus) < len(tiles) and now - t < _MELD_S:
             return []
+        self._shown[chair] += len(tiles)
         for tile in tiles:
             tile.is_told = True
         if len(tiles) >= _WINNING_TILES:

@@ -41,10 +41,11 @@ def shifts(sighting: Sighting, stacks: Sequence[Stack]) -> list[int | None]:
 def _best_shifts(gains: Sequence[np.ndarray], steps: list[int]) -> list[int | None]:
     scores = np.where(_SHIFTS == 0, 0.0, -np.inf)
     trail = []
+    usual = min(WIDE, sorted(steps)[len(steps) // 2])
     for gain, step in zip(gains, steps, strict=True):
         # Stacks cannot overlap, but the next ones may slide into the room that a gone one leaves.
         options = scores[:, None] - _NEW_PIECE
-        kept = np.where(min(0, WIDE - 2 - step) <= _PARTING, options, -np.inf)
+        kept = np.where(min(0, usual - step) <= _PARTING, options, -np.inf)
         gone = np.where(-step <= _PARTING, options, -np.inf)
         from_kept, from_gone = kept.argmax(axis=0), gone.argmax(axis=0)
         if_kept, if_gone = kept.max(axis=0) + gain - _SLID, gone.max(axis=0) - _GONE

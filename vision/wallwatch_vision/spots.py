@@ -25,6 +25,8 @@ class Spot:
     readings: list[Floats] = field(default_factory=list)
     missed_s: float = 0.0
     is_told: bool = False
+    has_spun: bool = False
+    """It moved, or changed its face, in plain sight."""
     _is_plain: bool = False
     _is_there: bool = False
 
@@ -42,6 +44,7 @@ class Spot:
         )
 
     def note(self, chances: Floats) -> None:
+        self.has_spun |= len(self.readings) == 1 and bool((self.readings[0] * chances).sum() < 0.3)
         self.readings.append(chances)
         self._is_plain = bool(self.chances.max() > 0.85)
         self._is_there = bool(self.chances[-1] < 0.5)
@@ -68,6 +71,7 @@ class Spots:
             if spot and abs(spot.place - place) < 0.55 * self._size:
                 unmatched.remove(spot)
                 if not spot.is_read and abs(spot.place - place) > 0.25 * self._size:
+                    spot.has_spun |= not glance.cover.reaches(place, 0.3 * self._size)
                     spot.readings.clear()
                 spot.place, spot.last_s, spot.missed_s = place, t, 0.0
             elif all(
@@ -87,7 +91,7 @@ class Spots:
         self._first = self._first or glance
         for spot in self.lying:
             # What has been there all along is printed on the cloth, or was left from before.
-            if not (spot.is_told or spot.readings) and spot.last_s == t:
+            if not (spot.is_told or spot.is_read) and spot.last_s == t:
                 spot.is_told = glance.shows_the_same(self._first, spot.place)
         self._read_fresh(frame, glance)
         return gone

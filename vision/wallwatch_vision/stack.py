@@ -52,6 +52,8 @@ class Stack:
     """When it was last covered, or had a hand near."""
     handled_s: float = -1e6
     """When it last had a hand near."""
+    grasped_s: float = -math.inf
+    """When a hand last stopped on it."""
     pictured_s: float = -math.inf
     face_up_looks: int = 0
     whole: Picture | None = None
@@ -106,7 +108,10 @@ class Stack:
         support = [look.evidence[height] - look.evidence[self.height] for look, height in after]
         is_sure = sum(support) >= max(_ENOUGH[path[-1]], _PLAIN * len(support)) and support[-1] > 0
         clear = [look.t for look in self.looks[:first] if _margin(look, self.height) > 1]
-        return Step(max(clear, default=self.seen_s), self.looks[first].t, path[first], is_sure)
+        # A half-hidden look may be wrong about the moment, even if later ones bear it out.
+        run = range(first, next((n for n in range(first, len(path)) if path[n] != path[first]), len(path)))
+        plain = next((n for n in run if support[n - first] > _CHANGE), first)
+        return Step(max(clear, default=self.seen_s), self.looks[plain].t, path[first], is_sure)
 
     def _likeliest_heights(self) -> list[int]:
         paths: list[tuple[float, list[int]]] = [

@@ -77,6 +77,9 @@ class Takes:
         if any(move.since < t <= move.until + 0.3 for t in self.unseen_s):
             return {}
         visits = self._arms.visits(move.place, move.since - 0.05, move.until + 0.15)
+        if all(visit.dwell < 2 * _LEAST_DWELL for visit in visits):
+            # Tiles just lifted can still pass for the stack they came from.
+            visits = self._arms.visits(move.place, move.since - 0.4, move.until + 0.15)
         least = max([_LEAST_DWELL, *(_LEAST_SHARE * visit.dwell for visit in visits)])
         dwells = {
             self._known(visit): visit.dwell

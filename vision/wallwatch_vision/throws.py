@@ -11,7 +11,7 @@ from wallwatch_models.pips import read_pips
 from wallwatch_models.runtime import Floats
 from wallwatch_vision.arms import Arms
 from wallwatch_vision.frame import Frame
-from wallwatch_vision.glance import Glance
+from wallwatch_vision.glance import Glance, look_closer
 from wallwatch_vision.ring import Ring
 from wallwatch_vision.spots import Spot, Spots
 
@@ -42,12 +42,27 @@ class Throws:
         return read_pips(frame.image, [frame.spot(place, DIE_WIDTH * self._pitch) for place in places])
 
     def see(self, frame: Frame, glance: Glance, ring: Ring) -> list[LogEvent]:
-        gone = self.dice.see(frame, glance, glance.dice[:6])
+        inside = [place for place in glance.dice[:6] if ring.encloses(place)]
+        places = look_closer(frame, inside, self._pitch, lambda close: close.dice)
+        gone = self.dice.see(
+            frame, glance, places + [place for place in glance.dice[:6] if place not in inside]
+        )
         self._rolling = [
             s for s in self._rolling + gone if s.last_s - s.first_s < 0.15 and frame.t - s.last_s < 4
         ]
         in_sight = [die for die in self.dice.untold() if frame.t - die.last_s < 0.45]
-        fresh = sorted(in_sight, key=lambda die: die.chances[-1])[:2]
+        if any(not die.is_read and frame.t - die.last_s < 0.15 for die in self.dice.news()):
+            return []
+        pairs = itertools.combinations(in_sight, 2)
+        fresh = list(
+            min(
+                pairs,
+                key=lambda two: (
+                    abs(two[0].first_s - two[1].first_s) + two[0].chances[-1] + two[1].chances[-1]
+                ),
+                default=in_sight,
+            )
+        )
         if not fresh or (len(fresh) == 1 and frame.t - fresh[0].first_s < _LONE_DIE_S):
             return []
         for die in self.dice.untold():
@@ -56,7 +71,7 @@ class Throws:
 
     def _were_thrown(self, dice: list[Spot], ring: Ring) -> bool:
         inside = any(ring.encloses(die.place, -0.8) for die in dice)
-        rolled = any(
+        rolled = any(die.has_spun for die in dice) or any(
             0 < die.first_s - passing.last_s < 0.7 and 0.5 < abs(passing.place - die.place) / self._pitch < 5
             for passing in self._rolling
             for die in dice

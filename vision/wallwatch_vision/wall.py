@@ -12,6 +12,7 @@ import numpy as np
 from wallwatch_models.runtime import Picture
 from wallwatch_models.upper import upper_chances
 from wallwatch_vision import sliding
+from wallwatch_vision.arms import Hand
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
 from wallwatch_vision.sighting import WIDE, Sighting
@@ -27,7 +28,7 @@ _REST_S, _IDLE_S = 1.0, 2.5
 _RETURN_S = 4.0
 _GAP = 0.33 * WIDE
 _SLID = 2
-_WITHIN_REACH = 3.5
+_WITHIN_REACH, _WITHIN_GRASP, _GRASPING = 3.5, 2.5, 25.0
 _NUDGED = 0.17
 
 
@@ -99,19 +100,21 @@ class Wall:
             if stack.height or t - stack.seen_s < 3 * _RETURN_S:
                 self._handled_s = t
 
-    def see(self, frame: Frame, glance: Glance, hands: list[complex], neighbours: Sequence["Wall"]) -> None:
+    def see(self, frame: Frame, glance: Glance, hands: list[Hand], neighbours: Sequence["Wall"]) -> None:
         t = frame.t
-        for column, aside in map(self.strip.local, hands):
-            if abs(aside) < _WITHIN_REACH:
-                self.handle(
-                    [
-                        s
-                        for s in self.stacks
-                        if abs(complex((column - s.column) / WIDE, aside)) < _WITHIN_REACH
-                    ],
-                    t,
-                )
-        if not self._is_worth_a_look(frame):
+        for hand in hands:
+            column, aside = self.strip.local(hand.fingers)
+            for stack in self.stacks if abs(aside) < _WITHIN_REACH else ():
+                off = abs(complex((column - stack.column) / WIDE, aside))
+                self.handle([stack] if off < _WITHIN_REACH else [], t)
+                if off < _WITHIN_GRASP and hand.speed < _GRASPING:
+                    stack.grasped_s = t
+        person = glance.sample(
+            glance.reading.person, np.array([self.place(stack) for stack in self.standing], np.complex128)
+        )
+        covered = [stack for stack, share in zip(self.standing, person, strict=True) if share > 0.5]
+        self.handle([stack for stack in self._ends() if stack in covered], t)
+        if not self._is_worth_a_look(frame, covered):
             return
         sighting = self._look(frame, glance, neighbours)
         found = sliding.shifts(sighting, self.standing)
@@ -145,7 +148,7 @@ class Wall:
                     sighting.reading.middle[crossed] = 0
         return sighting
 
-    def _is_worth_a_look(self, frame: Frame) -> bool:
+    def _is_worth_a_look(self, frame: Frame, covered: list[Stack]) -> bool:
         """Only if a hand has been near and the strip has changed, or it has not been read for a while."""
         t, standing = frame.t, self.standing
         is_due = self.is_unsettled or (t - self._read_s > _IDLE_S and bool(standing))
@@ -158,7 +161,7 @@ class Wall:
                 self._last = small
                 return True
         for stack in standing:
-            if not self.is_hidden(stack) and not stack.looks:
+            if not (self.is_hidden(stack) or stack.looks or stack in covered):
                 stack.seen_s = stack.looked_s = t
         return False
 
@@ -200,6 +203,7 @@ class Wall:
                 if max(shifts[n - 1 : n + 2]) - min(shifts[n - 1 : n + 2]) >= _SLID
             ]
             is_seen = all(sighting.is_clear(min(edge) - WIDE / 2, max(edge) + WIDE / 2) for edge in edges)
+            is_seen &= all(any(abs(peak - place) < 2.5 for peak in sighting.stacks) for _, place in edges)
             if is_seen and all(abs(before.get(stack, 999) - shift) <= 1 for stack, shift in piece.items()):
                 for stack, place in zip(piece, places, strict=True):
                     peak = min((p for p in sighting.stacks if abs(p - place) < 2), default=place)
@@ -222,6 +226,9 @@ class Wall:
             column = round(stack.column)
             seen, none = float(sighting.seen[column]), float(sighting.heights[0, column])
             upper = uppers.get(stack, stack.height - 1.0)
+            if stack.height == 2 and upper < 0.5 and stack.grasped_s < stack.seen_s - _REST_S:
+                # No hand was seen to stop here, so both nets must say that the tile has gone.
+                upper = max(upper, float(sighting.heights[2, column]))
             if len(stack.levels) == stack.height == 2:
                 upper += (1 - upper) * float(reading.spare[column])
             stack.observe(t, (none, (1 - none) * (1 - upper), (1 - none) * upper), seen**2)
@@ -299,27 +306,38 @@ class Wall:
         else:
             levels = [level for level in "LU" if level not in stack.levels][: step.height - stack.height]
             stack.levels += levels
-        whole = [
-            s
-            for s in self.standing
-            if s.height == 2 and not s.step and abs(s.column - stack.column) < 3.5 * WIDE
-        ]
-        before = sum(other.column < stack.column for other in whole)
-        is_mid_wall = min(before, len(whole) - before) >= 3
         place, is_return = self.place(stack), step.height > stack.height
         move = Move(
-            self.chair, stack.number, tuple(levels), place, step.since, step.until, is_return, is_mid_wall
+            self.chair,
+            stack.number,
+            tuple(levels),
+            place,
+            step.since,
+            step.until,
+            is_return,
+            self._is_mid_wall(stack),
         )
         stack.accept(step)
         if not stack.height:
             stack.forget(step.until)
         return move
 
+    def _is_mid_wall(self, stack: Stack) -> bool:
+        """With three whole stacks on each side."""
+        near = [
+            other for other in self.stacks if other is not stack and abs(other.number - stack.number) <= 3
+        ]
+        return min(stack.number, self.built + 1 - stack.number) > 3 and all(
+            other.height == 2 and not other.step for other in near
+        )
+
     def _is_confirmed(self, stack: Stack, step: Step, t: float) -> bool:
-        if not step.is_sure or t - step.until < HOLD_S or stack in self._sliding:
+        if not step.is_sure or t - step.until < HOLD_S:
             return False
-        if t - step.until > PATIENCE_S:
+        if t - step.until > PATIENCE_S and (stack not in self._sliding or len(self._sliding) < 3):
             return True
+        if stack in self._sliding:
+            return False
         if step.height == 0:
             # Stacks that slid away would show beyond an end of the wall.
             ends = [self.standing[0].column - WIDE, self.standing[-1].column + WIDE]
@@ -365,13 +383,13 @@ class Wall:
         steps = filter(None, (stack.step for stack in self.standing))
         return min((step.since for step in steps), default=math.inf)
 
+    def _ends(self) -> list[Stack]:
+        """The stacks next to those that have gone."""
+        pairs = itertools.pairwise(self.stacks)
+        return [a if a.height else b for a, b in pairs if bool(a.height) != bool(b.height)]
+
     def unseen_ends(self) -> list[Stack]:
-        """The hidden stacks at which tiles are being taken."""
-        return [
-            a if a.height else b
-            for a, b in itertools.pairwise(self.stacks)
-            if bool(a.height) != bool(b.height) and self.is_hidden(a if a.height else b)
-        ]
+        return [stack for stack in self._ends() if self.is_hidden(stack)]
 
     def gaps(self) -> list[int]:
         """The stacks after which the whole wall has been opened since it was counted."""

@@ -12,7 +12,7 @@ from wallwatch_models.runtime import Picture
 from wallwatch_vision.following import Following
 from wallwatch_vision.frame import Frame, Grid
 from wallwatch_vision.glance import Glance, Window
-from wallwatch_vision.lines import square_of, wall_lines
+from wallwatch_vision.lines import are_alike, square_of, wall_lines
 from wallwatch_vision.steadying import Steadier
 from wallwatch_vision.survey import Count, Survey
 from wallwatch_vision.telling import Telling
@@ -35,7 +35,7 @@ _SEARCH_ROWS = (360, 360, 360, 480, 360, 360, 360, 280)
 _DEALING_PITCH_PX = 6.8
 """Once the dice are done with, a coarser glance will do."""
 _RUINS_S = 0.7
-_NEW_WALLS_S = 1.5
+_NEW_WALLS_S = 1.0
 
 
 class Watcher:
@@ -50,7 +50,7 @@ class Watcher:
         self._glanced: tuple[float, Picture, Glance] | None = None
         self._shape: tuple[int, ...] = ()
         self._searches = 0
-        self._t = self._surveyed_s = -math.inf
+        self._t = self._survey_s = -math.inf
         self._standing_s = 0.0
         self._is_blind = False
 
@@ -164,20 +164,19 @@ class Watcher:
         elif t - self._standing_s > _RUINS_S:
             self._end(t)
             return
-        if following.wants_recount and t - self._surveyed_s >= _CALM_FRAME_S:
-            if counts := self._count(frame, glance):
-                self._survey = Survey()
-                self._telling.add(*following.recount(t, counts))
-        elif following.is_well_dealt and t - self._surveyed_s >= _NEW_WALLS_S:
-            counts = self._count(frame, glance)
-            if counts and _could_be_whole(counts, glance):
-                self._end(t)
-                self._begin(frame, glance, counts)
-
-    def _count(self, frame: Frame, glance: Glance) -> list[Count] | None:
-        self._surveyed_s = frame.t
+        if t < self._survey_s or not (following.wants_recount or following.is_well_dealt):
+            return
         square = square_of(wall_lines(glance))
-        return self._survey.see(frame, glance, square) if square else None
+        if square and following.is_well_dealt and not are_alike(square):
+            square = None
+        self._survey_s = t + (_CALM_FRAME_S if square or not following.is_dealing else _NEW_WALLS_S)
+        counts = self._survey.see(frame, glance, square) if square else None
+        if counts and not following.is_dealing:
+            self._survey = Survey()
+            self._telling.add(*following.recount(t, counts))
+        elif counts and _could_be_whole(counts, glance):
+            self._end(t)
+            self._begin(frame, glance, counts)
 
     def _glance(self, frame: Frame, window: Window) -> Glance:
         picture = window.cut(frame)
