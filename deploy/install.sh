@@ -103,10 +103,8 @@ install_packages() {
 
 # pins NUMPY: the lock file, bent to the system's numpy, which picamera2's compiled parts were built against.
 pins() {
-    local bent='numpy|av'
+    local bent='numpy'
     echo "numpy==$1"
-    # Trixie too gets the PyAV that is tested: 19 opens files differently.
-    grep -om1 '^av==[0-9.]*' "$PROJECT/requirements.lock"
     if [[ $1 == 1.* ]]; then
         echo "opencv-python-headless==4.11.0.86"
         bent+='|opencv-python-headless'

@@ -175,6 +175,10 @@ class OpenTiles:
             self._melded += tiles
             count = 4 if len(tiles) == 1 else min(4, max(3, len(tiles)))
             return [Meld(t, seat, (*map(face_of, tiles), None, None, None)[:count])]
+        if self._is_in_play and not bonus:
+            # In play, a lone ordinary tile is the first of a meld far more often than a mistaken bonus tile.
+            self._melded += tiles
+            return [Meld(t, seat, None)]
         return [Expose(self._laid_s(tile), seat, face_of(tile)) for tile in tiles]
 
     def waiting_since(self) -> float:

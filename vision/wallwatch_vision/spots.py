@@ -13,7 +13,7 @@ Read = Callable[[Frame, Sequence[complex]], Floats]
 """Gives a row of chances for each place. The last is the chance that nothing of the kind is there."""
 
 _READINGS, _MOST_READINGS = 3, 8
-_STILL_S, _LONGEST_S, _GONE_S = 0.25, 1.2, 0.5
+_STILL_S, _GONE_S = 0.25, 0.5
 _MOST_READ_AT_ONCE = 8
 
 
@@ -25,8 +25,11 @@ class Spot:
     readings: list[Floats] = field(default_factory=list)
     missed_s: float = 0.0
     is_told: bool = False
+    before: "Spot | None" = None
+    """What lay here until it was covered."""
     has_spun: bool = False
     """It moved, or changed its face, in plain sight."""
+    _read_s: float = 0.0
     _is_plain: bool = False
     _is_there: bool = False
 
@@ -37,15 +40,14 @@ class Spot:
 
     @property
     def is_read(self) -> bool:
-        if len(self.readings) < _READINGS or self.last_s - self.first_s < _STILL_S:
+        if len(self.readings) < _READINGS or self._read_s - self.first_s < _STILL_S:
             return False
-        return (
-            self._is_plain or len(self.readings) >= _MOST_READINGS or self.last_s - self.first_s > _LONGEST_S
-        )
+        return self._is_plain or len(self.readings) >= _MOST_READINGS
 
     def note(self, chances: Floats) -> None:
         self.has_spun |= len(self.readings) == 1 and bool((self.readings[0] * chances).sum() < 0.3)
         self.readings.append(chances)
+        self._read_s = self.last_s
         self._is_plain = bool(self.chances.max() > 0.85)
         self._is_there = bool(self.chances[-1] < 0.5)
 
@@ -55,11 +57,12 @@ class Spot:
 
 
 class Spots:
-    def __init__(self, read: Read, size: float) -> None:
-        """`size` is the width of one such thing."""
+    def __init__(self, read: Read, size: float, rolls: bool = False) -> None:
+        """`size` is the width of one such thing. One that `rolls` may land where another thing was."""
+        self._rolls = rolls
         self._read, self._size = read, size
         self._t: float | None = None
-        self._first: Glance | None = None
+        self._first: tuple[float, Glance] | None = None
         self.lying: list[Spot] = []
 
     def see(self, frame: Frame, glance: Glance, places: list[complex]) -> list[Spot]:
@@ -70,6 +73,11 @@ class Spots:
             spot = min(unmatched, key=lambda each: abs(each.place - place), default=None)
             if spot and abs(spot.place - place) < 0.55 * self._size:
                 unmatched.remove(spot)
+                if self._rolls and spot.is_read and self._may_be_another(spot, t, glance):
+                    self.lying.remove(spot)
+                    self.lying.append(
+                        spot := Spot(place, t, t, before=spot if spot.is_real and spot.is_told else None)
+                    )
                 if not spot.is_read and abs(spot.place - place) > 0.25 * self._size:
                     spot.has_spun |= not glance.cover.reaches(place, 0.3 * self._size)
                     spot.readings.clear()
@@ -88,13 +96,24 @@ class Spots:
             or (t - spot.last_s > 2 and not spot.is_read)
         ]
         self.lying = [spot for spot in self.lying if spot not in gone]
-        self._first = self._first or glance
-        for spot in self.lying:
-            # What has been there all along is printed on the cloth, or was left from before.
-            if not (spot.is_told or spot.is_read) and spot.last_s == t:
-                spot.is_told = glance.shows_the_same(self._first, spot.place)
+        self._first = self._first or (t, glance)
         self._read_fresh(frame, glance)
         return gone
+
+    def _may_be_another(self, spot: Spot, t: float, glance: Glance) -> bool:
+        if spot.is_real:
+            return spot.is_told and t - spot.last_s > _GONE_S
+        return t - spot.first_s > _GONE_S and not self._was_there(spot, glance)
+
+    def _was_there(self, spot: Spot, glance: Glance) -> bool:
+        return glance.shows_the_same(self._first[1], spot.place) if self._first else True
+
+    def _is_old(self, spot: Spot, glance: Glance) -> bool:
+        """Whether it is only found again, was left from before, or is printed on the cloth."""
+        if spot.before:
+            return float((spot.before.chances * spot.chances).sum()) > 0.05
+        is_from_the_start = self._first is None or spot.first_s < self._first[0] + _GONE_S
+        return (is_from_the_start or spot.chances.max() < 0.9) and self._was_there(spot, glance)
 
     def _read_fresh(self, frame: Frame, glance: Glance) -> None:
         fresh = [
@@ -106,6 +125,8 @@ class Spots:
         ][:_MOST_READ_AT_ONCE]
         for spot, chances in zip(fresh, self._read(frame, [spot.place for spot in fresh]), strict=True):
             spot.note(chances)
+            if spot.is_read:
+                spot.is_told, spot.before = self._is_old(spot, glance), None
 
     def untold(self) -> list[Spot]:
         return [spot for spot in self.lying if not spot.is_told and spot.is_real]

@@ -30,7 +30,7 @@ def values_of(die: Spot) -> list[int]:
 class Throws:
     def __init__(self, arms: Arms) -> None:
         self._arms, self._pitch = arms, arms.chairs.pitch
-        self.dice = Spots(self._read, DIE_WIDTH * self._pitch)
+        self.dice = Spots(self._read, DIE_WIDTH * self._pitch, rolls=True)
         self._rolling: list[Spot] = []
         self._doubtful_by: int | None = None
         """Who made the last throw, if it may have been cocked or lost."""

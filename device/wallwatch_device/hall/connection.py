@@ -42,7 +42,7 @@ class Connection:
             on_ready()
 
         def received(_client: Client, _data: Any, message: MQTTMessage) -> None:
-            on_message(message.topic, message.payload)
+            on_message(message.topic, bytes(message.payload))
 
         client.on_socket_open = opened
         client.on_connect = connected
