@@ -26,6 +26,7 @@ _SURELY_ORDINARY, _SURELY_BONUS = 0.08, 0.5
 _MELD_S = 2.0
 """An ordinary tile laid by a hand may be the first of several."""
 _MOVED_S, _TAKEN_BACK_S = 4.0, 6.0
+_UNNOTICED_S = 2.6
 _LIES_S = 0.45
 """A face seen for less was only passing, in someone's fingers."""
 _WINNING_TILES = 8
@@ -124,7 +125,7 @@ class OpenTiles:
     def _laying(self, tile: Spot) -> Visit | None:
         """An arm may hide a tile long after laying it, so this, and not the first sight, says when."""
         if tile not in self._layings:
-            since = min(self._arms.covered_since(tile.place, tile.first_s), tile.first_s - 1)
+            since = min(self._arms.covered_since(tile.place, tile.first_s), tile.first_s - _UNNOTICED_S)
             visits = self._arms.visits(tile.place, since, tile.first_s, 1.8)
             strong = max((visit.dwell for visit in visits), default=0) * 0.4
             self._layings[tile] = next((visit for visit in visits if visit.dwell >= strong), None)

@@ -13,7 +13,7 @@ _UNDER_AN_ARM_S = 2.2
 class Replacing:
     def __init__(self) -> None:
         self._taken = 0
-        self._is_over = False
+        self._is_in_play = False
         self._owed: Counter[str | None] = Counter()
         self._drawn_s: dict[str | None, float] = {}
 
@@ -28,8 +28,9 @@ class Replacing:
                 case Expose() | Meld():
                     self._owed[event.by] += 1
                 case Discard():
-                    self._is_over = True
+                    self._is_in_play = True
 
     def waiting_since(self, now: float) -> float:
-        draws = [t for seat, t in self._drawn_s.items() if self._owed[seat] < 0 and now - t < _UNDER_AN_ARM_S]
-        return math.inf if self._is_over else min(draws, default=math.inf) - 0.1
+        """In play any draw may be a replacement."""
+        draws = [t for seat, t in self._drawn_s.items() if self._is_in_play or self._owed[seat] < 0]
+        return min((t for t in draws if now - t < _UNDER_AN_ARM_S), default=math.inf) - 0.1

@@ -53,14 +53,18 @@ class Throws:
         in_sight = [die for die in self.dice.untold() if frame.t - die.last_s < 0.45]
         if any(not die.is_read and frame.t - die.last_s < 0.15 for die in self.dice.news()):
             return []
-        pairs = itertools.combinations(in_sight, 2)
+        pairs = [
+            (a, b)
+            for a, b in itertools.combinations(in_sight, 2)
+            if abs(a.place - b.place) < 14 * self._pitch
+        ]
         fresh = list(
             min(
                 pairs,
                 key=lambda two: (
                     abs(two[0].first_s - two[1].first_s) + two[0].chances[-1] + two[1].chances[-1]
                 ),
-                default=in_sight,
+                default=in_sight[:1],
             )
         )
         if not fresh or (len(fresh) == 1 and frame.t - fresh[0].first_s < _LONE_DIE_S):
@@ -90,7 +94,7 @@ class Throws:
         apart = abs(dice[0].place - dice[1].place) > 1.3 * self._pitch
         if set_down:
             return inside and (rolled + apart + (self.count < 2) >= 2)
-        return inside or (rolled and apart)
+        return inside or (rolled and apart and all(die.chances.max() > 0.8 for die in dice))
 
     def _tell(self, dice: list[Spot], ring: Ring) -> list[LogEvent]:
         t = min(die.first_s for die in dice)

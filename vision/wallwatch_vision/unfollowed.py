@@ -46,13 +46,13 @@ class Unfollowed:
         self._arms.see(t, glance)
         self._heap_s += step
         for chair in {
-            hand.chair for hand in self._arms.hands if abs(hand.fingers - chairs.centre) < 11 * chairs.pitch
+            hand.chair for hand in self._arms.hands if abs(hand.fingers - chairs.centre) < 14 * chairs.pitch
         }:
             self._mixing_s[chair] += step
 
     def shuffle(self, t: float) -> list[LogEvent]:
         """Who mixed the tiles. Nobody is left out unless the whole shuffle was seen."""
-        by = tuple(seat for seat, spent in zip(SEATS, self._mixing_s, strict=True) if spent > 0.3)
+        by = tuple(seat for seat, spent in zip(SEATS, self._mixing_s, strict=True) if spent > 0)
         is_known = len(by) == 4 or (self._saw_the_start and by)
         return [Shuffle(t, by)] if is_known and self._heap_s > _SHUFFLE_S else []
 
