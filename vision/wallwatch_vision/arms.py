@@ -130,7 +130,8 @@ class Arms:
             front, has_stopped = chairs.toward(way), hand.speed < _STOPPED
             if is_outside(at):
                 is_home = front == hand.chair and (has_stopped or (is_plain and front == visit.chair))
-                if is_home or (has_stopped and (way / abs(way) / chairs.way_to(front)).real > 0.82):
+                is_square_on = (way / abs(way) / chairs.way_to(front)).real > (0.82 if has_stopped else 0.93)
+                if is_home or (is_square_on and hand.speed < 2.5 * _STOPPED):
                     return front
             meeting = [
                 other

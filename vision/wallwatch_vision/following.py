@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from wallwatch_engine.events import Break, LogEvent, Take
+from wallwatch_engine.events import Break, Expose, LogEvent, Take
 from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Arms
 from wallwatch_vision.frame import Frame
@@ -27,6 +27,7 @@ _BLOCK = 4
 _NEARLY_DEALT = 44
 _LONE_TAKE_S = 4.0
 _AT_WORK_S = 0.12
+_LAID_BEFORE_S = 10.0
 _PASSING = 60.0
 """A hand that moves this many tile widths a second touches nothing."""
 
@@ -89,7 +90,8 @@ class Following:
         is_throwing = not self.is_dealing and (
             bool(self.throws.dice.news()) or any(self.ring.encloses(hand.fingers) for hand in self.arms.hands)
         )
-        return is_throwing or any(wall.is_busy(t) for wall in self.ring.walls)
+        is_carrying = any(t - move.until < 1 for move in self._takes.untold)
+        return is_throwing or is_carrying or any(wall.is_busy(t) for wall in self.ring.walls)
 
     def recount(self, t: float, counts: list[Count]) -> list[LogEvent]:
         if (
@@ -129,6 +131,10 @@ class Following:
         if not self.is_in_ruins(glance):
             events += self._tell_takes(t)
         self._replacing.note(events)
+        for seat, drawn_s in self._replacing.unexplained(t).items():
+            if self.open_tiles.may_have_shown(SEATS.index(seat), self.ring, drawn_s - _LAID_BEFORE_S):
+                events.append(Expose(drawn_s - 0.05, seat, None))
+                self._replacing.note(events[-1:])
         return events
 
     def finish(self, t: float) -> list[LogEvent]:

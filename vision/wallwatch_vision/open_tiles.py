@@ -104,6 +104,17 @@ class OpenTiles:
                 places.append(tile.place)
         return len(places)
 
+    def may_have_shown(self, chair: int, ring: Ring, since: float) -> bool:
+        """Whether something was laid before that player that could be a face, but is not plainly one."""
+        return any(
+            tile.readings
+            and tile.first_s > since
+            and tile.chances[-1] < 0.8
+            and self._owner(tile, ring) == chair
+            for tile in self.tiles.lying
+            if not _is_face(tile)
+        )
+
     def _in_walls(self, t: float, ring: Ring) -> list[LogEvent]:
         if not any(stack.face_up_looks for wall in ring.walls for stack in wall.stacks):
             return []

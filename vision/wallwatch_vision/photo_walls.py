@@ -13,6 +13,8 @@ from wallwatch_vision.view import StackView, WallView
 _SIDES_PX = (128, 192, 288, 416)
 """The picture's shorter side at each glance, since a tile may be of any size."""
 _PITCHES_PX = (6.0, 8.0, 11.0)
+_FARTHEST = 2.3
+"""No tile of one picture is more than this many times the size of another."""
 _LEAST_STACKS = 4
 _LEAST_CLARITY = 0.45
 
@@ -34,7 +36,8 @@ def find_walls(image: Picture) -> list[WallView]:
                 counts.append(best)
     kept: list[Count] = []
     for counted in sorted(counts, key=_worth, reverse=True):
-        if not any(_lies_within(counted.line, other) for other in kept):
+        is_in_scale = not kept or 1 / _FARTHEST < counted.pitch / kept[0].pitch < _FARTHEST
+        if is_in_scale and not any(_lies_within(counted.line, other) for other in kept):
             kept.append(counted)
     return [_view(counted, complex(columns, rows) / 2) for counted in kept]
 

@@ -30,6 +30,17 @@ class Replacing:
                 case Discard():
                     self._is_in_play = True
 
+    def unexplained(self, now: float) -> dict[str, float]:
+        """Who drew with no bonus tile to show for it, and when, as the wait for one runs out."""
+        return {
+            seat: t
+            for seat, t in self._drawn_s.items()
+            if seat
+            and not self._is_in_play
+            and self._owed[seat] < 0
+            and 0 < _UNDER_AN_ARM_S - (now - t) < 0.5
+        }
+
     def waiting_since(self, now: float) -> float:
         """In play any draw may be a replacement."""
         draws = [t for seat, t in self._drawn_s.items() if self._is_in_play or self._owed[seat] < 0]

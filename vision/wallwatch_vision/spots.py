@@ -113,7 +113,8 @@ class Spots:
         if spot.before:
             return float((spot.before.chances * spot.chances).sum()) > 0.05
         is_from_the_start = self._first is None or spot.first_s < self._first[0] + _GONE_S
-        return (is_from_the_start or spot.chances.max() < 0.9) and self._was_there(spot, glance)
+        may_have_landed = self._rolls and not is_from_the_start and spot.chances.max() > 0.9
+        return not may_have_landed and self._was_there(spot, glance)
 
     def _read_fresh(self, frame: Frame, glance: Glance) -> None:
         fresh = [

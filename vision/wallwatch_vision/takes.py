@@ -11,7 +11,7 @@ from wallwatch_vision.crediting import Loss, credit
 from wallwatch_vision.ring import Ring
 from wallwatch_vision.wall import PATIENCE_S, Move
 
-_SAME_VISIT_S = 0.55
+_SAME_VISIT_S = 0.75
 _LEAST_DWELL, _LEAST_SHARE = 0.015, 0.15
 _CARRYING_S = 1.8
 """A hand that has not got home by then is taken to have kept what it lifted."""
