@@ -219,4 +219,4 @@ class Following:
             self._replacing.waiting_since(now),
         ]
         waits += [wall.waiting_since() for wall in self.ring.walls]
-        return min(*waits, math.inf if self.is_dealing else self.throws.waiting_since())
+        return min(*waits, math.inf if self.is_dealing else self.throws.waiting_since(now))

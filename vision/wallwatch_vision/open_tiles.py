@@ -55,7 +55,7 @@ class OpenTiles:
         self._lifted: list[Spot] = []
         self._melded: list[Spot] = []
         self._shown = [0] * 4
-        self._is_in_play = False
+        self._is_dealt = self._is_in_play = False
         self._layings: WeakKeyDictionary[Spot, Visit | None] = WeakKeyDictionary()
 
     def _read(self, frame: Frame, places: Sequence[complex]) -> Floats:
@@ -63,7 +63,7 @@ class OpenTiles:
         return read_faces(frame.image, spots, self._enrolment)
 
     def see(self, frame: Frame, glance: Glance, ring: Ring, is_dealt: bool) -> list[LogEvent]:
-        places = glance.open_tiles
+        places, self._is_dealt = glance.open_tiles, is_dealt
         if is_dealt and not self._is_in_play:
             places = look_closer(frame, places[:12], self._pitch, lambda close: close.open_tiles)
         gone = self.tiles.see(frame, glance, places)
@@ -194,7 +194,7 @@ class OpenTiles:
         return [Expose(self._laid_s(tile), seat, face_of(tile)) for tile in tiles]
 
     def waiting_since(self) -> float:
-        return min(map(self._laid_s, self.tiles.news()), default=math.inf)
+        return min(map(self._laid_s, self.tiles.news() if self._is_dealt else ()), default=math.inf)
 
 
 def _slot_under(tile: Spot, ring: Ring) -> str | None:

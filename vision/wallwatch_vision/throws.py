@@ -129,5 +129,9 @@ class Throws:
         )
         return [*events, Throw(t, **readings[0], alternatives=tuple(readings[1:]))]
 
-    def waiting_since(self) -> float:
-        return min((die.first_s for die in self.dice.news()), default=math.inf)
+    def waiting_since(self, now: float) -> float:
+        """After two throws, dice being put away must not hold up the news of the break."""
+        longest_s = _LONE_DIE_S + 0.2 if self.count < 2 else _LONE_DIE_S / 2
+        return min(
+            (die.first_s for die in self.dice.news() if now - die.first_s < longest_s), default=math.inf
+        )

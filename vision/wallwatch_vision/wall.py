@@ -395,14 +395,14 @@ class Wall:
         """The stacks after which the whole wall has been opened since it was counted."""
         if len(self.standing) != self.built or len(self.stacks) != self.built:
             return []
-        sighting = self._sighting
-        widening = np.diff([stack.column for stack in self.stacks]) - self._built_steps
-        if self._sliding or not (widening > _GAP).any() or len(sighting.stacks) != self.built:
+        sighting, columns = self._sighting, [stack.column for stack in self.stacks]
+        if self._sliding:
             return []
         # The latest look must show the gap by itself: a slide may have been misjudged under the hand.
         return [
             number
-            for number, (a, b) in enumerate(itertools.pairwise(sighting.stacks), 1)
-            if min(widening[number - 1], b - a - self._built_steps[number - 1]) > _GAP
+            for number, (a, b) in enumerate(itertools.pairwise(columns), 1)
+            if b - a - self._built_steps[number - 1] > _GAP
             and sighting.is_clear(a - WIDE, b + WIDE)
+            and sum(a - _SLID < peak < b + _SLID for peak in sighting.stacks) == 2
         ]
