@@ -44,6 +44,7 @@ class Following:
         self._taken = 0
         self._replacing = Replacing()
         self.was_blind = False
+        self.is_in_ruins = False
 
     @property
     def is_dealing(self) -> bool:
@@ -128,7 +129,8 @@ class Following:
         if not self.is_dealing and not self._takes_begin(t):
             events += self.throws.see(frame, glance, self.ring) + self._break(t)
         events += self.open_tiles.see(frame, glance, self.ring, self._taken >= _NEARLY_DEALT)
-        if not self.is_in_ruins(glance):
+        self.is_in_ruins = self._shows_ruins(glance)
+        if not self.is_in_ruins:
             events += self._tell_takes(t)
         self._replacing.note(events)
         for seat, drawn_s in self._replacing.unexplained(t).items():
@@ -177,7 +179,7 @@ class Following:
         self._gap = gaps[0]
         return [Break(walls[chair].moved_s, SEATS[chair], after)]
 
-    def is_in_ruins(self, glance: Glance) -> bool:
+    def _shows_ruins(self, glance: Glance) -> bool:
         """Whether tiles are being shuffled, or stacks are vanishing all over."""
         loose = glance.places(glance.reading.tiles > 0.5)
         inside = abs(loose - self.ring.centre) < 6 * self.ring.pitch

@@ -159,7 +159,7 @@ class Watcher:
         if following.is_dealing and not was_dealing:
             self._aim(frame, following, _DEALING_PITCH_PX)
             self._glance(frame, self._window or window)
-        if not following.is_in_ruins(glance):
+        if not following.is_in_ruins:
             self._standing_s = t
         elif t - self._standing_s > _RUINS_S:
             self._end(t)
