@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from training.table import samples
 from training.table.raster import Array
+from training.table.resuming import load_shipped
 from wallwatch_models.runtime import WEIGHTS
 
 Losses = Callable[[nn.Module, Generator, Array, Array], dict[str, Tensor]]
@@ -28,6 +29,12 @@ def conv(
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True),
     )
+
+
+def logits_of(net: nn.Module, pictures: list[Array]) -> Tensor:
+    """In bfloat16, where the processor has it."""
+    with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+        return net.logits(torch.from_numpy(np.stack(pictures))).float()
 
 
 def as_input(pictures: Tensor) -> Tensor:
@@ -69,6 +76,7 @@ def _arguments(name: str, count: int, minutes: float) -> argparse.Namespace:
         "--minutes", type=float, default=minutes, help="of CPU time; a checkpoint is carried on"
     )
     parser.add_argument("--rate", type=float, default=4e-3)
+    parser.add_argument("--afresh", action="store_true", help="start from random weights, not the shipped")
     return parser.parse_args()
 
 
@@ -91,6 +99,8 @@ def fit(
     checkpoint = given.work / f"{name}.pt"
     if checkpoint.exists():
         net.load_state_dict(torch.load(checkpoint))
+    elif not given.afresh:
+        load_shipped(net, WEIGHTS / f"{name}.onnx", torch.from_numpy(pictures[:: len(pictures) // 64]))
     net.to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.03, betas=(0.9, 0.98), fused=True)
     rng, start, saved = np.random.default_rng(), time.process_time(), 0.0

@@ -99,6 +99,12 @@ def _worn_end(rng: Generator, stacks: Wall) -> Wall:
     return worn + stacks[len(worn) :]
 
 
+def misbuilt(rng: Generator, wall: Wall, index: int) -> Wall:
+    """One stack is low, high, or shows a face."""
+    odd = replace(wall[index], height=int(rng.choice([1, 1, 3, 3, 2])))
+    return [*wall[:index], replace(odd, face_up=odd.height == 2), *wall[index + 1 :]]
+
+
 def dealt_from(rng: Generator, look: Look, wall: Wall) -> Wall:
     """The wall at some moment of a hand. Stacks that have gone stay in the list, with no height."""
     along = cmath.rect(1, wall[0].yaw)
@@ -108,8 +114,7 @@ def dealt_from(rng: Generator, look: Look, wall: Wall) -> Wall:
         share = rng.choice([0, 1, rng.random()])
         return moved(wall[:cut], gap * share) + moved(wall[cut:], -gap * (1 - share))
     if kind < 0.3:
-        odd = replace(wall[cut], height=int(rng.choice([1, 1, 3, 2, 2])))
-        return [*wall[:cut], replace(odd, face_up=odd.height == 2), *wall[cut + 1 :]]
+        return misbuilt(rng, wall, cut)
     cut = 0 if kind < 0.5 else cut
     gone = int(rng.choice([2, 4, *rng.integers(0, 19, 2).tolist()]))
     before, after = _worn_end(rng, wall[:cut][::-1])[::-1], _worn_end(rng, wall[cut + gone :])
@@ -177,7 +182,8 @@ def dice(rng: Generator, look: Look, about: complex, taken: list[complex]) -> li
     boxes = []
     for place in (about, about + cmath.rect(apart, rng.uniform(0, 7))):
         lift = 0 if spaced([place], look.length / 2 + look.die / 3, taken) else 2 * look.thickness
-        boxes.append(things.die(look, place, rng.uniform(0, 7), int(rng.integers(1, 7)), lift))
+        lean = rng.uniform(0.3, 0.7) * (rng.random() < 0.08)
+        boxes.append(things.die(look, place, rng.uniform(0, 7), int(rng.integers(1, 7)), lift, lean))
     return boxes
 
 
@@ -192,8 +198,11 @@ def heap(rng: Generator, look: Look) -> list[Row]:
 
 
 def clutter(rng: Generator, look: Look) -> list[Row]:
-    """Racks, sticks, chips and boxes near the table's edge."""
+    """Racks, sticks, chips, boxes and cups near the table's edge."""
     boxes = []
+    for corner in rng.permutation(4)[: rng.choice([0, 0, 1, 2])].tolist():
+        at = (1 + 1j) * (look.half_table - rng.uniform(40, 60)) * 1j**corner
+        boxes += things.cup(at, rng.uniform(28, 42), rng.uniform(50, 110), any_colour(rng), any_colour(rng))
     for _ in range(rng.integers(0, 4)):
         seat = int(rng.integers(4))
         at = complex(rng.uniform(-1, 1) * look.half_table, -look.half_table + rng.uniform(10, 60)) * 1j**seat

@@ -1,7 +1,9 @@
 """How one table looks: its tile set, cloth, room, lamps and players. Lengths are in millimetres."""
 
+import cmath
 import colorsys
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,6 +17,7 @@ from training.table.raster import Array
 
 GROUND_MM, GROUND_PX = 1800, 1080
 ART_SIZE = (24, 32)
+TRAITS = ("low-lamp", "worn", "glittering", "wooden", "translucent", "patterned")
 
 
 def colour(rng: Generator, saturation: tuple[float, float], value: tuple[float, float]) -> Array:
@@ -39,11 +42,11 @@ def noise(rng: Generator, size: tuple[int, int], cells: tuple[int, int]) -> Arra
     return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)
 
 
-def art_of(folder: Path) -> Array:
+def art_of(folder: Path, size: tuple[int, int] = ART_SIZE) -> Array:
     """One drawn set's faces, in the order of their names, as factors on the tile's own colour."""
     glyphs = [np.asarray(cv2.imread(str(f), cv2.IMREAD_UNCHANGED)) for f in sorted(folder.glob("*.png"))]
     faces = [1 - glyph[..., 3:] / 255 * (1 - glyph[..., :3] / 255) for glyph in glyphs]
-    return np.array([cv2.resize(face, ART_SIZE, interpolation=cv2.INTER_AREA) for face in faces], np.float32)
+    return np.array([cv2.resize(face, size, interpolation=cv2.INTER_AREA) for face in faces], np.float32)
 
 
 @cache
@@ -183,17 +186,30 @@ class Look:
     players: tuple[Player, ...]
 
 
-def _ground(rng: Generator, cloth: Array, half_table: float, photos: Path) -> Array:
+def _ground(rng: Generator, cloth: Array, half_table: float, photos: Path, is_patterned: bool) -> Array:
     floor = _surface(rng, any_colour(rng) * rng.uniform(0.3, 0.9), GROUND_PX // 3, photos, 0.8)
     ground = cv2.resize(floor, (GROUND_PX, GROUND_PX))
     half = round(half_table / GROUND_MM * GROUND_PX)
-    top = _surface(rng, cloth, 2 * half, photos, 0.2)
+    top = _surface(rng, cloth, 2 * half, photos, 1 if is_patterned else 0.08)
     _print_on(rng, top)
     ground[GROUND_PX // 2 - half : GROUND_PX // 2 + half, GROUND_PX // 2 - half : GROUND_PX // 2 + half] = top
     return ground
 
 
-def random_look(rng: Generator, photos: Path) -> Look:
+def _lamps(rng: Generator, is_low: bool) -> Array:
+    lamps = [
+        [*rng.normal(0, rng.choice([300, 600, 1100]), 2), rng.uniform(900, 2200), dark, rng.uniform(0.3, 4)]
+        for dark in rng.uniform(0.03, [0.6, 0.35])[: rng.integers(1, 3)]
+    ]
+    if is_low:
+        foot = cmath.rect(rng.uniform(900, 1400), rng.uniform(0, 7))
+        lamps[0][:4] = foot.real, foot.imag, rng.uniform(500, 800), rng.uniform(0.3, 0.6)
+    return np.array(lamps)
+
+
+def random_look(rng: Generator, photos: Path, traits: Collection[str] | None = None) -> Look:
+    """`traits` are among `TRAITS`. Unless they are given, each comes now and then."""
+    traits = [trait for trait in TRAITS if rng.random() < 0.12] if traits is None else traits
     width = rng.uniform(19, 31)
     half_table = max(rng.uniform(390, 470), 14.2 * width)
     cloth = colour(rng, (0.4, 1), (0.2, 0.8)) if rng.random() < 0.65 else any_colour(rng)
@@ -204,23 +220,21 @@ def random_look(rng: Generator, photos: Path) -> Look:
         back = (
             ivory(rng) if kind < 0.3 else any_colour(rng) if kind < 0.45 else colour(rng, (0.3, 1), (0.4, 1))
         )
-    lamps = np.array(
-        [
-            [
-                *rng.normal(0, rng.choice([300, 600, 1100]), 2),
-                rng.uniform(900, 2200),
-                dark,
-                rng.uniform(0.3, 4),
-            ]
-            for dark in rng.uniform(0.03, [0.6, 0.35])[: rng.integers(1, 3)]
-        ]
-    )
+    lamps = _lamps(rng, "low-lamp" in traits)
     finish = np.zeros(raster.FINISH_SIZE)
     finish[raster.BODY : raster.BODY + 3] = ivory(rng)
     finish[raster.BACK_SHARE] = rng.uniform(0.15, 0.5) if rng.random() < 0.92 else 0.97
     finish[raster.BEVEL] = rng.uniform(0.5, 2.2)
     finish[raster.GLOSS], finish[raster.SHINE] = rng.uniform(0, 0.9) ** 2, np.exp(rng.uniform(3.5, 7))
     finish[raster.GRAIN] = rng.uniform(0, 0.4) ** 2 * (rng.random() < 0.6)
+    finish[raster.WORN] = rng.uniform(0.1, 0.6) * ("worn" in traits)
+    finish[raster.CLEAR] = rng.uniform(0.15, 0.5) * ("translucent" in traits)
+    grain_cells = np.exp(rng.uniform(1.8, 5.2, 2))
+    if "glittering" in traits:
+        finish[raster.GRAIN], grain_cells = rng.uniform(0.15, 0.35), rng.uniform(120, 256, 2)
+    elif "wooden" in traits:
+        back = np.array([0.3, 0.65, 1]) ** rng.uniform(0.6, 1.4) * rng.uniform(0.45, 0.85)
+        finish[raster.GRAIN], grain_cells = rng.uniform(0.06, 0.16), rng.uniform((60, 4), (140, 9))
     finish[raster.AMBIENT], finish[raster.SIDE_DIM] = rng.uniform(0.6, 1), rng.uniform(0, 0.7) ** 2
     finish[raster.LAMP : raster.LAMP + 3] = lamps[0, :3]
     white_dice = rng.random() < 0.85
@@ -239,8 +253,8 @@ def random_look(rng: Generator, photos: Path) -> Look:
         seams=rng.uniform(0.1, 1),
         finish=finish,
         art=sets[rng.integers(len(sets))] ** rng.uniform(0.6, 1.8),
-        grain=noise(rng, (256, 256), tuple(np.exp(rng.uniform(1.8, 5.2, 2)).astype(int))),
-        ground=_ground(rng, cloth, half_table, photos),
+        grain=noise(rng, (256, 256), tuple(grain_cells.astype(int))),
+        ground=_ground(rng, cloth, half_table, photos, "patterned" in traits),
         lamps=lamps,
         contact=rng.uniform(0, 1),
         shade_on_tiles=rng.uniform(0.1, 1),

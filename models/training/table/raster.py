@@ -15,8 +15,8 @@ CENTRE, AXES, HALF, KIND, FACE, COLOUR, SEAM, BOX_COLUMNS = 0, 3, 12, 15, 16, 17
 # Columns of a limb.
 START, END, RADII, CLOTH, STRIPE, STRIPES, ROUND, LIMB_COLUMNS = 0, 3, 6, 8, 11, 14, 15, 16
 # Entries of a finish, which holds what all the boxes of one table share.
-BODY, BACK_SHARE, BEVEL, GLOSS, SHINE, GRAIN, AMBIENT, LAMP, SIDE_DIM, PIP, FINISH_SIZE = (
-    0, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16,
+BODY, BACK_SHARE, BEVEL, GLOSS, SHINE, GRAIN, AMBIENT, LAMP, SIDE_DIM, PIP, WORN, CLEAR, FINISH_SIZE = (
+    0, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 18,
 )  # fmt: skip
 
 
@@ -58,8 +58,12 @@ def _albedo(box: Array, at: Array, axis: int, finish: Array, art: Array, grain: 
                 out[c] = (0.1, 0.1, 0.7)[c] if value in (1, 4) else finish[PIP + c]
     elif box[KIND] == PLAIN or at[2] > box[HALF + 2] * (1 - 2 * finish[BACK_SHARE]):
         row, column = int(at[1] * 1.5 + box[FACE] * 37) & 255, int(at[0] * 1.5 + box[FACE] * 91) & 255
+        # A back wears pale at its edges. A translucent one shows the body through its middle.
+        outward = max(abs(u), abs(v))
+        pale = finish[WORN] * max(0.0, 4 * outward - 3 + 0.4 * grain[column, row])
+        pale = min(0.8, pale + finish[CLEAR] * (1 - outward**4)) * (box[KIND] == TILE)
         for c in range(3):
-            out[c] *= 1 + finish[GRAIN] * grain[row, column]
+            out[c] = out[c] * (1 + finish[GRAIN] * grain[row, column]) * (1 - pale) + finish[BODY + c] * pale
     else:
         for c in range(3):
             out[c] = finish[BODY + c]

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.table.fit import as_input, conv, fit, recolour
+from training.table.fit import as_input, conv, fit, logits_of, recolour
 from training.table.raster import Array
 from training.table.scene_samples import DICE, HAND, HOME, PERSON, RUN, WALL, scene_samples
 
@@ -58,7 +58,7 @@ def _turned(rng: Generator, picture: Array, label: Array) -> tuple[Array, Array]
 
 def losses(net: nn.Module, rng: Generator, pictures: Array, labels: Array) -> dict[str, Tensor]:
     pairs = [_turned(rng, *_turned(rng, *pair)) for pair in zip(pictures, labels, strict=True)]
-    planes = net.logits(torch.from_numpy(np.stack([recolour(rng, picture) for picture, _ in pairs])))
+    planes = logits_of(net, [recolour(rng, picture) for picture, _ in pairs])
     truth = as_input(torch.from_numpy(np.stack([label for _, label in pairs]))) / 127
     masks = functional.binary_cross_entropy_with_logits(
         planes[:, :RUN], truth[:, :RUN], reduction="none"

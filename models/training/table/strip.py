@@ -6,7 +6,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.table.fit import as_input, conv, fit, recolour
+from training.table.fit import as_input, conv, fit, logits_of, recolour
 from training.table.raster import Array
 from training.table.strip_samples import ASIDE, FACE_UP, HEIGHT, HIDDEN, MIDDLE, SPARE, strip_samples
 
@@ -48,8 +48,9 @@ class StripNet(nn.Module):
 
 
 def _varied(rng: Generator, picture: Array, label: Array) -> tuple[Array, Array]:
+    is_first_look = not picture[0, :8, 3:].any() or rng.random() < 0.06
     picture, label = recolour(rng, picture), label.copy()
-    if rng.random() < 0.18:
+    if is_first_look:
         picture[..., 3:] = 0
     if rng.random() < 0.5:
         picture, label = picture[:, ::-1], label[:, ::-1]
@@ -61,11 +62,11 @@ def _varied(rng: Generator, picture: Array, label: Array) -> tuple[Array, Array]
 
 def losses(net: nn.Module, rng: Generator, pictures: Array, labels: Array) -> dict[str, Tensor]:
     pairs = [_varied(rng, *pair) for pair in zip(pictures, labels, strict=True)]
-    rows = net.logits(torch.from_numpy(np.stack([picture for picture, _ in pairs])))
+    rows = logits_of(net, [picture for picture, _ in pairs])
     truth = torch.from_numpy(np.stack([label for _, label in pairs]))
     seen, height = 1 - 0.97 * truth[:, HIDDEN], truth[:, HEIGHT].long()
-    # Stacks one high are rare, and the whole end of the deal hangs on them and their neighbours.
-    near_single = functional.max_pool1d((height == 1).float()[:, None], 17, 1, 8)[:, 0]
+    # Odd heights are rare, and the whole end of the deal hangs on them and their neighbours.
+    near_single = functional.max_pool1d((height % 2).float()[:, None], 17, 1, 8)[:, 0]
     flags = functional.binary_cross_entropy_with_logits(
         rows[:, 4:8], truth[:, [HIDDEN, MIDDLE, FACE_UP, SPARE]], reduction="none"
     )

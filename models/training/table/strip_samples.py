@@ -73,7 +73,7 @@ def _surroundings(
             beside = complex(rng.normal(0, 3), rng.choice([-1, 1]) * look.length * rng.uniform(1.03, 1.3))
             spares.append(stack.at)
             at = stack.at + beside * cmath.rect(1, stack.yaw)
-            boxes.append(things.tile(rng, look, at, stack.yaw + rng.normal(0, 0.1)))
+            boxes.append(things.tile(rng, look, at, stack.yaw + rng.normal(0, rng.choice([0.1, 0.1, 0.4]))))
     return boxes, spares
 
 
@@ -106,20 +106,26 @@ def _samples_of(rng: Generator, look: Look) -> list[tuple[Array, Array]]:
     walls, camera = layout.built_walls(rng, look), random_camera(rng)
     sensor, size = random_sensor(rng, (0.8, 1.9)), (COLUMNS, ROWS)
     whole = walls[0]
-    now = whole if rng.random() < 0.2 else layout.dealt_from(rng, look, whole)
+    is_first_look = rng.random() < 0.3
+    if is_first_look:
+        now = whole if rng.random() < 0.55 else layout.misbuilt(rng, whole, int(rng.integers(len(whole))))
+    else:
+        now = whole if rng.random() < 0.1 else layout.dealt_from(rng, look, whole)
     edges = [
         b.at
         for a, b in itertools.pairwise(now)
-        if a.height != b.height or abs(a.at - b.at) > 1.15 * look.width
+        if a.height != b.height or b.face_up or abs(a.at - b.at) > 1.15 * look.width
     ]
     focus = rng.choice(np.array(edges if edges and rng.random() < 0.8 else [whole[0].at, whole[-1].at]))
     camera = _framed(rng, look, camera, whole, focus)
     boxes = [layout.stack_boxes(look, wall) for wall in (whole, walls[1], walls[3])]
     earlier = _reaching(rng, look, focus) if rng.random() < 0.08 else Scene()
     earlier.boxes = boxes[0] + boxes[1] + boxes[2]
-    reference = sensor.record(rng, render(rng, look, earlier, camera, size).light)
+    reference = np.zeros((ROWS, COLUMNS, 3), np.uint8)
+    if not is_first_look:
+        reference = sensor.record(rng, render(rng, look, earlier, camera, size).light)
     samples = []
-    for _ in range(2):
+    for _ in range(1 if is_first_look else 3):
         wall = now
         if rng.random() < 0.22:
             shift = complex(rng.normal(0, rng.choice([2, 15])), rng.normal(0, 4))
@@ -127,7 +133,8 @@ def _samples_of(rng: Generator, look: Look) -> list[tuple[Array, Array]]:
         scene = _reaching(rng, look, focus)
         scene.boxes = layout.stack_boxes(look, wall)
         for neighbour in (walls[1], walls[3]):
-            stacks = neighbour if rng.random() < 0.6 else layout.dealt_from(rng, look, neighbour)
+            is_whole = is_first_look or rng.random() < 0.6
+            stacks = neighbour if is_whole else layout.dealt_from(rng, look, neighbour)
             standing = [s.at for s in wall if s.height]
             scene.boxes += layout.stack_boxes(
                 look, [s for s in stacks if layout.spaced([s.at], 1.05 * look.width, standing)]

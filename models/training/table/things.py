@@ -73,10 +73,23 @@ def block(
     ]
 
 
-def die(look: Look, at: complex, yaw: float, value: int, lift: float = 0) -> Row:
-    box = block(at, yaw, [look.die / 2] * 3, look.die_colour, lift, raster.DIE)
+def die(look: Look, at: complex, yaw: float, value: int, lift: float = 0, lean: float = 0) -> Row:
+    """A cocked die has a `lean`, in radians, toward `yaw`."""
+    c, s = math.cos(lean), math.sin(lean)
+    box = block(at, yaw, [look.die / 2] * 3, look.die_colour, lift + look.die / 2 * (c + s - 1), raster.DIE)
+    axes = np.array([[c, 0, -s], [0, 1, 0], [s, 0, c]]) @ np.reshape(box[raster.AXES : raster.HALF], (3, 3))
+    box[raster.AXES : raster.HALF] = axes.flatten().tolist()
     box[raster.FACE] = value - 1
     return box
+
+
+def cup(at: complex, radius: float, height: float, colour: Array, drink: Array) -> list[Row]:
+    """Six planks, turned in steps, make a prism of twelve sides."""
+    return [
+        block(at, n * math.pi / 6, [r, r * math.tan(math.pi / 12), top / 2], shade)
+        for r, top, shade in ((radius, height, colour), (radius - 5, height + 1, drink))
+        for n in range(6)
+    ]
 
 
 def rim(look: Look) -> list[Row]:

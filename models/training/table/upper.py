@@ -6,7 +6,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.table.fit import as_input, conv, fit, recolour
+from training.table.fit import as_input, conv, fit, logits_of, recolour
 from training.table.raster import Array
 from training.table.upper_samples import upper_samples
 
@@ -41,7 +41,7 @@ class UpperNet(nn.Module):
 
 def losses(net: nn.Module, rng: Generator, pictures: Array, labels: Array) -> dict[str, Tensor]:
     varied = [recolour(rng, picture)[:: rng.choice([-1, 1]), :: rng.choice([-1, 1])] for picture in pictures]
-    odds, truth = net.logits(torch.from_numpy(np.stack(varied))), torch.from_numpy(labels)
+    odds, truth = logits_of(net, varied), torch.from_numpy(labels)
     return {"upper": functional.binary_cross_entropy_with_logits(odds, truth)}
 
 
