@@ -34,3 +34,5 @@ class View:
     open_tiles: tuple[tuple[Point, str | None], ...] = ()
     hands: tuple[tuple[Point, str], ...] = ()
     """Each hand over the table, and the side its arm comes from."""
+    out_of_view: tuple[str, ...] = ()
+    """The sides of the picture beyond which a wall seems to lie."""
