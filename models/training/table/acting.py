@@ -7,13 +7,14 @@ from typing import Any
 
 from numpy.random import Generator
 
-from training.table import layout
+from training.table import layout, raster, things
+from training.table.look import any_colour
 from training.table.stage import Lie, Stage
 
 SEATS = "ESWN"
 HABITS = (
     "hurried", "in-parts", "passed", "put-back", "stooping", "die-lost", "dice-aside", "dice-at-wall",
-    "knocked-off", "toppled", "gap",
+    "knocked-off", "toppled", "gap", "two-arms", "cocked", "die-on-wall", "racks",
 )  # fmt: skip
 FAULTS = (
     "break-position", "deal-turn", "deal-tiles", "east-jump", "thrower", "replacement-end", "wall-length",
@@ -36,15 +37,20 @@ class Acting:
         self.ring: list[list[tuple[str, int]]] = []
         """Each stack's slots and pieces, the upper first, clockwise from East's right."""
         self.held: list[list[int]] = [[], [], [], []]
-        self.dice = [
-            stage.add(Lie(0, (1 + 1j) * (self.look.half_table - 60) + 22 * n, n, pips=1 + n))
-            for n in range(2)
-        ]
+        self.dice = [stage.add(Lie(0, self._corner(1) + 22 * n, n, pips=1 + n)) for n in range(2)]
         stage.fixed = [
             box
             for box in layout.clutter(rng, self.look)
-            if box[12] < 100 and min(abs(box[0]), abs(box[1])) > 270
+            if min(abs(box[0]), abs(box[1])) > self.look.half_table - 70 and box[raster.HALF] < 50
         ]
+        if "racks" in habits:
+            rack, colour = [8 * self.look.width, 8, 9], any_colour(rng)
+            stage.fixed += [
+                things.block(
+                    (12 - self.look.half_table) * 1j ** (chair + 1), chair * math.pi / 2, rack, colour
+                )
+                for chair in range(4)
+            ]
 
     def play(self) -> None:
         self._build()
@@ -54,6 +60,10 @@ class Acting:
 
     def _chair(self, seat: int) -> int:
         return (self.east + seat) % 4
+
+    def _corner(self, chair: int) -> complex:
+        """Where dice are put out of the way."""
+        return complex(self.look.half_table - 140, 50 - self.look.half_table) * 1j**chair
 
     def _log(self, t: float, event: str, **fields: Any) -> None:
         self.events.append({"t": round(t, 2), "event": event, **fields})
@@ -126,47 +136,53 @@ class Acting:
             )
         self.t += 1.2
 
-    def _throw(self, seat: int, lost: bool = False) -> int:
+    def _throw(self, seat: int, mishap: str | None = None) -> int:
         chair, pips = self._chair(seat), self.rng.integers(1, 7, 2).tolist()
         self._gather_dice(chair)
         start = -70j * 1j**chair
         self.stage.visit(chair, self.t, 0.3, start, 0.3)
-        stacks = [self.stage.last(stack[1][1]).at for stack in self.ring]
-        room = min(map(abs, stacks)) - self.look.length / 2 - 0.75 * self.look.die
-        places = [cmath.rect(room * self.rng.uniform(0.1, 0.6), self.rng.uniform(0, 7))]
-        places.append(
-            places[0] + cmath.rect(self.rng.uniform(1.3 * self.look.die, 0.4 * room), self.rng.uniform(0, 7))
-        )
-        if "dice-at-wall" in self.habits:
-            nearest = min(stacks, key=abs)
-            places[1] = nearest / abs(nearest) * room
-        if lost:
-            places[1] = 1500j * 1j**chair
-        for die, place, value in zip(self.dice, places, pips, strict=True):
-            self.stage.put(die, Lie(self.t + 0.1, start, 0, pips=value))
-            self.stage.put(
-                die, Lie(self.t + 0.11, place, self.rng.uniform(0, 7), slides_until=self.t + 0.7, pips=value)
-            )
-        if not lost:
-            self._log(self.t + 0.7, "throw", by=SEATS[seat], dice=pips)
-        self.t += 2.3 if lost else 1.9
+        nearest = min((self.stage.last(stack[1][1]).at for stack in self.ring), key=abs)
+        room = abs(nearest) - self.look.length / 2 - 0.75 * self.look.die
+        first = cmath.rect(room * self.rng.uniform(0.1, 0.6), self.rng.uniform(0, 7))
+        second = first + cmath.rect(self.rng.uniform(1.3 * self.look.die, 0.4 * room), self.rng.uniform(0, 7))
+        lies = [
+            Lie(self.t + 0.11, at, self.rng.uniform(0, 7), slides_until=self.t + 0.7, pips=value)
+            for at, value in zip((first, second), pips, strict=True)
+        ]
+        at_wall = replace(lies[1], at=nearest / abs(nearest) * room)
+        lies[1] = {
+            None: at_wall if "dice-at-wall" in self.habits else lies[1],
+            "die-lost": replace(lies[1], at=1500j * 1j**chair),
+            "cocked": replace(at_wall, yaw=cmath.phase(nearest), lean=self.rng.uniform(0.35, 0.7)),
+            "die-on-wall": replace(lies[1], at=nearest, lift=2 * self.look.thickness),
+        }[mishap]
+        for die, lie in zip(self.dice, lies, strict=True):
+            self.stage.put(die, Lie(self.t + 0.1, start, 0, pips=lie.pips))
+            self.stage.put(die, lie)
+        self._log(self.t + 0.7, "throw", by=SEATS[seat], dice=[pips[0], None] if mishap else pips)
+        if mishap:
+            self._log(self.t + 1.5, "void")
+        self.t += 2.3 if mishap else 1.9
         return int(sum(pips))
 
+    def _throw_until_it_counts(self, seat: int, mishaps: list[str]) -> int:
+        for mishap in mishaps:
+            self._throw(seat, mishap)
+        return self._throw(seat)
+
     def _throw_and_break(self) -> None:
-        if "die-lost" in self.habits:
-            self._throw(0, lost=True)
-        total = self._throw(0)
+        mishaps: list[list[str]] = [[], []]
+        for mishap in sorted(self.habits & {"die-lost", "cocked", "die-on-wall"}):
+            mishaps[self.rng.integers(2)].append(mishap)
+        first_s = self.t + 1.9
+        total = self._throw_until_it_counts(0, mishaps[0])
         for rule, seat in (("wall-length", 1), ("wall-length", 3), ("wall-shape", None)):
-            self._wrong(rule, self.t - 1.2, seat)
+            self._wrong(rule, first_s, seat)
         second = (total - 1 + (self.fault == "thrower")) % 4
-        total += self._throw(second)
+        total += self._throw_until_it_counts(second, mishaps[1])
         self._wrong("thrower", self.t - 1.2, second)
         self._gather_dice(self._chair(second))
-        aside = (
-            50 + 30j
-            if "dice-aside" in self.habits
-            else (1 - 1j) * (self.look.half_table - 50) * 1j ** self._chair(second)
-        )
+        aside = 50 + 30j if "dice-aside" in self.habits else self._corner(self._chair(second))
         self.stage.visit(self._chair(second), self.t, 0.3, aside)
         for n, die in enumerate(self.dice):
             self.stage.put(
@@ -265,6 +281,8 @@ class Acting:
             self._knock_off(self.ring[45], seat)
         if turn == 0 and "stooping" in self.habits:
             self.stage.stoops.append((self._chair(seat), self.t - 0.6, self.t + 0.9))
+        if turn % 3 == 0 and "two-arms" in self.habits:
+            self._wait_at_the_wall((seat + 1) % 4, block)
         if turn == 1 and "in-parts" in self.habits:
             self._take(seat, block[2:])
             return self._take(seat, block[:2])
@@ -273,6 +291,13 @@ class Acting:
             self.t += 0.8
             return t
         return self._take(seat, block, gap=0.3 if "hurried" in self.habits and turn % 4 == 0 else None)
+
+    def _wait_at_the_wall(self, seat: int, block: list[tuple[str, int]]) -> None:
+        """The next player's hand is already there, some stacks along, while this block is lifted."""
+        near, far = (self.stage.last(block[n][1]).at for n in (0, -1))
+        chair = self._chair(seat)
+        t = max(self.t - 0.1, self.stage.free_at(chair) + 0.45)
+        self.stage.visit(chair, t, 0.5, far + (far - near) / abs(far - near) * 3.5 * self.look.width, 0.3)
 
     def _lay_open(self, seat: int, face: str, at: complex) -> float:
         piece, chair = self.held[seat].pop(), self._chair(seat)

@@ -9,23 +9,21 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 from numpy.random import Generator
 
 from training.table.acting import FAULTS, HABITS, Acting
 from training.table.camera import Camera, random_camera
-from training.table.look import Look, art_of, random_look
-from training.table.render import render_players, render_table
+from training.table.look import TRAITS, Look, art_of, random_look
+from training.table.recording import record
 from training.table.stage import Stage
 from wallwatch_engine.names import SIDES
 
-FPS = 10
-SIDE = 800
-_ART = "shizhao"
+SIDE = 1080
 _FIRST_SEED = 1_000_000
 _AFTER_A_FAULT_S = 4.0
+_FACES, _ART_SIZE = 42, (48, 64)
 
 
 def _aimed(rng: Generator, look: Look) -> Camera:
@@ -35,39 +33,33 @@ def _aimed(rng: Generator, look: Look) -> Camera:
     return camera.reframed(scale, SIDE / 2 * (1 + 1j) - scale * sum(edges) / 4)
 
 
-def _record(stage: Stage, camera: Camera, seconds: float, path: Path) -> None:
-    with av.open(str(path), "w") as file:
-        stream = file.add_stream("h264", FPS, {"preset": "superfast", "crf": "21", "threads": "1"})
-        stream.width = stream.height = SIDE
-        lying, table = None, None
-        for frame in range(round(seconds * FPS)):
-            scene = stage.scene(frame / FPS)
-            if table is None or scene.boxes != lying:
-                lying, table = scene.boxes, render_table(stage.look, scene.boxes, camera, (SIDE, SIDE))
-            light = render_players(stage.look, scene, camera, table, fine=1).light
-            picture = cv2.GaussianBlur(cv2.convertScaleAbs(light, alpha=255), (3, 3), 0.5)
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture, np.uint8), "bgr24")))
-        file.mux(stream.encode(None))
-
-
-def film(number: int, photos: Path, folder: Path) -> None:
+def act(number: int, photos: Path) -> tuple[Acting, Camera]:
+    """Faults, habits and traits each come round in turn, with some more habits at random."""
     rng = np.random.default_rng(_FIRST_SEED + number)
-    faces = [file.stem for file in sorted((photos / "art" / _ART).glob("*.png"))]
-    look = replace(random_look(rng, photos), art=art_of(photos / "art" / _ART))
+    sets = [folder for folder in sorted(photos.glob("art/*")) if len(list(folder.glob("*.png"))) == _FACES]
+    art = sets[rng.integers(len(sets))]
+    look = random_look(rng, photos, TRAITS[number % (len(TRAITS) + 3) :][:1])
     fault = FAULTS[number // 2 % len(FAULTS)] if number % 2 else None
     habits = {HABITS[number // 2 % len(HABITS)], *map(str, rng.choice(HABITS, 1 if fault else 2))}
-    acting = Acting(rng, Stage(rng, look), faces, habits, fault)
+    faces = [file.stem for file in sorted(art.glob("*.png"))]
+    acting = Acting(rng, Stage(rng, replace(look, art=art_of(art, _ART_SIZE))), faces, habits, fault)
     acting.play()
+    return acting, _aimed(rng, look)
+
+
+def film(number: int, photos: Path, folder: Path, is_side_out: bool = False) -> None:
+    acting, camera = act(number, photos)
+    fault = acting.fault
     is_cut = fault not in (None, "shuffle")
     seconds = max(acting.findings[0]["t"] + _AFTER_A_FAULT_S, 8) if is_cut else acting.t + 1
-    path = folder / f"{number:03}-{fault or 'correct'}-{'+'.join(sorted(habits))}.mp4"
-    _record(acting.stage, _aimed(rng, look), seconds, path)
+    path = folder / f"{number:03}-{fault or 'correct'}-{'+'.join(sorted(acting.habits))}.mp4"
+    record(acting.stage, camera, (SIDE, SIDE * 11 // 18 if is_side_out else SIDE), seconds, path)
     truth = {
         "rules": "mcr-thrower-wall",
         "seconds": seconds,
-        "east": SIDES[acting.east],
-        "verdict": "fault" if is_cut else "correct",
-        "findings": acting.findings,
+        "east": None if is_side_out else SIDES[acting.east],
+        "verdict": "unverified" if is_side_out else "fault" if is_cut else "correct",
+        "findings": [] if is_side_out else acting.findings,
         "also_allowed": ["break-position"] if fault == "thrower" else [],
     }
     path.with_suffix(".json").write_text(json.dumps(truth) + "\n")
@@ -81,8 +73,9 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--count", type=int, default=40)
+    parser.add_argument("--side-out", action="store_true", help="leave the bottom wall out of the picture")
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)
     for each in range(given.first, given.first + given.count):
-        film(each, given.photos, given.folder)
+        film(each, given.photos, given.folder, given.side_out)

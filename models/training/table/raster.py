@@ -179,3 +179,16 @@ def splat_limbs(
                 for c in range(3):
                     colour[y, x, c] = light * (limb[CLOTH + c] * (1 - stripe) + limb[STRIPE + c] * stripe)
                 depth[y, x], owner[y, x] = near, n
+
+
+@njit(cache=True, fastmath=True)
+def overlay(table: Array, light: Array, colour: Array, depth: Array) -> Array:
+    """What was painted, over the shaded table, in bytes. Clears `depth` for the next picture."""
+    picture = np.empty(table.shape, np.uint8)
+    for y in range(table.shape[0]):
+        for x in range(table.shape[1]):
+            for c in range(3):
+                shown = colour[y, x, c] if depth[y, x] < 1e8 else table[y, x, c] * light[y, x]
+                picture[y, x, c] = min(255.0, max(0.0, 255 * shown))
+            depth[y, x] = 1e9
+    return picture

@@ -35,7 +35,7 @@ class Shot:
     """The index of the box and of the limb at each pixel, or -1."""
 
 
-def _rows(rows: list[Row], columns: int) -> Array:
+def as_rows(rows: list[Row], columns: int) -> Array:
     return np.array(rows, np.float64).reshape(-1, columns)
 
 
@@ -103,9 +103,11 @@ def _light_past_boxes(
     return light
 
 
-def _light_past_limbs(look: Look, limbs: Array, camera: Camera, size: tuple[int, int]) -> Array:
-    """These shadows are soft, so half the size will do."""
-    camera, shape = camera.reframed(0.5, 0), (size[1] // 2, size[0] // 2)
+def light_past_limbs(
+    look: Look, limbs: Array, camera: Camera, size: tuple[int, int], coarseness: int = 2
+) -> Array:
+    """These shadows are soft, so they can be drawn small."""
+    camera, shape = camera.reframed(1 / coarseness, 0), (size[1] // coarseness, size[0] // coarseness)
     light = np.ones(shape, np.float32)
     for n, lamp in enumerate(_lamps(look)):
         is_sky = n == len(look.lamps)
@@ -123,12 +125,10 @@ def _smear(layer: Array, motion: complex) -> Array:
     return cv2.filter2D(layer, -1, kernel / kernel.sum())
 
 
-def _draw(
-    look: Look, boxes: Array, limbs: Array, camera: Camera, size: tuple[int, int], fine: int
-) -> list[Array]:
+def _draw(look: Look, boxes: Array, limbs: Array, camera: Camera, size: tuple[int, int]) -> list[Array]:
     """One layer: its colour, how much of each pixel it covers, and each pixel's level, box and limb."""
-    camera = camera.reframed(fine, (1 + 1j) * (fine - 1) / 2)
-    shape = (size[1] * fine, size[0] * fine)
+    camera = camera.reframed(FINE, (1 + 1j) * (FINE - 1) / 2)
+    shape = (size[1] * FINE, size[0] * FINE)
     colour: Array = np.zeros((*shape, 3), np.float32)
     level, depth = np.zeros(shape, np.float32), np.full(shape, 1e9, np.float32)
     box, limb = np.full(shape, -1, np.int16), np.full(shape, -1, np.int16)
@@ -140,7 +140,7 @@ def _draw(
     colour, cover = (
         cv2.resize(a, size, interpolation=cv2.INTER_AREA) for a in (colour, (depth < 1e9).astype(np.float32))
     )
-    return [colour, cover, *(a[::fine, ::fine] for a in (level, box, limb))]
+    return [colour, cover, *(a[::FINE, ::FINE] for a in (level, box, limb))]
 
 
 def _times(colour: Array, factor: Array) -> Array:
@@ -149,7 +149,7 @@ def _times(colour: Array, factor: Array) -> Array:
 
 def render_table(look: Look, lying: list[Row], camera: Camera, size: tuple[int, int]) -> tuple[Array, Array]:
     """The table with nobody at it, and the box at each pixel."""
-    boxes = _rows(lying + things.rim(look), raster.BOX_COLUMNS)
+    boxes = as_rows(lying + things.rim(look), raster.BOX_COLUMNS)
     mm = GROUND_MM / GROUND_PX
     plane = camera.matrix[:, [0, 1, 3]] @ np.array(
         [[mm, 0, -GROUND_MM / 2], [0, -mm, GROUND_MM / 2], [0, 0, 1]]
@@ -158,30 +158,23 @@ def render_table(look: Look, lying: list[Row], camera: Camera, size: tuple[int, 
     on_cloth, on_lower = (
         _light_past_boxes(look, boxes, camera, level, (size[1], size[0])) for level in (0, look.thickness)
     )
-    colour, cover, level, box, _ = _draw(look, boxes, _rows([], things.IS_HAND + 1), camera, size, FINE)
+    colour, cover, level, box, _ = _draw(look, boxes, as_rows([], things.IS_HAND + 1), camera, size)
     on_sides = on_lower + (on_cloth - on_lower) * 0.3 * np.clip(1 - level / look.thickness, 0, 1)
     lit = on_sides + (1 - on_sides) * np.clip(level / look.thickness - 1, 1 - look.shade_on_tiles, 1)
     return _times(ground, (1 - cover) * on_cloth) + _times(colour, lit), box
 
 
 def render_players(
-    look: Look,
-    scene: Scene,
-    camera: Camera,
-    table: tuple[Array, Array],
-    motion: complex = 0,
-    fine: int = FINE,
+    look: Look, scene: Scene, camera: Camera, table: tuple[Array, Array], motion: complex = 0
 ) -> Shot:
     """`motion` smears the players by that many pixels."""
     light, box = table
-    size, limbs = (light.shape[1], light.shape[0]), _rows(scene.limbs, things.IS_HAND + 1)
-    colour, cover, _, _, limb = _draw(
-        look, _rows(scene.carried, raster.BOX_COLUMNS), limbs, camera, size, fine
-    )
+    size, limbs = (light.shape[1], light.shape[0]), as_rows(scene.limbs, things.IS_HAND + 1)
+    colour, cover, _, _, limb = _draw(look, as_rows(scene.carried, raster.BOX_COLUMNS), limbs, camera, size)
     if abs(motion) > 1:
         colour, cover = _smear(colour, motion), _smear(cover, motion)
     return Shot(
-        _times(light, (1 - cover) * _light_past_limbs(look, limbs, camera, size)) + colour, cover, box, limb
+        _times(light, (1 - cover) * light_past_limbs(look, limbs, camera, size)) + colour, cover, box, limb
     )
 
 

@@ -3,6 +3,7 @@
 import bisect
 import cmath
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ class Lie:
     slides_until: float = 0
     """It moves here from its last place, and arrives then."""
     pips: int = 0
+    lean: float = 0
 
 
 class Reach(NamedTuple):
@@ -49,6 +51,7 @@ class Stage:
         self.fixed: list[things.Row] = []
         self.stoops: list[tuple[int, float, float]] = []
         """A chair, and when its player's head leans over the table."""
+        self._box = lru_cache(1000)(self._new_box)
         self._seed = int(rng.integers(1 << 30))
         self._rests = [[things.resting(rng, look, chair, side) for side in (1, -1)] for chair in range(4)]
         self._hands = [[Reach(0, *rests[0])] for rests in self._rests]
@@ -125,9 +128,9 @@ class Stage:
             )
         return scene
 
-    def _box(self, piece: int, lie: Lie) -> things.Row:
+    def _new_box(self, piece: int, lie: Lie) -> things.Row:
         if lie.pips:
-            return things.die(self.look, lie.at, lie.yaw, lie.pips, lie.lift)
+            return things.die(self.look, lie.at, lie.yaw, lie.pips, lie.lift, lie.lean)
         rng = np.random.default_rng([self._seed, 4, piece])
         box = things.tile(rng, self.look, lie.at, lie.yaw, lie.pose, lie.lift)
         box[raster.FACE] = self.faces.get(piece, box[raster.FACE])

@@ -1,6 +1,5 @@
 """Trains the upper-tile net: `python -m training.table.upper PHOTOS`."""
 
-import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor, nn
