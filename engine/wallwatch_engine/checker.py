@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from wallwatch_engine import events as ev
 from wallwatch_engine import validity
 from wallwatch_engine.deal import OpenDeal
+from wallwatch_engine.dealers import Dealers
 from wallwatch_engine.results import DealReport, Finding, Status
 from wallwatch_engine.rules import RULESETS, Ruleset
 from wallwatch_engine.validity import ImpossibleEvent
@@ -21,7 +22,7 @@ class Checker:
     def __init__(self, ruleset: Ruleset = RULESETS["mcr"]) -> None:
         self.ruleset = ruleset
         self._finished: list[DealReport] = []
-        self._deal = OpenDeal(ruleset)
+        self._deal = OpenDeal(ruleset, Dealers())
         self._last_event_s = 0.0
         self._t = 0.0
         self._blind_until = 0.0
@@ -56,7 +57,7 @@ class Checker:
 
     def finish(self) -> list[Finding]:
         """Closes the deal in progress."""
-        return self._close(OpenDeal(self.ruleset))
+        return self._close(OpenDeal(self.ruleset, self._deal.dealers))
 
     @property
     def deals(self) -> list[DealReport]:
@@ -84,7 +85,8 @@ class Checker:
         return finished
 
     def _following(self, event: ev.LogEvent) -> OpenDeal:
-        return OpenDeal(self.ruleset, redeal=self._deal.abandoned and not isinstance(event, ev.Deal))
+        redeal = self._deal.abandoned and not isinstance(event, ev.Deal)
+        return OpenDeal(self.ruleset, self._deal.dealers, redeal)
 
     def _still_blind(self, t: float) -> ev.Blind:
         return ev.Blind(t, None if self._blind_until == math.inf else self._blind_until)
@@ -102,7 +104,7 @@ class Checker:
         if self._deal.begun or len(events) <= MAX_IDLE_EVENTS:
             return []
         latest = {type(event): event for event in events}
-        fresh = OpenDeal(self.ruleset)
+        fresh = OpenDeal(self.ruleset, self._deal.dealers)
         for event in events:
             if isinstance(event, ev.Deal | ev.Walls) and latest[type(event)] is event:
                 fresh.feed(event, event.t)

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from wallwatch_engine import events as ev
 from wallwatch_engine import validity, wording
+from wallwatch_engine.dealers import Dealers
 from wallwatch_engine.judging import status
 from wallwatch_engine.judging.table import Incident, Key
 from wallwatch_engine.reseating import reseat
@@ -12,11 +13,13 @@ from wallwatch_engine.rivals import Rivals
 from wallwatch_engine.rules import REASONS, RULES, Ruleset
 
 _STEPS_DONE = {"breaking": 2, "dealing": 3, "replacing": 4, "throwing": 1}
+_DEALER: Key = ("wrong-dealer", 0)
 
 
 class OpenDeal:
-    def __init__(self, ruleset: Ruleset, redeal: bool = False) -> None:
+    def __init__(self, ruleset: Ruleset, dealers: Dealers, redeal: bool = False) -> None:
         self._ruleset = ruleset
+        self._dealers = dealers
         self._redeal = redeal
         self._rivals = Rivals(ruleset)
         self._told: dict[Key, Incident] = {}
@@ -40,6 +43,11 @@ class OpenDeal:
     def findings(self) -> list[Finding]:
         return list(self._findings.values())
 
+    @property
+    def dealers(self) -> Dealers:
+        """For the next deal."""
+        return self._dealers.after(self._header()) if self._rivals.likeliest.dealt else self._dealers
+
     def is_ended_by(self, event: ev.LogEvent) -> bool:
         judge = self._rivals.likeliest
         if judge.ended:
@@ -59,7 +67,8 @@ class OpenDeal:
         self._rivals.feed(validity.readings(event))
         self.events.append(event)
         self._noticed_s = None
-        return self._tell(now)
+        dealer = self._judge_dealer(now) if isinstance(event, ev.Take) else []
+        return dealer + self._tell(now)
 
     def tick(self, t: float, now: float) -> list[Finding]:
         self._rivals.tick(t)
@@ -83,7 +92,7 @@ class OpenDeal:
         self._told = self._rivals.agreed(self._told)
         self._findings = {key: finding for key, finding in before.items() if key in self._told}
         withdrawn = [replace(old, resolved=True) for key, old in before.items() if key not in self._told]
-        return withdrawn + self._publish(now)
+        return withdrawn + self._judge_dealer(now) + self._publish(now)
 
     def report(self) -> DealReport:
         judge, events = self._rivals.likeliest, self.events
@@ -161,6 +170,16 @@ class OpenDeal:
 
     def _header(self) -> ev.Deal:
         return next((event for event in self.events if isinstance(event, ev.Deal)), ev.Deal(0))
+
+    def _judge_dealer(self, now: float) -> list[Finding]:
+        take = next((event for event in self.events if isinstance(event, ev.Take)), None)
+        if _DEALER in self._findings or not take:
+            return []
+        if not (wrong := self._dealers.wrong(self._header(), self._ruleset, take.t)):
+            return []
+        self._raised += 1
+        self._findings[_DEALER] = replace(wrong, id=str(self._raised), alerted_s=now)
+        return [self._findings[_DEALER]]
 
     def _tell(self, now: float) -> list[Finding]:
         told, self._told = self._told, self._rivals.agreed(self._told)

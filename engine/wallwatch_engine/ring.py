@@ -17,16 +17,14 @@ class Ring:
     def of(cls, stacks: Mapping[str, int | None], usual: int) -> Self:
         return cls(tuple(stacks.get(wall) or usual for wall in WALLS))
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
     @cached_property
     def stacks(self) -> tuple[Stack, ...]:
         return tuple(Stack(wall, n + 1) for wall in WALLS for n in range(self.length(wall)))
 
     @cached_property
-    def _pairs(self) -> list[tuple[str, str]]:
-        return [(f"{stack}U", f"{stack}L") for stack in self.stacks]
+    def _rounds(self) -> dict[int, list[str]]:
+        """Every slot, in each direction."""
+        return {way: [f"{stack}{layer}" for stack in self.stacks[::way] for layer in "UL"] for way in (1, -1)}
 
     def length(self, wall: str) -> int:
         return self.lengths[WALLS.index(wall)]
@@ -48,8 +46,9 @@ class Ring:
 
     def slots(self, first: Stack, direction: int = 1) -> list[str]:
         """Every slot, upper before lower, from `first` clockwise (1) or counter-clockwise (-1)."""
-        start, pairs = self.index(first), self._pairs
-        return [slot for n in range(len(pairs)) for slot in pairs[(start + n * direction) % len(pairs)]]
+        place = self.index(first) if direction > 0 else -1 - self.index(first)
+        start, slots = 2 * (place % len(self.stacks)), self._rounds[direction]
+        return slots[start:] + slots[:start]
 
     def first_of(self, slots: Iterable[str]) -> Stack:
         """The stack at which a run of slots begins, going clockwise."""

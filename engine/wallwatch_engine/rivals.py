@@ -1,10 +1,12 @@
 """Every plausible reading of one deal, judged side by side."""
 
-from copy import deepcopy
 from dataclasses import replace
+from itertools import takewhile
 
 from wallwatch_engine import events as ev
+from wallwatch_engine.judging.copying import copied
 from wallwatch_engine.judging.judge import Judge
+from wallwatch_engine.judging.possible import check_possible
 from wallwatch_engine.judging.replacing import kind_of
 from wallwatch_engine.judging.table import Incident, Key
 from wallwatch_engine.rules import RULES, Ruleset
@@ -33,7 +35,7 @@ class Rivals:
         for judge, possible in branches:
             if legal > MAX_LEGAL:
                 break
-            copies = [judge, *(deepcopy(judge) for _ in possible[1:])]
+            copies = [judge, *(copied(judge) for _ in possible[1:])]
             for copy, reading in zip(copies, possible, strict=True):
                 copy.feed(reading)
             judges += copies
@@ -47,7 +49,8 @@ class Rivals:
             judge.tick(t)
 
     def faults(self, judge: Judge) -> list[Incident]:
-        return [found for found in self._incidents(judge).values() if _is_fault(found)]
+        incidents = judge.table.incidents.values()
+        return [found for found in incidents if _is_fault(found) and found.rule not in self._off]
 
     def agreed(self, told: dict[Key, Incident]) -> dict[Key, Incident]:
         """What can be said now, given what has been `told`: nothing that some reading would make untrue."""
@@ -85,7 +88,7 @@ class Rivals:
             possible = []
             for reading in readings:
                 try:
-                    judge.check(reading)
+                    check_possible(judge, reading)
                 except ImpossibleEvent as error:
                     errors.append(error)
                 else:
@@ -97,14 +100,16 @@ class Rivals:
         return branches
 
     def _keep(self, judges: list[Judge], cut: bool) -> None:
-        legal = [judge for judge in judges if not self.faults(judge)]
-        illegal = sorted((judge for judge in judges if self.faults(judge)), key=self._severity)
+        ranked = sorted(judges, key=self._severity)
+        legal = list(takewhile(lambda judge: not self.faults(judge), ranked))
+        illegal = ranked[len(legal) :]
         if cut:
             self._overflowed = True
             self._unchecked |= not judges[0].in_play
         kept = legal[: 1 if cut else MAX_LEGAL] + illegal[:MAX_ILLEGAL]
-        self._judges = [judge for judge in judges if any(judge is other for other in kept)]
-        self.likeliest = min(self._judges, key=self._severity)
+        ids = set(map(id, kept))
+        self._judges = [judge for judge in judges if id(judge) in ids]
+        self.likeliest = kept[0]
 
     def _severity(self, judge: Judge) -> tuple[int, float]:
         faults = self.faults(judge)

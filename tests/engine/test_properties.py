@@ -1,5 +1,7 @@
 """What must hold of any deal."""
 
+from copy import deepcopy
+
 import msgspec
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -7,6 +9,8 @@ from pytest import mark
 
 from tests.engine.acting import HABITS, MISTAKES, act, check
 from wallwatch_engine import RULESETS, Checker, Gap, reseat, wording
+from wallwatch_engine.judging.copying import copied
+from wallwatch_engine.judging.judge import Judge
 
 seeds = st.integers(0, 2**32)
 habits = st.sets(st.sampled_from(HABITS))
@@ -103,6 +107,21 @@ def test_the_events_of_a_report_give_the_same_report(seed, habits, mistakes, cut
     checker.finish()
     for deal in checker.deals:
         assert check(msgspec.json.decode(msgspec.json.encode(deal.events))) == [deal]
+
+
+@examples(30)
+@given(seeds, habits, st.sets(st.sampled_from(sorted(MISTAKES)), max_size=1), st.integers(0, 40))
+def test_a_rival_reading_leaves_the_one_it_was_copied_from_alone(seed, habits, mistakes, cut):
+    events, judge = act(seed, habits, mistakes).events, Judge.under(RULESETS["mcr"])
+    for event in events[:cut]:
+        judge.feed(event)
+    before, rival = deepcopy(judge), copied(judge)
+    for event in events[cut:]:
+        rival.feed(event)
+    assert judge == before
+    for event in events[cut:]:
+        judge.feed(event)
+    assert judge == rival
 
 
 @examples(15)

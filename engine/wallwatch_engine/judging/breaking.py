@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from wallwatch_engine.events import Break
+from wallwatch_engine.judging.copying import Changing
 from wallwatch_engine.judging.table import MISCOUNT, Key, Move, Table
 from wallwatch_engine.judging.throwing import Throwing
 from wallwatch_engine.judging.turns import BLOCK, rightful_owners
@@ -16,7 +17,7 @@ NEARBY = 6
 
 
 @dataclass
-class Breaking:
+class Breaking(Changing):
     table: Table
     throwing: Throwing
     gap: Stack | None = None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from wallwatch_engine.events import FaceUp, Shuffle, Walls
+from wallwatch_engine.judging.copying import Changing
 from wallwatch_engine.judging.table import Key, Table
 from wallwatch_engine.names import SEATS
 from wallwatch_engine.ring import Ring
@@ -11,7 +12,7 @@ _WALL_RULES = ("wall-length", "wall-shape", "set-incomplete")
 
 
 @dataclass
-class Building:
+class Building(Changing):
     table: Table
     counts: dict[str, int | None] | None = None
     """None while no walls stand."""

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby, islice, takewhile
 
+from wallwatch_engine.judging.copying import Changing
 from wallwatch_engine.judging.table import Key, Move, Table
 from wallwatch_engine.judging.turns import BLOCK, Plan, Turn, all_turns, rightful_owners
 from wallwatch_engine.names import SEATS, Stack
@@ -13,7 +14,7 @@ TOGETHER_S = 1.0
 
 
 @dataclass
-class Dealing:
+class Dealing(Changing):
     table: Table
     first: Stack
     direction: int
@@ -218,8 +219,7 @@ class Dealing:
 
     def _take_detour(self, tiles: set[str]) -> None:
         detour = next((block for block in self.detours if not tiles.isdisjoint(block)), None)
-        line = self._line()
-        if detour is not None and detour[0] in line:
+        if detour is not None and detour[0] in (line := self._line()):
             self.strays.update(line[: line.index(detour[0])])
         if not (self.turns and self.turns[0].begun_by):
             self.detours = []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from wallwatch_engine.judging.copying import Changing
 from wallwatch_engine.judging.table import Table
 from wallwatch_engine.names import Stack
 
@@ -11,7 +12,7 @@ TAIL_REACH = 16
 
 
 @dataclass
-class Ends:
+class Ends(Changing):
     table: Table
     first: Stack
     direction: int
@@ -25,9 +26,10 @@ class Ends:
     def from_tail(self) -> list[str]:
         return self._left(self._tail_order())
 
-    def is_near_tail(self, slot: str) -> bool:
+    def near_tail(self, tiles: Iterable[str]) -> tuple[str, ...]:
         tail = self.from_tail()
-        return slot in self.behind_tail or slot in tail[: min(TAIL_REACH, len(tail) // 2)]
+        near = self.behind_tail.union(tail[: min(TAIL_REACH, len(tail) // 2)])
+        return tuple(slot for slot in tiles if slot in near)
 
     def are_next_at_tail(self, tiles: Iterable[str], count: int) -> bool:
         return set(tiles) <= {*self.from_tail()[:count], *self.behind_tail}

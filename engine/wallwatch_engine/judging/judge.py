@@ -1,11 +1,12 @@
 """One reading of one deal, from the shuffle to the end of the hand."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 from wallwatch_engine import events as ev
 from wallwatch_engine.judging.breaking import Breaking
 from wallwatch_engine.judging.building import Building
+from wallwatch_engine.judging.copying import Changing
+from wallwatch_engine.judging.counting import count_hands
 from wallwatch_engine.judging.dealing import Dealing
 from wallwatch_engine.judging.ends import Ends
 from wallwatch_engine.judging.playing import Playing
@@ -16,17 +17,14 @@ from wallwatch_engine.judging.turns import BLOCK
 from wallwatch_engine.names import SEATS, stack_of
 from wallwatch_engine.ring import Ring
 from wallwatch_engine.rules import Ruleset
-from wallwatch_engine.validity import ImpossibleEvent
 
-EAGER_S = 1.5
-"""South drawing this shortly before East's discard is playing quickly, not holding a tile too many."""
 CATCH_UP_S = 60.0
 """How long after East's discard a draw from the tail may still be the replacement that was owed."""
 _ROUNDING_S = 1e-6
 
 
 @dataclass
-class Judge:
+class Judge(Changing):
     table: Table
     building: Building
     throwing: Throwing
@@ -93,25 +91,6 @@ class Judge:
             doubts.add("takes-unseen")
         return doubts
 
-    def check(self, event: ev.Event) -> None:
-        """Raises ImpossibleEvent if the event cannot follow the earlier ones. Changes nothing."""
-        table = self.table
-        match event:
-            case ev.Break(wall=str(wall), after=int(after)):
-                self._check_stack(wall, after)
-            case ev.FaceUp(slot=str(slot)):
-                self._check_stack(*stack_of(slot))
-            case ev.Take():
-                for slot in event.tiles:
-                    self._check_stack(*stack_of(slot))
-                    if slot in table.gone:
-                        raise ImpossibleEvent(f"slot {slot} is taken twice, with no return between")
-            case ev.Return():
-                for slot in event.tiles:
-                    self._check_stack(*stack_of(slot))
-                    if slot not in table.gone and not table.spells and not self.in_play and not self.adrift:
-                        raise ImpossibleEvent(f"slot {slot} is returned, but was not taken")
-
     def feed(self, event: ev.Event) -> None:
         self.table.serial += 1
         self.tick(event.t)
@@ -141,11 +120,6 @@ class Judge:
     def tick(self, t: float) -> None:
         if (due_s := self.discard_due_s) is not None:
             self._judge_time(due_s, t)
-
-    def _check_stack(self, wall: str, number: int) -> None:
-        length = self.table.ring.length(wall)
-        if number > length and wall not in self.table.uncounted:
-            raise ImpossibleEvent(f"there is no stack {wall}{number}: that wall has {length}")
 
     def _awaits_east(self) -> bool:
         """A draw by South suggests that East has discarded unseen."""
@@ -240,7 +214,7 @@ class Judge:
             self.breaking.bear_out(dealing.moves[0].t)
 
     def _take_before_play(self, move: Move, dealing: Dealing, ends: Ends) -> None:
-        at_tail = tuple(filter(ends.is_near_tail, move.tiles))
+        at_tail = ends.near_tail(move.tiles)
         if move.by is None:
             # It may hold dealt tiles and replacements together.
             if rest := tuple(slot for slot in move.tiles if slot not in at_tail):
@@ -344,32 +318,9 @@ class Judge:
             self.playing = Playing(table, self.ends, table.t, gapless, just_began=seen)
 
     def _count_hands(self) -> None:
-        table, dealing = self.table, self.dealing
-        if self.counted or dealing is None or self.breaking.guessed:
-            return
-        self.counted = True
-        surplus = Counter({seat: -short for seat, short in dealing.shortfalls().items()})
-        hidden_s = table.hidden(dealing.last_s)
-        if hidden_s >= GLIMPSE_S:
-            table.doubts.add("replacement-unseen")
-        for move in self.extras:
-            if move.by == "S" and len(move.tiles) == 1 and table.t - move.t <= EAGER_S:
-                table.doubts.add("order-unclear")
-            elif hidden_s or dealing.lost or self.replacing.unsure_s >= 0:
-                table.doubts.add("takes-unseen")
-            elif move.by is not None:
-                surplus[move.by] += len(move.tiles)
-        for seat in SEATS:
-            if surplus[seat] and (over := surplus[seat] + dealing.surplus[seat]):
-                due = BLOCK * table.ruleset.blocks + (2 if seat == "E" else 1)
-                table.report(
-                    (f"hand-size {seat}", table.serial),
-                    "hand-size",
-                    seat,
-                    table.t,
-                    count=due + over,
-                    due=due,
-                )
+        if not self.counted and self.dealing is not None and not self.breaking.guessed:
+            self.counted = True
+            count_hands(self.dealing, self.replacing, self.extras)
 
     def _judge_time(self, due_s: float, t: float) -> None:
         table = self.table

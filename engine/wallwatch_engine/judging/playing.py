@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from wallwatch_engine.events import Meld
+from wallwatch_engine.judging.copying import Changing
 from wallwatch_engine.judging.ends import TAIL_REACH, Ends
 from wallwatch_engine.judging.replacing import MELD, Claim, Kind, kind_of
 from wallwatch_engine.judging.table import Key, Move, Table
@@ -16,7 +17,7 @@ NEXT_TURN_S = 8.0
 
 
 @dataclass
-class Playing:
+class Playing(Changing):
     table: Table
     ends: Ends
     began_s: float

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+from wallwatch_engine.judging.copying import Changing
 from wallwatch_engine.judging.ends import Ends
 from wallwatch_engine.judging.table import Key, Move, Table
 from wallwatch_engine.names import BONUS_FACES, SEATS
@@ -46,7 +47,7 @@ class Drawn(NamedTuple):
 
 
 @dataclass
-class Replacing:
+class Replacing(Changing):
     table: Table
     claims: list[Claim] = field(default_factory=list)
     drawn: dict[str, Drawn] = field(default_factory=dict)
@@ -98,7 +99,7 @@ class Replacing:
     def draw(self, move: Move, ends: Ends, since_s: float) -> None:
         table, claims = self.table, self.claims_of(move.by)
         paid = claims[: len(move.tiles)]
-        near = all(map(ends.is_near_tail, move.tiles))
+        near = ends.near_tail(move.tiles) == move.tiles
         in_place = ends.are_next_at_tail(move.tiles, max(sum(map(self._is_sure, claims)), len(move.tiles)))
         keys: list[Key] = []
         if move.by is None:

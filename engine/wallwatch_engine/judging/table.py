@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from wallwatch_engine.judging.copying import Changing
 from wallwatch_engine.names import WALLS, stack_of
 from wallwatch_engine.results import Stage
 from wallwatch_engine.ring import Ring
@@ -40,7 +41,7 @@ class Incident:
 
 
 @dataclass
-class Table:
+class Table(Changing):
     ruleset: Ruleset
     ring: Ring
     incidents: dict[Key, Incident] = field(default_factory=dict)

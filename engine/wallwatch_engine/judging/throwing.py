@@ -5,6 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from wallwatch_engine.events import Throw
+from wallwatch_engine.judging.copying import Changing
 from wallwatch_engine.judging.table import Table
 from wallwatch_engine.names import Stack, selected_seat
 
@@ -29,7 +30,7 @@ class Thrown(NamedTuple):
 
 
 @dataclass
-class Throwing:
+class Throwing(Changing):
     table: Table
     throws: list[Thrown] = field(default_factory=list)
     since_s: float = 0

@@ -1,7 +1,9 @@
 """The order in which the seats take their tiles."""
 
 from dataclasses import dataclass
+from functools import cache
 
+from wallwatch_engine.judging.copying import Changing
 from wallwatch_engine.judging.table import Move
 from wallwatch_engine.names import SEATS
 
@@ -9,7 +11,7 @@ BLOCK = 4
 
 
 @dataclass
-class Turn:
+class Turn(Changing):
     seat: str
     size: int
     taken: tuple[str, ...] = ()
@@ -40,4 +42,9 @@ def all_turns(blocks: int) -> list[Turn]:
 
 def rightful_owners(slots: list[str], blocks: int) -> dict[str, str]:
     """Who gets each tile in a faultless deal from the start of `slots`."""
-    return dict(zip(slots, (turn.seat for turn in all_turns(blocks) for _ in range(turn.size)), strict=False))
+    return dict(zip(slots, _takers(blocks), strict=False))
+
+
+@cache
+def _takers(blocks: int) -> tuple[str, ...]:
+    return tuple(turn.seat for turn in all_turns(blocks) for _ in range(turn.size))
