@@ -12,7 +12,7 @@ _LEAST_EVIDENCE = 3
 
 def runs_backward(deal: DealReport) -> bool:
     """Turns pass clockwise and the wall is used counter-clockwise. Players get one wrong, hardly both."""
-    takes = [event for event in deal.events if isinstance(event, Take)][:_BLOCKS]
+    takes = [event for event in deal.events if isinstance(event, Take) and event.tiles][:_BLOCKS]
     turns, stacks = [], []
     for before, after in pairwise(takes):
         if before.by and after.by and before.by != after.by:

@@ -235,6 +235,12 @@ def test_a_deal_that_runs_wholly_backward_hints_at_a_mirror(wallwatch, script):
     assert wallwatch("replay", "table.mp4").err == ""
 
 
+def test_dealing_that_could_not_be_followed_further_is_unverified(wallwatch, script):
+    script([*deal()[:6], {"t": 9, "event": "take", "by": None, "tiles": []}])
+    run = wallwatch("replay", "table.mp4")
+    assert (run.status, run.err) == (3, "")
+
+
 @pytest.mark.parametrize(
     "words",
     [
