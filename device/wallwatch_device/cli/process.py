@@ -1,6 +1,8 @@
 """Tunes the process for work on frames."""
 
+import atexit
 import ctypes
+import gc
 import os
 import sys
 
@@ -15,3 +17,5 @@ def save_cpu() -> None:
         trim_threshold, mmap_threshold = -1, -3
         mallopt(trim_threshold, 64 << 20)
         mallopt(mmap_threshold, 32 << 20)
+    # Python would free every loaded module's objects one by one, just before the kernel frees them all.
+    atexit.register(gc.freeze)
