@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import typer
 
+from wallwatch_device import cells
 from wallwatch_device.cli.terminal import printable
 from wallwatch_device.results import Report
 from wallwatch_engine import DealReport, Finding, wording
@@ -94,8 +95,7 @@ def _facts(deal: DealReport, language: str) -> Iterator[str]:
     if deal.east:
         yield phrases.east.format(side=wording.side_name(deal.east, language))
     if deal.dice:
-        throws = ("+".join(str(die or "?") for die in throw) for throw in deal.dice)
-        yield phrases.dice.format(throws=", ".join(throws))
+        yield phrases.dice.format(throws=cells.throws(deal))
     if deal.counted_wall:
         yield phrases.counted.format(wall=wording.wall_name(deal.counted_wall, language))
     if deal.break_:

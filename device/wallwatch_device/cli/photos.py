@@ -11,7 +11,7 @@ import typer
 
 from wallwatch_device.cli import options
 from wallwatch_device.cli.progress import Bars
-from wallwatch_device.cli.terminal import Status, print_json, printable, refuse
+from wallwatch_device.cli.terminal import STATUS_OF, Status, print_json, printable, refuse
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.files import expand_folders
 from wallwatch_device.outputs import check_outputs, writing
@@ -32,7 +32,6 @@ _EnrolmentFile = Annotated[
 _Drawings = Annotated[
     Path | None, typer.Option("--draw", metavar="FOLDER", help="Write a copy that shows what was found.")
 ]
-_STATUS = {"correct": Status.CORRECT, "fault": Status.FAULT, "unverified": Status.UNVERIFIED}
 
 
 def detect(
@@ -126,7 +125,7 @@ def check_set(
         print(_account_of_set(name_of(path), check))
         if enrol:
             print(f"  Enrolled {len(learnt.faces)} tiles, of {len(set(learnt.faces))} faces.")
-    raise typer.Exit(_STATUS[check.verdict])
+    raise typer.Exit(STATUS_OF[check.verdict])
 
 
 def _correction(text: str) -> tuple[int, str]:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from wallwatch_device.cli.account import print_account
 from wallwatch_device.cli.batch import Batch, Outcome, Refusal, Task
 from wallwatch_device.cli.summary import write_summary
-from wallwatch_device.cli.terminal import Status, complain, print_json, refuse, worst
+from wallwatch_device.cli.terminal import STATUS_OF, Status, complain, print_json, refuse, worst
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs import logs
 from wallwatch_device.outputs import check_outputs, writing
 from wallwatch_device.results import Report
 
@@ -18,7 +19,6 @@ VIDEO_SUFFIXES = frozenset(
     f".{suffix}"
     for suffix in "3gp asf avi flv h264 m2ts m4v mjpeg mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv".split()  # noqa: SIM905
 )
-_STATUS = {"correct": Status.CORRECT, "fault": Status.FAULT, "unverified": Status.UNVERIFIED}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Review:
         own = [path for path in (self.csv, self.page) if path]
         check_outputs([*own, *others], [path for path in inputs if path])
         for path in own:
-            refuse_to_replace(path, VIDEO_SUFFIXES | {".jsonl", ".ndjson"})
+            refuse_to_replace(path, VIDEO_SUFFIXES | logs.SUFFIXES)
 
     def run(self, tasks: Sequence[Task], jobs: int = 1) -> Status:
         outcomes: list[Outcome] = []
@@ -67,7 +67,7 @@ class Review:
             print_account(outcome, self.language)
         for warning in outcome.warnings:
             complain(f"{outcome.input}: warning: {warning}")
-        return _STATUS[outcome.verdict]
+        return STATUS_OF[outcome.verdict]
 
     def _write_page(self, page: Path, reports: list[Report]) -> None:
         from wallwatch_device.report import write_report

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from wallwatch_device import cells
 from wallwatch_device.cli.batch import Outcome, Refusal
 from wallwatch_device.outputs import writing
 from wallwatch_engine import DealReport
@@ -21,7 +22,7 @@ def write_summary(path: Path, outcomes: Iterable[Outcome]) -> None:
         table = csv.DictWriter(file, _COLUMNS.split(","))
         table.writeheader()
         for outcome in outcomes:
-            table.writerows({name: _inert(cell) for name, cell in row.items()} for row in _rows(outcome))
+            table.writerows({name: cells.inert(cell) for name, cell in row.items()} for row in _rows(outcome))
 
 
 def _rows(outcome: Outcome) -> Iterator[Row]:
@@ -46,8 +47,8 @@ def _deal_row(deal: DealReport) -> Row:
         "end_s": round(deal.end_s, 1),
         "verdict": deal.verdict,
         "east": deal.east,
-        "dice": ", ".join("+".join(str(die or "?") for die in throw) for throw in deal.dice),
-        "break": deal.break_ and f"{deal.break_.wall}{deal.break_.after}",
+        "dice": cells.throws(deal),
+        "break": cells.gap(deal),
         "counted_wall": deal.counted_wall,
         "faults": " ".join(finding.rule for finding in standing if finding.severity == "fault"),
         "notices": " ".join(finding.rule for finding in standing if finding.severity == "notice"),
@@ -55,9 +56,3 @@ def _deal_row(deal: DealReport) -> Row:
         "unverified": " ".join(deal.unverified),
         "messages": " ".join(finding.message for finding in standing),
     }
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run a file name such as "=1+1.mp4" as a formula."""
-    runs = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if runs else cell

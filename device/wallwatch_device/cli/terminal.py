@@ -16,6 +16,7 @@ class Status(IntEnum):
     INTERRUPTED = 130
 
 
+STATUS_OF = {"correct": Status.CORRECT, "fault": Status.FAULT, "unverified": Status.UNVERIFIED}
 _RANK = (Status.CORRECT, Status.UNVERIFIED, Status.FAULT, Status.UNUSABLE, Status.INTERRUPTED)
 
 

@@ -5,8 +5,8 @@ import io
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from wallwatch_device.cells import inert
 from wallwatch_device.hall.roster import Roster, in_order
-from wallwatch_device.table.export import inert
 from wallwatch_device.table.records import StoredDeal
 from wallwatch_device.table.views import Json, verdict
 from wallwatch_engine import RULES, wording
@@ -18,6 +18,8 @@ def results(deals: Iterable[StoredDeal], roster: Roster, language: str) -> Json:
     """A dismissed finding is counted apart, not under its rule. A withdrawn one is not counted."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for deal in deals:
+        if _is_being_dealt(deal, roster):
+            continue
         counts[deal.table].update(("deals", verdict(deal)))
         for case in deal.cases:
             if not case.withdrawn:
@@ -38,6 +40,13 @@ def results(deals: Iterable[StoredDeal], roster: Roster, language: str) -> Json:
             for id in sorted(tables, key=lambda id: in_order(roster.name(id)))
         ],
     }
+
+
+def _is_being_dealt(deal: StoredDeal, roster: Roster) -> bool:
+    """With nothing found so far, it has no verdict yet. A silent table may never finish it."""
+    member = roster.known.get(deal.table)
+    goes_on = not deal.finished and member is not None and not roster.silent(member)
+    return goes_on and "unfinished" in deal.report.unverified and not deal.cases
 
 
 def as_csv(found: Json) -> bytes:

@@ -129,6 +129,7 @@ _PHRASES = {
         "在{wall}第{after}墩后开牌",
     ),
     "event-break-unread": ("A gap is opened", "Powstaje przerwa", "牌墙被分开"),
+    "event-take-unread": ("Tiles are being dealt", "Trwa rozdawanie kamieni", "正在抓牌"),
     "event-take": ("{seat} takes {places}", "{seat} bierze: {places}", "{seat}抓{places}"),
     "event-return": ("{seat} puts back {places}", "{seat} odkłada: {places}", "{seat}放回{places}"),
     "event-face-up": ("Face up: {places}", "Odkryty kamień: {places}", "{places}牌面朝上"),

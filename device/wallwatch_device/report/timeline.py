@@ -57,6 +57,8 @@ def _sentence(event: LogEvent, language: str) -> str:
             values |= {"wall": wording.wall_name(wall, language), "after": after}
         case ev.Break():
             name = "break-unread"
+        case ev.Take(tiles=()):
+            name = "take-unread"
         case ev.Take() | ev.Return():
             values["places"] = wording.places(event.tiles, language)
         case ev.FaceUp(slot=str(slot)):

@@ -121,8 +121,8 @@ class Database:
         found = self.rows("SELECT value FROM state WHERE name = ?", name)
         return msgspec.json.decode(found[0][0], type=kind) if found else None
 
-    def put(self, name: str, value: object, *also: Statement) -> None:
-        self.write(("REPLACE INTO state VALUES (?, ?)", (name, as_json(value))), *also)
+    def put(self, name: str, value: object) -> None:
+        self.write(("REPLACE INTO state VALUES (?, ?)", (name, as_json(value))))
 
     def forget(self, name: str) -> None:
         self.write(("DELETE FROM state WHERE name = ?", (name,)))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from wallwatch_device import cells
 from wallwatch_device.table.recordings import Recording
 from wallwatch_device.table.records import StoredDeal
 from wallwatch_device.table.views import Json, players, verdict
@@ -36,7 +37,8 @@ def as_csv(deals: Iterable[StoredDeal], table_name: Callable[[str], str]) -> Ite
     for deal in deals:
         text = io.StringIO()
         rows = (
-            {name: inert(cell) for name, cell in row.items()} for row in _rows(deal, table_name(deal.table))
+            {name: cells.inert(cell) for name, cell in row.items()}
+            for row in _rows(deal, table_name(deal.table))
         )
         csv.DictWriter(text, _COLUMNS.split(",")).writerows(rows)
         yield text.getvalue().encode()
@@ -55,8 +57,8 @@ def _rows(deal: StoredDeal, table_name: str) -> Iterator[Json]:
         "verdict": verdict(deal),
         "unverified": " ".join(report.unverified),
         "unscored": "yes" if deal.unscored else "",
-        "dice": ", ".join("+".join(str(die or "?") for die in throw) for throw in report.dice),
-        "break": report.break_ and f"{report.break_.wall}{report.break_.after}",
+        "dice": cells.throws(report),
+        "break": cells.gap(report),
         "corrections": len(deal.corrections),
     }
     if not deal.cases:
@@ -66,11 +68,6 @@ def _rows(deal: StoredDeal, table_name: str) -> Iterator[Json]:
         ruling = {"ruled_by": case.rulings[-1].by, "note": case.rulings[-1].note} if case.rulings else {}
         about = {"finding": case.id, "rule": case.rule, "severity": case.severity, "seat": case.seat}
         yield row | about | ruling | {"state": state, "message": case.message}
-
-
-def inert(cell: object) -> object:
-    """A spreadsheet would run a player's name such as "=1+1" as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def as_test_case(deal: StoredDeal, recording: Recording | None, clip: Path) -> Iterator[bytes]:

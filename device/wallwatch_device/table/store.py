@@ -50,7 +50,7 @@ class Store:
         self.table = table
         self.settings = database.get("settings", Settings) or Settings()
         self.board = database.get("board", Board) or Board()
-        self.game = next(iter(self.games(1)), None)
+        self.game = self._game("ORDER BY number DESC LIMIT 1")
         """The latest."""
 
     def save(self, *records: Record, quietly: bool = False) -> None:
@@ -102,13 +102,8 @@ class Store:
     def unfinished(self) -> list[StoredDeal]:
         return self._deals("NOT finished ORDER BY position")
 
-    def games(self, most: int) -> list[Game]:
-        rows = self.database.rows("SELECT record FROM games ORDER BY number DESC LIMIT ?", most)
-        return [msgspec.json.decode(record, type=Game) for (record,) in rows]
-
     def numbered_game(self, number: int) -> Game | None:
-        rows = self.database.rows("SELECT record FROM games WHERE number = ?", number)
-        return msgspec.json.decode(rows[0][0], type=Game) if rows else None
+        return self._game("WHERE number = ?", number)
 
     def reviews(self) -> list[Review]:
         rows = self.database.rows("SELECT record FROM reviews ORDER BY rowid DESC")
@@ -157,6 +152,10 @@ class Store:
         if kind == "game":
             return self.numbered_game(int(key))
         return self.board if kind == "board" else self.settings if kind == "settings" else None
+
+    def _game(self, which: str, *values: object) -> Game | None:
+        rows = self.database.rows(f"SELECT record FROM games {which}", *values)
+        return msgspec.json.decode(rows[0][0], type=Game) if rows else None
 
     def _deals(self, where: str, *values: object) -> list[StoredDeal]:
         rows = self.database.rows(f"SELECT record FROM deals WHERE {where}", *values)

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.engine.acting import HABITS, MISTAKES, act, check
 from tests.engine.scripts import BLOCKS, BROKEN, DEALT, DISCARD, LAST, THROWS, WALLS, line, log
 from wallwatch_device.report import write_report, writing
-from wallwatch_device.report.timeline import clock
+from wallwatch_device.report.timeline import clock, timeline
 from wallwatch_device.results import Report
 from wallwatch_engine import RULESETS, wording
 
@@ -200,6 +200,11 @@ def test_every_mistake_and_habit_can_be_shown(tmp_path, language):
     write_report(tmp_path / "page.html", [Report.of("all", RULESETS["mcr"], deals, [])], language=language)
     page = (tmp_path / "page.html").read_text("utf-8")
     assert page.count('<article class="card') == sum(len(deal.findings) for deal in deals) >= len(MISTAKES)
+
+
+def test_dealing_that_was_seen_but_not_followed_is_called_so():
+    (deal,) = check(log(*BROKEN, "?"))
+    assert timeline(deal, "en")[-1].text == "Tiles are being dealt"
 
 
 def test_stills_are_limited_and_may_be_missing(tmp_path, monkeypatch):
