@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.looking import assert_usable, pair, press, tab, wait_for_pictures
 from tests.device.hall import patient
-from tests.device.hall.halls import ServedHall
+from tests.device.hall.halls import ServedHall, spare_port
 from tests.device.table.doubles import until
 from tests.device.table.processes import running
 from tests.device.table.serving import BROKEN_S, deal
@@ -18,9 +18,8 @@ MARKUP = "<img src=x onerror=f()>"
 
 def test_two_real_tables_reach_one_queue_and_a_ruling_reaches_its_table(screen, tmp_path):
     with ExitStack() as stack:
-        hall = stack.enter_context(
-            running("hall", "--data", tmp_path / "hall", "--port", 0, WALLWATCH_TOKEN="")
-        )
+        ports = ("--port", 0, "--broker-port", spare_port())
+        hall = stack.enter_context(running("hall", "--data", tmp_path / "hall", *ports, WALLWATCH_TOKEN=""))
         code = hall.popen.stdout.readline().split()[-1]
         laptop = screen("laptop", hall.url)
         pair(laptop)
@@ -69,6 +68,8 @@ def test_a_referee_runs_a_game_from_a_phone(screen, tmp_path):
         phone = screen("phone", f"{hall.url}/referee#pair={hall.site.pairing.invite().secret}")
         pair(phone)
         tab(phone, "game")
+        phone.get_by_label("The wall that is counted").select_option("mcr-thrower-wall")
+        until(lambda: table.get("settings")["rules"] == "mcr-thrower-wall")
         (seatings := tmp_path / "seatings.csv").write_text(f"Table;E;S;W;N\n{MARKUP};Ann;Bo;Cy;Di")
         phone.get_by_label("A CSV or Excel file").set_input_files(seatings)
         expect(phone.get_by_text("Ann · Bo · Cy · Di")).to_be_visible()
@@ -96,3 +97,10 @@ def test_a_referee_runs_a_game_from_a_phone(screen, tmp_path):
         assert_usable(phone)
         phone.emulate_media(media="print")
         expect(phone.locator("nav")).to_be_hidden()
+
+        phone.emulate_media(media="screen")
+        tab(phone, "tables")
+        expect(phone.get_by_text("Camera on")).to_be_visible()
+        hall.site.stop()
+        expect(phone.get_by_text("The hall does not answer.")).to_be_visible()
+        expect(phone.get_by_text("Camera on")).to_be_hidden()

@@ -123,8 +123,8 @@ class Link:
             self._wake.clear()
             try:
                 if self._wanted and time.monotonic() >= next_try:
-                    self._try_to_join(*self._wanted)
-                    next_try = time.monotonic() + messages.REPORT_S
+                    pause_s = self._try_to_join(*self._wanted)
+                    next_try = time.monotonic() + pause_s
                 self._keep_in_touch()
             except Exception:
                 log.exception("The link to the hall failed, and will be tried again.")
@@ -133,7 +133,8 @@ class Link:
         if self._session:
             self._session.close()
 
-    def _try_to_join(self, code: str, hall: Address | None) -> None:
+    def _try_to_join(self, code: str, hall: Address | None) -> float:
+        """Gives the pause before another try."""
         try:
             self.join(code, hall)
         except Refused as refusal:
@@ -141,8 +142,12 @@ class Link:
                 log.warning("The table could not join the hall: %s", refusal)
             self.trouble = str(refusal)
             # A member goes on with its hall, which may only be switched off or have a newer code.
-            if self.membership or not isinstance(refusal, NoHall):
+            if self.membership or (hall and not isinstance(refusal, NoHall)):
                 self._wanted = None
+            elif not isinstance(refusal, NoHall):
+                # What was found may be another hall. Asking it seldom stays within its limit on wrong codes.
+                return SEARCH_AGAIN_S
+        return messages.REPORT_S
 
     def _keep_in_touch(self) -> None:
         membership = self.membership

@@ -29,6 +29,7 @@ _HEADINGS = {
     for name in names.split()
 }
 _PADDING = re.compile(r"^(player|seat|nr|numer|full)-|-(no|nr|number|name|player|seat|wind)$|[家位]$")
+_FORMULA_ERROR = re.compile(r"#(N/A|N/D!?|[A-Z/0]{3,8}[!?])|Err:\d+")
 _WINDS = dict(zip(SEATS, ("East", "South", "West", "North"), strict=True))
 _NO_HEADINGS = (
     "no row of headings was found: it needs Table, East, South, West and North, or Table, Seat and Player"
@@ -80,6 +81,8 @@ class _Plan:
         by_player = not all(seat in row for seat in SEATS)
         if not (name if by_player else any(row[seat] for seat in SEATS)):
             return  # A title, a note or a table that is not used.
+        for cell in filter(_FORMULA_ERROR.fullmatch, row.values()):
+            raise UnusableInput(f"{quoted(cell)} is a formula's error: mend it in the spreadsheet")
         # A merged cell holds its value only in its first row.
         self._game = row.get("game") or self._game
         self._table = row["table"] or (self._table if by_player else "")
@@ -146,6 +149,7 @@ def _columns(cells: list[str]) -> Columns | None:
 
 
 def _seat(text: str) -> str:
+    text = re.sub(r"[.,]0*$", "", text)
     return SEATS[int(text) - 1] if text in ("1", "2", "3", "4") else values.seat(_PADDING.sub("", word(text)))
 
 

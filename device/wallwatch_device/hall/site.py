@@ -21,7 +21,7 @@ from wallwatch_device.table.refusals import TooMany
 from wallwatch_device.table.store import Search
 from wallwatch_device.table.views import Json, case_view, rules_view
 from wallwatch_device.table.web.access import Access, Call, Who, address, from_device
-from wallwatch_device.table.web.assets import asset_route
+from wallwatch_device.table.web.assets import asset_route, referee_page
 from wallwatch_device.table.web.deal_routes import Shelf, deal_routes, download
 from wallwatch_device.table.web.pairing import Allowance, Pairing, WrongCode
 from wallwatch_device.table.web.pairing_routes import pairing_routes
@@ -91,7 +91,7 @@ class HallSite:
         def results_csv(call: Call) -> Response:
             return download(iter([results.as_csv(self._results(call))]), "wallwatch-results.csv", "text/csv")
 
-        route = access.route
+        route, page = access.route, referee_page("hall/main.js", "hall/hall.css")
         return [
             route("GET", "/healthz", self._health, Who.ANYONE),
             route("GET", "/", self._front_door, Who.ANYONE),
@@ -121,7 +121,7 @@ class HallSite:
             route("GET", "/api/v1/results", self._results),
             route("GET", "/api/v1/results.csv", results_csv),
             asset_route(access),
-            *pairing_routes(access, partial(network_url, self._listener), "hall.html"),
+            *pairing_routes(access, partial(network_url, self._listener), page),
             *deal_routes(access, hall.store, hall.casebook, shelf),
         ]
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import threading
 from contextlib import ExitStack
 from pathlib import Path
@@ -28,10 +29,16 @@ def mosquitto_of(hall_pid):
     return next((pid for pid in found if Path(f"/proc/{pid}/comm").read_text() == "mosquitto\n"), None)
 
 
+def spare_port():
+    """Not MQTT's usual one, which halls in other test processes would race for."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class ServedHall:
     def __init__(self, folder, token=TOKEN, **broker):
         self.folder, self.port, self.machine = folder, 0, PretendMachine()
-        self._token, self._broker = token, broker
+        self._token, self._broker = token, broker or {"port": spare_port()}
         self._tables = []
         self.start()
 

@@ -9,13 +9,14 @@ from queue import SimpleQueue
 import httpx
 import pytest
 
-from tests.device.hall.halls import ServedHall, mosquitto_of
+from tests.device.hall.halls import ServedHall, mosquitto_of, spare_port
 from tests.device.table.doubles import until
 from tests.device.table.processes import WALLWATCH, running
 from tests.device.table.serving import BROKEN_S, Served, deal
-from wallwatch_device.hall import broker, certificates, messages
+from wallwatch_device.hall import broker, certificates, discovery, link, messages, service
 from wallwatch_device.hall.connection import Connection
 from wallwatch_device.hall.joining import Address, Application, apply_to
+from wallwatch_device.table import database
 
 
 def joined(hall):
@@ -85,13 +86,32 @@ def test_the_code_admits_a_table_and_only_referees_get_anything_else(hall):
         assert stranger.get("/").headers["location"] == "/referee"
 
 
+def test_a_table_that_finds_only_another_hall_goes_on_looking_for_its_own(hall, tmp_path, monkeypatch):
+    monkeypatch.setattr(link, "SEARCH_AGAIN_S", 0.0)
+    monkeypatch.setattr(messages, "REPORT_S", 0.2)
+    with closing(ServedHall(tmp_path / "next door")) as other:
+        found = [other]
+        monkeypatch.setattr(discovery, "halls", lambda _: [("", Address("127.0.0.1", h.port)) for h in found])
+        table = hall.table("1", join=False)
+        table.site.link.join_when_possible(hall.hall.code, None)
+        until(lambda: table.get("status")["hall"]["trouble"])
+        found.append(hall)
+        until(lambda: hall.tile("1"))
+        assert other.get("tables")["tables"] == []
+
+
+def test_the_halls_store_has_all_that_a_tables_has():
+    steps = {statement for step in service.MIGRATIONS for statement in step}
+    assert steps >= {statement for step in database.MIGRATIONS for statement in step}
+
+
 def test_the_command_starts_a_broker_is_found_by_a_table_and_leaves_nothing_when_killed(tmp_path):
     with running("hall", "--data", tmp_path / "hall", "--port", 0, "--rules", "mcr-east-wall") as hall:
         code, pid = hall.popen.stdout.readline().split()[-1], mosquitto_of(hall.popen.pid)
         assert hall.api.get(f"{hall.url}healthz").status_code == 200
         table = Served(tmp_path / "table")
         try:
-            table.send("hall", "PUT", code=code)
+            until(lambda: table.referee.put("/api/v1/hall", json={"code": code}).is_success)
             until(lambda: table.get("settings")["rules"] == "mcr-east-wall")
         finally:
             table.stop()
@@ -106,8 +126,7 @@ def test_the_command_starts_a_broker_is_found_by_a_table_and_leaves_nothing_when
 
 
 def test_another_broker_can_be_used_with_the_files_that_the_hall_writes(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = Address(*probe.getsockname())
+    address = Address("127.0.0.1", spare_port())
     with closing(ServedHall(tmp_path, other=address)) as hall:
         assert hall.referee.get(f"{hall.url}/healthz").status_code == 503
         configuration = (

@@ -32,7 +32,7 @@ def workbook(**sheets):
         ).encode(),
         f"桌号,东家,南家,西家,北家\n第4桌,{ROW}\n".encode(),
         f"Round 1\nTable,E,S,W,N\n4,A,B,C,D\n\nRound 2,,,,\nTable,E,S,W,N\n4,{ROW}\n".encode(),
-        'Name,Wind,Table no.\nDi,N,4\n王芳,west,\n"Lee, Bo",2,\nŁucja Żak,East,\n'.encode(),
+        'Name,Wind,Table no.\nDi,N,4\n王芳,west,\n"Lee, Bo",2.0,\nŁucja Żak,East.,\n'.encode(),
         workbook(
             Round_1=[["Table", *"ESWN"], [4, *"ABCD"]],
             Round_2=[["Spring Cup"], [], [None, "Table", *"ESWN"], [None, 4.0, *FOUR]],
@@ -60,13 +60,15 @@ def test_an_old_code_page_is_taken_from_the_language_and_named():
         (b"Table,E,S,W,N\n1,Lee, Bo,B,C,D", "row 2: more cells than headings"),
         (b"Table,E,S,W,N\n1,A,B,C,D\n01,E,F,G,H", 'row 3: table "01" already has "A" as East'),
         (b"Game,Table,E,S,W,N\nfinal,1,A,B,C,D", '"final" is not the number of a game'),
-        (b"Game,Table,E,S,W,N\n#REF!,1,A,B,C,D", '"#REF!" is not the number of a game'),
+        (b"Game,Table,E,S,W,N\n#REF!,1,A,B,C,D", '"#REF!" is a formula'),
+        (b"Table,E,S,W,N\n1,A,#N/A,C,D", 'row 2: "#N/A" is a formula'),
+        (b"Table,Seat,Player\n#NAZWA?,E,A", 'row 2: "#NAZWA\\?" is a formula'),
         (b"Table,Seat,Player\n1,up,A", 'row 2: "up" is not a seat'),
         (b"Table,E,S,W,N\n1,A,B,C," + b"D" * 61, "at most 60"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "save it as .xlsx"),
         (b"PK\3\4 cut short", "save it as .xlsx"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_sheet_that_cannot_be_trusted_is_refused_with_the_cause(data, cause):
     with pytest.raises(UnusableInput, match=cause):

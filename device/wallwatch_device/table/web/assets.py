@@ -20,5 +20,12 @@ def page(name: str) -> Response:
     return Response(_FILES[name].read_bytes(), media_type=_TYPES[_FILES[name].suffix])
 
 
+def referee_page(script: str, *styles: str) -> bytes:
+    """A table and a hall have one page. `script` chooses its views."""
+    own = [f'<link rel="stylesheet" href="/pages/{name}">' for name in styles]
+    own.append(f'<script type="module" src="/pages/{script}"></script>')
+    return _FILES["referee.html"].read_bytes().replace(b"<!-- own files -->", "\n".join(own).encode())
+
+
 def asset_route(access: Access) -> Route:
     return access.route("GET", "/pages/{name:path}", lambda call: page(call.part("name")), Who.DISPLAY)

@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from wallwatch_device.table.names import Name
 from wallwatch_device.table.web.access import Access, Call, Who, address, from_device, json_response
-from wallwatch_device.table.web.assets import PAGES, page
+from wallwatch_device.table.web.assets import PAGES
 from wallwatch_device.table.web.guards import POLICY
 from wallwatch_device.table.web.pairing import INVITATION_S, Invitation
 
@@ -47,13 +47,13 @@ def card(invitation: Invitation, base_url: str) -> InvitationCard:
     return InvitationCard(invitation.pin, url, qr)
 
 
-def pairing_routes(access: Access, network_url: Callable[[], str], referee_page: str) -> list[Route]:
+def pairing_routes(access: Access, network_url: Callable[[], str], referee_page: bytes) -> list[Route]:
     pairing = access.pairing
     pair_html, pair_policy = _pair_page()
 
     def referee_or_pair_page(call: Call) -> Response:
         if call.referee:
-            return page(referee_page)
+            return HTMLResponse(referee_page)
         return HTMLResponse(
             pair_html, 401, {"content-security-policy": pair_policy, "www-authenticate": "Bearer"}
         )

@@ -35,7 +35,12 @@ def listen(host: str, port: int) -> socket.socket:
 
 def local_url(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
-    return _url({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
+    return _url(reachable(host), port)
+
+
+def reachable(host: str) -> str:
+    """Where this machine finds something of its own that listens on `host`."""
+    return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
 
 
 def network_url(listener: socket.socket) -> str:

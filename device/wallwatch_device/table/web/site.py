@@ -14,7 +14,7 @@ from wallwatch_device.table.display import display_state, game_view
 from wallwatch_device.table.service import Table
 from wallwatch_device.table.views import Json
 from wallwatch_device.table.web.access import Access, Call, Who, from_device
-from wallwatch_device.table.web.assets import asset_route, page
+from wallwatch_device.table.web.assets import asset_route, page, referee_page
 from wallwatch_device.table.web.deal_routes import table_deal_routes
 from wallwatch_device.table.web.game_routes import game_routes
 from wallwatch_device.table.web.pairing import Pairing
@@ -70,7 +70,7 @@ class Site:
             access.route("GET", "/api/v1/status", lambda _: self._status()),
             access.route("GET", "/api/v1/status/stream", status_stream),
             asset_route(access),
-            *pairing_routes(access, partial(network_url, self._listener), "referee.html"),
+            *pairing_routes(access, partial(network_url, self._listener), referee_page("referee/table.js")),
             *table_deal_routes(access, table.store, table.casebook, table.recordings),
             *game_routes(access, table.games),
             *review_routes(access, table.store, table.reviews),

@@ -4,6 +4,7 @@ import { h, minutes, show } from "../dom.js";
 import { call, get } from "../referee/api.js";
 import { button, card, field, page, tableName } from "../referee/controls.js";
 import { clockButtons, endButton } from "../referee/game.js";
+import { wallChoice } from "../referee/settings.js";
 import { t } from "../words.js";
 
 /** With no table, it is the whole hall's. */
@@ -27,7 +28,7 @@ export function clockCard(table) {
   };
 }
 
-export function gameView() {
+export function gameView(_, { settings }) {
   const [clock, seats, problem] = [clockCard(), h("div", { class: "column" }), h("p", { class: "error", role: "alert" })];
   async function onchange({ target }) {
     try {
@@ -39,7 +40,10 @@ export function gameView() {
     target.value = "";
   }
   return {
-    node: page(t("tab.game"), clock.node,
+    node: page(t("tab.game"),
+      // The hall's choice replaces the one that each table was asked for when it was set up.
+      settings.rules === "mcr" && card(t("guide.wall"), h("p", { class: "soft" }, t("guide.wall-why")), wallChoice(settings)),
+      clock.node,
       card(t("seatings.title"), h("p", { class: "soft" }, t("seatings.how")), field(t("seatings.file"), { type: "file", onchange }), problem, seats)),
     tick: ({ game, next_game }) => clock.draw(game, next_game),
     refresh: async () => show(seats, await get("seatings"), drawSeatings),

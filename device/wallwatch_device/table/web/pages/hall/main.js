@@ -28,8 +28,8 @@ start({
 
   warnings: ({ broker, tables, storage }) => [
     !broker && t("hall.no-broker"),
-    broker && tables.silent > 0 && t("hall.silent-tables", tables),
-    tables.unwatched > 0 && t("hall.unwatched-tables", tables),
+    // One line, since on a phone each pushes a finding's buttons further down.
+    [broker && tables.silent > 0 && t("hall.silent-tables", tables), tables.unwatched > 0 && t("hall.unwatched-tables", tables)].filter(Boolean).join(" "),
     !storage.saving && t("warning.not-saving"),
     storage.damaged && t("warning.damaged", { file: storage.damaged }),
   ].filter(Boolean),

@@ -9,6 +9,7 @@ import { t } from "../words.js";
 export function queueView() {
   const [view, more] = [findingsView(claimableCard), h("div")];
   view.node.append(more);
+  view.node.classList.add("queue");
   return {
     node: view.node,
     refresh(status, findings, waiting) {

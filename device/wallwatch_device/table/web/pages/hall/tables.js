@@ -30,7 +30,8 @@ function facts({ silent, heard_s, phase, camera, saving, game, findings, unsent_
     notes: [
       saving === false && t("hall.not-saving"),
       unsent_rulings > 0 && t("hall.unsent", { count: unsent_rulings }),
-      [camera === "watching" && t("hall.camera-on"), heard_s === null ? t("hall.unheard") : t("hall.heard", { time: minutes(heard_s) })].filter(Boolean).join(" · "),
+      camera === "watching" && t("hall.camera-on"),
+      heard_s === null ? t("hall.unheard") : t("hall.heard", { time: minutes(heard_s) }),
     ].filter(Boolean),
   };
 }
@@ -59,7 +60,7 @@ export function tablesView() {
 export function tableView(id) {
   const [tile, list, clock] = [h("div"), h("div", { class: "column" }), clockCard(id)];
   const remove = () => ask(t("hall.remove"), h("p", {}, t("hall.remove-sure")), t("hall.remove"), () => call("DELETE", `tables/${id}`));
-  const node = page(t("tab.tables"), tile, clock.node, list, button(t("hall.remove"), remove, { class: "danger" }));
+  const node = page(t("tab.tables"), tile, list, clock.node, button(t("hall.remove"), remove, { class: "danger" }));
   return {
     tab: "tables",
     node,

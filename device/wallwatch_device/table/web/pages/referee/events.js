@@ -7,6 +7,7 @@ const seatName = (seat) => t(`seat.${seat ?? "unknown"}`);
 const orUnseen = (value) => value ?? "?";
 
 export function describe(event) {
+  if (event.tiles?.length === 0) return t("event.take-unread");
   return t(`event.${event.event}`, {
     seat: [event.by].flat().map(seatName).join(", "),
     side: event.east ? t(`side.${event.east}`) : "?",

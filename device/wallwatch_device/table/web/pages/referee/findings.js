@@ -6,6 +6,8 @@ import { call, get } from "./api.js";
 import { ask, button, chip, empty, field, page, toast, when } from "./controls.js";
 import { offerCorrections } from "./corrections.js";
 
+const RETRY_S = [1, 1, 1, 2, 5, 10, 20, 30];
+
 export function findingsView(draw = (finding) => findingCard(finding, true)) {
   const [list, none] = [h("div", { class: "column" }), h("div")];
   return {
@@ -50,15 +52,20 @@ export function findingCard(finding, inList) {
     inList && finding.deal && h("a", { href: `#deal/${finding.deal}` }, t("finding.whole-deal")));
 }
 
-/** A new finding's stills are saved a moment after it, so a missing one is asked for a few times. */
+/** A new finding's stills are saved a moment after it, later at a busy table, so a missing one is asked for again. */
 function still(finding, moment) {
   const src = `/api/v1/findings/${finding.id}/${moment}.jpg`;
   let tries = 0;
   function onerror() {
-    if (++tries <= 4) setTimeout(() => (image.src = `${src}?try=${tries}`), 1000);
-    else link.replaceWith(h("p", { class: "absent soft" }, t("finding.no-picture")));
+    const pause = RETRY_S[tries++];
+    if (pause) setTimeout(() => figure.isConnected && (image.src = `${src}?try=${tries}`), 1000 * pause);
+    // Once it is off the page, a lazy picture would never load.
+    image.loading = "eager";
+    if (tries === 4) link.replaceWith(absent);
   }
-  const image = h("img", { src, alt: t(`finding.${moment}-alt`), loading: "lazy", onerror });
+  const absent = h("p", { class: "absent soft" }, t("finding.no-picture"));
+  const image = h("img", { src, alt: t(`finding.${moment}-alt`), loading: "lazy", onerror, onload: () => absent.replaceWith(link) });
   const link = h("a", { href: src, target: "_blank" }, image);
-  return h("figure", {}, link, h("figcaption", { class: "soft" }, t(`finding.${moment}`)));
+  const figure = h("figure", {}, link, h("figcaption", { class: "soft" }, t(`finding.${moment}`)));
+  return figure;
 }

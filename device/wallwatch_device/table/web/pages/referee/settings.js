@@ -48,8 +48,10 @@ export const displayChoices = (settings) => [
   select(settings, "language", Object.entries(LANGUAGES)),
 ];
 
+export const wallChoice = (settings) => select(settings, "rules", named("rules", ["mcr-thrower-wall", "mcr-east-wall", "mcr"]));
+
 export const rulesGroup = (settings) => group("rules",
-  select(settings, "rules", named("rules", ["mcr-thrower-wall", "mcr-east-wall", "mcr"])),
+  wallChoice(settings),
   number(settings, "first_discard_s", 1), number(settings, "game_s", 1, 60), number(settings, "closing_call_s", 0, 60),
   flag(settings, "finish_last_hand"));
 

@@ -68,6 +68,7 @@ export function start({ tabs, views, home, bar, warnings, onStatus, down = "warn
   follow("/api/v1/status/stream", (latest) => {
     const revised = latest.revision !== status?.revision;
     status = latest;
+    document.body.classList.remove("lost");
     onStatus?.(status);
     document.getElementById("bar").replaceChildren(...bar(status));
     warn(warnings(status));
@@ -76,6 +77,7 @@ export function start({ tabs, views, home, bar, warnings, onStatus, down = "warn
     if (revised) refresh();
   }, () => {
     warn([t(down)]);
+    document.body.classList.add("lost");
     document.getElementById("bar").replaceChildren(h("strong", {}, "wallwatch"));
     // A stream cannot say why it failed. If this phone was unpaired, the call leads to the pairing page.
     get("referees").catch(() => {});
