@@ -9,7 +9,7 @@ demo: $(VENV)/product
 	$(BIN)/wallwatch demo $(ARGS)
 
 test: $(VENV)/tools
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: $(VENV)/tools
 	$(BIN)/ruff check

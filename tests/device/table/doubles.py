@@ -10,11 +10,12 @@ from wallwatch_device.cameras.camera import CameraLost, Shot
 from wallwatch_device.table.clock import Moment
 
 
-def until(condition, timeout_s=60):
-    deadline = time.monotonic() + timeout_s
+def until(condition, timeout_s=120):
+    """Asks ever less often, since on a busy machine the asking would hold up the answer."""
+    deadline, pause_s = time.monotonic() + timeout_s, 0.005
     while not (result := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
+        time.sleep(pause_s := min(0.1, 1.3 * pause_s))
     return result
 
 

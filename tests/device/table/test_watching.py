@@ -166,6 +166,7 @@ def test_a_watcher_that_breaks_is_replaced_and_its_deal_is_kept(serve, monkeypat
     monkeypatch.setattr(
         ScriptedWatcher, "__init__", lambda self, _, init=ScriptedWatcher.__init__: init(self, [])
     )
+    monkeypatch.setattr(watch, "STALL_S", 0.5)
     first.pending = None
     until(lambda: table.deals()[0]["interrupted"])
     until(lambda: table.display()["camera"] == "watching")
