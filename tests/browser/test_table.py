@@ -18,6 +18,7 @@ from tests.device.table.doubles import until, write_video
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal
 from tests.device.watching import ScriptedWatcher
 from wallwatch_device.table.web.assets import PAGES
+from wallwatch_vision.view import View
 
 WRONG_BREAK = "Broken after stack 10. 4 + 5 = 9: move the gap one stack to the right."
 MARKUP = "<img src=x onerror=f()>"
@@ -217,3 +218,11 @@ def test_every_word_is_in_three_languages_with_the_same_blanks_and_none_is_missi
         assert len({frozenset(re.findall(r"\{\w+\}", text)) for text in texts}) == 1, key
     scripts = "".join(file.read_text("utf-8") for file in PAGES.rglob("*.js"))
     assert set(re.findall(r'\bt\("([\w.-]+)"', scripts)) <= words.keys()
+
+
+def test_the_guide_says_which_way_to_turn_the_camera(serve, screen, monkeypatch):
+    monkeypatch.setattr(ScriptedWatcher, "view", View(out_of_view=("left",)))
+    phone = referee_page(screen, serve())
+    expect(phone.get_by_text("The table runs off the left of the picture.")).to_be_visible()
+    monkeypatch.setattr(ScriptedWatcher, "view", View(out_of_view=("right", "left")))
+    expect(phone.get_by_text("Centre the camera, or raise it.")).to_be_visible()

@@ -55,7 +55,8 @@ def examine_camera(camera: Camera, tile_mm: float) -> list[Diagnosis]:
 def examine_picture(image: Picture, view: View, tile_mm: float) -> list[Diagnosis]:
     aim = judge_aim(image, view)
     return [
-        _worded("view", aim.view),
+        # With more than one side cut off, no turn of the camera would help.
+        _worded("view", f"cut-off.{aim.out_of_view[0]}" if len(aim.out_of_view) == 1 else aim.view),
         _scale(aim.tile_px, tile_mm),
         # A dark picture has no edges to judge by.
         Diagnosis("sharpness", "skipped", "It needs more light.")

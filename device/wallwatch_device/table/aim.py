@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from wallwatch_device.inputs.colour import Picture
+from wallwatch_engine.names import SIDES
 from wallwatch_vision.view import View
 
 SMALLEST_TILE_PX = 18
@@ -19,20 +20,30 @@ class Aim:
     sharpness: Literal["good", "blurred"]
     light: Literal["good", "dark", "bright"]
     tile_px: float | None
+    out_of_view: tuple[str, ...] = ()
+    """The sides of the picture at which the table is cut off, if they are known."""
 
 
 def judge_aim(image: Picture, view: View) -> Aim:
     grey = np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), np.uint8)
-    return Aim(_view(view, grey.shape), _sharpness(grey), _light(grey), view.pitch_px)
+    sides = _out_of_view(view, grey.shape)
+    return Aim("cut-off" if sides else _view(view), _sharpness(grey), _light(grey), view.pitch_px, sides)
 
 
-def _view(view: View, shape: tuple[int, ...]) -> Literal["good", "no-walls", "cut-off", "too-far"]:
+def _out_of_view(view: View, shape: tuple[int, ...]) -> tuple[str, ...]:
+    """A wall that is only just inside counts too, since its owner's tiles are not."""
+    margin = EDGE_MARGIN_TILES * (view.pitch_px or 0)
+    sides = set(view.out_of_view)
+    for x, y in (end for wall in view.walls for end in wall.ends):
+        room = {"bottom": shape[0] - y, "right": shape[1] - x, "top": y, "left": x}
+        sides.update(side for side in room if room[side] < margin)
+    return tuple(side for side in SIDES if side in sides)
+
+
+def _view(view: View) -> Literal["good", "no-walls", "cut-off", "too-far"]:
     if not view.walls or not view.pitch_px:
         return "no-walls"
-    margin = EDGE_MARGIN_TILES * view.pitch_px
-    ends = [end for wall in view.walls for end in wall.ends]
-    inside = all(margin <= x <= shape[1] - margin and margin <= y <= shape[0] - margin for x, y in ends)
-    if len(view.walls) < 4 or not inside:
+    if len(view.walls) < 4:
         return "cut-off"
     return "too-far" if view.pitch_px < SMALLEST_TILE_PX else "good"
 

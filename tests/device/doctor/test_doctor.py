@@ -54,6 +54,18 @@ def test_a_spoilt_picture_gets_one_complaint_and_its_remedy(look, spoil, check):
     assert complaint.found.endswith(".") and complaint.advice
 
 
+@pytest.mark.parametrize("side", ["bottom", "right", "top", "left"])
+def test_a_side_out_of_view_is_bad_and_named_though_no_walls_are_followed(look, side):
+    view, *_ = picture.examine_picture(look.image, View(out_of_view=(side,)), 26)
+    assert (view.state, view.found) == ("bad", f"The table runs off the {side} of the picture.")
+    assert view.advice.startswith("Point the camera")
+
+
+def test_with_opposite_sides_out_of_view_the_camera_is_not_sent_to_either(look):
+    view, *_ = picture.examine_picture(look.image, View(out_of_view=("bottom", "top")), 26)
+    assert (view.state, view.advice) == ("bad", "Centre the camera, or raise it.")
+
+
 def test_tiles_that_are_too_small_are_bad(look):
     found = states(picture.examine_picture(look.image, View(walls=look.view.walls, pitch_px=14), 26))
     assert (found["view"], found["scale"]) == ("bad", "bad")

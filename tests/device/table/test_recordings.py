@@ -3,6 +3,7 @@ import numpy as np
 
 from tests.device.table.doubles import until, write_video
 from tests.device.table.serving import BROKEN_S, deal, hands
+from tests.device.watching import ScriptedWatcher
 from wallwatch_device.cli.serve import SAMPLE
 from wallwatch_device.inputs.video import Video
 from wallwatch_device.table import recordings
@@ -181,3 +182,18 @@ def test_the_verdicts_on_aim():
     assert verdicts(picture, top=10) == verdicts(picture, walls=3) == {"cut-off"}
     assert verdicts(picture, pitch_px=12) == {"too-far"}
     assert verdicts(picture, walls=0) == {"no-walls"}
+
+
+def test_the_live_advice_names_the_side_that_is_out_of_view(serve, monkeypatch):
+    table = serve()
+    table.see_until(0)
+    near_the_top = (WallView("top", ((40, 2), (90, 2)), ()),) * 4
+    for view, verdict, sides in (
+        (View(), "no-walls", []),
+        (View(out_of_view=("left",)), "cut-off", ["left"]),
+        (View(walls=near_the_top, pitch_px=4), "cut-off", ["top"]),
+        (View(walls=near_the_top, pitch_px=4, out_of_view=("top", "bottom")), "cut-off", ["bottom", "top"]),
+    ):
+        monkeypatch.setattr(ScriptedWatcher, "view", view)
+        aim = table.get("camera/aim")
+        assert (aim["view"], aim["out_of_view"]) == (verdict, sides)

@@ -22,7 +22,8 @@ export function guideView(_, { settings }) {
       picture.hidden = false;
       show(overlay, [aim.size, aim.walls], ([size, walls]) =>
         svg("svg", { viewBox: `0 0 ${size.join(" ")}`, "aria-hidden": "true" }, walls.map(([[x1, y1], [x2, y2]]) => svg("line", { x1, y1, x2, y2 }))));
-      tell(["view", "sharpness", "light"].map((aspect) => [aim[aspect] === "good", t(`aim.${aspect}.${aim[aspect]}`)]));
+      const named = { ...aim, view: aim.out_of_view.length === 1 ? `cut-off.${aim.out_of_view[0]}` : aim.view };
+      tell(["view", "sharpness", "light"].map((aspect) => [named[aspect] === "good", t(`aim.${aspect}.${named[aspect]}`)]));
     } catch {
       picture.hidden = true;
       tell([[false, t("aim.no-picture")]]);
