@@ -4,6 +4,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
+RIVALS = ("alternatives", "unlikely")
+"""The fields that hold an event's rival readings."""
+
 
 def _unseen() -> Any:
     """A default of None that, unlike a plain one, is still written to the log as null."""
@@ -13,6 +16,8 @@ def _unseen() -> Any:
 class _Reading(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="event"):
     alternatives: tuple[dict[str, Any], ...] = ()
     """Rival readings: each replaces some of the event's fields."""
+    unlikely: tuple[dict[str, Any], ...] = ()
+    """Rival readings with enough evidence to withhold an alert, but too little to withhold "correct"."""
 
 
 class _Event(_Reading, frozen=True):

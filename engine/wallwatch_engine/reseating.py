@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from wallwatch_engine.events import LogEvent
+from wallwatch_engine.events import RIVALS, LogEvent
 from wallwatch_engine.names import SEATS, SIDES, seat_after, side_after
 
 _BEGIN_WITH_A_SEAT = ("by", "wall", "tiles", "slot", "stacks", "heights")
@@ -21,8 +21,8 @@ def _fields(fields: dict[str, Any], turns: int) -> dict[str, Any]:
     renamed = fields | {name: _renamed(fields[name], turns) for name in _BEGIN_WITH_A_SEAT if name in fields}
     if fields.get("east") in SIDES:
         renamed["east"] = side_after(fields["east"], turns)
-    if "alternatives" in fields:
-        renamed["alternatives"] = [_fields(rival, turns) for rival in fields["alternatives"]]
+    for name in fields.keys() & RIVALS:
+        renamed[name] = [_fields(rival, turns) for rival in fields[name]]
     return renamed
 
 

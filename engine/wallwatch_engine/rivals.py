@@ -52,10 +52,14 @@ class Rivals:
         incidents = judge.table.incidents.values()
         return [found for found in incidents if _is_fault(found) and found.rule not in self._off]
 
+    @property
+    def fewest_faults(self) -> int:
+        return len(self.faults(self.likeliest))
+
     def agreed(self, told: dict[Key, Incident]) -> dict[Key, Incident]:
         """What can be said now, given what has been `told`: nothing that some reading would make untrue."""
         best = self._incidents(self.likeliest)
-        all_illegal = bool(self.faults(self.likeliest))
+        all_illegal = self.fewest_faults > 0
         agreed = {key: found if all_illegal else replace(found, resolved=True) for key, found in told.items()}
         for key, found in best.items():
             views = [judge.table.incidents.get(key) for judge in self._judges]

@@ -17,14 +17,14 @@ class ImpossibleEvent(ValueError):
     """Its text names the cause. The checker that raised it is as it was before, and can go on."""
 
 
-def readings(event: ev.Event) -> list[ev.Event]:
-    """The event as first read, then each rival reading, all checked and none with alternatives of its own."""
-    if len(event.alternatives) > MAX_ALTERNATIVES:
+def readings(event: ev.Event, *, with_unlikely: bool = True) -> list[ev.Event]:
+    """The event as first read, then each rival reading, all checked and none with rivals of its own."""
+    if max(len(event.alternatives), len(event.unlikely)) > MAX_ALTERNATIVES:
         raise ImpossibleEvent(f"an event has at most {MAX_ALTERNATIVES} alternatives")
-    found = [msgspec.structs.replace(event, alternatives=())]
-    for rival in event.alternatives:
+    found = [msgspec.structs.replace(event, alternatives=(), unlikely=())]
+    for rival in event.alternatives + (event.unlikely if with_unlikely else ()):
         fields = msgspec.to_builtins(found[0])
-        fields |= {name: value for name, value in rival.items() if name not in ("t", "event", "alternatives")}
+        fields |= {name: value for name, value in rival.items() if name not in ("t", "event", *ev.RIVALS)}
         try:
             reading = msgspec.convert(fields, type(event))
         except msgspec.ValidationError as error:

@@ -37,6 +37,7 @@ EVERY_KIND = [
     {"t": 1, "event": "walls", "stacks": dict.fromkeys("ESWN", 18), "heights": {"N5": 1}, "square": True},
     {"t": 1, "event": "face-up", "slot": "N2U"},
     {"t": 1, "event": "throw", "by": None, "dice": [None, 3], "alternatives": [{"dice": [2, 3]}]},
+    {"t": 1, "event": "throw", "by": "E", "dice": [1, 3], "unlikely": [{"by": "S"}]},
     {"t": 1, "event": "void"},
     *deal(start=1)[1:5],
     {"t": 6, "event": "return", "by": "E", "tiles": ["N10U"]},

@@ -147,6 +147,33 @@ def test_too_many_legal_readings_silence_alerts(monkeypatch):
     assert summary(judged(WALLS, THROWS[0], throw, *BLOCKS, *LAST, DISCARD)) == "unverified: rival-readings"
 
 
+@pytest.mark.parametrize(
+    ("taker", "unlikely", "expected"),
+    [
+        ("S", "W", "correct"),
+        ("W", "S", "unverified: rival-readings"),
+        ("W", "N", "fault: deal-turn W"),
+    ],
+)
+def test_an_unlikely_taker_withholds_an_alert_but_not_the_verdict_correct(taker, unlikely, expected):
+    take = line(f"{taker} N12 N13", unlikely=[{"by": unlikely}])
+    deal = judged(*BROKEN, BLOCKS[0], take, *BLOCKS[2:], *LAST, DISCARD)
+    assert summary(deal).startswith(expected)
+
+
+def test_an_unlikely_die_withholds_an_alert_that_a_later_event_would_raise():
+    throw = line("throw N 2 2", unlikely=[{"dice": [2, 3]}])
+    rest = ["break N 9", *BLOCKS, *LAST, DISCARD]
+    assert summary(judged(WALLS, THROWS[0], throw, *rest)) == "unverified: rival-readings"
+    assert summary(judged(WALLS, THROWS[0], throw, "break N 10")) == "fault: break-position"
+
+
+def test_an_excused_take_leaves_a_later_fault_to_be_raised():
+    take = line("W N12 N13", unlikely=[{"by": "S"}])
+    deal = judged(*BROKEN, BLOCKS[0], take, *BLOCKS[2:], "E W16")
+    assert summary(deal) == "fault: east-jump E"
+
+
 def test_a_rival_for_every_taker_is_followed():
     anyone = [{"by": seat} for seat in "ESWN"]
     takes = [line(text, alternatives=anyone) for text in BLOCKS + LAST]
@@ -161,6 +188,7 @@ def test_a_rival_for_every_taker_is_followed():
         (line("throw E 1 2 3"), "two dice, not 3"),
         (line("throw E 1 2", alternatives=[{"dice": [0, 1]}]), "a die of 0"),
         (line("throw E 1 2", alternatives=[{"dice": "six"}]), "does not fit its event"),
+        (line("throw E 1 2", unlikely=[{"dice": [0, 1]}]), "a die of 0"),
         (line("S N11 N12"), "N11U is taken twice"),
         (line("S N12U N12U"), "N12U is named twice"),
         (line("S N19U"), "no stack N19"),

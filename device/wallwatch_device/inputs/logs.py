@@ -10,7 +10,7 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import values
 from wallwatch_device.inputs.records import Record, read_records
 from wallwatch_device.inputs.text import decode, quoted
-from wallwatch_engine.events import LogEvent
+from wallwatch_engine.events import RIVALS, LogEvent
 from wallwatch_engine.names import SEATS
 
 MAX_MB = 16
@@ -99,17 +99,18 @@ def _event(record: Record) -> LogEvent:
     readers = {"t": values.seconds} | _FIELDS[kind]
     _require(record, list(readers))
     fields = {"event": kind, "by": None} | _read(record, readers)
-    if (rivals := record.get("alternatives")) is not None:
-        if not isinstance(rivals, list) or not all(isinstance(rival, dict) for rival in rivals):
-            raise UnusableInput('"alternatives": expected a list of rival fields, as in [{"dice": [1, 4]}]')
-        fields["alternatives"] = [_read(rival, _FIELDS[kind]) for rival in rivals]
+    for name in RIVALS:
+        if (rivals := record.get(name)) is not None:
+            if not isinstance(rivals, list) or not all(isinstance(rival, dict) for rival in rivals):
+                raise UnusableInput(f'"{name}": expected a list of rival fields, as in [{{"dice": [1, 4]}}]')
+            fields[name] = [_read(rival, _FIELDS[kind]) for rival in rivals]
     event: LogEvent = msgspec.convert(fields, LogEvent)
     return event
 
 
 def _require(record: Record, names: list[str]) -> None:
     """Unknown fields are ignored, unless one looks like a field that is missing."""
-    unknown = [key for key in record if key not in (*names, "event", "alternatives") and len(key) < 20]
+    unknown = [key for key in record if key not in (*names, "event", *RIVALS) and len(key) < 20]
     for name in names:
         if name in record:
             continue

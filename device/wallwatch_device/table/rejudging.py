@@ -7,7 +7,7 @@ import msgspec
 from wallwatch_device.table.records import Correction
 from wallwatch_device.table.refusals import Refused
 from wallwatch_engine import Checker, ImpossibleEvent, LogEvent, Ruleset, reseat, validity
-from wallwatch_engine.events import Blind, Deal
+from wallwatch_engine.events import RIVALS, Blind, Deal
 from wallwatch_engine.names import SEATS, SIDES
 
 _CORRECTABLE = {"by", "dice", "stacks", "wall", "after", "tiles", "face"}
@@ -31,9 +31,11 @@ def with_values(event: LogEvent, values: dict[str, object]) -> LogEvent:
     fields = msgspec.to_builtins(event)
     for name in values.keys() - (_CORRECTABLE & fields.keys()):
         raise Refused(f"A {fields['event']} event has no {name!r} to correct.")
-    rivals = [{name: rival[name] for name in rival.keys() - values.keys()} for rival in event.alternatives]
+    for kind in fields.keys() & RIVALS:
+        rivals = ({name: rival[name] for name in rival.keys() - values.keys()} for rival in fields[kind])
+        fields[kind] = list(filter(None, rivals))
     try:
-        changed = msgspec.convert(fields | values | {"alternatives": list(filter(None, rivals))}, type(event))
+        changed = msgspec.convert(fields | values, type(event))
         validity.readings(changed)
     except (msgspec.ValidationError, ImpossibleEvent) as error:
         raise Refused(f"That cannot have happened: {error}.") from None
