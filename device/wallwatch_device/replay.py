@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from wallwatch_vision.view import View
 
 MAX_ENROLMENT_MB = 16
+_CUT_OFF_S = 3
 
 
 class Watching(Protocol):
@@ -116,6 +117,7 @@ def replay_video(
     if not 0 <= start_s < end_s:
         raise UnusableInput(f"the start ({start_s:g} s) must be at least 0 and before the end ({end_s:g} s)")
     interrupted = False
+    cut_off_s, second = Counter[str](), -1
     with ExitStack() as opened:
         video = opened.enter_context(Video(path, mirror=mirror))
         watcher = new_watcher(None if east is None else values.side(east), enrolment)
@@ -128,6 +130,9 @@ def replay_video(
             if stop and (interrupted := stop()):
                 break
             step = pipeline.step(frame.t, frame.image)
+            if int(frame.t) > second:
+                second = int(frame.t)
+                cut_off_s.update(watcher.view.out_of_view)
             if copy:
                 copy.add(frame, watcher.view, step.events)
             if progress:
@@ -137,7 +142,17 @@ def replay_video(
     if any(runs_backward(deal) for deal in deals):
         advice = "leave out --mirror" if mirror else "if the footage is mirrored, add --mirror"
         warnings.append(f"both the turns and the wall run backward: {advice}")
+    if not deals or any(deal.verdict == "unverified" for deal in deals):
+        warnings += _aiming_advice(cut_off_s)
     return replace(Report.of(path, ruleset, deals, warnings), interrupted=interrupted)
+
+
+def _aiming_advice(cut_off_s: Counter[str]) -> list[str]:
+    return [
+        f"a wall seems to lie beyond the {side} of the picture: raise the camera, or aim it that way"
+        for side, seconds in cut_off_s.items()
+        if seconds >= _CUT_OFF_S
+    ]
 
 
 def new_watcher(east: str | None = None, enrolment: FilePath | None = None) -> Watching:

@@ -12,6 +12,12 @@ def test_two_blocks_seen_gone_at_once_go_to_the_nearer_hands():
     assert credit(losses, Counter()) == [(FIRST,) * 2] * 2 + [(SECOND,) * 2] * 2
 
 
+def test_two_hands_side_by_side_do_not_take_alternate_stacks():
+    dwells = [(0.24, 0.05), (0.27, 0.17), (0.21, 0.26), (0.12, 0.29)]
+    losses = [Loss(2, {FIRST: first, SECOND: second}, n) for n, (first, second) in enumerate(dwells)]
+    assert credit(losses, Counter()) == [(FIRST,) * 2] * 2 + [(SECOND,) * 2] * 2
+
+
 def test_a_hand_with_too_many_tiles_is_credited_with_them():
     assert credit([Loss(2, {FIRST: 0.3})] * 3, Counter()) == [(FIRST, FIRST)] * 3
 

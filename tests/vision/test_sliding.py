@@ -42,5 +42,9 @@ def test_hidden_stacks_are_not_gone():
     assert shifts(sighting(BUILT[3:], hidden=slice(0, 52)), stacks) == [0] * 10
 
 
+def test_a_wall_that_was_wholly_taken_has_no_shifts_whatever_lies_in_its_place():
+    assert shifts(sighting(BUILT[:2]), []) == []
+
+
 def test_stacks_are_found_at_their_middles():
     assert sighting(BUILT).stacks == pytest.approx(BUILT, abs=0.1)

@@ -120,6 +120,15 @@ def test_the_view_and_its_drawing_show_each_stack():
     )
 
 
+@pytest.mark.parametrize(("turns", "side"), [(0, "bottom"), (1, "right"), (2, "top"), (3, "left")])
+def test_the_side_that_cuts_off_a_wall_is_named(turns, side):
+    watcher = Watcher()
+    for t, image in frames("wrong-break", end=1.2):
+        picture = image()
+        watcher.see(t, np.ascontiguousarray(np.rot90(picture[: len(picture) * 6 // 10], turns)))
+    assert (watcher.view.walls, watcher.view.out_of_view) == ((), (side,))
+
+
 def test_walls_are_counted_in_a_small_photograph():
     _, image = next(frames("correct-deal"))
     small = cv2.resize(image(), None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)

@@ -3,6 +3,8 @@
 import cmath
 import math
 
+TABLE_PITCHES = 22
+"""How far from its centre a table reaches."""
 _CHAIR_PITCHES = 30
 """From the table's centre to a chair, in tile widths."""
 
@@ -24,6 +26,7 @@ class Chairs:
     def pointed_at(self, place: complex, heading: complex) -> complex:
         """The way from the centre to where an arm at `place`, followed home, passes the chairs."""
         start = (place - self.centre) / (_CHAIR_PITCHES * self.pitch)
+        heading = heading / abs(heading) if heading else 1
         ahead = start / heading
         end = start + heading * max(0.0, math.sqrt(max(0.0, 1 - ahead.imag**2)) - ahead.real)
         return end / abs(end)

@@ -1,7 +1,8 @@
 """Decides which hand took which tile, where several were at a stack between two looks at it.
 
-Each tile goes to a hand that was near it, and a hand that stopped at the wall seldom leaves empty or with an
-odd handful. Whose turn it was plays no part. A tile that may as well have gone to another hand goes to none.
+Each tile goes to a hand that was near it, and a hand that stopped at the wall seldom leaves empty, with an
+odd handful or with stacks that stood apart. Whose turn it was plays no part. A tile that may as well have
+gone to another hand goes to none.
 """
 
 import itertools
@@ -15,6 +16,7 @@ from wallwatch_vision.arms import Visit
 _HANDFULS = {1: 0.5, 2: 0.7, 4: 0.0}
 _ODD_HANDFUL = 3.0
 _NEARNESS = 1.6
+_SCATTERED = 1.5
 _CLEAR_LEAD = 1.3
 _MOST_ACCOUNTS = 2000
 
@@ -25,6 +27,8 @@ class Loss(NamedTuple):
     tiles: int
     dwells: dict[Visit, float]
     """How long each hand was at that stack."""
+    place: complex = 0
+    """In tile widths."""
 
 
 Share = tuple[Visit, ...]
@@ -68,6 +72,10 @@ def _cost(losses: Sequence[Loss], account: Sequence[Share], already: Counter[Vis
         )
     for visit, dwell in stays.items():
         cost += _HANDFULS.get(held[visit], _ODD_HANDFUL) if held[visit] else min(_ODD_HANDFUL, 20 * dwell)
+    for visit in stays:
+        block = [loss.place for loss, share in zip(losses, account, strict=True) if share == (visit, visit)]
+        span = max((abs(a - b) for a, b in itertools.combinations(block, 2)), default=0)
+        cost += _SCATTERED * (len(block) > 1 and span > len(block) - 0.4)
     # A block is lifted as whole stacks.
     return cost + sum(
         _ODD_HANDFUL / 2 for share in account if len(set(share)) > 1 for v in share if held[v] > 2

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from wallwatch_engine.events import Break, Expose, LogEvent, Take
+from wallwatch_engine.events import Break, LogEvent
 from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Arms
 from wallwatch_vision.frame import Frame
@@ -27,33 +27,35 @@ _BLOCK = 4
 _NEARLY_DEALT = 44
 _LONE_TAKE_S = 4.0
 _AT_WORK_S = 0.12
-_LAID_BEFORE_S = 10.0
 _PASSING = 60.0
 """A hand that moves this many tile widths a second touches nothing."""
 
 
 class Following:
-    def __init__(self, t: float, counts: list[Count], glance: Glance, enrolment: "Enrolment | None") -> None:
+    def __init__(
+        self, frame: Frame, counts: list[Count], glance: Glance, enrolment: "Enrolment | None"
+    ) -> None:
         self.arms = Arms(chairs_around(counts, glance))
-        self.ring = Ring(t, counts, self.arms.chairs)
-        self.throws = Throws(self.arms)
-        self.open_tiles = OpenTiles(self.arms, enrolment)
+        self.ring = Ring(frame.t, counts, self.arms.chairs)
+        self.throws = Throws(self.arms, frame)
+        self.open_tiles = OpenTiles(self.arms, frame, enrolment)
         self._takes = Takes(self.arms)
-        self._built = self.ring.as_built(t)
+        self._built = self.ring.as_built(frame.t)
         self._gap: tuple[int, int] | None = None
-        self._taken = 0
-        self._replacing = Replacing()
+        self._replacing = Replacing(
+            lambda chair, since: self.open_tiles.may_have_shown(chair, self.ring, since)
+        )
         self.was_blind = False
         self.is_in_ruins = False
 
     @property
     def is_dealing(self) -> bool:
-        return self._taken > 0
+        return self._takes.told > 0
 
     @property
     def is_well_dealt(self) -> bool:
         """So many tiles have left that four whole walls can only be new ones."""
-        return self._taken >= 3 * _BLOCK
+        return self._takes.told >= 3 * _BLOCK
 
     @property
     def has_begun(self) -> bool:
@@ -128,30 +130,26 @@ class Following:
                 self._takes.add(move)
         if not self.is_dealing and not self._takes_begin(t):
             events += self.throws.see(frame, glance, self.ring) + self._break(t)
-        events += self.open_tiles.see(frame, glance, self.ring, self._taken >= _NEARLY_DEALT)
+        events += self.open_tiles.see(frame, glance, self.ring, self._takes.told >= _NEARLY_DEALT)
         self.is_in_ruins = self._shows_ruins(glance)
         if not self.is_in_ruins:
             events += self._tell_takes(t)
-        self._replacing.note(events)
-        for seat, drawn_s in self._replacing.unexplained(t).items():
-            if self.open_tiles.may_have_shown(SEATS.index(seat), self.ring, drawn_s - _LAID_BEFORE_S):
-                events.append(Expose(drawn_s - 0.05, seat, None))
-                self._replacing.note(events[-1:])
-        return events
+        return self._replacing.pass_on(events, t)
 
     def finish(self, t: float) -> list[LogEvent]:
         """What is sure already, with no more frames to wait for."""
         for wall in self.ring.walls:
             for move in wall.moves(t + HOLD_S):
                 self._takes.add(move)
-        return self._tell_takes(t)
+        return self._replacing.pass_on(self._tell_takes(t), math.inf)
+
+    def held_back(self) -> list[LogEvent]:
+        return self._replacing.pass_on((), math.inf)
 
     def _tell_takes(self, t: float) -> list[LogEvent]:
         if not self.is_dealing and not self._takes_begin(t):
             return []
-        takes = self._takes.tell(t, self.ring)
-        self._taken += sum(len(take.tiles) for take in takes if isinstance(take, Take))
-        return list(takes)
+        return list(self._takes.tell(t, self.ring))
 
     def _takes_begin(self, t: float) -> bool:
         """Whether the tiles that have left were dealt, rather than moved to mend a wall."""
@@ -218,7 +216,7 @@ class Following:
         waits = [
             self.open_tiles.waiting_since(),
             self._takes.waiting_since(now),
-            self._replacing.waiting_since(now),
+            self._replacing.waiting_since(),
         ]
         waits += [wall.waiting_since() for wall in self.ring.walls]
         return min(*waits, math.inf if self.is_dealing else self.throws.waiting_since(now))

@@ -69,21 +69,12 @@ class Glance:
         return np.asarray(self.cells.origin + self.cells.step * (columns + 1j * rows), np.complex128)
 
     def sample(self, plane: Floats, places: Places, outside: float = 0) -> Floats:
-        cells = (places - self.cells.origin) / self.cells.step
-        rows, columns = np.rint(cells.imag).astype(int), np.rint(cells.real).astype(int)
-        inside = (rows >= 0) & (rows < plane.shape[0]) & (columns >= 0) & (columns < plane.shape[1])
-        return np.where(inside, plane[rows * inside, columns * inside], outside).astype(np.float32)
-
-    def shows_the_same(self, other: "Glance", place: complex) -> bool:
-        """Whether the few pixels about a place are as in the other glance."""
-        patches = []
-        for glance in (self, other):
-            step = max(abs(self._grid.step), abs(other._grid.step))
-            frame = Frame(0, glance._picture, glance._grid.inverse())
-            patches.append(frame.cut(Grid(place - step * (2 + 2j), step), (5, 5)).astype(np.int16))
-        # A shadow only dims the patch.
-        mine, theirs = (patch / (patch.mean() + 4) for patch in patches)
-        return bool(np.abs(mine - theirs).mean() < 0.08)
+        if not places.size:
+            return np.zeros(places.shape, np.float32)
+        cells = ((places - self.cells.origin) * (1 / self.cells.step)).reshape(-1, places.shape[-1])
+        columns, rows = cells.real.astype(np.float32), cells.imag.astype(np.float32)
+        values = cv2.remap(plane, columns, rows, cv2.INTER_NEAREST, borderValue=[outside])
+        return np.asarray(values, np.float32).reshape(places.shape)
 
     def grain(self, centre: complex, radius: float) -> complex:
         """The fourth power of the direction that straight edges share, walls and players aside.
@@ -98,6 +89,11 @@ class Glance:
         slopes = slopes[(cv2.resize(busy, smooth.shape[::-1]) < 0.2) & (distance < radius)]
         sizes = abs(slopes) + 1e-6
         return complex(((slopes / sizes) ** 4 * sizes**2).sum() / ((sizes**2).sum() + 1e-6))
+
+    @property
+    def colours(self) -> Picture:
+        """One pixel for each cell."""
+        return self._picture[scene.STEP // 2 :: scene.STEP, scene.STEP // 2 :: scene.STEP]
 
     @cached_property
     def near_person(self) -> Floats:

@@ -10,6 +10,8 @@ from wallwatch_engine.names import SEATS
 from wallwatch_models.faces import FACES, ORDINARY, read_faces
 from wallwatch_models.runtime import Floats
 from wallwatch_vision.arms import Arms, Visit
+from wallwatch_vision.backdrop import Backdrop
+from wallwatch_vision.chairs import TABLE_PITCHES
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance, look_closer
 from wallwatch_vision.ring import Ring
@@ -49,9 +51,10 @@ def face_of(tile: Spot) -> str | None:
 
 
 class OpenTiles:
-    def __init__(self, arms: Arms, enrolment: "Enrolment | None") -> None:
+    def __init__(self, arms: Arms, frame: Frame, enrolment: "Enrolment | None") -> None:
         self._arms, self._pitch, self._enrolment = arms, arms.chairs.pitch, enrolment
-        self.tiles = Spots(self._read, self._pitch)
+        backdrop = Backdrop(frame, arms.chairs.centre, TABLE_PITCHES * self._pitch, self._pitch)
+        self.tiles = Spots(self._read, self._pitch, backdrop)
         self._lifted: list[Spot] = []
         self._melded: list[Spot] = []
         self._shown = [0] * 4
@@ -178,6 +181,9 @@ class OpenTiles:
             tile.is_told = True
         if len(tiles) >= _WINNING_TILES:
             return [Win(t, seat)]
+        layings = filter(None, map(self._laying, tiles))
+        if self._is_in_play and not bonus and all(laying.chair != chair for laying in layings):
+            return []
         beside = [
             old
             for old in self._melded

@@ -15,11 +15,15 @@ _PARTING = _SHIFTS[None, :] - _SHIFTS[:, None]
 _GONE, _PIECE = 1.6, 1.0
 _SLID = 0.04 * (_SHIFTS != 0) + 0.07 * np.abs(_SHIFTS) / WIDE
 _NEW_PIECE = np.where(np.abs(_PARTING) <= 1, 0.25 * np.abs(_PARTING), 0.3 + _PIECE * (_SHIFTS != 0))
+_CLOSING = 2.0 * (_PARTING < -1)
+"""Where seams are faint, a small gap looks like a stack gone and the rest slid halfway after it."""
 _OFF_THE_STRIP = -2.0
 
 
 def shifts(sighting: Sighting, stacks: Sequence[Stack]) -> list[int | None]:
     """For each stack, how many columns it has slid, or None if it has gone."""
+    if not stacks:
+        return []
     fit = 8 * smoothed(sighting.filled, WIDE - 1) - 5 + 3 * sighting.reading.middle
     fits = (fit + sighting.heights[1:3] - 1) * sighting.seen**2
     fits = np.pad(fits, ((0, 0), (_STILL, _STILL)), constant_values=_OFF_THE_STRIP)
@@ -46,7 +50,7 @@ def _best_shifts(gains: Sequence[np.ndarray], steps: list[int]) -> list[int | No
         # Stacks cannot overlap, but the next ones may slide into the room that a gone one leaves.
         options = scores[:, None] - _NEW_PIECE
         kept = np.where(min(0, usual - step) <= _PARTING, options, -np.inf)
-        gone = np.where(-step <= _PARTING, options, -np.inf)
+        gone = np.where(-step <= _PARTING, options - _CLOSING, -np.inf)
         from_kept, from_gone = kept.argmax(axis=0), gone.argmax(axis=0)
         if_kept, if_gone = kept.max(axis=0) + gain - _SLID, gone.max(axis=0) - _GONE
         is_gone = if_gone > if_kept

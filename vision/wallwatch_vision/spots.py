@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wallwatch_models.runtime import Floats
+from wallwatch_vision.backdrop import Backdrop
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
 
@@ -15,6 +16,7 @@ Read = Callable[[Frame, Sequence[complex]], Floats]
 _READINGS, _MOST_READINGS = 3, 8
 _STILL_S, _GONE_S = 0.25, 0.5
 _MOST_READ_AT_ONCE = 8
+_PLAINLY_THERE = 0.1
 
 
 @dataclass(eq=False)
@@ -57,12 +59,12 @@ class Spot:
 
 
 class Spots:
-    def __init__(self, read: Read, size: float, rolls: bool = False) -> None:
+    def __init__(self, read: Read, size: float, backdrop: Backdrop, rolls: bool = False) -> None:
         """`size` is the width of one such thing. One that `rolls` may land where another thing was."""
         self._rolls = rolls
         self._read, self._size = read, size
         self._t: float | None = None
-        self._first: tuple[float, Glance] | None = None
+        self._backdrop = backdrop
         self.lying: list[Spot] = []
 
     def see(self, frame: Frame, glance: Glance, places: list[complex]) -> list[Spot]:
@@ -73,7 +75,7 @@ class Spots:
             spot = min(unmatched, key=lambda each: abs(each.place - place), default=None)
             if spot and abs(spot.place - place) < 0.55 * self._size:
                 unmatched.remove(spot)
-                if self._rolls and spot.is_read and self._may_be_another(spot, t, glance):
+                if self._rolls and spot.is_read and self._may_be_another(spot, frame):
                     self.lying.remove(spot)
                     self.lying.append(
                         spot := Spot(place, t, t, before=spot if spot.is_real and spot.is_told else None)
@@ -87,6 +89,9 @@ class Spots:
             ):
                 self.lying.append(Spot(place, t, t))
         self._t = t
+        for spot in self._found_again(frame, glance, unmatched):
+            unmatched.remove(spot)
+            spot.last_s, spot.missed_s = t, 0.0
         for spot in unmatched:
             spot.missed_s += 0 if glance.cover.reaches(spot.place, self._size) else step
         gone = [
@@ -96,25 +101,40 @@ class Spots:
             or (t - spot.last_s > 2 and not spot.is_read)
         ]
         self.lying = [spot for spot in self.lying if spot not in gone]
-        self._first = self._first or (t, glance)
         self._read_fresh(frame, glance)
         return gone
 
-    def _may_be_another(self, spot: Spot, t: float, glance: Glance) -> bool:
+    def _found_again(self, frame: Frame, glance: Glance, missed: list[Spot]) -> list[Spot]:
+        """The reader sees more than the glance, so it is asked about what it has just read plainly."""
+        asked: list[Spot] = []
+        for spot in reversed(missed):
+            seen = [other for other in self.lying if other.last_s == frame.t] + asked
+            if (
+                spot.readings
+                and spot.readings[-1][-1] < _PLAINLY_THERE
+                and not spot.is_told
+                and frame.t - spot.last_s < _GONE_S
+                and not (self._rolls and self._is_touched(spot, glance))
+                and all(abs(other.place - spot.place) > 0.7 * self._size for other in seen)
+            ):
+                asked.append(spot)
+        asked = asked[:_MOST_READ_AT_ONCE]
+        readings = self._read(frame, [spot.place for spot in asked]) if asked else ()
+        return [spot for spot, chances in zip(asked, readings, strict=True) if chances[-1] < _PLAINLY_THERE]
+
+    def _is_touched(self, spot: Spot, glance: Glance) -> bool:
+        return glance.cover.reaches(spot.place, 0.3 * self._size)
+
+    def _may_be_another(self, spot: Spot, frame: Frame) -> bool:
         if spot.is_real:
-            return spot.is_told and t - spot.last_s > _GONE_S
-        return t - spot.first_s > _GONE_S and not self._was_there(spot, glance)
+            return spot.is_told and frame.t - spot.last_s > _GONE_S
+        return frame.t - spot.first_s > _GONE_S and not self._backdrop.is_unchanged(frame, spot.place)
 
-    def _was_there(self, spot: Spot, glance: Glance) -> bool:
-        return glance.shows_the_same(self._first[1], spot.place) if self._first else True
-
-    def _is_old(self, spot: Spot, glance: Glance) -> bool:
+    def _is_old(self, spot: Spot, frame: Frame) -> bool:
         """Whether it is only found again, was left from before, or is printed on the cloth."""
-        if spot.before:
-            return float((spot.before.chances * spot.chances).sum()) > 0.05
-        is_from_the_start = self._first is None or spot.first_s < self._first[0] + _GONE_S
-        may_have_landed = self._rolls and not is_from_the_start and spot.chances.max() > 0.9
-        return not may_have_landed and self._was_there(spot, glance)
+        if spot.before and float((spot.before.chances * spot.chances).sum()) > 0.05:
+            return True
+        return self._backdrop.is_unchanged(frame, spot.place)
 
     def _read_fresh(self, frame: Frame, glance: Glance) -> None:
         fresh = [
@@ -122,12 +142,14 @@ class Spots:
             for spot in self.lying
             if spot.first_s < spot.last_s == frame.t
             and not spot.is_read
-            and not glance.cover.reaches(spot.place, 0.3 * self._size)
+            and not (self._rolls and self._is_touched(spot, glance))
         ][:_MOST_READ_AT_ONCE]
         for spot, chances in zip(fresh, self._read(frame, [spot.place for spot in fresh]), strict=True):
+            if chances[-1] > _PLAINLY_THERE and self._is_touched(spot, glance):
+                continue
             spot.note(chances)
             if spot.is_read:
-                spot.is_told, spot.before = self._is_old(spot, glance), None
+                spot.is_told, spot.before = self._is_old(spot, frame), None
 
     def untold(self) -> list[Spot]:
         return [spot for spot in self.lying if not spot.is_told and spot.is_real]

@@ -1,5 +1,6 @@
 """What is believed about one stack's height, and when it changed."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -108,10 +109,15 @@ class Stack:
         support = [look.evidence[height] - look.evidence[self.height] for look, height in after]
         is_sure = sum(support) >= max(_ENOUGH[path[-1]], _PLAIN * len(support)) and support[-1] > 0
         clear = [look.t for look in self.looks[:first] if _margin(look, self.height) > 1]
+        run = len(list(itertools.takewhile(path[first].__eq__, path[first:])))
+        if run < len(support) and sum(support[:run]) < _PLAIN * run:
+            # A height that was never plain on the way to another gets no proof from what followed.
+            first, support = first + run, support[run:]
+            run = len(list(itertools.takewhile(path[first].__eq__, path[first:])))
         # A half-hidden look may be wrong about the moment, even if later ones bear it out.
-        run = range(first, next((n for n in range(first, len(path)) if path[n] != path[first]), len(path)))
-        plain = next((n for n in run if support[n - first] > _CHANGE), first)
-        return Step(max(clear, default=self.seen_s), self.looks[plain].t, path[first], is_sure)
+        plain = first + next((n for n in range(run) if support[n] > _CHANGE), 0)
+        height = path[-1] if path[first] == self.height else path[first]
+        return Step(max(clear, default=self.seen_s), self.looks[plain].t, height, is_sure)
 
     def _likeliest_heights(self) -> list[int]:
         paths: list[tuple[float, list[int]]] = [

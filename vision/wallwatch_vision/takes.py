@@ -13,6 +13,9 @@ from wallwatch_vision.wall import PATIENCE_S, Move
 
 _SAME_VISIT_S = 0.75
 _LEAST_DWELL, _LEAST_SHARE = 0.015, 0.15
+_CLOSE_SHARE = 0.4
+_IN_BLOCKS = 48
+_SAME_ROUND_S = 5.0
 _CARRYING_S = 1.8
 """A hand that has not got home by then is taken to have kept what it lifted."""
 _STRAY_S = 12.0
@@ -42,6 +45,16 @@ class _Handful:
         return self.visit.t if self.visit else max(rivals, default=self.moves[0].until)
 
     @property
+    def rivals(self) -> dict[Visit, float]:
+        """Other players' hands that were at these stacks, and how long, over how long this one was."""
+        rivals: dict[Visit, float] = {}
+        for change, _ in self.tiles:
+            for visit, dwell in change.dwells.items():
+                if self.visit and visit.chair != self.visit.chair:
+                    rivals[visit] = max(rivals.get(visit, 0), dwell / change.dwells[self.visit])
+        return rivals
+
+    @property
     def is_stray(self) -> bool:
         is_unhandled = not any(change.dwells for change, _ in self.tiles)
         is_odd = len(self.tiles) == 1 or (is_unhandled and len(self.tiles) < 4)
@@ -55,6 +68,8 @@ class Takes:
         self._held: Counter[Visit] = Counter()
         """The latest visits, and how many tiles have been told of each."""
         self._handfuls: list[_Handful] = []
+        self.told = 0
+        """How many tiles have been told as taken."""
         self.unseen_s: deque[float] = deque(maxlen=50)
         """When sight of the table was regained, lately."""
 
@@ -100,7 +115,9 @@ class Takes:
         return visit
 
     def _share_out(self) -> None:
-        shares = credit([Loss(len(change.levels), change.dwells) for change in self._changes], self._held)
+        pitch = self._arms.chairs.pitch
+        losses = [Loss(len(each.levels), each.dwells, each.move.place / pitch) for each in self._changes]
+        shares = credit(losses, self._held)
         handfuls: dict[object, _Handful] = {}
         for change, share in zip(self._changes, shares, strict=True):
             for n, level in enumerate(change.levels):
@@ -113,13 +130,18 @@ class Takes:
         """The takes that nothing more can be added to."""
         events = []
         while handful := self._next(now):
-            by = self._receiver(handful, now, ring)
-            if not self._is_complete(handful, now, ring) or (handful.visit and by is None):
+            if not self._is_complete(handful, now, ring):
+                break
+            visit, move = handful.visit, handful.moves[0]
+            receiver = visit and self._arms.receiver(visit, move.place, ring.is_beyond)
+            if visit and receiver is None and now - handful.t <= _CARRYING_S and not move.is_return:
                 break
             tiles = sorted(handful.tiles, key=lambda tile: (-tile[0].move.wall, tile[0].move.number))
             slots = tuple(f"{SEATS[change.move.wall]}{change.move.number}{level}" for change, level in tiles)
-            seat = None if by is None or handful.is_stray else SEATS[by]
-            events.append((Return if handful.moves[0].is_return else Take)(handful.t, seat, slots))
+            by, *others = self._takers(handful, receiver)
+            unlikely = tuple({"by": seat} for seat in others)
+            events.append((Return if move.is_return else Take)(handful.t, by, slots, unlikely=unlikely))
+            self.told += 0 if move.is_return else len(slots)
             for change, level in tiles:
                 change.levels.remove(level)
             self._held.update([handful.visit] * len(tiles) if handful.visit else [])
@@ -130,13 +152,31 @@ class Takes:
     def _next(self, now: float) -> _Handful | None:
         return next((each for each in self._handfuls if not each.is_stray or now - each.t > _STRAY_S), None)
 
-    def _receiver(self, handful: _Handful, now: float, ring: Ring) -> int | None:
-        if handful.visit is None:
-            return None
-        move = handful.moves[0]
-        receiver = self._arms.receiver(handful.visit, move.place, ring.is_beyond)
-        is_late = now - handful.t > _CARRYING_S or move.is_return
-        return handful.visit.chair if receiver is None and is_late else receiver
+    def _takers(self, handful: _Handful, receiver: int | None) -> list[str | None]:
+        """The likeliest seat, then the unlikely ones. None is among them if this may not be one take."""
+        if handful.visit is None or handful.is_stray:
+            return [None]
+        visit = handful.visit
+        chairs = [visit.chair if receiver is None else receiver, visit.chair, *visit.or_chairs]
+        rivals = handful.rivals
+        seats: list[str | None] = [SEATS[chair] for chair in (*chairs, *(rival.chair for rival in rivals))]
+        is_crowded = max(rivals.values(), default=0) > _CLOSE_SHARE or any(
+            self._arms.lost_near(move.place, move.since, move.until) - {visit.chair} for move in handful.moves
+        )
+        if receiver is None or is_crowded or self._is_odd(handful):
+            seats.append(None)
+        return list(dict.fromkeys(seats))
+
+    def _is_odd(self, handful: _Handful) -> bool:
+        """Whether a slide, or an upper tile that was missed or imagined, may have made this handful."""
+        stacks = Counter(move[:2] for move in handful.moves)
+        if any(move.is_doubtful for move in handful.moves):
+            return True
+        if 1 in stacks.values():
+            return len(handful.tiles) > 2 or self.told < _IN_BLOCKS
+        return len(stacks) == 1 and any(
+            0 < tiles < 4 and 0 < handful.t - visit.t < _SAME_ROUND_S for visit, tiles in self._held.items()
+        )
 
     def _is_complete(self, handful: _Handful, now: float, ring: Ring) -> bool:
         """Whether all that this hand, and any rival for its tiles, may have taken has been seen."""

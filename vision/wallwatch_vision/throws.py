@@ -10,6 +10,8 @@ from wallwatch_engine.names import SEATS
 from wallwatch_models.pips import read_pips
 from wallwatch_models.runtime import Floats
 from wallwatch_vision.arms import Arms
+from wallwatch_vision.backdrop import Backdrop
+from wallwatch_vision.chairs import TABLE_PITCHES
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance, look_closer
 from wallwatch_vision.ring import Ring
@@ -17,26 +19,42 @@ from wallwatch_vision.spots import Spot, Spots
 
 DIE_WIDTH = 0.6
 """In tile widths."""
-_PLAUSIBLE = 0.12
+_ON_A_WALL, _AT_A_WALL = 0.75, 1.25
+_PLAUSIBLE, _POSSIBLE = 0.12, 0.025
+_FAINT = 0.2
 _LONE_DIE_S = 1.5
 
 
-def values_of(die: Spot) -> list[int]:
-    """The plausible readings, the likeliest first."""
+def values_of(die: Spot, least: float = _PLAUSIBLE) -> list[int]:
+    """The likeliest first."""
     chances = die.chances[:-1] / die.chances[:-1].sum()
-    return [int(face) + 1 for face in chances.argsort()[::-1] if chances[face] > _PLAUSIBLE]
+    return [int(face) + 1 for face in chances.argsort()[::-1] if chances[face] > least]
+
+
+def _readings(dice: list[Spot], chairs: list[int], least: float) -> list[dict[str, Any]]:
+    values: list[Sequence[int | None]] = [values_of(die, least) for die in dice]
+    values = [each if 0 < len(each) < 3 else [None] for each in (*values, [None])[:2]]
+    return [{"by": SEATS[chair], "dice": pair} for chair in chairs for pair in itertools.product(*values)]
 
 
 class Throws:
-    def __init__(self, arms: Arms) -> None:
+    def __init__(self, arms: Arms, frame: Frame) -> None:
         self._arms, self._pitch = arms, arms.chairs.pitch
-        self.dice = Spots(self._read, DIE_WIDTH * self._pitch, rolls=True)
+        size = DIE_WIDTH * self._pitch
+        backdrop = Backdrop(frame, arms.chairs.centre, TABLE_PITCHES * self._pitch, size)
+        self.dice = Spots(self._read, size, backdrop, rolls=True)
         self._rolling: list[Spot] = []
+        self._thrown: list[Spot] = []
         self._doubtful_by: int | None = None
         """Who made the last throw, if it may have been cocked or lost."""
         self._second_is_own = False
         """A first throw of 5 or 9 is rightly followed by another from the same hand."""
+        self._has_doubted = False
         self.count = 0
+
+    @property
+    def _is_due(self) -> bool:
+        return self.count < 2 or self._doubtful_by is not None
 
     def _read(self, frame: Frame, places: Sequence[complex]) -> Floats:
         return read_pips(frame.image, [frame.spot(place, DIE_WIDTH * self._pitch) for place in places])
@@ -86,48 +104,48 @@ class Throws:
             for die in dice
         )
         if len(dice) == 1:
-            left_lying = any(
-                other.is_real and other.first_s < dice[0].first_s - 1 and other.last_s >= dice[0].first_s
-                for other in self.dice.lying
-            )
-            return inside and not set_down and not left_lying and self.count < 2
+            left_lying = any(other.last_s >= dice[0].first_s for other in self._thrown)
+            return inside and (rolled or not set_down) and not left_lying and self._is_due
         apart = abs(dice[0].place - dice[1].place) > 1.3 * self._pitch
         if set_down:
-            return inside and (rolled + apart + (self.count < 2) >= 2)
+            return inside and (rolled + apart + self._is_due >= 2)
         return inside or (rolled and apart and all(die.chances.max() > 0.8 for die in dice))
+
+    def _throwers(self, dice: list[Spot], t: float) -> list[tuple[int, float]]:
+        """The chairs whose hands were near, each with its share of the likeliest one's stay."""
+        middle = sum(die.place for die in dice) / len(dice)
+        dwells = [0.0] * 4
+        for visit in self._arms.visits(middle, t - 1.2, t, 3.5):
+            dwells[visit.chair] += visit.dwell
+        near = [(chair, dwell / max(dwells)) for chair, dwell in enumerate(dwells) if dwell > 0.01]
+        return sorted(near, key=lambda each: -each[1])
 
     def _tell(self, dice: list[Spot], ring: Ring) -> list[LogEvent]:
         t = min(die.first_s for die in dice)
-        middle = sum(die.place for die in dice) / len(dice)
-        dwell = [0.0] * 4
-        for visit in self._arms.visits(middle, t - 1.2, t, 3.5):
-            dwell[visit.chair] += visit.dwell
-        throwers = [
-            chair
-            for chair in sorted(range(4), key=lambda c: -dwell[c])
-            if dwell[chair] > max(0.01, 0.4 * max(dwell))
-        ]
-        if not throwers:
+        if not (throwers := self._throwers(dice, t)):
             return []
-        values: list[Sequence[int | None]] = [values_of(die) for die in dice]
-        values = [each if 0 < len(each) < 3 else [None] for each in (*values, [None])[:2]]
-        readings: list[dict[str, Any]] = [
-            {"by": SEATS[chair], "dice": pair} for chair in throwers for pair in itertools.product(*values)
-        ]
-        events: list[LogEvent] = (
-            [Void(t)] if self._doubtful_by == throwers[0] and not self._second_is_own else []
-        )
-        self.count += 1 - len(events)
+        thrower = throwers[0][0]
+        readings = _readings(dice, [chair for chair, share in throwers if share > 0.4], _PLAUSIBLE)
+        unlikely = _readings(dice, [chair for chair, share in throwers if share > 0.1], _POSSIBLE)
+        is_again = self._doubtful_by == thrower and not self._second_is_own
+        self.count += not is_again
+        pips = readings[0]["dice"]
+        is_spoilt = None in pips or any(ring.is_near_a_stack(die.place, _ON_A_WALL) for die in dice)
         is_doubtful = (
-            len(dice) < 2
-            or len(readings) > len(throwers)
-            or any(ring.is_near_a_stack(die.place, 1.1) for die in dice)
+            is_spoilt
+            or any(len(values_of(die)) > 1 for die in dice)
+            or any(ring.is_near_a_stack(die.place, _AT_A_WALL) for die in dice)
         )
-        self._doubtful_by = throwers[0] if is_doubtful or None in readings[0]["dice"] else None
-        self._second_is_own = (
-            self.count == 1 and len(dice) == 2 and sum(v or 0 for v in readings[0]["dice"]) in (5, 9)
-        )
-        return [*events, Throw(t, **readings[0], alternatives=tuple(readings[1:]))]
+        # It may not count, or be no throw at all, and the one that counts may then be missed.
+        is_faint = any(die.chances[-1] > _FAINT for die in dice)
+        if is_spoilt or is_faint or (self.count > 2 and self._has_doubted):
+            unlikely = [{"by": None, "dice": None}]
+        self._thrown, self._doubtful_by = dice, thrower if is_doubtful else None
+        self._has_doubted |= is_doubtful or is_faint
+        self._second_is_own = self.count == 1 and not is_spoilt and sum(pips) in (5, 9)
+        rivals = tuple(reading for reading in unlikely if reading not in readings)
+        throw = Throw(t, **readings[0], alternatives=tuple(readings[1:]), unlikely=rivals)
+        return [Void(t), throw] if is_again else [throw]
 
     def waiting_since(self, now: float) -> float:
         """After two throws, dice being put away must not hold up the news of the break."""

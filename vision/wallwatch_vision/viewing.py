@@ -9,10 +9,7 @@ from wallwatch_vision.view import Point, StackView, View, WallView
 from wallwatch_vision.wall import Wall
 
 
-def view_of(following: Following | None, camera: Grid, is_blind: bool, east: str | None) -> View:
-    if following is None:
-        return View(blind=is_blind)
-
+def view_of(following: Following, camera: Grid, is_blind: bool, east: str | None) -> View:
     def point(place: complex) -> Point:
         return float(camera(place).real), float(camera(place).imag)
 

@@ -12,13 +12,13 @@ import numpy as np
 from wallwatch_models.runtime import Picture
 from wallwatch_models.upper import upper_chances
 from wallwatch_vision import sliding
-from wallwatch_vision.arms import Hand
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
 from wallwatch_vision.sighting import WIDE, Sighting
 from wallwatch_vision.sliding import wall_beside
 from wallwatch_vision.stack import Stack, Step
 from wallwatch_vision.survey import Count
+from wallwatch_vision.tracking import Hand
 
 HOLD_S = 0.4
 """A change must last this long: a block that is lifted and put straight back is no take."""
@@ -44,6 +44,8 @@ class Move(NamedTuple):
     is_return: bool = False
     is_mid_wall: bool = False
     """With whole stacks for some way on both sides, where no deal takes from."""
+    is_doubtful: bool = False
+    """The stack may only have slid."""
 
 
 @dataclass
@@ -316,6 +318,7 @@ class Wall:
             step.until,
             is_return,
             self._is_mid_wall(stack),
+            self.moved_s > step.since,
         )
         stack.accept(step)
         if not stack.height:

@@ -9,8 +9,10 @@ import numpy as np
 from wallwatch_engine.events import Blind, Clear, Deal, End, Event
 from wallwatch_models import scene
 from wallwatch_models.runtime import Picture
+from wallwatch_vision.chairs import TABLE_PITCHES
 from wallwatch_vision.following import Following
 from wallwatch_vision.frame import Frame, Grid
+from wallwatch_vision.framing import Framing
 from wallwatch_vision.glance import Glance, Window
 from wallwatch_vision.lines import are_alike, square_of, wall_lines
 from wallwatch_vision.steadying import Steadier
@@ -28,8 +30,6 @@ LONGEST_WAIT_S = 2.6
 _FRAME_S, _CALM_FRAME_S = 0.085, 0.185
 _DROPPED_S = 0.5
 """A hand can come and go in a longer gap between frames."""
-_TABLE_PITCHES = 22
-"""How far from its centre a table reaches."""
 _SEARCH_ROWS = (360, 360, 360, 480, 360, 360, 360, 280)
 """The picture's shorter side while searching, in turn, in case the table is far or near."""
 _DEALING_PITCH_PX = 6.8
@@ -44,7 +44,7 @@ class Watcher:
         self._telling = Telling(east)
         self._following: Following | None = None
         self._unfollowed = Unfollowed()
-        self._survey = Survey()
+        self._survey, self._framing = Survey(), Framing()
         self._camera, self._steadier = Grid(), Steadier()
         self._window: Window | None = None
         self._glanced: tuple[float, Picture, Glance] | None = None
@@ -61,6 +61,8 @@ class Watcher:
 
     @property
     def view(self) -> View:
+        if self._following is None:
+            return View(blind=self._is_blind, out_of_view=self._framing.out_of_view)
         return view_of(self._following, self._camera, self._is_blind, self._telling.east)
 
     def wants(self, t: float) -> bool:
@@ -119,6 +121,7 @@ class Watcher:
         glance = Glance(window.cut(frame), window.grid)
         lines = wall_lines(glance)
         square = square_of(lines)
+        self._framing.see(lines, complex(columns, rows))
         if self._searches % 4 < 3:
             self._telling.add(*self._unfollowed.see(frame.t, glance, lines, step * 8.5))
         if square is None:
@@ -128,17 +131,17 @@ class Watcher:
 
     def _begin(self, frame: Frame, glance: Glance, counts: list[Count]) -> None:
         t = self._standing_s = frame.t
-        self._following = Following(t, counts, glance, self._enrolment)
+        self._following = Following(frame, counts, glance, self._enrolment)
         self._telling.add(
             *self._unfollowed.close(t), Deal(t), *self._unfollowed.shuffle(t), *self._following.opening()
         )
-        self._unfollowed, self._survey = Unfollowed(), Survey()
+        self._unfollowed, self._survey, self._framing = Unfollowed(), Survey(), Framing()
         self._aim(frame, self._following, scene.PITCH)
 
     def _aim(self, frame: Frame, following: Following, pitch_px: float) -> None:
         """Frames the table so that a tile is `pitch_px` wide."""
         centre, pitch = following.ring.centre, following.ring.pitch
-        reach = _TABLE_PITCHES * pitch
+        reach = TABLE_PITCHES * pitch
         low, high = self._camera.back(0), self._camera.back(complex(*frame.image.shape[1::-1]))
         self._window = Window.around(
             complex(max(low.real, centre.real - reach), max(low.imag, centre.imag - reach)),
@@ -149,7 +152,7 @@ class Watcher:
 
     def _end(self, t: float) -> None:
         if self._following:
-            self._telling.add(End(t))
+            self._telling.add(*self._following.held_back(), End(t))
         self._following, self._searches, self._survey = None, 0, Survey()
 
     def _follow(self, frame: Frame, following: Following, window: Window) -> None:

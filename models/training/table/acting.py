@@ -80,6 +80,7 @@ class Acting:
         if self.fault == "wall-length":
             counts[self._chair(1)], counts[self._chair(3)] = 17, 19
         walls = layout.built_walls(self.rng, self.look, counts)
+        self.stage.rest_clear_of([stack.at for wall in walls for stack in wall])
         for seat in (0, 3, 2, 1):
             for number, stack in enumerate(walls[self._chair(seat)], 1):
                 lies = [
@@ -310,13 +311,20 @@ class Acting:
         self.t = t + 2
         return t + 0.7
 
+    def _bonus_place(self, seat: int) -> complex:
+        """Before the row of tiles, or beside it if a wall is in the way."""
+        before = 1.5j * self.look.length * 1j ** self._chair(seat)
+        places = [self._row_place(seat, n) + before for n in (12, 9, 6, 3)]
+        stacks = [self.stage.last(stack[-1][1]).at for stack in self.ring]
+        return [*layout.spaced(places, 1.5 * self.look.length, stacks), self._row_place(seat, 16)][0]
+
     def _replace_and_discard(self) -> None:
         self.t += 1
         tail = [slot for stack in self.ring[::-1] for slot in stack]
         count = max(int(self.rng.integers(0, 3)), self.fault == "replacement-end")
         for seat in sorted(self.rng.permutation(4)[:count].tolist()):
             face = str(self.rng.choice([face for face in self.faces if face[0] in "FS" and len(face) == 2]))
-            at = self._row_place(seat, 12) + 1.5j * self.look.length * 1j ** self._chair(seat)
+            at = self._bonus_place(seat)
             self._log(self._lay_open(seat, face, at), "expose", by=SEATS[seat], face=face)
             if self.fault == "replacement-end" and not self.findings:
                 self._wrong("replacement-end", self._take(seat, self.ring[0]), seat)

@@ -31,13 +31,15 @@ class _Canvas:
         look, camera, limbs = self._look, self._camera, as_rows(scene.limbs, things.IS_HAND + 1)
         raster.cast_boxes(
             as_rows(scene.carried, raster.BOX_COLUMNS), camera.matrix, np.linalg.inv(camera.matrix[:, :3]),
-            camera.eye, look.finish, look.art, look.grain, self._colour, self._depth, self._level, self._owner,
+            camera.eye, look.finish, look.art, look.grain,
+            self._colour, self._depth, self._level, self._owner,
         )  # fmt: skip
         raster.splat_limbs(
             limbs, camera.matrix, camera.focal, look.grain, self._colour, self._depth, self._owner
         )
         light = light_past_limbs(look, limbs, camera, self._size, coarseness=5)
-        return cv2.GaussianBlur(raster.overlay(self._table, light, self._colour, self._depth), (3, 3), 0.6)
+        picture = raster.overlay(self._table, light, self._colour, self._depth)
+        return np.asarray(cv2.GaussianBlur(picture, (3, 3), 0.6))
 
     def _lay(self, boxes: list[things.Row]) -> None:
         before, self._lying = self._lying, set(map(tuple, boxes))

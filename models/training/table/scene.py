@@ -74,7 +74,7 @@ def losses(net: nn.Module, rng: Generator, pictures: Array, labels: Array) -> di
         "tiles": 4 * masks[1],
         "person": 3 * masks[2] + 2 * masks[3],
         "run": (misses[:, :2] * on_wall).sum() / (on_wall.sum() + 10) * 0.3,
-        "home": (misses[:, 2:] * on_arm).sum() / (on_arm.sum() + 10),
+        "home": 2.5 * (misses[:, 2:] * on_arm).sum() / (on_arm.sum() + 10),
         "dice": (2 * found + invented)[:, :4].sum() / len(pictures) * 0.2,
         "open": (2 * found + invented)[:, 4:].sum() / len(pictures) * 0.1,
     }

@@ -32,14 +32,17 @@ def _walls(rng: Generator, look: Look, shuffling: bool) -> list[Wall]:
 
 def _players(rng: Generator, look: Look, scene: Scene, reaching: float, walls: list[Wall]) -> None:
     stacks = [stack.at for wall in walls for stack in wall]
+    # Hands crowd at the head of the wall, where it matters most whose they are.
+    head = stacks[rng.integers(len(stacks))] if stacks and rng.random() < 0.5 else None
     for seat in range(4):
         hands = [things.resting(rng, look, seat, side) for side in (1, -1)]
         for n in range(2):
-            if rng.random() < reaching:
+            if rng.random() < (reaching if head is None or n else 0.5):
                 at_wall = stacks and rng.random() < 0.6
                 target = (
                     stacks[rng.integers(len(stacks))] + scatter(rng, 15) if at_wall else scatter(rng, 150)
                 )
+                target = target if head is None or n else head + scatter(rng, 50)
                 hands[n] = (target, rng.uniform(55, 150), rng.random())
                 if rng.random() < 0.25:
                     scene.carried.append(

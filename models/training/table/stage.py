@@ -56,6 +56,15 @@ class Stage:
         self._rests = [[things.resting(rng, look, chair, side) for side in (1, -1)] for chair in range(4)]
         self._hands = [[Reach(0, *rests[0])] for rests in self._rests]
 
+    def rest_clear_of(self, stacks: list[complex]) -> None:
+        """Players draw their resting hands back from the walls."""
+        for chair, rests in enumerate(self._rests):
+            for side, (at, level, grip) in enumerate(rests):
+                while min(abs(at - back * 1j ** (chair + 1) - s) for s in stacks for back in (0, 80)) < 75:
+                    at -= 10 * 1j ** (chair + 1)
+                rests[side] = at, level, grip
+            self._hands[chair] = [Reach(0, *rests[0])]
+
     def add(self, lie: Lie) -> int:
         self.pieces.append([lie])
         return len(self.pieces) - 1
