@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from wallwatch_engine.events import Break, LogEvent
 from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Arms
+from wallwatch_vision.building import as_built
+from wallwatch_vision.counting import Count
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
 from wallwatch_vision.lines import centre_of
 from wallwatch_vision.open_tiles import OpenTiles
 from wallwatch_vision.replacing import Replacing
 from wallwatch_vision.ring import Ring, chairs_around
-from wallwatch_vision.survey import Count
 from wallwatch_vision.takes import Takes
 from wallwatch_vision.throws import Throws
 from wallwatch_vision.wall import HOLD_S
@@ -40,7 +41,7 @@ class Following:
         self.throws = Throws(self.arms, frame)
         self.open_tiles = OpenTiles(self.arms, frame, enrolment)
         self._takes = Takes(self.arms)
-        self._built = self.ring.as_built(frame.t)
+        self._built = as_built(frame, self.ring.counts)
         self._gap: tuple[int, int] | None = None
         self._replacing = Replacing(
             lambda chair, since: self.open_tiles.may_have_shown(chair, self.ring, since)
@@ -50,7 +51,7 @@ class Following:
 
     @property
     def is_dealing(self) -> bool:
-        return self._takes.told > 0
+        return self._takes.has_told
 
     @property
     def is_well_dealt(self) -> bool:
@@ -96,7 +97,8 @@ class Following:
         is_carrying = any(t - move.until < 1 for move in self._takes.untold)
         return is_throwing or is_carrying or any(wall.is_busy(t) for wall in self.ring.walls)
 
-    def recount(self, t: float, counts: list[Count]) -> list[LogEvent]:
+    def recount(self, frame: Frame, counts: list[Count]) -> list[LogEvent]:
+        t = frame.t
         if (
             self._takes.untold
             and sum(len(counted.columns) for counted in counts)
@@ -110,7 +112,7 @@ class Following:
             self.arms.chairs.centre = centre_of([counted.line for counted in counts])
         told = self.ring.face_up
         self.ring, self._takes = Ring(t, counts, self.arms.chairs), Takes(self.arms)
-        before, self._built = self._built, self.ring.as_built(t)
+        before, self._built = self._built, as_built(frame, self.ring.counts)
         if replace(before, t=t) == self._built:
             self.ring.face_up = told
             return []

@@ -29,6 +29,10 @@ class Line:
         """How far along from the start, and how far aside."""
         return (place - self.start) / self.along
 
+    def distance(self, place: complex) -> float:
+        local = self.local(place)
+        return abs(local - min(max(local.real, 0), self.length))
+
 
 def _longest_run(glance: Glance, places: Places, weights: Places) -> Line:
     """The longest stretch of `places` that is unbroken but for small gaps and arms."""

@@ -69,7 +69,8 @@ class OpenTiles:
         places, self._is_dealt = glance.open_tiles, is_dealt
         if is_dealt and not self._is_in_play:
             places = look_closer(frame, places[:12], self._pitch, lambda close: close.open_tiles)
-        gone = self.tiles.see(frame, glance, places)
+        turned = [wall.place(stack) for wall in ring.walls for stack in wall.standing if stack.face_up_looks]
+        gone = self.tiles.see(frame, glance, turned + places)
         self._lifted = [s for s in self._lifted + gone if s.is_told and s.is_real and frame.t - s.last_s < 30]
         events = self._in_walls(frame.t, ring)
         laid: list[list[Spot]] = [[], [], [], []]

@@ -4,10 +4,10 @@ import numpy as np
 
 from wallwatch_engine.names import SIDES
 from wallwatch_models.runtime import Picture
+from wallwatch_vision.counting import Count, count
 from wallwatch_vision.frame import Frame, Grid
 from wallwatch_vision.glance import Glance, Window
 from wallwatch_vision.lines import Line, wall_lines
-from wallwatch_vision.survey import Count, count
 from wallwatch_vision.view import StackView, WallView
 
 _SIDES_PX = (128, 192, 288, 416)
@@ -43,8 +43,7 @@ def find_walls(image: Picture) -> list[WallView]:
 
 
 def _clarity(counted: Count) -> float:
-    """How plainly the stacks stand apart."""
-    return float(counted.sighting.reading.middle[np.rint(counted.columns).astype(int)].mean())
+    return float(np.mean(counted.seams))
 
 
 def _worth(counted: Count) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from wallwatch_engine.events import Discard, Expose, LogEvent, Meld, Take
+from wallwatch_engine.events import Discard, Expose, LogEvent, Meld, Return, Take
 from wallwatch_engine.names import SEATS, stack_of
 
 _DEALT = 53
@@ -43,6 +43,9 @@ class Replacing:
                     self._drawn[event.by] += len(event.tiles)
                     self._held.append(event)
                 return is_dealt
+            case Return():
+                self._taken -= len(event.tiles)
+                self._drawn[event.by] -= len(event.tiles) * (self._taken >= _DEALT)
             case Expose() | Meld():
                 self._shown[event.by] += 1
             case Discard():

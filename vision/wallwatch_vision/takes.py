@@ -3,6 +3,7 @@
 import math
 from collections import Counter, deque
 from dataclasses import dataclass
+from typing import Any
 
 from wallwatch_engine.events import Return, Take
 from wallwatch_engine.names import SEATS
@@ -68,8 +69,9 @@ class Takes:
         self._held: Counter[Visit] = Counter()
         """The latest visits, and how many tiles have been told of each."""
         self._handfuls: list[_Handful] = []
+        self.has_told = False
         self.told = 0
-        """How many tiles have been told as taken."""
+        """How many tiles have been told as taken, and not as put back."""
         self.unseen_s: deque[float] = deque(maxlen=50)
         """When sight of the table was regained, lately."""
 
@@ -139,9 +141,13 @@ class Takes:
             tiles = sorted(handful.tiles, key=lambda tile: (-tile[0].move.wall, tile[0].move.number))
             slots = tuple(f"{SEATS[change.move.wall]}{change.move.number}{level}" for change, level in tiles)
             by, *others = self._takers(handful, receiver)
-            unlikely = tuple({"by": seat} for seat in others)
+            unlikely: tuple[dict[str, Any], ...] = tuple({"by": seat} for seat in others)
+            if not (self.told or move.is_return) and len(slots) % 2:
+                # The first take shows the break, whoever makes it.
+                unlikely += ({"by": None, "tiles": ()},)
             events.append((Return if move.is_return else Take)(handful.t, by, slots, unlikely=unlikely))
-            self.told += 0 if move.is_return else len(slots)
+            self.has_told = True
+            self.told += -len(slots) if move.is_return else len(slots)
             for change, level in tiles:
                 change.levels.remove(level)
             self._held.update([handful.visit] * len(tiles) if handful.visit else [])

@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from wallwatch_engine import reseat
-from wallwatch_engine.events import Blind, Deal, Discard, End, Event, LogEvent, Reseat, Take, Throw
+from wallwatch_engine.events import Blind, Deal, Discard, End, Event, LogEvent, Reseat, Return, Take, Throw
 from wallwatch_engine.names import SEATS, SIDES, seat_after, selected_seat
 
 _BLOCK_TILES = 48
@@ -66,6 +66,8 @@ class Telling:
         if isinstance(event, Throw):
             self._throws.append(event)
             return None if self._is_east_known else event.by
+        if isinstance(event, Return):
+            self._taken -= len(event.tiles)
         if not isinstance(event, Take):
             return None
         before, self._taken = self._taken, self._taken + len(event.tiles)

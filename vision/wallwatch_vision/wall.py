@@ -12,12 +12,13 @@ import numpy as np
 from wallwatch_models.runtime import Picture
 from wallwatch_models.upper import upper_chances
 from wallwatch_vision import sliding
+from wallwatch_vision.counting import Count
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
 from wallwatch_vision.sighting import WIDE, Sighting
 from wallwatch_vision.sliding import wall_beside
 from wallwatch_vision.stack import Stack, Step
-from wallwatch_vision.survey import Count
+from wallwatch_vision.survey import USUAL_STACKS
 from wallwatch_vision.tracking import Hand
 
 HOLD_S = 0.4
@@ -45,7 +46,7 @@ class Move(NamedTuple):
     is_mid_wall: bool = False
     """With whole stacks for some way on both sides, where no deal takes from."""
     is_doubtful: bool = False
-    """The stack may only have slid."""
+    """The stack may only have slid, or its wall was miscounted."""
 
 
 @dataclass
@@ -63,11 +64,13 @@ class Wall:
         self.chair = chair
         self.strip = counted.strip
         self._sighting, self._whole = counted.sighting, counted.sighting.picture
-        self.odd_heights = counted.odd_heights
+        self._is_counted = counted.is_countable and (len(counted.columns) == USUAL_STACKS or counted.is_plain)
         self.stacks = [
             Stack(number, column, aside, 2, t, ["L", "U"], t)
             for number, (column, aside) in enumerate(zip(counted.columns, counted.asides, strict=True), 1)
         ]
+        for stack in self.stacks:
+            stack.face_up_looks = int(counted.sighting.reading.face_up[round(stack.column)] > 0.5)
         self.built = len(self.stacks)
         self._built_steps = np.diff(counted.columns)
         self._last: Picture | None = None
@@ -318,7 +321,7 @@ class Wall:
             step.until,
             is_return,
             self._is_mid_wall(stack),
-            self.moved_s > step.since,
+            self.moved_s > step.since or not self._is_counted,
         )
         stack.accept(step)
         if not stack.height:

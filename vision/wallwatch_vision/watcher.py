@@ -10,13 +10,14 @@ from wallwatch_engine.events import Blind, Clear, Deal, End, Event
 from wallwatch_models import scene
 from wallwatch_models.runtime import Picture
 from wallwatch_vision.chairs import TABLE_PITCHES
+from wallwatch_vision.counting import Count
 from wallwatch_vision.following import Following
 from wallwatch_vision.frame import Frame, Grid
 from wallwatch_vision.framing import Framing
 from wallwatch_vision.glance import Glance, Window
 from wallwatch_vision.lines import are_alike, square_of, wall_lines
 from wallwatch_vision.steadying import Steadier
-from wallwatch_vision.survey import Count, Survey
+from wallwatch_vision.survey import Survey
 from wallwatch_vision.telling import Telling
 from wallwatch_vision.unfollowed import Unfollowed
 from wallwatch_vision.view import View
@@ -176,7 +177,7 @@ class Watcher:
         counts = self._survey.see(frame, glance, square) if square else None
         if counts and not following.is_dealing:
             self._survey = Survey()
-            self._telling.add(*following.recount(t, counts))
+            self._telling.add(*following.recount(frame, counts))
         elif counts and _could_be_whole(counts, glance):
             self._end(t)
             self._begin(frame, glance, counts)

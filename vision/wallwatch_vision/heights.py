@@ -1,0 +1,45 @@
+"""Finds the stacks of newly built walls that are not two high."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wallwatch_models.upper import upper_chances
+from wallwatch_vision.counting import Count
+from wallwatch_vision.frame import Frame
+
+_LOW, _SURELY_LOW, _NO_UPPER = 0.93, 0.985, 0.06
+_HIGH, _SURELY_HIGH = 0.45, 0.95
+"""Chances of a height along the wall, and of an upper tile from close by."""
+
+
+class Odd(NamedTuple):
+    number: int
+    height: int
+    is_sure: bool
+
+
+def odd_heights(frame: Frame, counted: Count) -> list[Odd]:
+    odd = []
+    for index, column in enumerate(counted.columns):
+        _, one, _, three = counted.sighting.heights[:, round(column)].tolist()
+        if one > _LOW and _upper_chance(frame, counted, index) < _NO_UPPER:
+            odd.append(Odd(index + 1, 1, one > _SURELY_LOW))
+        elif three > _HIGH:
+            odd.append(Odd(index + 1, 3, three > _SURELY_HIGH))
+    return odd
+
+
+def _upper_chance(frame: Frame, counted: Count, index: int) -> float:
+    """By comparing the stack with the two nearest."""
+    nearest = np.abs(np.array(counted.columns) - counted.columns[index]).argsort()[:3].tolist()
+    level = float(np.mean([counted.asides[n] for n in nearest[1:]]))
+    chances = []
+    # A stack that only juts out looks low against its neighbours' line, but not against its own.
+    for asides in ([level] * 3, [counted.asides[n] for n in nearest]):
+        own, *others = (
+            counted.strip.close_up(frame, counted.columns[n], aside)
+            for n, aside in zip(nearest, asides, strict=True)
+        )
+        chances += upper_chances([own, own], others).tolist()
+    return float(max(chances))
