@@ -34,6 +34,11 @@ def test_many_weak_looks_are_not_a_sure_one():
     assert not watched(HAND, *[(0, 0.65, 0.35)] * 50).step.is_sure
 
 
+def test_a_faint_doubt_about_the_upper_tile_is_not_proved_by_the_whole_stack_going_later():
+    stack = watched(HAND, *[(0, 0.75, 0.25)] * 5, HAND, GONE, GONE, GONE)
+    assert stack.step == (0, 0.8, 0, True)
+
+
 def test_a_glimpse_between_two_hands_parts_the_two_tiles():
     stack = watched(HAND, LOW, LOW, HAND, GONE, GONE, GONE)
     assert stack.step == (0, 0.2, 1, True)

@@ -39,13 +39,13 @@ class Arms:
         self._tracker = Tracker(chairs)
         self._past: deque[tuple[float, float, list[Hand]]] = deque()
         self._covers: deque[tuple[float, Cover]] = deque()
-        self._found: list[Found] = []
+        self.found: list[Found] = []
         self._t = -math.inf
 
     def see(self, t: float, glance: Glance) -> None:
         if not self._covers or glance.cover is not self._covers[-1][1]:
-            self._found = find_hands(glance, self.chairs.pitch)
-        self.follow(t, self._found)
+            self.found = find_hands(glance, self.chairs.pitch)
+        self.follow(t, self.found)
         self._covers.append((t, glance.cover))
         while t - self._covers[0][0] > _COVER_MEMORY_S:
             self._covers.popleft()

@@ -11,15 +11,14 @@ from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Arms
 from wallwatch_vision.building import as_built
 from wallwatch_vision.counting import Count
+from wallwatch_vision.dealing import Dealing
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
 from wallwatch_vision.lines import centre_of
 from wallwatch_vision.open_tiles import OpenTiles
-from wallwatch_vision.replacing import Replacing
 from wallwatch_vision.ring import Ring, chairs_around
-from wallwatch_vision.takes import Takes
+from wallwatch_vision.standing import HOLD_S
 from wallwatch_vision.throws import Throws
-from wallwatch_vision.wall import HOLD_S
 
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
@@ -27,9 +26,6 @@ if TYPE_CHECKING:
 _BLOCK = 4
 _NEARLY_DEALT = 44
 _LONE_TAKE_S = 4.0
-_AT_WORK_S = 0.12
-_PASSING = 60.0
-"""A hand that moves this many tile widths a second touches nothing."""
 
 
 class Following:
@@ -40,23 +36,20 @@ class Following:
         self.ring = Ring(frame.t, counts, self.arms.chairs)
         self.throws = Throws(self.arms, frame)
         self.open_tiles = OpenTiles(self.arms, frame, enrolment)
-        self._takes = Takes(self.arms)
+        self.dealing = Dealing(self.arms, self.ring, self._may_have_shown)
         self._built = as_built(frame, self.ring.counts)
         self._gap: tuple[int, int] | None = None
-        self._replacing = Replacing(
-            lambda chair, since: self.open_tiles.may_have_shown(chair, self.ring, since)
-        )
         self.was_blind = False
         self.is_in_ruins = False
 
     @property
     def is_dealing(self) -> bool:
-        return self._takes.has_told
+        return self.dealing.takes.has_told
 
     @property
     def is_well_dealt(self) -> bool:
         """So many tiles have left that four whole walls can only be new ones."""
-        return self._takes.told >= 3 * _BLOCK
+        return self.dealing.takes.told >= 3 * _BLOCK
 
     @property
     def has_begun(self) -> bool:
@@ -72,7 +65,7 @@ class Following:
         was_handled = any(stack.handled_s > counted_s for wall in walls for stack in wall.stacks)
         may_be_mended = self._is_odd and was_handled and (not self.has_begun or is_disturbed)
         return (
-            bool(self._takes.untold)
+            bool(self.dealing.takes.untold)
             or may_be_mended
             or (is_disturbed and not (self.has_begun or self.was_blind))
         )
@@ -85,7 +78,7 @@ class Following:
     def lose_sight(self, t: float) -> None:
         """Anyone may have touched anything, up to `t`."""
         self.was_blind = True
-        self._takes.unseen_s.append(t)
+        self.dealing.takes.unseen_s.append(t)
         for wall in self.ring.walls:
             wall.handle(wall.stacks, t)
 
@@ -94,13 +87,13 @@ class Following:
         is_throwing = not self.is_dealing and (
             bool(self.throws.dice.news()) or any(self.ring.encloses(hand.fingers) for hand in self.arms.hands)
         )
-        is_carrying = any(t - move.until < 1 for move in self._takes.untold)
+        is_carrying = any(t - move.until < 1 for move in self.dealing.takes.untold)
         return is_throwing or is_carrying or any(wall.is_busy(t) for wall in self.ring.walls)
 
     def recount(self, frame: Frame, counts: list[Count]) -> list[LogEvent]:
         t = frame.t
         if (
-            self._takes.untold
+            self.dealing.takes.untold
             and sum(len(counted.columns) for counted in counts)
             < sum(wall.built for wall in self.ring.walls) - 1
         ):
@@ -111,13 +104,16 @@ class Following:
         if not self.has_begun:
             self.arms.chairs.centre = centre_of([counted.line for counted in counts])
         told = self.ring.face_up
-        self.ring, self._takes = Ring(t, counts, self.arms.chairs), Takes(self.arms)
-        before, self._built = self._built, as_built(frame, self.ring.counts)
-        if replace(before, t=t) == self._built:
+        self.ring = Ring(t, counts, self.arms.chairs)
+        self.dealing = Dealing(self.arms, self.ring, self._may_have_shown)
+        before, built = replace(self._built, t=t), as_built(frame, self.ring.counts)
+        if (before.stacks, before.heights, before.square) != (built.stacks, built.heights, built.square):
+            self.throws.count, self._gap = 0, None
+        self._built = built
+        if before == built:
             self.ring.face_up = told
             return []
-        self.throws.count, self._gap = 0, None
-        return [self._built]
+        return [built]
 
     def opening(self) -> list[LogEvent]:
         return [self._built]
@@ -125,37 +121,33 @@ class Following:
     def see(self, frame: Frame, glance: Glance) -> list[LogEvent]:
         t, events = frame.t, list[LogEvent]()
         self.arms.see(t, glance)
-        walls, hands = self.ring.walls, [hand for hand in self.arms.hands if hand.speed < _PASSING]
+        walls = self.ring.walls
         for wall in walls:
-            wall.see(frame, glance, hands, (walls[wall.chair - 1], walls[wall.chair - 3]))
-            for move in wall.moves(t):
-                self._takes.add(move)
+            wall.see(frame, glance, self.arms.hands, (walls[wall.chair - 1], walls[wall.chair - 3]))
+        self.dealing.gather(t)
         if not self.is_dealing and not self._takes_begin(t):
             events += self.throws.see(frame, glance, self.ring) + self._break(t)
-        events += self.open_tiles.see(frame, glance, self.ring, self._takes.told >= _NEARLY_DEALT)
+        events += self.open_tiles.see(frame, glance, self.ring, self.dealing.takes.told >= _NEARLY_DEALT)
         self.is_in_ruins = self._shows_ruins(glance)
-        if not self.is_in_ruins:
-            events += self._tell_takes(t)
-        return self._replacing.pass_on(events, t)
+        if self.is_in_ruins or not (self.is_dealing or self._takes_begin(t)):
+            return self.dealing.replacing.pass_on(events, t)
+        return self.dealing.tell(t, events)
 
     def finish(self, t: float) -> list[LogEvent]:
         """What is sure already, with no more frames to wait for."""
-        for wall in self.ring.walls:
-            for move in wall.moves(t + HOLD_S):
-                self._takes.add(move)
-        return self._replacing.pass_on(self._tell_takes(t), math.inf)
+        self.dealing.gather(t + HOLD_S)
+        told = self.dealing.tell(t, []) if self.is_dealing or self._takes_begin(t) else []
+        return told + self.held_back()
 
     def held_back(self) -> list[LogEvent]:
-        return self._replacing.pass_on((), math.inf)
+        return self.dealing.replacing.pass_on((), math.inf)
 
-    def _tell_takes(self, t: float) -> list[LogEvent]:
-        if not self.is_dealing and not self._takes_begin(t):
-            return []
-        return list(self._takes.tell(t, self.ring))
+    def _may_have_shown(self, chair: int, since: float) -> bool:
+        return self.open_tiles.may_have_shown(chair, self.ring, since)
 
     def _takes_begin(self, t: float) -> bool:
         """Whether the tiles that have left were dealt, rather than moved to mend a wall."""
-        moves = self._takes.untold
+        moves = self.dealing.takes.untold
         gone = sum(len(move.levels) * (-1 if move.is_return else 1) for move in moves)
         if not (self.throws.count or self.was_blind):
             return gone >= 3 * _BLOCK
@@ -170,7 +162,7 @@ class Following:
             not (self.throws.count or self.was_blind)
             or len(gaps) != 1
             or gaps[0] == self._gap
-            or self._takes.untold
+            or self.dealing.takes.untold
         ):
             return []
         chair, after = gaps[0]
@@ -201,24 +193,7 @@ class Following:
         ]
         return sum(count >= 3 for count in vanishing) >= 3 or sum(vanishing) > 16
 
-    def unsure_since(self, now: float) -> float:
-        """From when a tile may have left unseen: a hand was at an end of the wall, which is still hidden."""
-        times = [math.inf]
-        for wall in self.ring.walls:
-            times += [
-                stack.step.until for stack in wall.standing if stack.step and stack.height > stack.step.height
-            ]
-            for stack in wall.unseen_ends():
-                visits = self.arms.visits(wall.place(stack), stack.seen_s, now)
-                times += [visit.t for visit in visits if visit.dwell > _AT_WORK_S]
-        return min(times)
-
     def waiting_since(self, now: float) -> float:
         """Nothing earlier than this is still to be told."""
-        waits = [
-            self.open_tiles.waiting_since(),
-            self._takes.waiting_since(now),
-            self._replacing.waiting_since(),
-        ]
-        waits += [wall.waiting_since() for wall in self.ring.walls]
-        return min(*waits, math.inf if self.is_dealing else self.throws.waiting_since(now))
+        throws_s = math.inf if self.is_dealing else self.throws.waiting_since(now)
+        return min(self.open_tiles.waiting_since(), self.dealing.waiting_since(now), throws_s)

@@ -25,6 +25,7 @@ _DISCARD_RADIUS = 8.5
 """In tile widths."""
 _SURELY_ORDINARY, _SURELY_BONUS = 0.08, 0.5
 """Bounds on the chance of a bonus tile. Between them the face counts as unread."""
+_LEGIBLE, _BEYOND_DOUBT = 0.6, 0.93
 _MELD_S = 2.0
 """An ordinary tile laid by a hand may be the first of several."""
 _MOVED_S, _TAKEN_BACK_S = 4.0, 6.0
@@ -47,7 +48,13 @@ def face_of(tile: Spot) -> str | None:
     chances, bonus = tile.chances[:-1], bonus_chance(tile)
     if bonus > _SURELY_BONUS:
         return FACES[chances.argmax()] if chances.max() > 0.8 * chances.sum() else "bonus"
-    return FACES[chances.argmax()] if bonus < _SURELY_ORDINARY else None
+    return FACES[chances.argmax()] if bonus < _SURELY_ORDINARY and chances.max() > _LEGIBLE else None
+
+
+def read_expose(t: float, seat: str, tile: Spot) -> Expose:
+    face, bonus = face_of(tile), bonus_chance(tile)
+    is_plain = (bonus if bonus > _SURELY_BONUS else tile.chances[:-1].max()) > _BEYOND_DOUBT
+    return Expose(t, seat, face, unlikely=() if is_plain or not face else ({"face": None},))
 
 
 class OpenTiles:
@@ -198,7 +205,7 @@ class OpenTiles:
             # In play, a lone ordinary tile is the first of a meld far more often than a mistaken bonus tile.
             self._melded += tiles
             return [Meld(t, seat, None)]
-        return [Expose(self._laid_s(tile), seat, face_of(tile)) for tile in tiles]
+        return [read_expose(self._laid_s(tile), seat, tile) for tile in tiles]
 
     def waiting_since(self) -> float:
         return min(map(self._laid_s, self.tiles.news() if self._is_dealt else ()), default=math.inf)

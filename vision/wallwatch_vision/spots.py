@@ -25,6 +25,8 @@ class Spot:
     first_s: float
     last_s: float
     readings: list[Floats] = field(default_factory=list)
+    chances: Floats = field(default_factory=lambda: np.ones(1, np.float32))
+    """Of all the readings together."""
     missed_s: float = 0.0
     is_told: bool = False
     before: "Spot | None" = None
@@ -36,19 +38,18 @@ class Spot:
     _is_there: bool = False
 
     @property
-    def chances(self) -> Floats:
-        """From the latest readings: the first ones may be of a die that still spins."""
-        return np.asarray(np.mean(self.readings[-_READINGS:], axis=0), np.float32)
-
-    @property
     def is_read(self) -> bool:
         if len(self.readings) < _READINGS or self._read_s - self.first_s < _STILL_S:
             return False
         return self._is_plain or len(self.readings) >= _MOST_READINGS
 
-    def note(self, chances: Floats) -> None:
+    def note(self, chances: Floats, rolls: bool) -> None:
+        """A die's first readings may be of a face that rolled away. A tile's clearest ones count most."""
         self.has_spun |= len(self.readings) == 1 and bool((self.readings[0] * chances).sum() < 0.3)
         self.readings.append(chances)
+        readings = np.array(self.readings[-_READINGS:] if rolls else self.readings)
+        weights = np.ones(len(readings)) if rolls else readings.max(axis=1) ** 2
+        self.chances = np.asarray(weights @ readings / weights.sum(), np.float32)
         self._read_s = self.last_s
         self._is_plain = bool(self.chances.max() > 0.85)
         self._is_there = bool(self.chances[-1] < 0.5)
@@ -147,7 +148,7 @@ class Spots:
         for spot, chances in zip(fresh, self._read(frame, [spot.place for spot in fresh]), strict=True):
             if chances[-1] > _PLAINLY_THERE and self._is_touched(spot, glance):
                 continue
-            spot.note(chances)
+            spot.note(chances, self._rolls)
             if spot.is_read:
                 spot.is_told, spot.before = self._is_old(spot, frame), None
 

@@ -61,16 +61,24 @@ class Stack:
     """A close picture from when it was two high."""
     looks: list[Look] = field(default_factory=list)
     """Since `seen_s`, if any of them disagrees with `height`."""
+    latest: Look | None = None
 
     _step: Step | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return self.height == 2 and not self.step
 
     def was_touched(self, t: float) -> bool:
         """Lately, or since the last look."""
         return self.touched_s > min(self.looked_s, t - _REACH_S)
 
     def observe(self, t: float, chances: Sequence[float], weight: float) -> None:
-        evidence = [weight * math.log(chance + _FLOOR) for chance in chances]
-        self.looks.append(Look(t, tuple(evidence), self.was_touched(t)))
+        self.weigh(t, tuple(weight * math.log(chance + _FLOOR) for chance in chances))
+
+    def weigh(self, t: float, evidence: tuple[float, ...]) -> None:
+        self.latest = Look(t, evidence, self.was_touched(t))
+        self.looks.append(self.latest)
         self.looked_s = t
         if len(self.looks) > _MOST_LOOKS:
             del self.looks[_MOST_LOOKS // 2]

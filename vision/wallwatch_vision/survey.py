@@ -51,12 +51,14 @@ class Survey:
         return counts if len(counts) == 4 and self._is_settled(counts) else None
 
     def _is_settled(self, counts: list[Count]) -> bool:
-        looks = [len(tally) for tally in self._tallies]
-        if any(round(counted.agreement * n) < _AGREEING for counted, n in zip(counts, looks, strict=True)):
-            return False
+        votes = [
+            round(each.agreement * len(tally)) for each, tally in zip(counts, self._tallies, strict=True)
+        ]
         lengths = [len(counted.columns) for counted in counts]
+        if len(set(lengths)) == 1:
+            return min(votes) > 1 and sum(votes) >= 4 * _AGREEING
         is_all_seen = sum(lengths) == 4 * USUAL_STACKS or all(counted.is_seen(0.6) for counted in counts)
-        return len(set(lengths)) == 1 or (min(looks) == _LOOKS and is_all_seen)
+        return min(votes) >= _AGREEING and min(map(len, self._tallies)) == _LOOKS and is_all_seen
 
 
 def _likeliest(tally: _Tally) -> Count:

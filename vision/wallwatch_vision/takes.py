@@ -10,7 +10,7 @@ from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Arms, Visit
 from wallwatch_vision.crediting import Loss, credit
 from wallwatch_vision.ring import Ring
-from wallwatch_vision.wall import PATIENCE_S, Move
+from wallwatch_vision.standing import PATIENCE_S, Move
 
 _SAME_VISIT_S = 0.75
 _LEAST_DWELL, _LEAST_SHARE = 0.015, 0.15
@@ -63,8 +63,8 @@ class _Handful:
 
 
 class Takes:
-    def __init__(self, arms: Arms) -> None:
-        self._arms = arms
+    def __init__(self, arms: Arms, ring: Ring) -> None:
+        self._arms, self._ring = arms, ring
         self._changes: list[_Change] = []
         self._held: Counter[Visit] = Counter()
         """The latest visits, and how many tiles have been told of each."""
@@ -117,7 +117,7 @@ class Takes:
         return visit
 
     def _share_out(self) -> None:
-        pitch = self._arms.chairs.pitch
+        pitch = self._ring.pitch
         losses = [Loss(len(each.levels), each.dwells, each.move.place / pitch) for each in self._changes]
         shares = credit(losses, self._held)
         handfuls: dict[object, _Handful] = {}
@@ -128,14 +128,14 @@ class Takes:
                 handfuls.setdefault(key, _Handful(visit, [])).tiles.append((change, level))
         self._handfuls = sorted(handfuls.values(), key=lambda handful: handful.t)
 
-    def tell(self, now: float, ring: Ring) -> list[Take | Return]:
+    def tell(self, now: float) -> list[Take | Return]:
         """The takes that nothing more can be added to."""
         events = []
         while handful := self._next(now):
-            if not self._is_complete(handful, now, ring):
+            if not self._is_complete(handful, now):
                 break
             visit, move = handful.visit, handful.moves[0]
-            receiver = visit and self._arms.receiver(visit, move.place, ring.is_beyond)
+            receiver = visit and self._arms.receiver(visit, move.place, self._ring.is_beyond)
             if visit and receiver is None and now - handful.t <= _CARRYING_S and not move.is_return:
                 break
             tiles = sorted(handful.tiles, key=lambda tile: (-tile[0].move.wall, tile[0].move.number))
@@ -184,18 +184,18 @@ class Takes:
             0 < tiles < 4 and 0 < handful.t - visit.t < _SAME_ROUND_S for visit, tiles in self._held.items()
         )
 
-    def _is_complete(self, handful: _Handful, now: float, ring: Ring) -> bool:
+    def _is_complete(self, handful: _Handful, now: float) -> bool:
         """Whether all that this hand, and any rival for its tiles, may have taken has been seen."""
         if now - max(move.until for move in handful.moves) > PATIENCE_S + 0.3:
             return True
         latest = max([handful.t, *(visit.t for change, _ in handful.tiles for visit in change.dwells)])
-        for wall in ring.walls:
+        for wall in self._ring.walls:
             for stack in wall.standing:
                 if stack.step:
                     if stack.step.since < latest:
                         return False
                 elif stack.seen_s < latest and any(
-                    abs(wall.place(stack) - move.place) < 2.6 * ring.pitch for move in handful.moves
+                    abs(wall.place(stack) - move.place) < 2.6 * self._ring.pitch for move in handful.moves
                 ):
                     return False
         return handful.visit is not None

@@ -5,6 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from wallwatch_engine.events import LogEvent, Throw, Void
 from wallwatch_engine.names import SEATS
 from wallwatch_models.pips import read_pips
@@ -20,21 +22,35 @@ from wallwatch_vision.spots import Spot, Spots
 DIE_WIDTH = 0.6
 """In tile widths."""
 _ON_A_WALL, _AT_A_WALL = 0.75, 1.25
-_PLAUSIBLE, _POSSIBLE = 0.12, 0.025
+_PLAUSIBLE, _SURE = 0.12, 0.97
 _FAINT = 0.2
 _LONE_DIE_S = 1.5
+_NO_THROW = {"by": None, "dice": None}
+
+Values = Sequence[int | None]
 
 
-def values_of(die: Spot, least: float = _PLAUSIBLE) -> list[int]:
-    """The likeliest first."""
+def values_of(die: Spot) -> list[int]:
+    """The plausible readings, the likeliest first."""
     chances = die.chances[:-1] / die.chances[:-1].sum()
-    return [int(face) + 1 for face in chances.argsort()[::-1] if chances[face] > least]
+    return [int(face) + 1 for face in chances.argsort()[::-1] if chances[face] > _PLAUSIBLE]
 
 
-def _readings(dice: list[Spot], chairs: list[int], least: float) -> list[dict[str, Any]]:
-    values: list[Sequence[int | None]] = [values_of(die, least) for die in dice]
-    values = [each if 0 < len(each) < 3 else [None] for each in (*values, [None])[:2]]
-    return [{"by": SEATS[chair], "dice": pair} for chair in chairs for pair in itertools.product(*values)]
+def read_throw(t: float, dice: list[Spot], throwers: list[tuple[int, float]]) -> Throw:
+    """`throwers` are the chairs whose hands were near, each with its share of the likeliest one's stay."""
+    plausible: list[Values] = [values if 0 < len(values) < 3 else [None] for values in map(values_of, dice)]
+    possible: list[Values] = [values_of(die) if die.chances.max() > _SURE else [None] for die in dice]
+    first, *rivals = _readings([chair for chair, share in throwers if share > 0.4], plausible)
+    unlikely = _readings([chair for chair, share in throwers if share > 0.1], possible)
+    if any(die.chances[-1] > _FAINT for die in dice):
+        unlikely = [_NO_THROW]
+    others = tuple(reading for reading in unlikely if reading != first and reading not in rivals)
+    return Throw(t, **first, alternatives=tuple(rivals), unlikely=others)
+
+
+def _readings(chairs: list[int], values: list[Values]) -> list[dict[str, Any]]:
+    pairs = list(itertools.product(*(*values, [None])[:2]))
+    return [{"by": SEATS[chair], "dice": pair} for chair in chairs for pair in pairs]
 
 
 class Throws:
@@ -112,7 +128,6 @@ class Throws:
         return inside or (rolled and apart and all(die.chances.max() > 0.8 for die in dice))
 
     def _throwers(self, dice: list[Spot], t: float) -> list[tuple[int, float]]:
-        """The chairs whose hands were near, each with its share of the likeliest one's stay."""
         middle = sum(die.place for die in dice) / len(dice)
         dwells = [0.0] * 4
         for visit in self._arms.visits(middle, t - 1.2, t, 3.5):
@@ -125,26 +140,22 @@ class Throws:
         if not (throwers := self._throwers(dice, t)):
             return []
         thrower = throwers[0][0]
-        readings = _readings(dice, [chair for chair, share in throwers if share > 0.4], _PLAUSIBLE)
-        unlikely = _readings(dice, [chair for chair, share in throwers if share > 0.1], _POSSIBLE)
+        throw = read_throw(t, dice, throwers)
         is_again = self._doubtful_by == thrower and not self._second_is_own
         self.count += not is_again
-        pips = readings[0]["dice"]
+        pips = throw.dice or (None,)
         is_spoilt = None in pips or any(ring.is_near_a_stack(die.place, _ON_A_WALL) for die in dice)
         is_doubtful = (
             is_spoilt
             or any(len(values_of(die)) > 1 for die in dice)
             or any(ring.is_near_a_stack(die.place, _AT_A_WALL) for die in dice)
         )
-        # It may not count, or be no throw at all, and the one that counts may then be missed.
-        is_faint = any(die.chances[-1] > _FAINT for die in dice)
-        if is_spoilt or is_faint or (self.count > 2 and self._has_doubted):
-            unlikely = [{"by": None, "dice": None}]
+        # It may not count, and the one that counts may then be missed.
+        if is_spoilt or (self.count > 2 and self._has_doubted):
+            throw = replace(throw, unlikely=(_NO_THROW,))
         self._thrown, self._doubtful_by = dice, thrower if is_doubtful else None
-        self._has_doubted |= is_doubtful or is_faint
-        self._second_is_own = self.count == 1 and not is_spoilt and sum(pips) in (5, 9)
-        rivals = tuple(reading for reading in unlikely if reading not in readings)
-        throw = Throw(t, **readings[0], alternatives=tuple(readings[1:]), unlikely=rivals)
+        self._has_doubted |= is_doubtful or _NO_THROW in throw.unlikely
+        self._second_is_own = self.count == 1 and not is_spoilt and sum(filter(None, pips)) in (5, 9)
         return [Void(t), throw] if is_again else [throw]
 
     def waiting_since(self, now: float) -> float:

@@ -1,10 +1,7 @@
-"""Follows one wall from the moment it was counted: where its stacks are, and which tiles have left."""
+"""Reads one wall from the moment it was counted: when to look, where its stacks are, and how high."""
 
 import itertools
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,108 +14,57 @@ from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
 from wallwatch_vision.sighting import WIDE, Sighting
 from wallwatch_vision.sliding import wall_beside
-from wallwatch_vision.stack import Stack, Step
+from wallwatch_vision.stack import Stack
+from wallwatch_vision.standing import HOLD_S, PATIENCE_S, RETURN_S, Standing
 from wallwatch_vision.survey import USUAL_STACKS
 from wallwatch_vision.tracking import Hand
 
-HOLD_S = 0.4
-"""A change must last this long: a block that is lifted and put straight back is no take."""
-PATIENCE_S = 1.5
-"""How long to wait for a sight of what would confirm a change."""
 _REST_S, _IDLE_S = 1.0, 2.5
-_RETURN_S = 4.0
 _GAP = 0.33 * WIDE
 _SLID = 2
-_WITHIN_REACH, _WITHIN_GRASP, _GRASPING = 3.5, 2.5, 25.0
 _NUDGED = 0.17
 
 
-class Move(NamedTuple):
-    """Tiles of one stack, gone or come back between two looks."""
-
-    wall: int
-    number: int
-    levels: tuple[str, ...]
-    place: complex
-    since: float
-    until: float
-    is_return: bool = False
-    is_mid_wall: bool = False
-    """With whole stacks for some way on both sides, where no deal takes from."""
-    is_doubtful: bool = False
-    """The stack may only have slid, or its wall was miscounted."""
-
-
-@dataclass
-class _Stray:
-    """A stack where none should be."""
-
-    column: float
-    height: int
-    since: float
-    looks: int = 1
-
-
-class Wall:
+class Wall(Standing):
     def __init__(self, chair: int, counted: Count, t: float) -> None:
-        self.chair = chair
-        self.strip = counted.strip
-        self._sighting, self._whole = counted.sighting, counted.sighting.picture
-        self._is_counted = counted.is_countable and (len(counted.columns) == USUAL_STACKS or counted.is_plain)
-        self.stacks = [
+        stacks = [
             Stack(number, column, aside, 2, t, ["L", "U"], t)
             for number, (column, aside) in enumerate(zip(counted.columns, counted.asides, strict=True), 1)
         ]
-        for stack in self.stacks:
+        for stack in stacks:
             stack.face_up_looks = int(counted.sighting.reading.face_up[round(stack.column)] > 0.5)
-        self.built = len(self.stacks)
+        super().__init__(chair, stacks, t)
+        self.is_counted = counted.is_countable and (self.built == USUAL_STACKS or counted.is_plain)
+        self.strip = counted.strip
+        self._sighting, self._whole = counted.sighting, counted.sighting.picture
         self._built_steps = np.diff(counted.columns)
         self._last: Picture | None = None
-        self._read_s = self._changed_s = self._handled_s = t
-        self._sliding: dict[Stack, int] = {}
-        self._strays: list[_Stray] = []
+        self._changed_s = t
         self._column_seen_s = np.full(len(counted.sighting.seen), t)
-        self.moved_s = -math.inf
-
-    @property
-    def standing(self) -> list[Stack]:
-        return [stack for stack in self.stacks if stack.height]
 
     def is_busy(self, t: float) -> bool:
         return t - self._changed_s < HOLD_S or self.is_unsettled
 
     @property
     def is_unsettled(self) -> bool:
-        strays = [stray for stray in self._strays if self._read_s - stray.since < PATIENCE_S]
-        steps = [stack.step for stack in self.stacks if stack.step and self._read_s - stack.step.until < 3]
-        return bool(steps or strays or (self._sliding and self._read_s - self._changed_s < HOLD_S))
+        strays = [stray for stray in self._strays if self.read_s - stray.since < PATIENCE_S]
+        steps = [stack.step for stack in self.stacks if stack.step and self.read_s - stack.step.until < 3]
+        return bool(steps or strays or (self._sliding and self.read_s - self._changed_s < HOLD_S))
 
     def place(self, stack: Stack) -> complex:
         return self.strip.place(stack.column, stack.aside)
 
-    def is_hidden(self, stack: Stack) -> bool:
-        return stack.looked_s < self._read_s
-
-    def handle(self, stacks: list[Stack], t: float) -> None:
-        for stack in stacks:
-            stack.touched_s = stack.handled_s = t
-            if stack.height or t - stack.seen_s < 3 * _RETURN_S:
-                self._handled_s = t
+    def was_seen(self, column: float, since: float) -> bool:
+        return bool(self._column_seen_s[min(max(round(column), 0), len(self._column_seen_s) - 1)] >= since)
 
     def see(self, frame: Frame, glance: Glance, hands: list[Hand], neighbours: Sequence["Wall"]) -> None:
         t = frame.t
-        for hand in hands:
-            column, aside = self.strip.local(hand.fingers)
-            for stack in self.stacks if abs(aside) < _WITHIN_REACH else ():
-                off = abs(complex((column - stack.column) / WIDE, aside))
-                self.handle([stack] if off < _WITHIN_REACH else [], t)
-                if off < _WITHIN_GRASP and hand.speed < _GRASPING:
-                    stack.grasped_s = t
+        self.feel(hands, self.strip.pitch, t)
         person = glance.sample(
             glance.reading.person, np.array([self.place(stack) for stack in self.standing], np.complex128)
         )
         covered = [stack for stack, share in zip(self.standing, person, strict=True) if share > 0.5]
-        self.handle([stack for stack in self._ends() if stack in covered], t)
+        self.handle([stack for stack in self.ends() if stack in covered], t)
         if not self._is_worth_a_look(frame, covered):
             return
         sighting = self._look(frame, glance, neighbours)
@@ -126,7 +72,7 @@ class Wall:
         if (asides := self._pushed_aside(glance, found)) and self._follow_sideways(frame, glance, asides):
             sighting = self._look(frame, glance, neighbours)
             found = sliding.shifts(sighting, self.standing)
-        self._sighting, self._read_s = sighting, t
+        self._sighting, self.read_s = sighting, t
         self._column_seen_s[sighting.seen > 0.7] = t
         self._follow_along(sighting, found, t)
         self._observe(frame, sighting)
@@ -135,7 +81,7 @@ class Wall:
     def _look(self, frame: Frame, glance: Glance, neighbours: Sequence["Wall"]) -> Sighting:
         """Where the next wall crosses the strip, what stands there is not this wall's."""
         columns = [
-            stack.column for stack in self.stacks if stack.height or frame.t - stack.seen_s < _RETURN_S
+            stack.column for stack in self.stacks if stack.height or frame.t - stack.seen_s < RETURN_S
         ] or [0]
         sighting = self.strip.look(
             frame, glance, self._whole, (min(columns) - 3.5 * WIDE, max(columns) + 3.5 * WIDE)
@@ -156,9 +102,9 @@ class Wall:
     def _is_worth_a_look(self, frame: Frame, covered: list[Stack]) -> bool:
         """Only if a hand has been near and the strip has changed, or it has not been read for a while."""
         t, standing = frame.t, self.standing
-        is_due = self.is_unsettled or (t - self._read_s > _IDLE_S and bool(standing))
+        is_due = self.is_unsettled or (t - self.read_s > _IDLE_S and bool(standing))
         was_hidden = any(self.is_hidden(stack) and t - stack.handled_s < _IDLE_S for stack in standing)
-        if is_due or was_hidden or t - self._handled_s < HOLD_S:
+        if is_due or was_hidden or t - self.handled_s < HOLD_S:
             small = self.strip.thumbnail(frame)
             if self._last is None or cv2.norm(small, self._last, cv2.NORM_INF) > 6 + cv2.mean(small)[1] / 10:
                 self._changed_s, is_due = t, True
@@ -278,124 +224,18 @@ class Wall:
             for stack, shift in zip(self.standing, found, strict=True)
             if shift is not None
         ]
-        earlier = self._strays
-        self._strays = [
-            stray
-            for stray in earlier
-            if sighting.seen[round(stray.column)] <= 0.8 and t - stray.since < PATIENCE_S
-        ]
         unexplained = (sighting.heights[0] < 0.15) & (sighting.seen > 0.8) & (sighting.reading.face_up < 0.5)
         for column in explained:
             unexplained[max(0, round(column - 0.7 * WIDE)) : max(0, round(column + 0.7 * WIDE) + 1)] = False
         for peak in sighting.stacks if unexplained.any() else ():
-            chances = sighting.heights[:, round(peak)]
             if unexplained[round(peak)]:
-                stray = next((s for s in earlier if abs(s.column - peak) < 2), _Stray(peak, 1, t, 0))
-                self._strays = [other for other in self._strays if other is not stray]
-                self._strays.append(_Stray(peak, 1 if chances[1] > 0.5 else 2, stray.since, stray.looks + 1))
-
-    def moves(self, t: float) -> list[Move]:
-        """The changes that have become sure."""
-        moves = []
-        for stray in list(self._strays):
-            if stray.looks >= 3 and t - stray.since >= HOLD_S:
-                moves += self._explain(stray, t)
-        for stack in self.standing:
-            while (step := stack.step) and self._is_confirmed(stack, step, t):
-                moves.append(self._accept(stack, step))
-        return [move for move in moves if move.levels]
-
-    def _accept(self, stack: Stack, step: Step) -> Move:
-        if step.height < stack.height:
-            levels = [stack.levels.pop() for _ in range(min(stack.height - step.height, len(stack.levels)))]
-        else:
-            levels = [level for level in "LU" if level not in stack.levels][: step.height - stack.height]
-            stack.levels += levels
-        place, is_return = self.place(stack), step.height > stack.height
-        move = Move(
-            self.chair,
-            stack.number,
-            tuple(levels),
-            place,
-            step.since,
-            step.until,
-            is_return,
-            self._is_mid_wall(stack),
-            self.moved_s > step.since or not self._is_counted,
-        )
-        stack.accept(step)
-        if not stack.height:
-            stack.forget(step.until)
-        return move
-
-    def _is_mid_wall(self, stack: Stack) -> bool:
-        """With three whole stacks on each side."""
-        near = [
-            other for other in self.stacks if other is not stack and abs(other.number - stack.number) <= 3
+                self.note_stray(peak, 1 if sighting.heights[1, round(peak)] > 0.5 else 2, t)
+        self._strays = [
+            stray
+            for stray in self._strays
+            if stray.seen_s == t
+            or (sighting.seen[round(stray.column)] <= 0.8 and t - stray.since < PATIENCE_S)
         ]
-        return min(stack.number, self.built + 1 - stack.number) > 3 and all(
-            other.height == 2 and not other.step for other in near
-        )
-
-    def _is_confirmed(self, stack: Stack, step: Step, t: float) -> bool:
-        if not step.is_sure or t - step.until < HOLD_S:
-            return False
-        if t - step.until > PATIENCE_S and (stack not in self._sliding or len(self._sliding) < 3):
-            return True
-        if stack in self._sliding:
-            return False
-        if step.height == 0:
-            # Stacks that slid away would show beyond an end of the wall.
-            ends = [self.standing[0].column - WIDE, self.standing[-1].column + WIDE]
-            return all(
-                self._seen_since(end, step.until) for end in ends if abs(end - stack.column) > 4.5 * WIDE
-            )
-        # An upper tile may only have been set down beside its stack.
-        return all(abs(stray.column - stack.column) > 2 * WIDE for stray in self._strays)
-
-    def _seen_since(self, column: float, t: float) -> bool:
-        return bool(self._column_seen_s[min(max(round(column), 0), len(self._column_seen_s) - 1)] >= t)
-
-    def _explain(self, stray: _Stray, t: float) -> list[Move]:
-        """A stray is an upper tile set down beside its stack, or tiles put back."""
-        for stack in self.standing if stray.height == 1 else ():
-            step = stack.step
-            if step and (stack.height, step.height) == (2, 1) and abs(stack.column - stray.column) < 2 * WIDE:
-                stack.accept(step)
-                self.stacks.append(Stack(stack.number, stray.column, stack.aside, 1, t, stack.levels, t))
-                self.stacks.sort(key=lambda each: each.column)
-                self._strays.remove(stray)
-                return []
-        gone = [
-            stack for stack in self.stacks if not stack.levels and self._fits_between(stack, stray.column)
-        ]
-        gone.sort(key=lambda each: abs(each.column - stray.column))
-        if not gone or abs(gone[0].column - stray.column) > WIDE:
-            return []
-        stack = gone[0]
-        self._strays.remove(stray)
-        stack.column, stack.looked_s = stray.column, t
-        return [
-            self._accept(
-                stack, Step(max(stack.seen_s, stray.since - PATIENCE_S), stray.since, stray.height, True)
-            )
-        ]
-
-    def _fits_between(self, gone: Stack, column: float) -> bool:
-        return all((other.number < gone.number) == (other.column < column) for other in self.standing)
-
-    def waiting_since(self) -> float:
-        """The earliest time at which a change that is not yet sure may have happened."""
-        steps = filter(None, (stack.step for stack in self.standing))
-        return min((step.since for step in steps), default=math.inf)
-
-    def _ends(self) -> list[Stack]:
-        """The stacks next to those that have gone."""
-        pairs = itertools.pairwise(self.stacks)
-        return [a if a.height else b for a, b in pairs if bool(a.height) != bool(b.height)]
-
-    def unseen_ends(self) -> list[Stack]:
-        return [stack for stack in self._ends() if self.is_hidden(stack)]
 
     def gaps(self) -> list[int]:
         """The stacks after which the whole wall has been opened since it was counted."""

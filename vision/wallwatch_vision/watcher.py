@@ -43,7 +43,7 @@ class Watcher:
     def __init__(self, east: str | None = None, enrolment: "Enrolment | None" = None) -> None:
         self._enrolment = enrolment
         self._telling = Telling(east)
-        self._following: Following | None = None
+        self.following: Following | None = None
         self._unfollowed = Unfollowed()
         self._survey, self._framing = Survey(), Framing()
         self._camera, self._steadier = Grid(), Steadier()
@@ -62,17 +62,17 @@ class Watcher:
 
     @property
     def view(self) -> View:
-        if self._following is None:
+        if self.following is None:
             return View(blind=self._is_blind, out_of_view=self._framing.out_of_view)
-        return view_of(self._following, self._camera, self._is_blind, self._telling.east)
+        return view_of(self.following, self._camera, self._is_blind, self._telling.east)
 
     def wants(self, t: float) -> bool:
-        is_busy = self._following is not None and self._following.is_busy(self._t)
+        is_busy = self.following is not None and self.following.is_busy(self._t)
         return t - self._t >= (_FRAME_S if is_busy else _CALM_FRAME_S)
 
     def see(self, t: float, image: Picture) -> list[Event]:
-        if self._following and t - self._t > _DROPPED_S and not self._is_blind:
-            self._following.lose_sight(t)
+        if self.following and t - self._t > _DROPPED_S and not self._is_blind:
+            self.following.lose_sight(t)
             self._telling.add(Blind(self._t, t))
         self._t = t
         self._fit(image.shape[:2])
@@ -80,19 +80,19 @@ class Watcher:
         self._note_blindness(t, _is_blank(image))
         if self._is_blind:
             self._standing_s = t
-        elif self._following and self._window:
-            self._follow(frame, self._following, self._window)
+        elif self.following and self._window:
+            self._follow(frame, self.following, self._window)
         else:
             self._search(frame)
-        if self._following is None:
+        if self.following is None:
             return self._telling.tell(t)
-        unsure_s = self._following.unsure_since(t)
-        waiting_s = min(self._following.waiting_since(t), unsure_s, t)
+        unsure_s = self.following.dealing.unsure_since(t)
+        waiting_s = min(self.following.waiting_since(t), unsure_s, t)
         return self._telling.tell(max(waiting_s, t - LONGEST_WAIT_S), unsure_s)
 
     def finish(self) -> list[Event]:
-        if self._following:
-            self._telling.add(*self._following.finish(self._t))
+        if self.following:
+            self._telling.add(*self.following.finish(self._t))
         return self._telling.tell(max(0.0, self._t))
 
     def _fit(self, shape: tuple[int, ...]) -> None:
@@ -109,8 +109,8 @@ class Watcher:
         if is_blind != self._is_blind:
             self._is_blind = is_blind
             self._telling.add(Blind(t, None) if is_blind else Clear(t))
-        if is_blind and self._following:
-            self._following.lose_sight(t)
+        if is_blind and self.following:
+            self.following.lose_sight(t)
 
     def _search(self, frame: Frame) -> None:
         rows, columns = frame.image.shape[:2]
@@ -132,12 +132,12 @@ class Watcher:
 
     def _begin(self, frame: Frame, glance: Glance, counts: list[Count]) -> None:
         t = self._standing_s = frame.t
-        self._following = Following(frame, counts, glance, self._enrolment)
+        self.following = Following(frame, counts, glance, self._enrolment)
         self._telling.add(
-            *self._unfollowed.close(t), Deal(t), *self._unfollowed.shuffle(t), *self._following.opening()
+            *self._unfollowed.close(t), Deal(t), *self._unfollowed.shuffle(t), *self.following.opening()
         )
         self._unfollowed, self._survey, self._framing = Unfollowed(), Survey(), Framing()
-        self._aim(frame, self._following, scene.PITCH)
+        self._aim(frame, self.following, scene.PITCH)
 
     def _aim(self, frame: Frame, following: Following, pitch_px: float) -> None:
         """Frames the table so that a tile is `pitch_px` wide."""
@@ -152,9 +152,9 @@ class Watcher:
         self._steadier, self._glanced = Steadier(), None
 
     def _end(self, t: float) -> None:
-        if self._following:
-            self._telling.add(*self._following.held_back(), End(t))
-        self._following, self._searches, self._survey = None, 0, Survey()
+        if self.following:
+            self._telling.add(*self.following.held_back(), End(t))
+        self.following, self._searches, self._survey = None, 0, Survey()
 
     def _follow(self, frame: Frame, following: Following, window: Window) -> None:
         t, glance = frame.t, self._glance(frame, window)

@@ -36,6 +36,8 @@ class Acting:
         self.findings: list[dict[str, Any]] = []
         self.ring: list[list[tuple[str, int]]] = []
         """Each stack's slots and pieces, the upper first, clockwise from East's right."""
+        self.built: list[list[tuple[str, int]]] = []
+        """The ring before it was broken."""
         self.held: list[list[int]] = [[], [], [], []]
         self.dice = [stage.add(Lie(0, self._corner(1) + 22 * n, n, pips=1 + n)) for n in range(2)]
         stage.fixed = [
@@ -93,6 +95,7 @@ class Acting:
                         for level, lie in zip("UL", lies, strict=True)
                     ]
                 )
+        self.built = list(self.ring)
         odd, other = (self.ring[n] for n in self.rng.permutation(range(20, 50))[:2])
         if self.fault == "face-up-tile":
             self.stage.pieces[odd[0][1]] = [replace(self.stage.last(odd[0][1]), pose="up")]
@@ -238,16 +241,21 @@ class Acting:
         self.t = t + 3
 
     def _open_gap(self) -> None:
+        """Pushes the head or the tail along, whichever has room at its far end."""
         wall, chair = self.ring[0][0][0][0], self._chair(0)
-        stacks = [stack for stack in self.ring[:18] if stack[0][0][0] == wall]
         if self.ring[-1][0][0][0] != wall:
             return
-        first = self.stage.last(stacks[0][0][1])
-        by = cmath.rect(-0.55 * self.look.width, first.yaw)
-        self.stage.visit(chair, self.t, 0.5, first.at, to=first.at + by)
-        for _, piece in (slot for stack in stacks for slot in stack):
-            self.stage.slide(piece, self.t + 0.1, self.t + 0.5, by)
-        self.t += 1.7
+        others = [self.stage.last(stack[0][1]).at for stack in self.ring if stack[0][0][0] != wall]
+        for nearest, way in ((self.ring[:18], -1), (self.ring[:-19:-1], 1)):
+            stacks = [stack for stack in nearest if stack[0][0][0] == wall]
+            first, last = (self.stage.last(stacks[n][0][1]) for n in (0, -1))
+            by = cmath.rect(0.55 * way * self.look.width, first.yaw)
+            if layout.spaced([last.at + by], (self.look.width + self.look.length) / 2, others):
+                self.stage.visit(chair, self.t, 0.5, first.at, to=first.at + by)
+                for _, piece in (slot for stack in stacks for slot in stack):
+                    self.stage.slide(piece, self.t + 0.1, self.t + 0.5, by)
+                self.t += 1.7
+                return
 
     def _deal(self) -> None:
         if "gap" in self.habits:
