@@ -1,5 +1,6 @@
 """Who has been at a place, and where they carried what they lifted."""
 
+import cmath
 import itertools
 import math
 from collections import deque
@@ -12,11 +13,11 @@ from wallwatch_vision.hands import Found, find_hands
 from wallwatch_vision.tracking import Hand, Stay, Tracker, Weights
 
 MEMORY_S = 20.0
-_STOPPED = 8.0
+_STOPPED, _SLOW = 8.0, 20.0
 """In tile widths a second."""
 _OUT_OF_REACH = 5.5
 """Nobody passes tiles on that lay nearer than this many tile widths."""
-_HANDING_S = 0.25
+_HANDING_S = _GLIMPSE_S = 0.25
 _UNCOVERING_S, _COVER_MEMORY_S = 0.25, 5.0
 _POSSIBLE = -4.5
 """The log-likelihood down to which a hand may be another chair's."""
@@ -30,6 +31,12 @@ class Visit(NamedTuple):
     """Seconds spent at the place, counted less the farther off and the faster the hand was."""
     or_chairs: tuple[int, ...] = ()
     """Whose else the hand could be."""
+
+
+class Carried(NamedTuple):
+    chair: int
+    is_plain: bool
+    """The hand was followed all the way home, and paused nowhere."""
 
 
 class Arms:
@@ -88,34 +95,48 @@ class Arms:
             )
         return sorted(visits, key=lambda visit: visit.t)
 
-    def receiver(self, visit: Visit, place: complex, is_outside: Callable[[complex], bool]) -> int | None:
+    def carried(self, visit: Visit, place: complex, is_outside: Callable[[complex], bool]) -> Carried | None:
         """Who got what that visit lifted from `place`: known once the hand is home, or has stopped before
         another player or in another's hand."""
-        chairs, met = self.chairs, 0.0
-        then = [hand for _, hands in self._between(visit.t - 0.15, visit.t + 0.25) for hand in hands]
-        own = [
-            hand
-            for hand in then
-            if abs(hand.fingers - place) < 6 * chairs.pitch and hand.chair == visit.chair
-        ]
+        chairs, met, is_plain = self.chairs, 0.0, True
+        then = (hand for _, hands in self._between(visit.t - 0.15, visit.t + 0.25) for hand in hands)
+        own = [h for h in then if abs(h.fingers - place) < 6 * chairs.pitch and h.chair == visit.chair]
         if not own:
             return None
-        for hand in min(own, key=lambda each: abs(each.fingers - place)).onward():
+        first = min(own, key=lambda each: abs(each.fingers - place))
+        for before, hand in itertools.pairwise([first, *first.onward()]):
             at, way = hand.fingers, hand.fingers - chairs.centre
-            carried = abs(at - place) / chairs.pitch
-            if carried < 3 or hand.chair != visit.chair:
+            is_plain &= hand.t - before.t < _GLIMPSE_S
+            if abs(at - place) < 3 * chairs.pitch:
                 continue
-            front, has_stopped = chairs.toward(way), hand.speed < _STOPPED
-            if is_outside(at):
-                is_square_on = (way / abs(way) / chairs.way_to(front)).real > (0.82 if has_stopped else 0.93)
-                is_passed = is_square_on and hand.speed < 2.5 * _STOPPED and carried > _OUT_OF_REACH
-                if front == visit.chair or is_passed:
-                    return front
-            [(step, hands)] = self._between(hand.t, hand.t)
-            meeting = [h for h in hands if _meets(hand, h, chairs.pitch) and not is_outside(h.fingers)]
-            met = met + step if meeting and carried > _OUT_OF_REACH else 0
-            if met > _HANDING_S:
-                return meeting[0].chair
+            is_far = abs(at - place) > _OUT_OF_REACH * chairs.pitch
+            if hand.chair != visit.chair:
+                is_plain = False
+            elif is_outside(at):
+                front = chairs.toward(way)
+                squareness = math.cos(cmath.phase(way / chairs.way_to(front)))
+                is_arriving = (
+                    min(squareness, math.cos(cmath.phase(hand.velocity / chairs.way_to(front)))) > 0.9
+                )
+                if front == visit.chair and (is_arriving or hand.speed < _SLOW):
+                    return Carried(front, is_plain and squareness > 0.8)
+                if is_far and hand.speed < _SLOW and squareness > (0.82 if hand.speed < _STOPPED else 0.93):
+                    return Carried(front, False)
+            elif is_far and (other := self._met_by(hand, is_outside)):
+                met += hand.t - before.t
+                if met > _HANDING_S:
+                    return Carried(other.chair, False)
+            is_plain &= hand.speed > (_SLOW if is_far else _STOPPED)
+        return None
+
+    def _met_by(self, hand: Hand, is_outside: Callable[[complex], bool]) -> Hand | None:
+        for _, hands in self._between(hand.t, hand.t) if hand.speed < _STOPPED else ():
+            for other in hands:
+                is_near = (
+                    other.speed < _STOPPED and abs(other.fingers - hand.fingers) < 2.5 * self.chairs.pitch
+                )
+                if is_near and other.chair != hand.chair and not is_outside(other.fingers):
+                    return other
         return None
 
     def lost_near(self, place: complex, since: float, until: float) -> set[int]:
@@ -123,7 +144,7 @@ class Arms:
         pitch, chairs = self.chairs.pitch, set()
         for _, hands in self._between(since - 0.2, until - 0.15):
             for hand in hands:
-                if hand.speed > 2.5 * _STOPPED and (hand.after is None or hand.after.t - hand.t > 0.25):
+                if hand.speed > _SLOW and (hand.after is None or hand.after.t - hand.t > _GLIMPSE_S):
                     ahead = (place - hand.fingers) / pitch / hand.velocity
                     if abs(ahead - min(max(ahead.real, 0), 0.2)) * hand.speed < 4:
                         chairs.add(hand.chair)
@@ -137,8 +158,3 @@ class Arms:
                 break
             since = min(since, moment)
         return since
-
-
-def _meets(hand: Hand, other: Hand, pitch: float) -> bool:
-    is_still = max(hand.speed, other.speed) < _STOPPED
-    return is_still and abs(other.fingers - hand.fingers) < 2.5 * pitch and other.chair != hand.chair

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable
 
-from wallwatch_engine.events import LogEvent
+from msgspec.structs import replace
+
+from wallwatch_engine.events import Discard, LogEvent
 from wallwatch_vision.arms import Arms
 from wallwatch_vision.replacing import Replacing
 from wallwatch_vision.ring import Ring
@@ -32,19 +34,24 @@ class Dealing:
 
     def tell(self, t: float, shown: list[LogEvent]) -> list[LogEvent]:
         """The takes that are complete, with the tiles newly `shown`."""
-        return self.replacing.pass_on([*shown, *self.takes.tell(t)], t)
+        takes = self.takes.tell(t)
+        return self.replacing.pass_on([*map(self._doubted, shown), *takes], t)
+
+    def _doubted(self, event: LogEvent) -> LogEvent:
+        """East's discard closes the count of every hand, and a tile that was missed would then be a fault."""
+        is_first = isinstance(event, Discard) and not self.replacing.is_in_play
+        if is_first and (self.takes.untold or self.takes.doubting.may_have_missed(event.t)):
+            return replace(event, unlikely=({"by": None},))
+        return event
 
     def unsure_since(self, now: float) -> float:
         """From when a tile may have left unseen: a hand was at an end of the wall, which is still hidden."""
-        times = [math.inf]
-        for wall in self._ring.walls:
-            times += [
-                stack.step.until for stack in wall.standing if stack.step and stack.height > stack.step.height
-            ]
-            for stack in wall.unseen_ends():
-                visits = self._arms.visits(wall.place(stack), stack.seen_s, now)
-                times += [visit.t for visit in visits if visit.dwell > _AT_WORK_S]
-        return min(times)
+        stacks = (stack for wall in self._ring.walls for stack in wall.stacks)
+        times = [stack.step.until for stack in stacks if stack.step and stack.height > stack.step.height]
+        for wall, stack in self._ring.ends():
+            visits = self._arms.visits(wall.place(stack), stack.seen_s, now) if wall.is_hidden(stack) else ()
+            times += [visit.t for visit in visits if visit.dwell > _AT_WORK_S]
+        return min(times, default=math.inf)
 
     def waiting_since(self, now: float) -> float:
         walls = (wall.waiting_since() for wall in self._ring.walls)

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,11 +18,11 @@ class Line:
     def middle(self) -> complex:
         return (self.start + self.end) / 2
 
-    @property
+    @cached_property
     def length(self) -> float:
         return abs(self.end - self.start)
 
-    @property
+    @cached_property
     def along(self) -> complex:
         return (self.end - self.start) / self.length
 
@@ -30,8 +31,10 @@ class Line:
         return (place - self.start) / self.along
 
     def distance(self, place: complex) -> float:
-        local = self.local(place)
-        return abs(local - min(max(local.real, 0), self.length))
+        local = (place - self.start) / self.along
+        return abs(
+            local if local.real < 0 else local - self.length if local.real > self.length else local.imag
+        )
 
 
 def _longest_run(glance: Glance, places: Places, weights: Places) -> Line:

@@ -20,7 +20,7 @@ class Replacing:
         self._may_have_shown = may_have_shown
         self._taken = 0
         self._first_slot: str | None = None
-        self._is_in_play = False
+        self.is_in_play = False
         self._shown: Counter[str | None] = Counter()
         self._drawn: Counter[str | None] = Counter()
         self._held: list[Take] = []
@@ -29,9 +29,9 @@ class Replacing:
         passed = [event for event in events if not self._holds(event)]
         for take in list(self._held):
             is_owed = self._drawn[take.by] > self._shown[take.by]
-            if now - take.t > _UNDER_AN_ARM_S or not (is_owed or self._is_in_play):
+            if now - take.t > _UNDER_AN_ARM_S or not (is_owed or self.is_in_play):
                 self._held.remove(take)
-                passed += self._unexplained(take) if is_owed and not self._is_in_play else [take]
+                passed += self._unexplained(take) if is_owed and not self.is_in_play else [take]
         return passed
 
     def _holds(self, event: LogEvent) -> bool:
@@ -49,7 +49,7 @@ class Replacing:
             case Expose() | Meld():
                 self._shown[event.by] += 1
             case Discard():
-                self._is_in_play = True
+                self.is_in_play = True
         return False
 
     def _unexplained(self, take: Take) -> list[LogEvent]:

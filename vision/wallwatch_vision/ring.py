@@ -3,12 +3,15 @@
 Until East is known, seats are named as if the bottom chair were East; `Telling` renames them.
 """
 
+import itertools
+
 import numpy as np
 
 from wallwatch_vision.chairs import Chairs
 from wallwatch_vision.counting import Count
 from wallwatch_vision.glance import Glance
 from wallwatch_vision.lines import centre_of
+from wallwatch_vision.stack import Stack
 from wallwatch_vision.wall import Wall
 
 
@@ -26,6 +29,12 @@ class Ring:
         )
         self.counts = counts[turns:] + counts[:turns]
         self.walls = [Wall(chair, counted, t) for chair, counted in enumerate(self.counts)]
+
+    def ends(self) -> list[tuple[Wall, Stack]]:
+        """The stacks next to those that have gone, round corners too."""
+        order = [(wall, stack) for wall in self.walls[::-1] for stack in wall.stacks]
+        pairs = itertools.pairwise([*order, order[0]])
+        return [a if a[1].height else b for a, b in pairs if bool(a[1].height) != bool(b[1].height)]
 
     def encloses(self, place: complex, margin: float = 0) -> bool:
         """Whether the place is at least `margin` tile widths inside where the walls were built."""

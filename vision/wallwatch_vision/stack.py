@@ -82,10 +82,14 @@ class Stack:
         self.looked_s = t
         if len(self.looks) > _MOST_LOOKS:
             del self.looks[_MOST_LOOKS // 2]
-        agreeing = all(_margin(look, self.height) > 1 for look in self.looks[-3:])
-        self._step = None if agreeing and len(self.looks) == 1 else self._first_step()
-        is_idle = not any(look.touched or look.evidence[0] > -1 for look in self.looks[-12:])
-        if self._step is None and (agreeing or is_idle):
+        if len(self.looks) == 1 and _margin(self.latest, self.height) > 1:
+            self.forget(t)
+            return
+        self._step = self._first_step()
+        if self._step is None and (
+            all(_margin(look, self.height) > 1 for look in self.looks[-3:])
+            or not any(look.touched or look.evidence[0] > -1 for look in self.looks[-12:])
+        ):
             self.forget(t)
 
     def move(self, column: float, aside: float) -> None:
@@ -149,4 +153,4 @@ class Stack:
 
 
 def _margin(look: Look, height: int) -> float:
-    return look.evidence[height] - max(look.evidence[other] for other in HEIGHTS if other != height)
+    return look.evidence[height] - max(look.evidence[height - 1], look.evidence[height - 2])

@@ -183,6 +183,3 @@ class Standing(ABC):
         """The stacks next to those that have gone."""
         pairs = itertools.pairwise(self.stacks)
         return [a if a.height else b for a, b in pairs if bool(a.height) != bool(b.height)]
-
-    def unseen_ends(self) -> list[Stack]:
-        return [stack for stack in self.ends() if self.is_hidden(stack)]

@@ -22,35 +22,33 @@ from wallwatch_vision.spots import Spot, Spots
 DIE_WIDTH = 0.6
 """In tile widths."""
 _ON_A_WALL, _AT_A_WALL = 0.75, 1.25
-_PLAUSIBLE, _SURE = 0.12, 0.97
+_PLAUSIBLE, _POSSIBLE = 0.2, 0.01
+"""On real photographs, the true value of a misread die has never been given less than the second."""
 _FAINT = 0.2
 _LONE_DIE_S = 1.5
 _NO_THROW = {"by": None, "dice": None}
 
-Values = Sequence[int | None]
 
-
-def values_of(die: Spot) -> list[int]:
-    """The plausible readings, the likeliest first."""
+def values_of(die: Spot, least: float = _PLAUSIBLE) -> list[int]:
+    """The likeliest first."""
     chances = die.chances[:-1] / die.chances[:-1].sum()
-    return [int(face) + 1 for face in chances.argsort()[::-1] if chances[face] > _PLAUSIBLE]
+    return [int(face) + 1 for face in chances.argsort()[::-1] if chances[face] > least]
 
 
 def read_throw(t: float, dice: list[Spot], throwers: list[tuple[int, float]]) -> Throw:
     """`throwers` are the chairs whose hands were near, each with its share of the likeliest one's stay."""
-    plausible: list[Values] = [values if 0 < len(values) < 3 else [None] for values in map(values_of, dice)]
-    possible: list[Values] = [values_of(die) if die.chances.max() > _SURE else [None] for die in dice]
-    first, *rivals = _readings([chair for chair, share in throwers if share > 0.4], plausible)
-    unlikely = _readings([chair for chair, share in throwers if share > 0.1], possible)
+    first, *rivals = _readings(dice, [chair for chair, share in throwers if share > 0.4], _PLAUSIBLE)
+    unlikely = _readings(dice, [chair for chair, share in throwers if share > 0.1], _POSSIBLE)
     if any(die.chances[-1] > _FAINT for die in dice):
         unlikely = [_NO_THROW]
     others = tuple(reading for reading in unlikely if reading != first and reading not in rivals)
     return Throw(t, **first, alternatives=tuple(rivals), unlikely=others)
 
 
-def _readings(chairs: list[int], values: list[Values]) -> list[dict[str, Any]]:
-    pairs = list(itertools.product(*(*values, [None])[:2]))
-    return [{"by": SEATS[chair], "dice": pair} for chair in chairs for pair in pairs]
+def _readings(dice: list[Spot], chairs: list[int], least: float) -> list[dict[str, Any]]:
+    values: list[Sequence[int | None]] = [values_of(die, least) for die in dice]
+    values = [each if 0 < len(each) < 3 else [None] for each in (*values, [None])[:2]]
+    return [{"by": SEATS[chair], "dice": pair} for chair in chairs for pair in itertools.product(*values)]
 
 
 class Throws:

@@ -1,0 +1,118 @@
+"""How else a take may have gone: the readings that are unlikely, but likelier than a mistake at the table.
+
+An upper tile's going is the hardest thing to see, and one hand can hide another.
+"""
+
+from collections import Counter, deque
+from typing import Any
+
+from wallwatch_engine.names import SEATS
+from wallwatch_vision.arms import Arms, Carried, Visit
+from wallwatch_vision.handfuls import Handful
+from wallwatch_vision.ring import Ring
+from wallwatch_vision.standing import Move
+
+Reading = dict[str, Any]
+
+_BLOCK, _IN_BLOCKS, _DEALT = 4, 48, 53
+_CLOSE_SHARE = 0.4
+_AT_WORK_S, _SAME_VISIT_S, _SAME_ROUND_S = 0.1, 0.75, 12.0
+
+
+class Doubting:
+    def __init__(self, arms: Arms, ring: Ring) -> None:
+        self._arms, self._ring = arms, ring
+        self._told: deque[Handful] = deque(maxlen=12)
+        self._has_wavered = False
+        """A lone tile came back, so either its going or its coming was likely misread."""
+
+    def of_take(
+        self, handful: Handful, carried: Carried | None, untold: list[Move], dealt: int
+    ) -> list[Reading]:
+        """`untold` are the other changes so far, and `dealt` is how many tiles were taken before."""
+        readings: list[Reading] = []
+        if visit := handful.visit:
+            rivals = _rivals(handful, visit)
+            chairs = dict.fromkeys([visit.chair, *visit.or_chairs, *(rival.chair for rival in rivals)])
+            readings += [{"by": SEATS[chair]} for chair in chairs]
+            is_plain = carried and carried.is_plain and max(rivals.values(), default=0) < _CLOSE_SHARE
+            if not is_plain or self._is_crowded(handful, visit, untold) or self._is_odd(handful, dealt):
+                readings.append({"by": None})
+            readings += self._with_another_upper(handful) if dealt == _IN_BLOCKS else []
+        if not dealt and len(handful.tiles) != _BLOCK:
+            # The first take shows the break, whoever makes it.
+            readings.append({"by": None, "tiles": ()})
+        return readings
+
+    def note(self, handful: Handful) -> None:
+        self._told.append(handful)
+        self._has_wavered |= handful.moves[0].is_return and len(handful.tiles) < _BLOCK
+
+    def may_have_missed(self, now: float) -> bool:
+        """Whether a tile may have left an end of the wall unseen since the blocks were dealt."""
+        since = max((each.t + _SAME_VISIT_S for each in self._told if len(each.tiles) > 2), default=0)
+        for wall, stack in self._ring.ends():
+            visits = self._arms.visits(place := wall.place(stack), since, now)
+            if any(visit.dwell > _AT_WORK_S and not self._taken_on(visit) for visit in visits):
+                return True
+            if self._arms.lost_near(place, max([since, *(each.t for each in self._told)]), now):
+                return True
+        return self._has_wavered
+
+    def _is_crowded(self, handful: Handful, visit: Visit, untold: list[Move]) -> bool:
+        until = max(move.until for move in handful.moves)
+        others = [*untold, *(move for told in self._told for move in told.moves if move.until > visit.t)]
+        return any(move.since < until for move in others) or any(
+            self._arms.lost_near(move.place, move.since, move.until) - {visit.chair} for move in handful.moves
+        )
+
+    def _is_odd(self, handful: Handful, dealt: int) -> bool:
+        """Whether a slide, or a tile that was missed or imagined, may have made this handful."""
+        if self._has_wavered or any(move.is_doubtful for move in handful.moves):
+            return True
+        stacks = Counter(move[:2] for move in handful.moves)
+        if dealt < _IN_BLOCKS or len(handful.tiles) > 2:
+            if 1 in stacks.values() or len(stacks) == 1:
+                return True
+            if len(handful.tiles) == _BLOCK:
+                return False
+        if len(stacks) < len(handful.tiles) == 2 and self._told and len(self._told[-1].tiles) == 1:
+            return True
+        too_little = ("", "U", "UL", "ULU") if dealt < _DEALT else ("",)
+        return any(self._was_left(handful, move, too_little) for move in handful.moves if "U" in move.levels)
+
+    def _was_left(self, handful: Handful, move: Move, too_little: tuple[str, ...]) -> bool:
+        """Whether an earlier hand stopped at this stack, and seemed to leave with only such levels."""
+        for visit in self._arms.visits(move.place, handful.t - _SAME_ROUND_S, handful.t - _SAME_VISIT_S / 2):
+            levels = "".join(slot[-1] for slot in self._taken_on(visit))
+            is_own = handful.visit and handful.visit.chair == visit.chair and handful.t - visit.t < 1
+            if visit.dwell > _AT_WORK_S and not is_own and levels in too_little:
+                return True
+        return False
+
+    def _taken_on(self, visit: Visit) -> list[str]:
+        return [
+            slot
+            for each in self._told
+            if abs(each.t - visit.t) < _SAME_VISIT_S and (not each.visit or each.visit.chair == visit.chair)
+            for slot in each.slots
+        ]
+
+    def _with_another_upper(self, handful: Handful) -> list[Reading]:
+        """The jump takes two upper tiles, and may seem to take one."""
+        whole = [
+            (wall, stack) for wall in self._ring.walls for stack in wall.stacks if len(stack.levels) == 2
+        ]
+        whole.sort(key=lambda each: abs(each[0].place(each[1]) - handful.moves[0].place))
+        uppers = [f"{SEATS[wall.chair]}{stack.number}U" for wall, stack in whole[:4]]
+        return [{"tiles": (*handful.slots, upper)} for upper in uppers if len(handful.tiles) == 1]
+
+
+def _rivals(handful: Handful, own: Visit) -> dict[Visit, float]:
+    """Other players' hands that were at these stacks, and how long, over how long this one was."""
+    rivals: dict[Visit, float] = {}
+    for change, _ in handful.tiles:
+        for visit, dwell in change.dwells.items():
+            if visit.chair != own.chair:
+                rivals[visit] = max(rivals.get(visit, 0), dwell / change.dwells[own])
+    return rivals
