@@ -43,13 +43,14 @@ class Count:
     def is_countable(self) -> bool:
         """Whether most looks agree, and the stacks fill the wall: one missed or doubled leaves odd steps."""
         steps = np.diff(self.columns)
-        usual = np.median(steps)
+        # In a slanted view the steps shrink along the wall.
+        usual = np.array([np.median(steps[max(0, n - 3) : n + 4]) for n in range(len(steps))])
         between = [
             self.sighting.filled[round(a) : round(b) + 1]
             for a, b in zip(self.columns, self.columns[1:], strict=False)
         ]
         filled = np.array([part.mean() for part in between]) * steps
-        return bool(self.agreement > 0.55 and steps.min() > 0.74 * usual and filled.max() < 1.4 * usual)
+        return bool(self.agreement > 0.55 and (steps / usual).min() > 0.74 and (filled / usual).max() < 1.4)
 
     @property
     def seams(self) -> list[float]:
@@ -82,5 +83,8 @@ def count(frame: Frame, glance: Glance, line: Line, pitch: float, least_seen: fl
         if not runs or column - runs[-1][-1] > 2.6 * WIDE:
             runs.append([])
         runs[-1].append(column)
-    counted = Count(strip, sighting, max(runs, key=len, default=[]))
+    columns = max(runs, key=len, default=[])
+    # The net guesses that a wall goes on under a hand.
+    seen = [n for n, column in enumerate(columns) if sighting.seen[round(column)] > 0.5]
+    counted = Count(strip, sighting, columns[seen[0] : seen[-1] + 1] if seen else [])
     return counted if len(counted.columns) > 1 and counted.is_seen(least_seen) else None

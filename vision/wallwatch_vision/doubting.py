@@ -38,7 +38,10 @@ class Doubting:
             is_plain = carried and carried.is_plain and max(rivals.values(), default=0) < _CLOSE_SHARE
             if not is_plain or self._is_crowded(handful, visit, untold) or self._is_odd(handful, dealt):
                 readings.append({"by": None})
-            readings += self._with_another_upper(handful) if dealt == _IN_BLOCKS else []
+            if len(handful.tiles) == 1 and dealt == _IN_BLOCKS:
+                readings += self._with_more(handful, "U", 4)
+            elif len(handful.tiles) == 2 and dealt < _IN_BLOCKS:
+                readings += self._with_more(handful, "UL", 2)
         if not dealt and len(handful.tiles) != _BLOCK:
             # The first take shows the break, whoever makes it.
             readings.append({"by": None, "tiles": ()})
@@ -72,7 +75,7 @@ class Doubting:
             return True
         stacks = Counter(move[:2] for move in handful.moves)
         if dealt < _IN_BLOCKS or len(handful.tiles) > 2:
-            if 1 in stacks.values() or len(stacks) == 1:
+            if 1 in stacks.values():
                 return True
             if len(handful.tiles) == _BLOCK:
                 return False
@@ -85,7 +88,7 @@ class Doubting:
         """Whether an earlier hand stopped at this stack, and seemed to leave with only such levels."""
         for visit in self._arms.visits(move.place, handful.t - _SAME_ROUND_S, handful.t - _SAME_VISIT_S / 2):
             levels = "".join(slot[-1] for slot in self._taken_on(visit))
-            is_own = handful.visit and handful.visit.chair == visit.chair and handful.t - visit.t < 1
+            is_own = handful.visit and handful.visit.chair == visit.chair
             if visit.dwell > _AT_WORK_S and not is_own and levels in too_little:
                 return True
         return False
@@ -98,14 +101,14 @@ class Doubting:
             for slot in each.slots
         ]
 
-    def _with_another_upper(self, handful: Handful) -> list[Reading]:
-        """The jump takes two upper tiles, and may seem to take one."""
+    def _with_more(self, handful: Handful, levels: str, tries: int) -> list[Reading]:
+        """Half a jump or half a block, made whole from each of the nearest stacks."""
         whole = [
             (wall, stack) for wall in self._ring.walls for stack in wall.stacks if len(stack.levels) == 2
         ]
         whole.sort(key=lambda each: abs(each[0].place(each[1]) - handful.moves[0].place))
-        uppers = [f"{SEATS[wall.chair]}{stack.number}U" for wall, stack in whole[:4]]
-        return [{"tiles": (*handful.slots, upper)} for upper in uppers if len(handful.tiles) == 1]
+        names = [f"{SEATS[wall.chair]}{stack.number}" for wall, stack in whole[:tries]]
+        return [{"tiles": (*handful.slots, *(name + level for level in levels))} for name in names]
 
 
 def _rivals(handful: Handful, own: Visit) -> dict[Visit, float]:

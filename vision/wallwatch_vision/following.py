@@ -121,8 +121,9 @@ class Following:
     def see(self, frame: Frame, glance: Glance) -> list[LogEvent]:
         t, events = frame.t, list[LogEvent]()
         self.arms.see(t, glance)
-        walls = self.ring.walls
+        walls, is_bare = self.ring.walls, self._looks_bare(glance)
         for wall in walls:
+            wall.handled_s = t if is_bare else wall.handled_s
             wall.see(frame, glance, self.arms.hands, (walls[wall.chair - 1], walls[wall.chair - 3]))
         self.dealing.gather(t)
         if not self.is_dealing and not self._takes_begin(t):
@@ -171,21 +172,19 @@ class Following:
         self._gap = gaps[0]
         return [Break(walls[chair].moved_s, SEATS[chair], after)]
 
+    def _looks_bare(self, glance: Glance) -> bool:
+        """Whether the glance misses most of the walls, which only a close look can confirm."""
+        stacks = [wall.place(stack) for wall in self.ring.walls for stack in wall.standing[::2]]
+        places = np.array(stacks, np.complex128)
+        in_view = places[glance.sample(glance.near_person, places, outside=1) < 0.3]
+        tiled = glance.sample(glance.reading.wall, in_view) + glance.sample(glance.reading.tiles, in_view)
+        return len(in_view) >= 8 and bool((tiled < 0.2).mean() > 0.6)
+
     def _shows_ruins(self, glance: Glance) -> bool:
         """Whether tiles are being shuffled, or stacks are vanishing all over."""
         loose = glance.places(glance.reading.tiles > 0.5)
         inside = abs(loose - self.ring.centre) < 6 * self.ring.pitch
         if inside.sum() * (glance.cell / self.ring.pitch) ** 2 > 12:
-            return True
-        places = np.array(
-            [wall.place(stack) for wall in self.ring.walls for stack in wall.standing], np.complex128
-        )
-        in_view = places[glance.sample(glance.near_person, places, outside=1) < 0.3]
-        reading = glance.reading
-        if (
-            len(in_view) >= 16
-            and (glance.sample(np.maximum(reading.wall, reading.tiles), in_view) < 0.2).mean() > 0.6
-        ):
             return True
         vanishing = [
             sum(bool(stack.looks and stack.looks[-1].evidence[0] > -0.5) for stack in wall.standing)

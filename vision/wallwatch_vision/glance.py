@@ -124,6 +124,12 @@ class Glance:
         return found
 
 
+def glance_closely(frame: Frame, centre: complex, widths: float, pitch: float) -> Glance:
+    reach = widths * pitch * (1 + 1j)
+    window = Window.around(centre - reach, centre + reach, pitch / _CLOSE_PITCH)
+    return Glance(window.cut(frame), window.grid)
+
+
 def look_closer(
     frame: Frame, places: list[complex], pitch: float, peaks: Callable[[Glance], list[complex]]
 ) -> list[complex]:
@@ -132,10 +138,7 @@ def look_closer(
     centres: list[complex] = []
     for place in places:
         if all(abs(place - centre) > 2.2 * pitch for centre in centres):
-            window = Window.around(
-                place - 4 * pitch * (1 + 1j), place + 4 * pitch * (1 + 1j), pitch / _CLOSE_PITCH
-            )
-            fresh = peaks(Glance(window.cut(frame), window.grid))
+            fresh = peaks(glance_closely(frame, place, 4, pitch))
             found += [
                 p
                 for p in fresh

@@ -9,7 +9,7 @@ from wallwatch_vision.counting import Count
 from wallwatch_vision.frame import Frame
 
 _LOW, _SURELY_LOW, _NO_UPPER = 0.93, 0.985, 0.06
-_HIGH, _SURELY_HIGH = 0.45, 0.95
+_HIGH, _SURELY_HIGH = 0.45, 0.99
 """Chances of a height along the wall, and of an upper tile from close by."""
 
 

@@ -8,6 +8,10 @@ import numpy as np
 
 from wallwatch_vision.glance import Glance, Places
 
+_MOST_LINES = 8
+_WIDEST_GAP = 5
+"""In cells."""
+
 
 @dataclass(frozen=True)
 class Line:
@@ -46,21 +50,22 @@ def _longest_run(glance: Glance, places: Places, weights: Places) -> Line:
     runs = [[offsets[0], offsets[0]]]
     for offset in offsets[1:]:
         gap = np.arange(runs[-1][1], offset, glance.cell)
-        if len(gap) > 4 and (glance.sample(glance.reading.person, middle + gap * along) < 0.5).sum() > 4:
+        is_wide = len(gap) > _WIDEST_GAP
+        if is_wide and (glance.sample(glance.reading.person, middle + gap * along) < 0.5).sum() > _WIDEST_GAP:
             runs.append([offset, offset])
         runs[-1][1] = offset
     start, end = max(runs, key=lambda run: run[1] - run[0])
     return Line(middle + (start - glance.cell / 2) * along, middle + (end + glance.cell / 2) * along)
 
 
-def wall_lines(glance: Glance, most: int = 8) -> list[Line]:
-    """The best supported first."""
+def wall_lines(glance: Glance, is_lenient: bool = False) -> list[Line]:
+    """The best supported first. A wall that stands near its owner can pass for their row of tiles."""
     reading = glance.reading
-    on_wall = reading.wall > 0.45
+    on_wall = reading.wall + reading.tiles > 0.25 if is_lenient else reading.wall > 0.45
     places, runs = glance.places(on_wall), (reading.run[0] + 1j * reading.run[1])[on_wall]
-    runs = runs / (abs(runs) + 1e-6) * reading.wall[on_wall]
+    runs = runs / (abs(runs) + 1e-6) * np.maximum(reading.wall[on_wall], 0.1)
     lines: list[Line] = []
-    while len(places) >= 8 and len(lines) < most:
+    while len(places) >= 8 and len(lines) < _MOST_LINES:
         seeds = slice(None, None, len(places) // 40 + 1)
         along = np.sqrt(runs[seeds] / abs(runs[seeds]))[:, None]
         aside = abs(((places - places[seeds, None]) / along).imag)

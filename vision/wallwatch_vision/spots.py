@@ -14,7 +14,7 @@ Read = Callable[[Frame, Sequence[complex]], Floats]
 """Gives a row of chances for each place. The last is the chance that nothing of the kind is there."""
 
 _READINGS, _MOST_READINGS = 3, 8
-_STILL_S, _GONE_S = 0.25, 0.5
+_STILL_S, _GONE_S, _STALLED_S = 0.25, 0.5, 0.6
 _MOST_READ_AT_ONCE = 8
 _PLAINLY_THERE = 0.1
 
@@ -42,6 +42,11 @@ class Spot:
         if len(self.readings) < _READINGS or self._read_s - self.first_s < _STILL_S:
             return False
         return self._is_plain or len(self.readings) >= _MOST_READINGS
+
+    @property
+    def is_being_read(self) -> bool:
+        """One that a resting hand keeps from being read must not hold up the news of others."""
+        return bool(self.readings) and not self.is_read and self.last_s - self._read_s < _STALLED_S
 
     def note(self, chances: Floats, rolls: bool) -> None:
         """A die's first readings may be of a face that rolled away. A tile's clearest ones count most."""
@@ -157,8 +162,4 @@ class Spots:
 
     def news(self) -> list[Spot]:
         """Those that are still to be told, or may turn out to be."""
-        return [
-            spot
-            for spot in self.lying
-            if not spot.is_told and (spot.is_real or (spot.readings and not spot.is_read))
-        ]
+        return [spot for spot in self.lying if not spot.is_told and (spot.is_real or spot.is_being_read)]

@@ -15,7 +15,7 @@ from wallwatch_vision.arms import Arms
 from wallwatch_vision.backdrop import Backdrop
 from wallwatch_vision.chairs import TABLE_PITCHES
 from wallwatch_vision.frame import Frame
-from wallwatch_vision.glance import Glance, look_closer
+from wallwatch_vision.glance import Glance, glance_closely, look_closer
 from wallwatch_vision.ring import Ring
 from wallwatch_vision.spots import Spot, Spots
 
@@ -24,6 +24,8 @@ DIE_WIDTH = 0.6
 _ON_A_WALL, _AT_A_WALL = 0.75, 1.25
 _PLAUSIBLE, _POSSIBLE = 0.2, 0.01
 """On real photographs, the true value of a misread die has never been given less than the second."""
+_RING_WIDTHS = 10.5
+"""How far from the centre a second die is searched for."""
 _FAINT = 0.2
 _LONE_DIE_S = 1.5
 _NO_THROW = {"by": None, "dice": None}
@@ -75,7 +77,11 @@ class Throws:
 
     def see(self, frame: Frame, glance: Glance, ring: Ring) -> list[LogEvent]:
         inside = [place for place in glance.dice[:6] if ring.encloses(place)]
-        places = look_closer(frame, inside, self._pitch, lambda close: close.dice)
+        if len(lone := self.dice.untold()) == 1 and ring.encloses(lone[0].place):
+            close = glance_closely(frame, ring.centre, _RING_WIDTHS, self._pitch)
+            places = [place for place in close.dice[:6] if ring.encloses(place)]
+        else:
+            places = look_closer(frame, inside, self._pitch, lambda close: close.dice)
         gone = self.dice.see(
             frame, glance, places + [place for place in glance.dice[:6] if place not in inside]
         )

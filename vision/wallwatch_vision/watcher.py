@@ -121,7 +121,7 @@ class Watcher:
         window = Window.around(complex(columns, rows) / 2 - reach, complex(columns, rows) / 2 + reach, step)
         glance = Glance(window.cut(frame), window.grid)
         lines = wall_lines(glance)
-        square = square_of(lines)
+        square = square_of(lines) or (square_of(wall_lines(glance, True)) if len(lines) > 2 else None)
         self._framing.see(lines, complex(columns, rows))
         if self._searches % 4 < 3:
             self._telling.add(*self._unfollowed.see(frame.t, glance, lines, step * 8.5))
