@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from wallwatch_models.runtime import Floats, Picture, run
@@ -12,5 +13,6 @@ SIZE = (40, 64)
 
 
 def upper_chances(pictures: Sequence[Picture], wholes: Sequence[Picture]) -> Floats:
-    [chances] = run("upper", np.concatenate([np.stack(pictures), np.stack(wholes)], axis=3))
+    pairs = [cv2.merge(pair) for pair in zip(pictures, wholes, strict=True)]
+    [chances] = run("upper", np.stack(pairs))
     return chances

@@ -1,6 +1,6 @@
 """Seats are given as if East sat at the bottom: S is the right-hand chair, W the top, N the left."""
 
-from wallwatch_engine.events import Blind, Deal, Discard, Reseat, Take, Throw
+from wallwatch_engine.events import Blind, Deal, Discard, Reseat, Take, Throw, Void
 from wallwatch_vision.telling import Telling
 
 BLOCK = ("E1U", "E1L", "E2U", "E2L")
@@ -25,6 +25,15 @@ def test_a_given_east_stands():
 def test_the_second_thrower_and_first_taker_together_outvote_the_first_thrower():
     telling, _ = told(Throw(1, "S", (1, 2)), Throw(2, "W", (3, 3)), Take(3, "E", BLOCK))
     assert telling.east == "bottom"
+
+
+def test_with_one_throw_seen_the_first_taker_is_east():
+    assert told(Throw(2, "W", (3, 3)), Take(3, "S", BLOCK))[0].east == "right"
+
+
+def test_a_void_throw_does_not_select_the_second_thrower():
+    throws = Throw(1, "S", (6, 6)), Void(2), Throw(2, "S", (1, 2)), Throw(3, "W", (3, 3))
+    assert told(*throws, Take(4, "E", BLOCK))[0].east == "bottom"
 
 
 def test_else_the_jump_decides():

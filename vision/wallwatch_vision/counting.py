@@ -29,7 +29,7 @@ class Count:
 
     @cached_property
     def line(self) -> Line:
-        slope, offset = np.polyfit(self.columns, self.asides, 1)
+        slope, offset = np.polyfit(self.columns, self.asides, 1).tolist()
         first, last = self.columns[0] - WIDE / 2, self.columns[-1] + WIDE / 2
         return Line(
             self.strip.place(first, offset + slope * first), self.strip.place(last, offset + slope * last)

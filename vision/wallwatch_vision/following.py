@@ -18,6 +18,7 @@ from wallwatch_vision.lines import centre_of
 from wallwatch_vision.open_tiles import OpenTiles
 from wallwatch_vision.ring import Ring, chairs_around
 from wallwatch_vision.standing import HOLD_S
+from wallwatch_vision.survey import USUAL_STACKS
 from wallwatch_vision.throws import Throws
 
 if TYPE_CHECKING:
@@ -174,6 +175,9 @@ class Following:
 
     def _looks_bare(self, glance: Glance) -> bool:
         """Whether the glance misses most of the walls, which only a close look can confirm."""
+        marked = np.count_nonzero(glance.reading.wall > 0.5) * (glance.cell / self.ring.pitch) ** 2
+        if marked > 0.6 * (4 * USUAL_STACKS - self.dealing.takes.told / 2):
+            return False
         stacks = [wall.place(stack) for wall in self.ring.walls for stack in wall.standing[::2]]
         places = np.array(stacks, np.complex128)
         in_view = places[glance.sample(glance.near_person, places, outside=1) < 0.3]

@@ -11,6 +11,9 @@ import numpy as np
 
 from wallwatch_models.runtime import Picture
 
+_SPARSEST = 2.2
+"""Samples that lie more pixels apart than this would lose dice and seams between them."""
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -42,20 +45,27 @@ class Frame:
         self.image = image
         self.camera = camera
         """From places to this picture's pixels."""
+        self._half: tuple[Grid, Picture] | None = None
+        """The first part to be halved, which is the whole table, and the way to it from the pixels."""
 
     def cut(self, grid: Grid, size: tuple[int, int]) -> Picture:
         """A picture of that width and height, whose pixels are the places that `grid` gives."""
         pixels, source = grid.then(self.camera), self.image
-        # Sampling much more sparsely than the pixels lie would lose dice and seams between the samples.
-        while abs(pixels.step) > 2.2:
-            corners = np.array([pixels(complex(x, y)) for x in (0, size[0]) for y in (0, size[1])])
-            left, top = (max(0, int(each.min()) - 2) for each in (corners.real, corners.imag))
-            part = source[
-                top : max(0, int(corners.imag.max()) + 3), left : max(0, int(corners.real.max()) + 3)
-            ]
+        if abs(pixels.step) > _SPARSEST and self._half:
+            within = pixels.then(self._half[0])
+            if all(_is_inside(corner, self._half[1]) for corner in _corners(within, size)):
+                pixels, source = within, self._half[1]
+        while abs(pixels.step) > _SPARSEST:
+            corners = _corners(pixels, size)
+            columns, rows = [int(corner.real) for corner in corners], [int(corner.imag) for corner in corners]
+            left, top = max(0, min(columns) - 2), max(0, min(rows) - 2)
+            part = source[top : max(0, max(rows) + 3), left : max(0, max(columns) + 3)]
             if min(part.shape[:2]) < 4:
                 break
-            pixels, source = pixels.then(Grid(complex(left, top)).coarser(2).inverse()), _halved(part)
+            shrink, half = Grid(complex(left, top)).coarser(2).inverse(), _halved(part)
+            if source is self.image and self._half is None:
+                self._half = shrink, half
+            pixels, source = pixels.then(shrink), half
         step, origin = complex(pixels.step), complex(pixels.origin)
         matrix = np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -63,12 +73,19 @@ class Frame:
         return np.asarray(cut, np.uint8)
 
     def shows(self, place: complex) -> bool:
-        pixel = self.camera(place)
-        return bool(0 <= pixel.real < self.image.shape[1] and 0 <= pixel.imag < self.image.shape[0])
+        return _is_inside(self.camera(place), self.image)
 
     def spot(self, place: complex, size: float) -> tuple[float, float, float]:
         pixel = self.camera(place)
         return pixel.real, pixel.imag, size * abs(self.camera.step)
+
+
+def _corners(grid: Grid, size: tuple[int, int]) -> list[complex]:
+    return [grid(complex(x, y)) for x in (0, size[0]) for y in (0, size[1])]
+
+
+def _is_inside(pixel: complex, image: Picture) -> bool:
+    return bool(0 <= pixel.real < image.shape[1] and 0 <= pixel.imag < image.shape[0])
 
 
 def _halved(image: Picture) -> Picture:

@@ -112,14 +112,17 @@ class Glance:
 
     def _peaks(self, odds: Floats, least: float) -> list[complex]:
         """The surest first."""
-        tops = (odds > math.log(least / (1 - least))) & (odds >= cv2.dilate(odds, np.ones((3, 3), np.uint8)))
+        likely = odds > math.log(least / (1 - least))
+        if not likely.any():
+            return []
+        tops = likely & (odds >= cv2.dilate(odds, np.ones((3, 3), np.uint8)))
         found = []
         for index in sorted(np.flatnonzero(tops).tolist(), key=lambda index: -odds.flat[index]):
             row, column = divmod(index, odds.shape[1])
             top, left = max(0, row - 1), max(0, column - 1)
             weights = np.exp(odds[top : row + 2, left : column + 2] - odds[row, column])
-            rows, columns = np.indices(weights.shape)
-            offset = complex((weights * (columns + 1j * rows)).sum() / weights.sum())
+            across, down = weights.sum(axis=0).tolist(), weights.sum(axis=1).tolist()
+            offset = complex(*(sum(n * w for n, w in enumerate(each)) for each in (across, down))) / sum(down)
             found.append(self._fine_cells(complex(left, top) + offset))
         return found
 

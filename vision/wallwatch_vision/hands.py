@@ -1,5 +1,6 @@
 """Finds each hand in a glance."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -24,18 +25,19 @@ class Found(NamedTuple):
 
 def find_hands(glance: Glance, pitch: float) -> list[Found]:
     reading = glance.reading
-    is_hand = reading.hand > 0.5
-    blobs = cv2.connectedComponents(is_hand.astype(np.uint8), connectivity=4)[1][is_hand]
-    places, colours = glance.places(is_hand), glance.colours[is_hand].astype(np.float32)
-    homes = (reading.home[0][is_hand] + 1j * reading.home[1][is_hand]).astype(np.complex128)
+    labels = cv2.connectedComponents((reading.hand > 0.5).view(np.uint8), connectivity=4)[1]
+    rows, columns = at = np.divmod(np.flatnonzero(labels), labels.shape[1])
+    blobs, colours = labels[at], glance.colours[at].astype(np.float32)
+    places = glance.cells.origin + glance.cells.step * (columns + 1j * rows)
+    homes = (reading.home[0][at] + 1j * reading.home[1][at]).astype(np.complex128)
     square = (pitch / glance.cell) ** 2
     found = []
     for blob in np.flatnonzero(np.bincount(blobs) > _LEAST * square):
         for hand in _parted(np.flatnonzero(blobs == blob), homes, _LEAST_PART * square):
             home, cells = complex(homes[hand].sum()) / len(hand), places[hand]
             tips = cells[(cells * home.conjugate()).real.argsort()[: len(hand) * 2 // 5 + 1]]
-            colour = np.log(colours[hand].sum(axis=0) / len(hand) + 8)
-            found.append(Found(complex(tips.sum()) / len(tips), home, tuple(colour.tolist())))
+            colour = tuple(math.log(total / len(hand) + 8) for total in colours[hand].sum(axis=0).tolist())
+            found.append(Found(complex(tips.sum()) / len(tips), home, colour))
     return found
 
 

@@ -9,7 +9,7 @@ from wallwatch_vision.counting import Count
 from wallwatch_vision.frame import Frame
 
 _LOW, _SURELY_LOW, _NO_UPPER = 0.93, 0.985, 0.06
-_HIGH, _SURELY_HIGH = 0.45, 0.99
+_HIGH, _SURELY_HIGH, _ONE_FEWER = 0.45, 0.97, 0.3
 """Chances of a height along the wall, and of an upper tile from close by."""
 
 
@@ -26,12 +26,13 @@ def odd_heights(frame: Frame, counted: Count) -> list[Odd]:
         if one > _LOW and _upper_chance(frame, counted, index) < _NO_UPPER:
             odd.append(Odd(index + 1, 1, one > _SURELY_LOW))
         elif three > _HIGH:
-            odd.append(Odd(index + 1, 3, three > _SURELY_HIGH))
+            is_sure = three > _SURELY_HIGH and _upper_chance(frame, counted, index, True) < _ONE_FEWER
+            odd.append(Odd(index + 1, 3, is_sure))
     return odd
 
 
-def _upper_chance(frame: Frame, counted: Count, index: int) -> float:
-    """By comparing the stack with the two nearest."""
+def _upper_chance(frame: Frame, counted: Count, index: int, of_others: bool = False) -> float:
+    """That the stack is as high as the two nearest, or else that they are as high as it."""
     nearest = np.abs(np.array(counted.columns) - counted.columns[index]).argsort()[:3].tolist()
     level = float(np.mean([counted.asides[n] for n in nearest[1:]]))
     chances = []
@@ -41,5 +42,5 @@ def _upper_chance(frame: Frame, counted: Count, index: int) -> float:
             counted.strip.close_up(frame, counted.columns[n], aside)
             for n, aside in zip(nearest, asides, strict=True)
         )
-        chances += upper_chances([own, own], others).tolist()
+        chances += upper_chances(*((others, [own, own]) if of_others else ([own, own], others))).tolist()
     return float(max(chances))

@@ -46,7 +46,7 @@ def _longest_run(glance: Glance, places: Places, weights: Places) -> Line:
     middle = complex(np.average(places, weights=abs(weights)))
     along = complex(np.sqrt(((places - middle) ** 2 * abs(weights)).sum() + weights.sum() * glance.cell**2))
     along /= abs(along)
-    offsets = np.sort(((places - middle) / along).real)
+    offsets = np.sort(((places - middle) / along).real).tolist()
     runs = [[offsets[0], offsets[0]]]
     for offset in offsets[1:]:
         gap = np.arange(runs[-1][1], offset, glance.cell)

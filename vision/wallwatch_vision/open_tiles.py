@@ -29,7 +29,7 @@ _LEGIBLE, _BEYOND_DOUBT = 0.6, 0.93
 _MELD_S = 2.0
 """An ordinary tile laid by a hand may be the first of several."""
 _MOVED_S, _TAKEN_BACK_S = 4.0, 6.0
-_UNNOTICED_S = 2.6
+_UNNOTICED_S, _CLOSE_LOOK_S = 2.6, 0.55
 _LIES_S = 0.45
 """A face seen for less was only passing, in someone's fingers."""
 _WINNING_TILES = 8
@@ -65,6 +65,8 @@ class OpenTiles:
         self._lifted: list[Spot] = []
         self._melded: list[Spot] = []
         self._shown = [0] * 4
+        self._close: list[complex] = []
+        self._close_s = -math.inf
         self._is_dealt = self._is_in_play = False
         self._layings: WeakKeyDictionary[Spot, Visit | None] = WeakKeyDictionary()
 
@@ -75,7 +77,7 @@ class OpenTiles:
     def see(self, frame: Frame, glance: Glance, ring: Ring, is_dealt: bool) -> list[LogEvent]:
         places, self._is_dealt = glance.open_tiles, is_dealt
         if is_dealt and not self._is_in_play:
-            places = look_closer(frame, places[:12], self._pitch, lambda close: close.open_tiles)
+            places = self._looked_at_closely(frame, places[:12])
         turned = [wall.place(stack) for wall in ring.walls for stack in wall.standing if stack.face_up_looks]
         gone = self.tiles.see(frame, glance, turned + places)
         self._lifted = [s for s in self._lifted + gone if s.is_told and s.is_real and frame.t - s.last_s < 30]
@@ -105,6 +107,19 @@ class OpenTiles:
         for chair, tiles in enumerate(laid):
             events += self._laid(chair, tiles, frame.t) if tiles else []
         return events
+
+    def _looked_at_closely(self, frame: Frame, places: list[complex]) -> list[complex]:
+        """While the glance shows nothing new, an occasional close look will do."""
+        settled = [tile.place for tile in self.tiles.lying if tile.is_read and not tile.missed_s]
+        old = [place for place in places if any(abs(place - other) < 0.3 * self._pitch for other in settled)]
+        if len(old) == len(places) and frame.t - self._close_s < _CLOSE_LOOK_S:
+            return [
+                *old,
+                *(p for p in self._close if all(abs(p - other) > 0.6 * self._pitch for other in old)),
+            ]
+        self._close_s = frame.t
+        self._close = look_closer(frame, places, self._pitch, lambda close: close.open_tiles)
+        return self._close
 
     def _lying_before(self, chair: int, ring: Ring) -> int:
         """Tiles are counted, not only followed: one that is nudged or found again is no news."""

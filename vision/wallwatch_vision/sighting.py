@@ -48,9 +48,13 @@ class Strip:
         return frame.cut(Grid(self.place(column, aside) - step * complex(*upper.SIZE) / 2, step), upper.SIZE)
 
     def place(self, column: float, aside: float = 0) -> complex:
-        return self.grid(
-            complex((column + 0.5) * strip.STEP - 0.5, (strip.ROWS - 1) / 2 + aside * strip.PITCH)
-        )
+        origin, along, across = self._axes
+        return origin + column * along + aside * across
+
+    @cached_property
+    def _axes(self) -> tuple[complex, complex, complex]:
+        origin = self.grid(complex(strip.STEP - 1, strip.ROWS - 1) / 2)
+        return origin, self.grid.step * strip.STEP, self.grid.step * 1j * strip.PITCH
 
     def local(self, place: complex) -> tuple[float, float]:
         """The column, and the pitches aside."""
@@ -60,7 +64,7 @@ class Strip:
     def through(self, columns: Sequence[float], asides: Sequence[float]) -> "Strip":
         """The strip moved sideways, and turned, to run through these points."""
         middle, aside = float(np.mean(columns)), float(np.mean(asides))
-        slope = np.polyfit(columns, asides, 1)[0] if len(columns) > 3 else 0
+        slope = float(np.polyfit(columns, asides, 1)[0]) if len(columns) > 3 else 0
         step = self.grid.step * cmath.rect(1, slope * WIDE)
         return Strip(
             Grid(self.place(middle, aside) - step * self.grid.back(self.place(middle)), step), self.width

@@ -5,7 +5,19 @@ import math
 from msgspec.structs import replace
 
 from wallwatch_engine import reseat
-from wallwatch_engine.events import Blind, Deal, Discard, End, Event, LogEvent, Reseat, Return, Take, Throw
+from wallwatch_engine.events import (
+    Blind,
+    Deal,
+    Discard,
+    End,
+    Event,
+    LogEvent,
+    Reseat,
+    Return,
+    Take,
+    Throw,
+    Void,
+)
 from wallwatch_engine.names import SEATS, SIDES, seat_after, selected_seat
 
 _BLOCK_TILES = 48
@@ -66,6 +78,8 @@ class Telling:
         if isinstance(event, Throw):
             self._throws.append(event)
             return None if self._is_east_known else event.by
+        if isinstance(event, Void):
+            del self._throws[-1:]
         if isinstance(event, Return):
             self._taken -= len(event.tiles)
         if not isinstance(event, Take):
@@ -73,12 +87,15 @@ class Telling:
         before, self._taken = self._taken, self._taken + len(event.tiles)
         if before == 0 and not event.alternatives:
             self._first_taker = event.by
-            return event.by if not self._is_east_known or self._was_counted_from(event.by) else None
+            # A lone throw may be the second, and says nothing of East.
+            return event.by if len(self._throws) < 2 or self._was_counted_from(event.by) else None
         is_jump = before == _BLOCK_TILES and not event.alternatives
         return event.by if is_jump and event.by == self._first_taker else None
 
     def _was_counted_from(self, seat: str | None) -> bool:
-        """Whether the second thrower is the one that the first throw selects, counting from `seat`."""
-        if seat is None or len(self._throws) != 2 or None in (dice := self._throws[0].dice or (None,)):
-            return False
-        return selected_seat(sum(filter(None, dice)), seat) == self._throws[1].by
+        """Whether the first throw, counting from `seat`, may have selected the second thrower."""
+        first, second, *_ = self._throws
+        dice = first.dice or (None,)
+        return seat is not None and (
+            None in dice or selected_seat(sum(filter(None, dice)), seat) == second.by
+        )

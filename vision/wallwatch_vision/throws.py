@@ -40,8 +40,9 @@ def values_of(die: Spot, least: float = _PLAUSIBLE) -> list[int]:
 def read_throw(t: float, dice: list[Spot], throwers: list[tuple[int, float]]) -> Throw:
     """`throwers` are the chairs whose hands were near, each with its share of the likeliest one's stay."""
     first, *rivals = _readings(dice, [chair for chair, share in throwers if share > 0.4], _PLAUSIBLE)
-    unlikely = _readings(dice, [chair for chair, share in throwers if share > 0.1], _POSSIBLE)
-    if any(die.chances[-1] > _FAINT for die in dice):
+    unlikely = _readings(dice, [throwers[0][0]], _POSSIBLE)
+    # The first thrower names every seat, so another thrower would change more than this one event.
+    if any(die.chances[-1] > _FAINT for die in dice) or any(share > 0.2 for _, share in throwers[1:]):
         unlikely = [_NO_THROW]
     others = tuple(reading for reading in unlikely if reading != first and reading not in rivals)
     return Throw(t, **first, alternatives=tuple(rivals), unlikely=others)
@@ -128,7 +129,7 @@ class Throws:
             return inside and (rolled or not set_down) and not left_lying and self._is_due
         apart = abs(dice[0].place - dice[1].place) > 1.3 * self._pitch
         if set_down:
-            return inside and (rolled + apart + self._is_due >= 2)
+            return inside and sum(map(bool, (rolled, apart, self._is_due))) >= 2
         return inside or (rolled and apart and all(die.chances.max() > 0.8 for die in dice))
 
     def _throwers(self, dice: list[Spot], t: float) -> list[tuple[int, float]]:
@@ -136,6 +137,8 @@ class Throws:
         dwells = [0.0] * 4
         for visit in self._arms.visits(middle, t - 1.2, t, 3.5):
             dwells[visit.chair] += visit.dwell
+            for chair in visit.or_chairs:
+                dwells[chair] += visit.dwell / 3
         near = [(chair, dwell / max(dwells)) for chair, dwell in enumerate(dwells) if dwell > 0.01]
         return sorted(near, key=lambda each: -each[1])
 

@@ -177,7 +177,7 @@ class Wall(Standing):
             column = round(stack.column)
             seen, none = float(sighting.seen[column]), float(sighting.heights[0, column])
             upper = uppers.get(stack, stack.height - 1.0)
-            if stack.height == 2 and upper < 0.5 and stack.grasped_s < stack.seen_s - _REST_S:
+            if upper < 0.5 and not _was_grasped(stack):
                 # No hand was seen to stop here, so both nets must say that the tile has gone.
                 upper = max(upper, float(sighting.heights[2, column]))
             if len(stack.levels) == stack.height == 2:
@@ -206,6 +206,8 @@ class Wall(Standing):
             if stack.whole is not None and (
                 stack.looks or frame.t - stack.handled_s < _REST_S or stack.handled_s > stack.looked_s
             ):
+                if not _was_grasped(stack) and sighting.heights[2, column] > 0.8:
+                    continue
                 pairs[stack] = self.strip.close_up(frame, stack.column, stack.aside), stack.whole
             elif (
                 stack.height == 2
@@ -252,3 +254,7 @@ class Wall(Standing):
             and sighting.is_clear(a - WIDE, b + WIDE)
             and sum(a - _SLID < peak < b + _SLID for peak in sighting.stacks) == 2
         ]
+
+
+def _was_grasped(stack: Stack) -> bool:
+    return stack.height < 2 or stack.grasped_s >= stack.seen_s - _REST_S
