@@ -1,10 +1,9 @@
-"""What the watcher costs, and how it fares on a slower machine.
+"""What the watcher costs.
 
-Usage: python -m tests.benchmarks.watching stages|length|slowed VIDEO...
+Usage: python -m tests.benchmarks.watching stages|length VIDEO...
 
 stages  CPU time of each stage, of the slowest frames and of an idle table, over that of decoding
 length  the first video once, then ten times over: CPU time and memory
-slowed  drops the frames that a camera would, were every frame to cost 1, 4 and 10 times what it does here
 """
 
 import resource
@@ -37,16 +36,14 @@ def new_pipeline():
     return Pipeline(watcher.Watcher(), Checker(RULESETS["mcr"]))
 
 
-def play(path, pipeline, start_s=0.0, slowdown=0):
+def play(path, pipeline, start_s=0.0):
     """Gives each frame's cost, that of decoding, and the last frame's time."""
-    costs, free_s, began = [], 0.0, time.process_time()
+    costs, began = [], time.process_time()
     with Video(path) as video:
         for frame in video.frames():
-            if frame.t >= free_s:
-                before = time.process_time()
-                pipeline.step(start_s + frame.t, frame.image)
-                costs.append(time.process_time() - before)
-                free_s = max(free_s, frame.t - video.frame_s) + slowdown * costs[-1]
+            before = time.process_time()
+            pipeline.step(start_s + frame.t, frame.image)
+            costs.append(time.process_time() - before)
     return costs, time.process_time() - began - sum(costs), start_s + frame.t
 
 
@@ -90,17 +87,6 @@ def length(paths):
     print(Counter(deal.verdict for deal in deals + pipeline.checker.deals))
 
 
-def slowed(paths):
-    for path in paths:
-        for slowdown in (1, 4, 10):
-            pipeline = new_pipeline()
-            costs, *_ = play(path, pipeline, slowdown=slowdown)
-            pipeline.finish()
-            for deal in pipeline.checker.deals:
-                findings = [(f.rule, round(f.alerted_s, 1)) for f in deal.findings]
-                print(f"{path} at 1/{slowdown}: {len(costs)} frames, {deal.verdict} {findings}")
-
-
 if __name__ == "__main__":
     load_nets()
-    {"stages": stages, "length": length, "slowed": slowed}[sys.argv[1]](sys.argv[2:])
+    {"stages": stages, "length": length}[sys.argv[1]](sys.argv[2:])

@@ -26,7 +26,7 @@ class Camera(Protocol):
     name: str
     """For people. It holds no password."""
     patience_s: float
-    """How late a frame may grow, waiting for the one before it to be analysed, until frames are dropped."""
+    """How late the camera may run, waiting for each frame to be taken. A live one cannot wait."""
 
     def shots(self, started: float) -> Generator[Shot, None, None]:
         """Open the camera and give frames until closed. Raises `CameraLost`; only a file ever ends.

@@ -1,9 +1,10 @@
-"""Keeps a camera open, and holds only its newest frame."""
+"""Keeps a camera open, and thins its frames evenly when their reader falls behind."""
 
 import logging
 import math
 import threading
 import time
+from collections import deque
 from contextlib import closing
 
 from wallwatch_device.cameras.camera import Camera, CameraLost, Shot
@@ -11,9 +12,13 @@ from wallwatch_device.errors import UnusableInput
 
 log = logging.getLogger(__name__)
 
+BACKLOG_S = 1.2
+"""No frame waits longer. It is what a slow moment can add to an alert's delay."""
+_MOST_WAITING = 12
+
 
 class Feed:
-    """Reads the camera on a thread of its own, so that a slow moment drops frames and builds no queue."""
+    """Reads the camera on a thread of its own, which never waits long for the reader."""
 
     def __init__(self, camera: Camera, retry_s: float = 1.0) -> None:
         self.camera = camera
@@ -22,7 +27,7 @@ class Feed:
         self.dropped = 0
         self._retry_s = retry_s
         self._turn = threading.Condition()
-        self._newest: Shot | None = None
+        self._waiting: deque[Shot] = deque()
         self._latest_t = -math.inf
         self._over = False
         self._started = 0.0
@@ -40,14 +45,26 @@ class Feed:
     @property
     def ended(self) -> bool:
         """No frame will come again."""
-        return self._over and self._newest is None
+        return self._over and not self._waiting
+
+    @property
+    def behind(self) -> bool:
+        return len(self._waiting) > 1
 
     def take(self, timeout_s: float) -> Shot | None:
+        """A backlog is crossed in short steps: a leap to the newest frame could miss a whole take."""
         with self._turn:
-            self._turn.wait_for(lambda: self._newest or self._over, timeout_s)
-            shot, self._newest = self._newest, None
+            self._turn.wait_for(lambda: self._waiting or self._over, timeout_s)
+            if not self._waiting:
+                return None
+            for _ in range((len(self._waiting) - 1) // 3):
+                self._drop()
             self._turn.notify_all()
-            return shot
+            return self._waiting.popleft()
+
+    def wait_while_behind(self, timeout_s: float) -> None:
+        with self._turn:
+            self._turn.wait_for(lambda: not self.behind, timeout_s)
 
     def _read(self) -> None:
         while not self._over:
@@ -79,10 +96,15 @@ class Feed:
         patience_s = self._started + shot.t + self.camera.patience_s - time.monotonic()
         with self._turn:
             if patience_s > 0:
-                self._turn.wait_for(lambda: not self._newest or self._over, min(patience_s, 3600))
-            self.dropped += self._newest is not None
-            self._newest = shot
+                self._turn.wait_for(lambda: not self._waiting or self._over, min(patience_s, 3600))
+            self._waiting.append(shot)
+            while len(self._waiting) > _MOST_WAITING or shot.t - self._waiting[0].t > BACKLOG_S:
+                self._drop()
             self._turn.notify_all()
+
+    def _drop(self) -> None:
+        self._waiting.popleft()
+        self.dropped += 1
 
     def _lose(self, error: Exception) -> None:
         trouble = str(error) or type(error).__name__

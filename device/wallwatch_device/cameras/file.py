@@ -12,7 +12,7 @@ from wallwatch_device.inputs.video import Video
 class FileCamera:
     """Plays once, at its recorded speed. Times are the file's own, so they match a replay's."""
 
-    def __init__(self, path: FilePath, patience_s: float = 0.8) -> None:
+    def __init__(self, path: FilePath, patience_s: float = 0.0) -> None:
         self.name = str(path)
         self.patience_s = patience_s
         try:

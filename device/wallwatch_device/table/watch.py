@@ -28,6 +28,8 @@ CameraState = Literal["starting", "watching", "blind", "lost", "ended", "none"]
 
 HAND_S = 120.0
 """The shortest time in which a whole hand might pass unseen."""
+_SHED_S = 1.0
+"""While analysis is behind, the recorder gets one picture in this time, and a preview waits as long."""
 _FILMED = ("ready", "throwing", "breaking", "dealing", "replacing")
 
 
@@ -50,7 +52,7 @@ class Watch:
         self._recorder = recorder
         self._watchdog = watchdog
         self._pipeline = self._new_pipeline()
-        self._analysed_at = self._failed_at = -math.inf
+        self._analysed_at = self._failed_at = self._recorded_s = -math.inf
         self._seen_s = 0.0
         self._picture: Picture | None = None
         self._stepping = threading.RLock()
@@ -83,6 +85,7 @@ class Watch:
 
     def look(self) -> tuple[Picture, View] | None:
         """The latest picture, and what the watcher makes of it."""
+        self.feed.wait_while_behind(_SHED_S)
         with self._stepping:
             if self._picture is None or self.state == "lost":
                 return None
@@ -152,6 +155,9 @@ class Watch:
             if shot.t - self._seen_s > HAND_S:
                 self._games.lose_count()
             self._seen_s = shot.t
+        if self.feed.behind and shot.t - self._recorded_s < _SHED_S:
+            return
+        self._recorded_s = shot.t
         filmed = self._scribe.deal_id if status.phase in _FILMED else None
         self._recorder.offer(Scene(shot.t, converted[0], filmed, thrown=status.phase != "ready"))
 

@@ -125,12 +125,13 @@ def test_a_camera_that_cannot_exist_is_refused_with_the_cause(name, cause):
         camera_named(name)
 
 
-def test_a_slow_reader_gets_the_newest_frame_and_no_queue():
+def test_a_slow_reader_crosses_a_bounded_backlog_in_short_steps_to_the_newest_frame():
     feed = Feed(ScriptedCamera(until_s=9.9, patience_s=-math.inf))
     feed.start()
-    until(lambda: feed.dropped == 99)
-    assert feed.take(10).t == 9.9
-    assert feed.take(0) is None
+    until(lambda: feed.dropped == 88)
+    assert feed.behind
+    assert [shot.t for shot in iter(lambda: feed.take(0), None)] == [9.1, 9.4, 9.6, 9.7, 9.8, 9.9]
+    assert not feed.behind
     feed.stop()
 
 
