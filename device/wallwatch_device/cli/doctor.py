@@ -1,12 +1,11 @@
 """`wallwatch doctor`: what is wrong with a table, and how to mend it."""
 
 import logging
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from wallwatch_device.cli.serve import usual_data_folder
+from wallwatch_device.cli.serve import DataFolder, usual_data_folder
 from wallwatch_device.cli.terminal import Status, print_json, printable, worst
 
 _STATUS = {"bad": Status.FAULT, "warning": Status.UNVERIFIED}
@@ -26,9 +25,7 @@ def doctor(
             metavar="pi|usb:N|URL|FILE|none", help="By default a Pi's camera, if picamera2 is installed."
         ),
     ] = None,
-    data: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Where deals and pictures are kept.")
-    ] = None,
+    data: DataFolder = None,
     tile_mm: Annotated[
         float, typer.Option(metavar="MM", callback=_tile_width, help="A tile's width, for the scale.")
     ] = 26,

@@ -22,7 +22,8 @@ def hall(
     rules: options.Rules = None,
     settings: serve.SettingsFile = None,
     broker_port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="For the hall's own Mosquitto. By default 8883.")
+        int | None,
+        typer.Option(metavar="N", min=1, max=65535, help="For the hall's own Mosquitto. By default 8883."),
     ] = None,
     broker: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Use this MQTT broker, and start none.")

@@ -44,6 +44,12 @@ Language = Annotated[
         help="The language of accounts, findings and the report page.",
     ),
 ]
+Enrolment = Annotated[
+    Path | None,
+    typer.Option(
+        "--enrolment", metavar="FILE", help="The faces of this set, as learnt by check-set --enrol."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one line of JSON for each input.")]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a summary, one row for each deal.")]
 ReportPage = Annotated[

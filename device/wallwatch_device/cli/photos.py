@@ -23,22 +23,16 @@ if TYPE_CHECKING:
     from wallwatch_vision.photos import Detection, SetCheck
     from wallwatch_vision.view import WallView
 
-_EnrolmentFile = Annotated[
-    Path | None,
-    typer.Option(
-        "--enrolment", metavar="FILE", help="The faces of this set, as learnt by check-set --enrol."
-    ),
-]
 _Drawings = Annotated[
     Path | None, typer.Option("--draw", metavar="FOLDER", help="Write a copy that shows what was found.")
 ]
 
 
 def detect(
-    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Photographs, or folders of them.")],
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE", help="Photographs, or folders of them.")],
     as_json: options.Json = False,
     draw: _Drawings = None,
-    enrolment_file: _EnrolmentFile = None,
+    enrolment_file: options.Enrolment = None,
 ) -> None:
     """Find face-up tiles, dice and walls in photographs.
 
@@ -88,7 +82,7 @@ def check_set(
     enrol: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Learn this set's faces, for use with --enrolment.")
     ] = None,
-    enrolment_file: _EnrolmentFile = None,
+    enrolment_file: options.Enrolment = None,
 ) -> None:
     """Check that a set laid face up is complete.
 

@@ -42,9 +42,7 @@ def replay(
         float | None, typer.Option("--to", metavar="TIME", parser=_TIME, help="Stop here.")
     ] = None,
     mirror: Annotated[bool, typer.Option("--mirror", help="Undo a mirrored picture.")] = False,
-    enrolment: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The faces of this set, as learnt by check-set.")
-    ] = None,
+    enrolment: options.Enrolment = None,
     settings: options.Settings = None,
     language: options.Language = "en",
     as_json: options.Json = False,

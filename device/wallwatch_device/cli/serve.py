@@ -22,7 +22,8 @@ PORT = 8470
 SAMPLE = Path(__file__).parents[1] / "samples" / "wrong-break.mp4"
 
 Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
-Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")]
+DataFolder = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Where deals and pictures are kept.")]
 SettingsFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings to apply at each start.")]
 HostNames = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Another name that this device goes by.")
@@ -51,9 +52,7 @@ def serve(
     ] = None,
     host: Host = "0.0.0.0",
     port: Port = PORT,
-    data: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Where deals and pictures are kept.")
-    ] = None,
+    data: DataFolder = None,
     rules: options.Rules = None,
     settings: SettingsFile = None,
     allow_host: HostNames = None,
@@ -108,7 +107,7 @@ def serve(
 def demo(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     host: Host = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free port.")] = 0,
+    port: Port = 0,
     language: options.Language = "en",
 ) -> None:
     """Play a bundled clip, with a mistake in it, through the live service."""
