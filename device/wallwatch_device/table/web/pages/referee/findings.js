@@ -61,10 +61,15 @@ function still(finding, moment) {
     if (pause) setTimeout(() => figure.isConnected && (image.src = `${src}?try=${tries}`), 1000 * pause);
     // Once it is off the page, a lazy picture would never load.
     image.loading = "eager";
+    link.classList.add("awaited");
     if (tries === 4) link.replaceWith(absent);
   }
+  function onload() {
+    link.classList.remove("awaited");
+    absent.replaceWith(link);
+  }
   const absent = h("p", { class: "absent soft" }, t("finding.no-picture"));
-  const image = h("img", { src, alt: t(`finding.${moment}-alt`), loading: "lazy", onerror, onload: () => absent.replaceWith(link) });
+  const image = h("img", { src, alt: t(`finding.${moment}-alt`), loading: "lazy", onerror, onload });
   const link = h("a", { href: src, target: "_blank" }, image);
   const figure = h("figure", {}, link, h("figcaption", { class: "soft" }, t(`finding.${moment}`)));
   return figure;

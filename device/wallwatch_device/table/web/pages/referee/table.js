@@ -3,6 +3,7 @@
 import { h, icon, minutes } from "../dom.js";
 import { t } from "../words.js";
 import { call } from "./api.js";
+import { tableName } from "./controls.js";
 import { dealView } from "./deal.js";
 import { dealsView } from "./deals.js";
 import { findingsView } from "./findings.js";
@@ -19,7 +20,7 @@ start({
   home: ({ camera, settings }) => (camera.state === "none" ? "review" : settings.guided ? "findings" : "guide"),
 
   bar: ({ settings, camera, phase, game }) => [
-    h("strong", {}, settings.name || "wallwatch"),
+    h("strong", {}, tableName(settings.name) || "wallwatch"),
     h("span", {},
       camera.state === "watching" ? t(`phase.${phase}`) : camera.state === "none" && t("camera.none"),
       game && [icon("clock"), minutes(Math.ceil(game.left_s))]),
