@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -127,6 +128,20 @@ def test_the_side_that_cuts_off_a_wall_is_named(turns, side):
         picture = image()
         watcher.see(t, np.ascontiguousarray(np.rot90(picture[: len(picture) * 6 // 10], turns)))
     assert (watcher.view.walls, watcher.view.out_of_view) == ((), (side,))
+
+
+def test_a_recording_with_a_wall_out_of_view_is_unverified_with_advice(tmp_path):
+    with av.open(path := tmp_path / "cropped.mp4", "w") as file:
+        stream = file.add_stream("libx264", rate=10, options={"preset": "ultrafast"})
+        stream.width, stream.height = 1920, 648
+        for _, image in frames("wrong-break", end=6):
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(image()[:648], "bgr24")))
+        file.mux(stream.encode(None))
+    report = wallwatch_device.replay_video(path)
+    assert report.verdict == "unverified"
+    assert [warning.split(":")[0] for warning in report.warnings] == [
+        "a wall seems to lie beyond the bottom of the picture"
+    ]
 
 
 def test_walls_are_counted_in_a_small_photograph():
