@@ -35,7 +35,7 @@ from wallwatch_vision.ring import Ring
 from wallwatch_vision.sighting import WIDE
 from wallwatch_vision.spots import Spot
 from wallwatch_vision.stack import Stack
-from wallwatch_vision.standing import RETURN_S, Standing
+from wallwatch_vision.standing import HOLD_S, RETURN_S, Standing
 from wallwatch_vision.telling import Telling
 from wallwatch_vision.throws import read_throw
 from wallwatch_vision.watcher import LONGEST_WAIT_S
@@ -95,7 +95,9 @@ class ActedWatcher:
         return self._telling.told_s
 
     def wants(self, t):
-        return True
+        """Like the watcher, it leaves out every other frame while nothing happens at the walls."""
+        is_busy = any(t - wall.handled_s < HOLD_S for wall in self._ring.walls) or self._dealing.takes.untold
+        return bool(is_busy) or round(10 * t) % 2 == 0
 
     def see(self, t, _):
         hands = self._truth.hands(t)

@@ -46,7 +46,7 @@ class Dealing:
 
     def unsure_since(self, now: float) -> float:
         """From when a tile may have left unseen: a hand was at an end of the wall, which is still hidden."""
-        stacks = (stack for wall in self._ring.walls for stack in wall.stacks)
+        stacks = [stack for wall in self._ring.walls for stack in wall.stacks if stack.looks]
         times = [stack.step.until for stack in stacks if stack.step and stack.height > stack.step.height]
         for wall, stack in self._ring.ends():
             visits = self._arms.visits(wall.place(stack), stack.seen_s, now) if wall.is_hidden(stack) else ()

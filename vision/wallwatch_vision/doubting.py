@@ -16,7 +16,7 @@ Reading = dict[str, Any]
 
 _BLOCK, _IN_BLOCKS, _DEALT = 4, 48, 53
 _CLOSE_SHARE = 0.4
-_AT_WORK_S, _SAME_VISIT_S, _SAME_ROUND_S = 0.1, 0.75, 12.0
+_STOPPED_S, _AT_WORK_S, _SAME_VISIT_S, _SAME_ROUND_S = 0.07, 0.1, 0.75, 12.0
 
 
 class Doubting:
@@ -73,13 +73,16 @@ class Doubting:
         """Whether a slide, or a tile that was missed or imagined, may have made this handful."""
         if self._has_wavered or any(move.is_doubtful for move in handful.moves):
             return True
-        stacks = Counter(move[:2] for move in handful.moves)
-        if dealt < _IN_BLOCKS or len(handful.tiles) > 2:
-            if 1 in stacks.values():
+        levels = "".join(slot[-1] for slot in handful.slots)
+        before = len(self._told[-1].tiles) if self._told else _BLOCK
+        if 1 in Counter(move[:2] for move in handful.moves).values():
+            is_usual = dealt >= _IN_BLOCKS and (len(levels) == 1 or (levels == "UU" and dealt == _IN_BLOCKS))
+            stopped_s = min(max(change.dwells.values(), default=0) for change, _ in handful.tiles)
+            if not is_usual or ("U" in levels and stopped_s < _STOPPED_S):
                 return True
-            if len(handful.tiles) == _BLOCK:
-                return False
-        if len(stacks) < len(handful.tiles) == 2 and self._told and len(self._told[-1].tiles) == 1:
+        elif len(levels) == _BLOCK:
+            return False
+        elif before == 1 or (before < _BLOCK < len(levels)):
             return True
         too_little = ("", "U", "UL", "ULU") if dealt < _DEALT else ("",)
         return any(self._was_left(handful, move, too_little) for move in handful.moves if "U" in move.levels)

@@ -36,7 +36,7 @@ _WINNING_TILES = 8
 
 
 def _is_face(tile: Spot) -> bool:
-    return tile.is_real and bool(tile.chances[-1] < 0.15)
+    return tile.is_real and bool(tile.chances[-1] < (0.3 if bonus_chance(tile) > 0.9 else 0.15))
 
 
 def bonus_chance(tile: Spot) -> float:

@@ -26,7 +26,7 @@ class Spot:
     last_s: float
     readings: list[Floats] = field(default_factory=list)
     chances: Floats = field(default_factory=lambda: np.ones(1, np.float32))
-    """Of all the readings together."""
+    """Of the latest readings together."""
     missed_s: float = 0.0
     is_told: bool = False
     before: "Spot | None" = None
@@ -49,10 +49,10 @@ class Spot:
         return bool(self.readings) and not self.is_read and self.last_s - self._read_s < _STALLED_S
 
     def note(self, chances: Floats, rolls: bool) -> None:
-        """A die's first readings may be of a face that rolled away. A tile's clearest ones count most."""
+        """Early readings may be of a spinning die or a half-hidden tile. A tile's clearest count most."""
         self.has_spun |= len(self.readings) == 1 and bool((self.readings[0] * chances).sum() < 0.3)
         self.readings.append(chances)
-        readings = np.array(self.readings[-_READINGS:] if rolls else self.readings)
+        readings = np.array(self.readings[-_READINGS - (not rolls) :])
         weights = np.ones(len(readings)) if rolls else readings.max(axis=1) ** 2
         self.chances = np.asarray(weights @ readings / weights.sum(), np.float32)
         self._read_s = self.last_s

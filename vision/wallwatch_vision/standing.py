@@ -100,7 +100,7 @@ class Standing(ABC):
         for stray in list(self._strays):
             if stray.looks >= 3 and t - stray.since >= HOLD_S:
                 moves += self._explain(stray, t)
-        for stack in self.standing:
+        for stack in [stack for stack in self.stacks if stack.looks and stack.height]:
             while (step := stack.step) and self._is_confirmed(stack, step, t):
                 moves.append(self._accept(stack, step))
         return [move for move in moves if move.levels]
@@ -176,7 +176,7 @@ class Standing(ABC):
 
     def waiting_since(self) -> float:
         """The earliest time at which a change that is not yet sure may have happened."""
-        steps = filter(None, (stack.step for stack in self.standing))
+        steps = filter(None, [stack.step for stack in self.stacks if stack.looks and stack.height])
         return min((step.since for step in steps), default=math.inf)
 
     def ends(self) -> list[Stack]:

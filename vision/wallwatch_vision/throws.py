@@ -39,8 +39,8 @@ def values_of(die: Spot, least: float = _PLAUSIBLE) -> list[int]:
 
 def read_throw(t: float, dice: list[Spot], throwers: list[tuple[int, float]]) -> Throw:
     """`throwers` are the chairs whose hands were near, each with its share of the likeliest one's stay."""
-    first, *rivals = _readings(dice, [chair for chair, share in throwers if share > 0.4], _PLAUSIBLE)
-    unlikely = _readings(dice, [throwers[0][0]], _POSSIBLE)
+    first, *rivals = _readings(dice, [chair for chair, share in throwers if share > 0.4], _PLAUSIBLE, 2)
+    unlikely = _readings(dice, [throwers[0][0]], _POSSIBLE, 4)
     # The first thrower names every seat, so another thrower would change more than this one event.
     if any(die.chances[-1] > _FAINT for die in dice) or any(share > 0.2 for _, share in throwers[1:]):
         unlikely = [_NO_THROW]
@@ -48,9 +48,9 @@ def read_throw(t: float, dice: list[Spot], throwers: list[tuple[int, float]]) ->
     return Throw(t, **first, alternatives=tuple(rivals), unlikely=others)
 
 
-def _readings(dice: list[Spot], chairs: list[int], least: float) -> list[dict[str, Any]]:
+def _readings(dice: list[Spot], chairs: list[int], least: float, most: int) -> list[dict[str, Any]]:
     values: list[Sequence[int | None]] = [values_of(die, least) for die in dice]
-    values = [each if 0 < len(each) < 3 else [None] for each in (*values, [None])[:2]]
+    values = [each if 0 < len(each) <= most else [None] for each in (*values, [None])[:2]]
     return [{"by": SEATS[chair], "dice": pair} for chair in chairs for pair in itertools.product(*values)]
 
 
