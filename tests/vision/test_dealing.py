@@ -1,7 +1,5 @@
 """Scripted hands and looks at one wall, through to takes. Places are in tile widths."""
 
-from types import SimpleNamespace
-
 from tests.vision.test_tracking import CHAIRS, hand, is_outside
 from wallwatch_engine.events import Discard
 from wallwatch_vision.arms import Arms
@@ -23,14 +21,18 @@ class Straight(Standing):
         return True
 
 
+class StraightRing(Ring):
+    def __init__(self, walls):
+        self.walls, self.pitch, self.is_beyond = walls, 1, is_outside
+
+
 class Table:
     def __init__(self):
         walls = [
             Straight(chair, [Stack(n, n * WIDE, 0, 2, 0, ["L", "U"]) for n in range(1, 19)], 0)
             for chair in range(4)
         ]
-        ring = SimpleNamespace(walls=walls, pitch=1, is_beyond=is_outside)
-        ring.ends = lambda: Ring.ends(ring)
+        ring = StraightRing(walls)
         self.arms, self.wall, self.t = Arms(Chairs(0, 1, 1j)), walls[2], 0.0
         self.dealing = Dealing(self.arms, ring, lambda *_: False)
         self.heights, self.told = dict.fromkeys(range(1, 19), 2), []
@@ -77,6 +79,12 @@ def test_a_block_with_an_upper_tile_too_many_may_be_misread():
     table = Table()
     table.take(0, {5: 0, 6: 0})
     assert NOBODY in table.take(1, {7: 0, 8: 0, 9: 1}).unlikely
+
+
+def test_stacks_that_stood_apart_may_have_gone_to_two_hands():
+    table = Table()
+    table.take(0, {5: 0, 6: 0})
+    assert NOBODY in table.take(1, {7: 0, 9: 0}).unlikely
 
 
 def test_a_stack_that_the_last_hand_seemed_to_leave_may_have_gone_with_it():

@@ -19,7 +19,7 @@ _OUT_OF_REACH = 5.5
 """Nobody passes tiles on that lay nearer than this many tile widths."""
 _HANDING_S = _GLIMPSE_S = 0.25
 _UNCOVERING_S, _COVER_MEMORY_S = 0.25, 5.0
-_POSSIBLE = -4.5
+_POSSIBLE = -5.5
 """The log-likelihood down to which a hand may be another chair's."""
 
 

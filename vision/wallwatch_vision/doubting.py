@@ -38,10 +38,7 @@ class Doubting:
             is_plain = carried and carried.is_plain and max(rivals.values(), default=0) < _CLOSE_SHARE
             if not is_plain or self._is_crowded(handful, visit, untold) or self._is_odd(handful, dealt):
                 readings.append({"by": None})
-            if len(handful.tiles) == 1 and dealt == _IN_BLOCKS:
-                readings += self._with_more(handful, "U", 4)
-            elif len(handful.tiles) == 2 and dealt < _IN_BLOCKS:
-                readings += self._with_more(handful, "UL", 2)
+            readings += self._with_other_tiles(handful, dealt)
         if not dealt and len(handful.tiles) != _BLOCK:
             # The first take shows the break, whoever makes it.
             readings.append({"by": None, "tiles": ()})
@@ -80,12 +77,21 @@ class Doubting:
             stopped_s = min(max(change.dwells.values(), default=0) for change, _ in handful.tiles)
             if not is_usual or ("U" in levels and stopped_s < _STOPPED_S):
                 return True
+        elif not self._is_one_block(handful):
+            return True
         elif len(levels) == _BLOCK:
             return False
         elif before == 1 or (before < _BLOCK < len(levels)):
             return True
         too_little = ("", "U", "UL", "ULU") if dealt < _DEALT else ("",)
         return any(self._was_left(handful, move, too_little) for move in handful.moves if "U" in move.levels)
+
+    def _is_one_block(self, handful: Handful) -> bool:
+        """Up to three stacks side by side, and no scrap of the take just before."""
+        stacks = {move[:2] for move in handful.moves}
+        span = max(self._ring.steps_between(one, other) for one in stacks for other in stacks)
+        is_scrap = len(stacks) == 1 and any(abs(handful.t - each.t) < _SAME_VISIT_S for each in self._told)
+        return span < len(stacks) <= 3 and not is_scrap
 
     def _was_left(self, handful: Handful, move: Move, too_little: tuple[str, ...]) -> bool:
         """Whether an earlier hand stopped at this stack, and seemed to leave with only such levels."""
@@ -104,14 +110,19 @@ class Doubting:
             for slot in each.slots
         ]
 
-    def _with_more(self, handful: Handful, levels: str, tries: int) -> list[Reading]:
-        """Half a jump or half a block, made whole from each of the nearest stacks."""
-        whole = [
-            (wall, stack) for wall in self._ring.walls for stack in wall.stacks if len(stack.levels) == 2
-        ]
-        whole.sort(key=lambda each: abs(each[0].place(each[1]) - handful.moves[0].place))
-        names = [f"{SEATS[wall.chair]}{stack.number}" for wall, stack in whole[:tries]]
-        return [{"tiles": (*handful.slots, *(name + level for level in levels))} for name in names]
+    def _with_other_tiles(self, handful: Handful, dealt: int) -> list[Reading]:
+        """Half a block or half a jump made whole, or a replacement from a stack nearby."""
+        slots, move = handful.slots, handful.moves[0]
+        if len(slots) > 2:
+            return []
+        whole = [(w.chair, s.number) for w in self._ring.walls for s in w.stacks if len(s.levels) == 2]
+        whole.sort(key=lambda stack: self._ring.steps_between(stack, move[:2]))
+        nearest = [f"{SEATS[chair]}{number}" for chair, number in whole[:4]]
+        if len(slots) == 2:
+            return [{"tiles": (*slots, f"{name}U", f"{name}L")} for name in nearest[:2] if dealt < _IN_BLOCKS]
+        if dealt == _IN_BLOCKS:
+            return [{"tiles": (*slots, f"{name}U")} for name in nearest]
+        return [{"tiles": (f"{name}U",)} for name in nearest if dealt >= _DEALT and slots[0][-1] == "U"]
 
 
 def _rivals(handful: Handful, own: Visit) -> dict[Visit, float]:

@@ -36,6 +36,13 @@ class Ring:
         pairs = itertools.pairwise([*order, order[0]])
         return [a if a[1].height else b for a, b in pairs if bool(a[1].height) != bool(b[1].height)]
 
+    def steps_between(self, one: tuple[int, int], other: tuple[int, int]) -> int:
+        """The shorter way round between two stacks, each given by its wall's chair and its number."""
+        here, there = (
+            number + sum(w.built for w in self.walls[chair + 1 :]) for chair, number in (one, other)
+        )
+        return min(abs(here - there), sum(wall.built for wall in self.walls) - abs(here - there))
+
     def encloses(self, place: complex, margin: float = 0) -> bool:
         """Whether the place is at least `margin` tile widths inside where the walls were built."""
         return all(counted.line.local(place).imag > margin * self.pitch for counted in self.counts)
