@@ -35,7 +35,9 @@ class Doubting:
             rivals = _rivals(handful, visit)
             chairs = dict.fromkeys([visit.chair, *visit.or_chairs, *(rival.chair for rival in rivals)])
             readings += [{"by": SEATS[chair]} for chair in chairs]
-            is_plain = carried and carried.is_plain and max(rivals.values(), default=0) < _CLOSE_SHARE
+            has_stopped = max(change.dwells[visit] for change, _ in handful.tiles) > _AT_WORK_S
+            is_alone = max(rivals.values(), default=0) < _CLOSE_SHARE
+            is_plain = carried and carried.is_plain and has_stopped and is_alone
             if not is_plain or self._is_crowded(handful, visit, untold) or self._is_odd(handful, dealt):
                 readings.append({"by": None})
             readings += self._with_other_tiles(handful, dealt)
@@ -90,7 +92,7 @@ class Doubting:
         """Up to three stacks side by side, and no scrap of the take just before."""
         stacks = {move[:2] for move in handful.moves}
         span = max(self._ring.steps_between(one, other) for one in stacks for other in stacks)
-        is_scrap = len(stacks) == 1 and any(abs(handful.t - each.t) < _SAME_VISIT_S for each in self._told)
+        is_scrap = len(stacks) == 1 and any(abs(handful.t - each.t) < 1 for each in self._told)
         return span < len(stacks) <= 3 and not is_scrap
 
     def _was_left(self, handful: Handful, move: Move, too_little: tuple[str, ...]) -> bool:
