@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from wallwatch_engine import events as ev
-from wallwatch_engine import validity, wording
+from wallwatch_engine import wording
 from wallwatch_engine.dealers import Dealers
-from wallwatch_engine.heeding import excusing
+from wallwatch_engine.heeding import Heeding
 from wallwatch_engine.judging import status
 from wallwatch_engine.judging.table import Incident, Key
 from wallwatch_engine.reseating import reseat
@@ -22,15 +22,20 @@ class OpenDeal:
         self._ruleset = ruleset
         self._dealers = dealers
         self._redeal = redeal
-        self._rivals = Rivals(ruleset)
-        self._heeded: set[int] = set()
-        """The events whose unlikely readings are judged too."""
+        self._heeding = Heeding(ruleset)
         self._told: dict[Key, Incident] = {}
         self._findings: dict[Key, Finding] = {}
         self._raised = 0
         self._noticed_s: float | None = None
         """When the passing of time raised a finding that no later event would show."""
-        self.events: list[ev.LogEvent] = []
+
+    @property
+    def events(self) -> list[ev.LogEvent]:
+        return self._heeding.events
+
+    @property
+    def _rivals(self) -> Rivals:
+        return self._heeding.rivals
 
     @property
     def begun(self) -> bool:
@@ -67,7 +72,7 @@ class OpenDeal:
         return False
 
     def feed(self, event: ev.LogEvent, now: float) -> list[Finding]:
-        self._judge(event)
+        self._heeding.feed(event)
         self._noticed_s = None
         dealer = self._judge_dealer(now) if isinstance(event, ev.Take) else []
         return dealer + self._tell(now)
@@ -85,10 +90,10 @@ class OpenDeal:
         if not any(isinstance(earlier, ev.Deal) for earlier in events):
             events.insert(0, ev.Deal(events[0].t if events else event.t))
         before = self._findings
-        self._rivals, self._heeded, self._told, self.events = Rivals(self._ruleset), set(), {}, []
+        self._heeding, self._told = Heeding(self._ruleset), {}
         for earlier in events:
             is_header = isinstance(earlier, ev.Deal) and event.east
-            self._judge(replace(earlier, east=event.east) if is_header else earlier)
+            self._heeding.feed(replace(earlier, east=event.east) if is_header else earlier)
             self._told = self._rivals.agreed(self._told)
         self._rivals.tick(self._noticed_s or 0)
         self._told = self._rivals.agreed(self._told)
@@ -145,16 +150,6 @@ class OpenDeal:
             discard_due_s=None if "first-discard-time" in self._ruleset.off else judge.discard_due_s,
             next=status.next_step(judge),
         )
-
-    def _judge(self, event: ev.LogEvent) -> None:
-        before = self._rivals.fewest_faults
-        self._rivals.feed(validity.readings(event, with_unlikely=False))
-        self.events.append(event)
-        while (faults := self._rivals.fewest_faults) > before and (
-            excuse := excusing(self._ruleset, self.events, self._heeded, faults)
-        ):
-            index, self._rivals = excuse
-            self._heeded.add(index)
 
     def _steps(self) -> dict[str, StepState]:
         judge = self._rivals.likeliest

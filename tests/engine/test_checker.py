@@ -168,6 +168,13 @@ def test_an_unlikely_die_withholds_an_alert_that_a_later_event_would_raise():
     assert summary(judged(WALLS, THROWS[0], throw, "break N 10")) == "fault: break-position"
 
 
+def test_an_excuse_that_the_next_take_refutes_leaves_the_fault_as_first_read():
+    throw = line("throw N 2 3", unlikely=[{"dice": [2, 1]}])
+    lines = [WALLS, THROWS[0], throw, "break N 9", "E N9 N8"]
+    assert judged(*lines).findings == ()
+    assert summary(judged(*lines, "S N7 N6")) == "fault: deal-direction E"
+
+
 def test_an_excused_take_leaves_a_later_fault_to_be_raised():
     take = line("W N12 N13", unlikely=[{"by": "S"}])
     deal = judged(*BROKEN, BLOCKS[0], take, *BLOCKS[2:], "E W16")

@@ -65,7 +65,7 @@ def _cost(losses: Sequence[Loss], account: Sequence[Share], already: Counter[Vis
     cost = 0.0
     for loss, share in zip(losses, account, strict=True):
         for visit, dwell in loss.dwells.items():
-            stays[visit] = max(dwell * dwell / max(loss.dwells.values()), stays.get(visit, 0.0))
+            stays[visit] = max(dwell * (dwell / max(loss.dwells.values())) ** 2, stays.get(visit, 0.0))
         cost -= (
             sum(_NEARNESS * math.log(loss.dwells[visit] / max(loss.dwells.values())) for visit in share)
             / loss.tiles

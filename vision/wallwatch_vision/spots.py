@@ -86,7 +86,7 @@ class Spots:
                     self.lying.append(
                         spot := Spot(place, t, t, before=spot if spot.is_real and spot.is_told else None)
                     )
-                if not spot.is_read and abs(spot.place - place) > 0.25 * self._size:
+                if self._rolls and not spot.is_read and abs(spot.place - place) > 0.25 * self._size:
                     spot.has_spun |= not glance.cover.reaches(place, 0.3 * self._size)
                     spot.readings.clear()
                 spot.place, spot.last_s, spot.missed_s = place, t, 0.0
