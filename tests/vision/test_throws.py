@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from wallwatch_vision.spots import Spot
-from wallwatch_vision.throws import read_throw
+from wallwatch_vision.throws import distinct, read_throw
 
 NO_THROW = ({"by": None, "dice": None},)
 
@@ -33,6 +35,20 @@ def test_each_other_value_of_a_die_is_a_rival_as_strong_as_its_chance(chances, r
         alternatives,
         unlikely,
     )
+
+
+@pytest.mark.parametrize(
+    ("found", "values"),
+    [
+        ([(0, 1), (0.2, 1)], [1]),
+        ([(0, 1), (0.6, 1)], [1, 1]),
+        ([(0, 1), (0.6, 1), (3, 5)], [1, 5]),
+        ([(0, 1), (0.6, 2)], [1, 2]),
+    ],
+)
+def test_a_die_that_is_found_twice_is_not_a_pair(found, values):
+    dice = [replace(die(*[0] * (value - 1), 1), place=place) for place, value in found]
+    assert [each.chances.argmax() + 1 for each in distinct(dice, pitch=1)] == values
 
 
 def test_something_that_may_be_no_die_may_be_no_throw():

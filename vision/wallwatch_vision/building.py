@@ -64,7 +64,7 @@ def _miscounts(counts: dict[str, Count], stacks: Numbers, corners: list[float]) 
     is_sure = all(counts[seat].is_plain for seat in odd)
     if len(odd) == 1:
         is_sure &= min(corners[SEATS.index(odd[0]) - n] for n in (0, 1)) > _OPEN
-    return () if is_sure else ({"stacks": stacks | dict.fromkeys(odd)},)
+    return () if is_sure else ({"stacks": stacks | dict.fromkeys(odd), "heights": None},)
 
 
 def _corners(counts: list[Count]) -> list[float]:

@@ -41,7 +41,7 @@ class Doubting:
             if not is_plain or self._is_crowded(handful, visit, untold) or self._is_odd(handful, dealt):
                 readings.append({"by": None})
             readings += self._with_other_tiles(handful, dealt)
-        if not dealt and len(handful.tiles) != _BLOCK:
+        if not dealt and (len(handful.tiles) != _BLOCK or not self._ring.is_counted):
             # The first take shows the break, whoever makes it.
             readings.append({"by": None, "tiles": ()})
         return readings

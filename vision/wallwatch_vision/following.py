@@ -171,7 +171,8 @@ class Following:
         if t - walls[chair].moved_s < HOLD_S / 2:
             return []
         self._gap = gaps[0]
-        return [Break(walls[chair].moved_s, SEATS[chair], after)]
+        unlikely = () if self.ring.is_counted else ({"wall": None, "after": None},)
+        return [Break(walls[chair].moved_s, SEATS[chair], after, unlikely=unlikely)]
 
     def _looks_bare(self, glance: Glance) -> bool:
         """Whether the glance misses most of the walls, which only a close look can confirm."""

@@ -123,16 +123,21 @@ class OpenTiles:
 
     def _lying_before(self, chair: int, ring: Ring) -> int:
         """Tiles are counted, not only followed: one that is nudged or found again is no news."""
-        places: list[complex] = []
+        counted: list[Spot] = []
         for tile in self.tiles.lying:
-            is_apart = all(abs(tile.place - place) > 0.82 * self._pitch for place in places)
-            if is_apart and _is_face(tile) and self._owner(tile, ring) == chair:
-                places.append(tile.place)
-        return len(places)
+            if _is_face(tile) and self._owner(tile, ring) == chair:
+                counted += [tile] if all(self._are_two(tile, other) for other in counted) else []
+        return len(counted)
+
+    def _are_two(self, tile: Spot, other: Spot) -> bool:
+        are_unlike = (
+            min(tile.chances.max(), other.chances.max()) > 0.8 and tile.chances @ other.chances < 0.05
+        )
+        return abs(tile.place - other.place) > (0.5 if are_unlike else 0.82) * self._pitch
 
     def may_have_shown(self, chair: int, ring: Ring, since: float) -> bool:
-        """Whether something was laid before that player that could be a face, but is not plainly one."""
-        return any(
+        """Whether something was laid before that player that could be a face, but was not told as one."""
+        return self._lying_before(chair, ring) > self._shown[chair] or any(
             tile.readings
             and tile.first_s > since
             and tile.chances[-1] < 0.8
@@ -142,7 +147,7 @@ class OpenTiles:
         )
 
     def _in_walls(self, t: float, ring: Ring) -> list[LogEvent]:
-        if not any(stack.face_up_looks for wall in ring.walls for stack in wall.stacks):
+        if self._is_dealt and not any(stack.face_up_looks for wall in ring.walls for stack in wall.stacks):
             return []
         slots = {_slot_under(tile, ring) for tile in self.tiles.lying if _is_face(tile)}
         fresh = sorted(slot for slot in slots - ring.face_up if slot)
@@ -227,12 +232,11 @@ class OpenTiles:
 
 
 def _slot_under(tile: Spot, ring: Ring) -> str | None:
+    """Both nets must see the face, unless it is plain and no hand can have laid it on the wall."""
+    is_plain = tile.chances[:-1].max() > _BEYOND_DOUBT
     for wall in ring.walls:
         for stack in wall.standing:
-            if (
-                stack.face_up_looks
-                and stack.levels
-                and abs(wall.place(stack) - tile.place) < 0.6 * ring.pitch
-            ):
+            is_turned = stack.face_up_looks or (is_plain and stack.handled_s < ring.counted_s)
+            if is_turned and stack.levels and abs(wall.place(stack) - tile.place) < 0.6 * ring.pitch:
                 return f"{SEATS[wall.chair]}{stack.number}{stack.levels[-1]}"
     return None

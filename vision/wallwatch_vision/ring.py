@@ -30,6 +30,11 @@ class Ring:
         self.counts = counts[turns:] + counts[:turns]
         self.walls = [Wall(chair, counted, t) for chair, counted in enumerate(self.counts)]
 
+    @property
+    def is_counted(self) -> bool:
+        """If not, a stack's number may be wrong."""
+        return all(wall.is_counted for wall in self.walls)
+
     def ends(self) -> list[tuple[Wall, Stack]]:
         """The stacks next to those that have gone, round corners too."""
         order = [(wall, stack) for wall in self.walls[::-1] for stack in wall.stacks]

@@ -21,6 +21,7 @@ from wallwatch_vision.spots import Spot, Spots
 
 DIE_WIDTH = 0.6
 """In tile widths."""
+_ONE_PLACE, _ONE_DIE = 0.4, 0.8
 _ON_A_WALL, _AT_A_WALL = 0.75, 1.25
 _PLAUSIBLE, _POSSIBLE = 0.2, 0.01
 """On real photographs, the true value of a misread die has never been given less than the second."""
@@ -35,6 +36,19 @@ def values_of(die: Spot, least: float = _PLAUSIBLE) -> list[int]:
     """The likeliest first."""
     chances = die.chances[:-1] / die.chances[:-1].sum()
     return [int(face) + 1 for face in chances.argsort()[::-1] if chances[face] > least]
+
+
+def distinct(dice: list[Spot], pitch: float) -> list[Spot]:
+    """A large or rolling die can be found twice."""
+    kept: list[Spot] = []
+    for die in sorted(dice, key=lambda each: (-each.last_s, -each.chances.max())):
+        kept += [die] if all(abs(die.place - other.place) > _ONE_PLACE * pitch for other in kept) else []
+    unlike = [die for n, die in enumerate(kept) if not any(_may_be_one(die, o, pitch) for o in kept[:n])]
+    return unlike if len(unlike) > 1 else kept
+
+
+def _may_be_one(die: Spot, other: Spot, pitch: float) -> bool:
+    return bool(abs(die.place - other.place) < _ONE_DIE * pitch and die.chances @ other.chances > 0.3)
 
 
 def read_throw(t: float, dice: list[Spot], throwers: list[tuple[int, float]]) -> Throw:
@@ -89,7 +103,7 @@ class Throws:
         self._rolling = [
             s for s in self._rolling + gone if s.last_s - s.first_s < 0.15 and frame.t - s.last_s < 4
         ]
-        in_sight = [die for die in self.dice.untold() if frame.t - die.last_s < 0.45]
+        in_sight = distinct([die for die in self.dice.untold() if frame.t - die.last_s < 0.45], self._pitch)
         if any(not die.is_read and frame.t - die.last_s < 0.15 for die in self.dice.news()):
             return []
         pairs = [
@@ -158,7 +172,7 @@ class Throws:
             or any(ring.is_near_a_stack(die.place, _AT_A_WALL) for die in dice)
         )
         # It may not count, and the one that counts may then be missed.
-        if is_spoilt or (self.count > 2 and self._has_doubted):
+        if is_spoilt or _may_be_one(dice[0], dice[-1], self._pitch) or (self.count > 2 and self._has_doubted):
             throw = replace(throw, unlikely=(_NO_THROW,))
         self._thrown, self._doubtful_by = dice, thrower if is_doubtful else None
         self._has_doubted |= is_doubtful or _NO_THROW in throw.unlikely

@@ -19,7 +19,7 @@ _WINDOW_S = 12.0
 
 class Unfollowed:
     def __init__(self) -> None:
-        self._lengths: deque[tuple[float, float]] = deque()
+        self._lengths: deque[tuple[float, list[float]]] = deque()
         self._is_deal_told = False
         self._arms: Arms | None = None
         self._mixing_s = [0.0] * 4
@@ -60,8 +60,9 @@ class Unfollowed:
         self, t: float, glance: Glance, lines: list[Line], pitch: float, loose: int
     ) -> list[LogEvent]:
         """Walls that stay shorter than they were, while players hold tiles, are being dealt from."""
-        length = sum(line.length for line in lines) / pitch
-        self._lengths.append((t, length))
+        # A player's row can pass for a wall, and grows as the walls shrink, so the three longest count too.
+        longest = sorted((line.length / pitch for line in lines), reverse=True)
+        self._lengths.append((t, [sum(longest[:3]), sum(longest)]))
         while t - self._lengths[0][0] > _WINDOW_S:
             self._lengths.popleft()
         half = len(self._lengths) // 2
@@ -72,8 +73,8 @@ class Unfollowed:
         ):
             return []
         lengths = [length for _, length in self._lengths]
-        earlier, later = np.quantile(lengths[:half], 0.8), np.quantile(lengths[half:], 0.9)
-        if later < 12 or earlier - later < 2.5:
+        earlier, later = np.quantile(lengths[:half], 0.8, axis=0), np.quantile(lengths[half:], 0.9, axis=0)
+        if later.min() < 12 or (earlier - later).max() < 2.5:
             return []
         self._is_deal_told = True
         return [Deal(t), Take(t, None, ())]

@@ -34,7 +34,7 @@ class Wall(Standing):
         for stack in stacks:
             stack.face_up_looks = int(counted.sighting.reading.face_up[round(stack.column)] > 0.5)
         super().__init__(chair, stacks, t)
-        self.is_counted = counted.is_countable and (self.built == USUAL_STACKS or counted.is_plain)
+        self.is_counted = counted.is_countable and self.built == USUAL_STACKS
         self.strip = counted.strip
         self._sighting, self._whole = counted.sighting, counted.sighting.picture
         self._built_steps = np.diff(counted.columns)
