@@ -36,6 +36,11 @@ def test_a_void_throw_does_not_select_the_second_thrower():
     assert told(*throws, Take(4, "E", BLOCK))[0].east == "bottom"
 
 
+def test_a_stray_throw_before_the_two_that_count_does_not_name_east():
+    throws = Throw(1, "W", (5, 3)), Throw(2, "E", (3, 3)), Throw(3, "S", (3, 3))
+    assert told(*throws, Take(4, "E", BLOCK))[0].east == "bottom"
+
+
 def test_else_the_jump_decides():
     throws = Throw(1, "S", (1, 2)), Throw(2, "N", (3, 3))
     blocks = [Take(3 + n, "ESWN"[n % 4], BLOCK) for n in range(12)]

@@ -59,10 +59,12 @@ class Count:
 
     @property
     def is_plain(self) -> bool:
-        return self.agreement > 0.8 and min(self.seams) > _PLAIN_SEAM and self.is_seen(0.6)
+        return self.agreement > 0.8 and min(self.seams) > _PLAIN_SEAM and self.is_seen(0.6, beyond=1)
 
-    def is_seen(self, least: float) -> bool:
-        return self.sighting.is_clear(self.columns[0] - WIDE / 2, self.columns[-1] + WIDE / 2, least)
+    def is_seen(self, least: float, beyond: int = 0) -> bool:
+        """From end to end, and that many stacks beyond."""
+        reach = (0.5 + beyond) * WIDE
+        return self.sighting.is_clear(self.columns[0] - reach, self.columns[-1] + reach, least)
 
     def plainness(self, column: float) -> float:
         return float(

@@ -102,6 +102,9 @@ class Following:
         lengths = sorted(len(counted.columns) for counted in counts)
         if self.has_begun and not self._is_odd and lengths == [wall.built for wall in self.ring.walls]:
             return []
+        is_same = lengths == sorted(wall.built for wall in self.ring.walls)
+        if is_same and self.ring.is_counted and not all(counted.is_countable for counted in counts):
+            return []
         if not self.has_begun:
             self.arms.chairs.centre = centre_of([counted.line for counted in counts])
         told = self.ring.face_up

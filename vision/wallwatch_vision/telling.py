@@ -93,9 +93,8 @@ class Telling:
         return event.by if is_jump and event.by == self._first_taker else None
 
     def _was_counted_from(self, seat: str | None) -> bool:
-        """Whether the first throw, counting from `seat`, may have selected the second thrower."""
-        first, second, *_ = self._throws
+        """Whether the last thrower may have been selected by the throw before, counting from `seat`."""
+        *_, first, second = self._throws
         dice = first.dice or (None,)
-        return seat is not None and (
-            None in dice or selected_seat(sum(filter(None, dice)), seat) == second.by
-        )
+        is_selected = None in dice or selected_seat(sum(filter(None, dice)), seat or "E") == second.by
+        return seat is not None and (is_selected or first.by == seat)

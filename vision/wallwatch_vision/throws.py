@@ -22,7 +22,8 @@ from wallwatch_vision.spots import Spot, Spots
 DIE_WIDTH = 0.6
 """In tile widths."""
 _ONE_PLACE, _ONE_DIE = 0.4, 0.8
-_ON_A_WALL, _AT_A_WALL = 0.75, 1.25
+_ON_A_WALL, _AT_A_WALL = 0.75, 2.0
+"""In tile widths from the top of a stack, which a slanted view sets apart from its foot."""
 _PLAUSIBLE, _POSSIBLE = 0.2, 0.01
 """On real photographs, the true value of a misread die has never been given less than the second."""
 _RING_WIDTHS = 10.5
@@ -80,6 +81,7 @@ class Throws:
         """Who made the last throw, if it may have been cocked or lost."""
         self._second_is_own = False
         """A first throw of 5 or 9 is rightly followed by another from the same hand."""
+        self._last_by: int | None = None
         self._has_doubted = False
         self.count = 0
 
@@ -166,14 +168,14 @@ class Throws:
         self.count += not is_again
         pips = throw.dice or (None,)
         is_spoilt = None in pips or any(ring.is_near_a_stack(die.place, _ON_A_WALL) for die in dice)
-        is_doubtful = (
-            is_spoilt
-            or any(len(values_of(die)) > 1 for die in dice)
-            or any(ring.is_near_a_stack(die.place, _AT_A_WALL) for die in dice)
-        )
+        is_at_a_wall = any(ring.is_near_a_stack(die.place, _AT_A_WALL) for die in dice)
+        is_spoilt |= is_at_a_wall and any(len(values_of(die, _POSSIBLE)) > 2 for die in dice)
+        is_doubtful = is_spoilt or is_at_a_wall or any(len(values_of(die)) > 1 for die in dice)
+        is_extra = self.count > 2 and (self._has_doubted or thrower == self._last_by)
         # It may not count, and the one that counts may then be missed.
-        if is_spoilt or _may_be_one(dice[0], dice[-1], self._pitch) or (self.count > 2 and self._has_doubted):
+        if is_spoilt or is_extra or _may_be_one(dice[0], dice[-1], self._pitch):
             throw = replace(throw, unlikely=(_NO_THROW,))
+        self._last_by = thrower
         self._thrown, self._doubtful_by = dice, thrower if is_doubtful else None
         self._has_doubted |= is_doubtful or _NO_THROW in throw.unlikely
         self._second_is_own = self.count == 1 and not is_spoilt and sum(filter(None, pips)) in (5, 9)
