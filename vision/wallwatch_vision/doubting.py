@@ -8,15 +8,14 @@ from typing import Any
 
 from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Arms, Carried, Visit
-from wallwatch_vision.handfuls import Handful
+from wallwatch_vision.handfuls import BLOCK, DEALT, IN_BLOCKS, SAME_VISIT_S, Handful
 from wallwatch_vision.ring import Ring
 from wallwatch_vision.standing import Move
 
 Reading = dict[str, Any]
 
-_BLOCK, _IN_BLOCKS, _DEALT = 4, 48, 53
 _CLOSE_SHARE = 0.4
-_STOPPED_S, _AT_WORK_S, _SAME_VISIT_S, _SAME_ROUND_S = 0.07, 0.1, 0.75, 12.0
+_STOPPED_S, _AT_WORK_S, _SAME_ROUND_S = 0.07, 0.1, 12.0
 
 
 class Doubting:
@@ -41,18 +40,18 @@ class Doubting:
             if not is_plain or self._is_crowded(handful, visit, untold) or self._is_odd(handful, dealt):
                 readings.append({"by": None})
             readings += self._with_other_tiles(handful, dealt)
-        if not dealt and (len(handful.tiles) != _BLOCK or not self._ring.is_counted):
+        if not dealt and (len(handful.tiles) != BLOCK or not self._ring.is_counted):
             # The first take shows the break, whoever makes it.
             readings.append({"by": None, "tiles": ()})
         return readings
 
     def note(self, handful: Handful) -> None:
         self._told.append(handful)
-        self._has_wavered |= handful.moves[0].is_return and len(handful.tiles) < _BLOCK
+        self._has_wavered |= handful.moves[0].is_return and len(handful.tiles) < BLOCK
 
     def may_have_missed(self, now: float) -> bool:
         """Whether a tile may have left an end of the wall unseen since the blocks were dealt."""
-        since = max((each.t + _SAME_VISIT_S for each in self._told if len(each.tiles) > 2), default=0)
+        since = max((each.t + SAME_VISIT_S for each in self._told if len(each.tiles) > 2), default=0)
         for wall, stack in self._ring.ends():
             visits = self._arms.visits(place := wall.place(stack), since, now)
             if any(visit.dwell > _AT_WORK_S and not self._taken_on(visit) for visit in visits):
@@ -73,19 +72,19 @@ class Doubting:
         if self._has_wavered or any(move.is_doubtful for move in handful.moves):
             return True
         levels = "".join(slot[-1] for slot in handful.slots)
-        before = len(self._told[-1].tiles) if self._told else _BLOCK
+        before = len(self._told[-1].tiles) if self._told else BLOCK
         if 1 in Counter(move[:2] for move in handful.moves).values():
-            is_usual = dealt >= _IN_BLOCKS and (len(levels) == 1 or (levels == "UU" and dealt == _IN_BLOCKS))
+            is_usual = dealt >= IN_BLOCKS and (len(levels) == 1 or (levels == "UU" and dealt == IN_BLOCKS))
             stopped_s = min(max(change.dwells.values(), default=0) for change, _ in handful.tiles)
             if not is_usual or ("U" in levels and stopped_s < _STOPPED_S):
                 return True
         elif not self._is_one_block(handful):
             return True
-        elif len(levels) == _BLOCK:
+        elif len(levels) == BLOCK:
             return False
-        elif before == 1 or (before < _BLOCK < len(levels)):
+        elif before == 1 or (before < BLOCK < len(levels)):
             return True
-        too_little = ("", "U", "UL", "ULU") if dealt < _DEALT else ("",)
+        too_little = ("", "U", "UL", "ULU") if dealt < DEALT else ("",)
         return any(self._was_left(handful, move, too_little) for move in handful.moves if "U" in move.levels)
 
     def _is_one_block(self, handful: Handful) -> bool:
@@ -97,7 +96,7 @@ class Doubting:
 
     def _was_left(self, handful: Handful, move: Move, too_little: tuple[str, ...]) -> bool:
         """Whether an earlier hand stopped at this stack, and seemed to leave with only such levels."""
-        for visit in self._arms.visits(move.place, handful.t - _SAME_ROUND_S, handful.t - _SAME_VISIT_S / 2):
+        for visit in self._arms.visits(move.place, handful.t - _SAME_ROUND_S, handful.t - SAME_VISIT_S / 2):
             levels = "".join(slot[-1] for slot in self._taken_on(visit))
             is_own = handful.visit and handful.visit.chair == visit.chair
             if visit.dwell > _AT_WORK_S and not is_own and levels in too_little:
@@ -108,7 +107,7 @@ class Doubting:
         return [
             slot
             for each in self._told
-            if abs(each.t - visit.t) < _SAME_VISIT_S and (not each.visit or each.visit.chair == visit.chair)
+            if abs(each.t - visit.t) < SAME_VISIT_S and (not each.visit or each.visit.chair == visit.chair)
             for slot in each.slots
         ]
 
@@ -121,10 +120,10 @@ class Doubting:
         whole.sort(key=lambda stack: self._ring.steps_between(stack, move[:2]))
         nearest = [f"{SEATS[chair]}{number}" for chair, number in whole[:4]]
         if len(slots) == 2:
-            return [{"tiles": (*slots, f"{name}U", f"{name}L")} for name in nearest[:2] if dealt < _IN_BLOCKS]
-        if dealt == _IN_BLOCKS:
+            return [{"tiles": (*slots, f"{name}U", f"{name}L")} for name in nearest[:2] if dealt < IN_BLOCKS]
+        if dealt == IN_BLOCKS:
             return [{"tiles": (*slots, f"{name}U")} for name in nearest]
-        return [{"tiles": (f"{name}U",)} for name in nearest if dealt >= _DEALT and slots[0][-1] == "U"]
+        return [{"tiles": (f"{name}U",)} for name in nearest if dealt >= DEALT and slots[0][-1] == "U"]
 
 
 def _rivals(handful: Handful, own: Visit) -> dict[Visit, float]:

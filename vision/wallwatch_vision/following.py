@@ -14,6 +14,7 @@ from wallwatch_vision.counting import Count
 from wallwatch_vision.dealing import Dealing
 from wallwatch_vision.frame import Frame
 from wallwatch_vision.glance import Glance
+from wallwatch_vision.handfuls import BLOCK
 from wallwatch_vision.lines import centre_of
 from wallwatch_vision.open_tiles import OpenTiles
 from wallwatch_vision.ring import Ring, chairs_around
@@ -24,7 +25,6 @@ from wallwatch_vision.throws import Throws
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
-_BLOCK = 4
 _NEARLY_DEALT = 44
 _LONE_TAKE_S = 4.0
 
@@ -50,7 +50,7 @@ class Following:
     @property
     def is_well_dealt(self) -> bool:
         """So many tiles have left that four whole walls can only be new ones."""
-        return self.dealing.takes.told >= 3 * _BLOCK
+        return self.dealing.takes.told >= 3 * BLOCK
 
     @property
     def has_begun(self) -> bool:
@@ -155,8 +155,8 @@ class Following:
         moves = self.dealing.takes.untold
         gone = sum(len(move.levels) * (-1 if move.is_return else 1) for move in moves)
         if not (self.throws.count or self.was_blind):
-            return gone >= 3 * _BLOCK
-        return gone >= _BLOCK or (
+            return gone >= 3 * BLOCK
+        return gone >= BLOCK or (
             gone > 0 and not self._is_odd and _LONE_TAKE_S < t - moves[-1].until < math.inf
         )
 

@@ -6,6 +6,10 @@ from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Visit
 from wallwatch_vision.standing import Move
 
+BLOCK, IN_BLOCKS, DEALT = 4, 48, 53
+"""Tiles in one block, in all the blocks, and in the whole deal."""
+SAME_VISIT_S = 0.75
+
 
 @dataclass(eq=False)
 class Change:

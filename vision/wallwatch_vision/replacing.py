@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from wallwatch_engine.events import Discard, Expose, LogEvent, Meld, Return, Take
 from wallwatch_engine.names import SEATS, stack_of
+from wallwatch_vision.handfuls import DEALT
+from wallwatch_vision.survey import USUAL_STACKS
 
-_DEALT = 53
 _UNDER_AN_ARM_S, _LAID_BEFORE_S = 2.2, 10.0
-_STACKS, _TAIL_STACKS = 18, 10
+_TAIL_STACKS = 10
 
 
 class Replacing:
@@ -37,7 +38,7 @@ class Replacing:
     def _holds(self, event: LogEvent) -> bool:
         match event:
             case Take():
-                is_dealt, self._taken = self._taken >= _DEALT, self._taken + len(event.tiles)
+                is_dealt, self._taken = self._taken >= DEALT, self._taken + len(event.tiles)
                 self._first_slot = self._first_slot or event.tiles[0]
                 if is_dealt:
                     self._drawn[event.by] += len(event.tiles)
@@ -45,7 +46,7 @@ class Replacing:
                 return is_dealt
             case Return():
                 self._taken -= len(event.tiles)
-                self._drawn[event.by] -= len(event.tiles) * (self._taken >= _DEALT)
+                self._drawn[event.by] -= len(event.tiles) * (self._taken >= DEALT)
             case Expose() | Meld():
                 self._shown[event.by] += 1
             case Discard():
@@ -65,8 +66,8 @@ class Replacing:
 
     def _is_at_the_tail(self, take: Take) -> bool:
         stacks = map(stack_of, (take.tiles[0], self._first_slot or take.tiles[0]))
-        here, first = (number - _STACKS * SEATS.index(wall) for wall, number in stacks)
-        return (first - here) % (4 * _STACKS) <= _TAIL_STACKS
+        here, first = (number - USUAL_STACKS * SEATS.index(wall) for wall, number in stacks)
+        return (first - here) % (4 * USUAL_STACKS) <= _TAIL_STACKS
 
     def waiting_since(self) -> float:
         """In play any draw may be a replacement."""

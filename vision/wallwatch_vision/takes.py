@@ -8,11 +8,10 @@ from wallwatch_engine.names import SEATS
 from wallwatch_vision.arms import Arms, Carried, Visit
 from wallwatch_vision.crediting import Loss, credit
 from wallwatch_vision.doubting import Doubting
-from wallwatch_vision.handfuls import Change, Handful
+from wallwatch_vision.handfuls import SAME_VISIT_S, Change, Handful
 from wallwatch_vision.ring import Ring
 from wallwatch_vision.standing import PATIENCE_S, Move
 
-_SAME_VISIT_S = 0.75
 _LEAST_DWELL, _LEAST_SHARE = 0.015, 0.15
 _CARRYING_S = 1.8
 """A hand that has not got home by then is taken to have kept what it lifted."""
@@ -70,7 +69,7 @@ class Takes:
     def _known(self, visit: Visit) -> Visit:
         """One visit, as seen from neighbouring stacks, has slightly different times."""
         for other in self._held:
-            if other.chair == visit.chair and abs(other.t - visit.t) < _SAME_VISIT_S:
+            if other.chair == visit.chair and abs(other.t - visit.t) < SAME_VISIT_S:
                 return other
         self._held[visit] = 0
         return visit

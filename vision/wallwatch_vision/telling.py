@@ -19,8 +19,8 @@ from wallwatch_engine.events import (
     Void,
 )
 from wallwatch_engine.names import SEATS, SIDES, seat_after, selected_seat
+from wallwatch_vision.handfuls import IN_BLOCKS
 
-_BLOCK_TILES = 48
 _SAME_MOMENT_S = 0.5
 
 
@@ -89,7 +89,7 @@ class Telling:
             self._first_taker = event.by
             # A lone throw may be the second, and says nothing of East.
             return event.by if len(self._throws) < 2 or self._was_counted_from(event.by) else None
-        is_jump = before == _BLOCK_TILES and not event.alternatives
+        is_jump = before == IN_BLOCKS and not event.alternatives
         return event.by if is_jump and event.by == self._first_taker else None
 
     def _was_counted_from(self, seat: str | None) -> bool:

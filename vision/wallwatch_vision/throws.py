@@ -25,7 +25,7 @@ _ONE_PLACE, _ONE_DIE = 0.4, 0.8
 _ON_A_WALL, _AT_A_WALL = 0.75, 2.0
 """In tile widths from the top of a stack, which a slanted view sets apart from its foot."""
 _PLAUSIBLE, _POSSIBLE = 0.2, 0.01
-"""On real photographs, the true value of a misread die has never been given less than the second."""
+"""The second is just under the least chance given to the true value of a misread test photograph."""
 _RING_WIDTHS = 10.5
 """How far from the centre a second die is searched for."""
 _FAINT = 0.2
