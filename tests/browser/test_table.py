@@ -1,6 +1,6 @@
 import json
 import re
-import threading
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -16,7 +16,7 @@ from tests.browser.looking import (
 )
 from tests.device.table.doubles import until, write_video
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal
-from tests.device.watching import ScriptedWatcher
+from tests.device.watching import HeldWatcher, ScriptedWatcher
 from wallwatch_device.table.web.assets import PAGES
 from wallwatch_vision.view import View
 
@@ -179,17 +179,16 @@ def test_the_referees_page_speaks_the_phones_language(serve, screen, locale, tit
     assert_usable(phone)
 
 
-def test_a_recording_is_uploaded_on_a_laptop_with_no_camera_and_a_die_is_corrected(
-    serve, screen, tmp_path, monkeypatch
-):
+def test_a_recording_is_uploaded_on_a_laptop_with_no_camera_and_a_die_is_corrected(serve, screen, tmp_path):
     # So short a recording would otherwise be checked before its progress bar is drawn.
-    bar_seen, finish = threading.Event(), ScriptedWatcher.finish
-    monkeypatch.setattr(ScriptedWatcher, "finish", lambda self: bar_seen.wait(90) and finish(self))
+    bar_seen = tmp_path / "bar-seen"
     misread = [event | {"dice": [2, 4]} if event.get("dice") == [2, 3] else event for event in deal()]
-    laptop = referee_page(screen, serve(misread, camera=None), "laptop")
+    laptop = referee_page(
+        screen, serve(misread, camera=None, watcher=partial(HeldWatcher, bar_seen)), "laptop"
+    )
     laptop.locator("input[type=file]").set_input_files(write_video(tmp_path / "stół 4: 东.avi", 26))
     expect(laptop.get_by_role("progressbar", name="Being checked")).to_be_visible()
-    bar_seen.set()
+    bar_seen.touch()
     expect(laptop.get_by_text("Checked · Ola")).to_be_visible()
     assert_usable(laptop)
     laptop.get_by_role("link", name="Fault").click()

@@ -4,6 +4,7 @@ import math
 
 import msgspec
 
+from tests.device.table.doubles import until
 from wallwatch_engine import Event
 from wallwatch_vision.view import View
 
@@ -34,3 +35,15 @@ class ScriptedWatcher:
         due = [event for event in self.pending if event.t <= t]
         del self.pending[: len(due)]
         return due
+
+
+class HeldWatcher(ScriptedWatcher):
+    """Finishes only once the file `gate` exists, which another process can wait for too."""
+
+    def __init__(self, gate, events):
+        super().__init__(events)
+        self._gate = gate
+
+    def finish(self):
+        until(self._gate.exists)
+        return super().finish()

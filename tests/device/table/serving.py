@@ -32,11 +32,22 @@ def hands(*easts, length_s=30):
 
 
 class Served:
-    def __init__(self, folder, events=(), *, camera=True, token=TOKEN, machine=None, port=0, **settings):
+    def __init__(
+        self,
+        folder,
+        events=(),
+        *,
+        camera=True,
+        watcher=ScriptedWatcher,
+        token=TOKEN,
+        machine=None,
+        port=0,
+        **settings,
+    ):
         self.folder = folder
         self.machine = machine or PretendMachine()
         self.camera = ScriptedCamera(crawls=True) if camera is True else camera
-        watchers = None if events is None else partial(ScriptedWatcher, list(events))
+        watchers = None if events is None else partial(watcher, list(events))
         self.table = Table(folder, self.camera, watchers, self.machine)
         self.table.change_settings(settings)
         self._listener = listen("127.0.0.1", port)
