@@ -20,7 +20,7 @@ MAX_TRIES = 200
 def check_log(
     path: FilePath,
     *,
-    rules: str | Ruleset = "mcr",
+    rules: str | Ruleset | None = None,
     progress: Callable[[float, float | None], None] | None = None,
     stop: Callable[[], bool] | None = None,
 ) -> Report:
@@ -28,7 +28,7 @@ def check_log(
 
     `progress` and `stop` are as for `replay_video`, but count lines.
     """
-    ruleset = load_ruleset(rules) if isinstance(rules, str) else rules
+    ruleset = rules if isinstance(rules, Ruleset) else load_ruleset(rules)
     data = read_file(path, logs.MAX_MB)
     checker, lines = Checker(ruleset), data.count(b"\n") + 1
     deals: list[DealReport] = []

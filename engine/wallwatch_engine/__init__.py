@@ -5,12 +5,13 @@ from wallwatch_engine.checker import Checker
 from wallwatch_engine.events import Event, LogEvent
 from wallwatch_engine.reseating import reseat
 from wallwatch_engine.results import DealReport, DueBreak, Finding, Gap, NextStep, Status
-from wallwatch_engine.rules import RULES, RULESETS, Ruleset
+from wallwatch_engine.rules import RULES, RULESETS, UNCHOSEN, Ruleset
 from wallwatch_engine.validity import ImpossibleEvent
 
 __all__ = [
     "RULES",
     "RULESETS",
+    "UNCHOSEN",
     "Checker",
     "DealReport",
     "DueBreak",

@@ -9,7 +9,7 @@ from wallwatch_engine import validity
 from wallwatch_engine.deal import OpenDeal
 from wallwatch_engine.dealers import Dealers
 from wallwatch_engine.results import DealReport, Finding, Status
-from wallwatch_engine.rules import RULESETS, Ruleset
+from wallwatch_engine.rules import UNCHOSEN, Ruleset
 from wallwatch_engine.validity import ImpossibleEvent
 
 MAX_IDLE_EVENTS = 200
@@ -19,7 +19,7 @@ MAX_IDLE_EVENTS = 200
 class Checker:
     """`feed` it events in time order and `tick` between them. Both return the findings raised or changed."""
 
-    def __init__(self, ruleset: Ruleset = RULESETS["mcr"]) -> None:
+    def __init__(self, ruleset: Ruleset = UNCHOSEN) -> None:
         self.ruleset = ruleset
         self._finished: list[DealReport] = []
         self._deal = OpenDeal(ruleset, Dealers())

@@ -50,6 +50,7 @@ REASONS = {
     "thrower-unseen": "throws",
     "dice-unread": "throws",
     "break-unseen": "break",
+    "wall-unchosen": "break",
     "takes-unseen": "dealing",
     "taker-unseen": "dealing",
     "order-unclear": "dealing",
@@ -68,6 +69,8 @@ class Ruleset(Struct, frozen=True):
     name: str
     counted_walls: tuple[Literal["thrower", "east"], ...]
     """Whose wall the total may be counted on: the second thrower's, East's, or either."""
+    undecided_walls: tuple[Literal["thrower", "east"], ...] = ()
+    """A gap counted on one of these is neither right nor wrong until the table chooses its reading."""
     stacks: int = 18
     blocks: int = 3
     """How many blocks of two stacks each seat takes before the last tiles."""
@@ -90,9 +93,12 @@ class Ruleset(Struct, frozen=True):
         return self.audiences.get(rule, RULES[rule].audience)
 
 
+UNCHOSEN = Ruleset("mcr-unchosen", ("east",), ("thrower",))
+"""MCR, where nobody has said whose wall is counted."""
 RULESETS = {
     ruleset.name: ruleset
     for ruleset in (
+        UNCHOSEN,
         Ruleset("mcr", ("thrower", "east")),
         Ruleset("mcr-east-wall", ("east",)),
         Ruleset("mcr-thrower-wall", ("thrower",)),

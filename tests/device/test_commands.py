@@ -99,7 +99,7 @@ def schema(name):
 )
 def test_each_input_gives_one_line_and_the_worst_gives_the_status(wallwatch, logs, status):
     names = [f"{name}.jsonl" for name in logs.split()]
-    run = wallwatch("check", *names, "--json")
+    run = wallwatch("check", *names, "--rules", "mcr", "--json")
     assert (run.status, [result["input"] for result in run.results]) == (status, names)
     for result in run.results:
         jsonschema.validate(result, schema("report"))
@@ -161,7 +161,7 @@ def test_version(wallwatch):
 
 
 def test_check_loads_no_pictures_or_nets():
-    command = [sys.executable, "-X", "importtime", *WALLWATCH[1:], "check", "correct.jsonl"]
+    command = [sys.executable, "-X", "importtime", *WALLWATCH[1:], "check", "correct.jsonl", "--rules", "mcr"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "wallwatch_engine" in loaded
@@ -184,7 +184,7 @@ def test_a_folder_gives_its_files_in_the_order_people_number_them(wallwatch):
 
 def test_the_summary_has_a_row_for_each_deal_and_no_formulas(wallwatch):
     write_log(Path("=Łódź\udcb3.jsonl"), deal() + deal(after=10, start=100))
-    wallwatch("check", "=Łódź\udcb3.jsonl", "none.jsonl", "gone.jsonl", "--csv", "summary.csv")
+    wallwatch("check", "=Łódź\udcb3.jsonl", "none.jsonl", "gone.jsonl", "--rules=mcr", "--csv", "summary.csv")
     with Path("summary.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = [(r["input"], r["deal"], r["verdict"], r["break"], r["faults"]) for r in csv.DictReader(file)]
     assert rows == [
@@ -303,7 +303,7 @@ def test_ctrl_c_keeps_the_deals_seen_so_far(wallwatch, script):
             return super().see(t, image)
 
     script(deal() + deal(start=30), Interrupted)
-    run = wallwatch("replay", "table.mp4", "table.mp4", "--json", "--csv", "summary.csv")
+    run = wallwatch("replay", "table.mp4", "table.mp4", "--rules", "mcr", "--json", "--csv", "summary.csv")
     (result,) = run.results
     assert (run.status, result["interrupted"]) == (130, True)
     assert [found["verdict"] for found in result["deals"]] == ["correct", "unverified"]

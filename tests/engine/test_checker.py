@@ -24,7 +24,7 @@ from wallwatch_engine.events import Break, Deal, End, Reseat, Take
 
 
 def fed(*lines):
-    checker = Checker()
+    checker = Checker(RULESETS["mcr"])
     for event in events_of(log(*lines)):
         checker.feed(event)
     return checker
@@ -129,7 +129,7 @@ def test_memory_stays_flat():
 def test_reseating_judges_the_deal_again():
     """South threw first, so South was taken for East until the real East took the first block."""
     events = events_of(log(WALLS, "throw S 1 3", "throw N 2 3", "break N 9", *BLOCKS, *LAST, DISCARD))
-    checker = Checker()
+    checker = Checker(RULESETS["mcr"])
     for event in [Deal(0, east="right"), *reseat(events[:4], "S")]:
         checker.feed(event)
     (mistaken,) = checker.findings

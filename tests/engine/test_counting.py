@@ -29,7 +29,7 @@ def thrown(ruleset, first, second):
     return checker
 
 
-@pytest.mark.parametrize("ruleset", RULESETS)
+@pytest.mark.parametrize("ruleset", ["mcr", "mcr-east-wall", "mcr-thrower-wall"])
 def test_all_1296_pairs_of_throws(ruleset):
     for a, b, c, d in product(range(1, 7), repeat=4):
         thrower, total = SELECTED[a + b], a + b + c + d

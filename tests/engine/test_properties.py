@@ -14,7 +14,7 @@ from wallwatch_engine.judging.judge import Judge
 
 seeds = st.integers(0, 2**32)
 habits = st.sets(st.sampled_from(HABITS))
-rulesets = st.sampled_from(sorted(RULESETS))
+rulesets = st.sampled_from(["mcr", "mcr-east-wall", "mcr-thrower-wall"])
 
 
 def examples(count):
@@ -99,7 +99,7 @@ def test_events_missed_in_play_leave_the_deal_correct(seed, chance):
 @examples(60)
 @given(seeds, habits, st.sets(st.sampled_from(sorted(MISTAKES)), max_size=2), st.integers(5, 45))
 def test_the_events_of_a_report_give_the_same_report(seed, habits, mistakes, cut):
-    checker = Checker()
+    checker = Checker(RULESETS["mcr"])
     for event in act(seed, habits, mistakes).events[:cut]:
         checker.tick(event.t)
         checker.feed(event)
@@ -135,7 +135,7 @@ def test_reseating_by_a_quarter_turn_and_back_changes_nothing(seed, habits):
 @examples(15)
 @given(seeds)
 def test_each_hint_is_what_happens_next(seed):
-    checker = Checker()
+    checker = Checker(RULESETS["mcr"])
     for event in act(seed, ["play"]).events:
         step, kind = checker.status.next, type(event).__name__
         if kind in ("Throw", "Take", "Discard"):

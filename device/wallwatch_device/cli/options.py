@@ -30,7 +30,8 @@ Rules = Annotated[
     typer.Option(
         metavar="NAME",
         parser=parser(lambda text: values.one_of(text, tuple(RULESETS), "a ruleset")),
-        help=f"Whose wall is counted: {', '.join(RULESETS)}. The default, mcr, accepts either.",
+        help="Whose wall is counted: mcr-east-wall, mcr-thrower-wall, or mcr for either. With none chosen, "
+        "East's wall is right and the second thrower's is unverified.",
     ),
 ]
 Settings = Annotated[

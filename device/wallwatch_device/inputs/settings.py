@@ -14,7 +14,7 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import values
 from wallwatch_device.inputs.files import FilePath, read_file
 from wallwatch_device.inputs.text import decode, quoted, suggest, word
-from wallwatch_engine import RULES, RULESETS, Ruleset
+from wallwatch_engine import RULES, RULESETS, UNCHOSEN, Ruleset
 
 MAX_MB = 1
 Readers = Mapping[str, Callable[[str], Any]]
@@ -64,7 +64,7 @@ RULESET_SETTINGS: Readers = {
 
 
 def load_ruleset(name: str | None = None, settings: FilePath | None = None) -> Ruleset:
-    """The named ruleset (else the file's, else "mcr"), with the changes that a settings file makes to it."""
+    """The named ruleset (else the file's, else none chosen), with a settings file's changes to it."""
     return ruleset_from({} if settings is None else read_settings(settings, RULESET_SETTINGS), name)
 
 
@@ -72,7 +72,7 @@ def ruleset_from(settings: Mapping[str, Any], name: str | None = None) -> Rulese
     """The ruleset that `read_settings` found. Settings beyond RULESET_SETTINGS are passed over."""
     alerts = {rule: settings.get(f"alerts.{rule}") for rule in RULES}
     ruleset = replace(
-        RULESETS[settings.get("rules", "mcr") if name is None else _ruleset_name(name)],
+        RULESETS[settings.get("rules", UNCHOSEN.name) if name is None else _ruleset_name(name)],
         audiences={rule: told for rule, told in alerts.items() if told in ("table", "referee")},
         off=frozenset(rule for rule, told in alerts.items() if told == "off"),
         **{limit: settings[limit] for limit in _LIMITS if limit in settings},

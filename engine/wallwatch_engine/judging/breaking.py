@@ -168,6 +168,8 @@ class Breaking(Changing):
         read = first.is_read and second.is_read
         if gap in due:
             self.allowed, self.counted_wall = True, due[gap] if read else None
+            if gap not in self.throwing.due(undecided=False):
+                self.doubts.add("wall-unchosen")
             return
         if self.throwing.may_have_rethrown() or self.throwing.doubts() >= {"throws-unseen"}:
             self.doubts.add("throws-unseen")

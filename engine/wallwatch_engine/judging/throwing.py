@@ -62,16 +62,17 @@ class Throwing(Changing):
                     return pair
         return throws
 
-    def due(self) -> dict[Stack, str]:
+    def due(self, undecided: bool = True) -> dict[Stack, str]:
         """The stacks that the gap may follow, each with the wall that is counted to reach it."""
         if len(self.valid) != 2:
             return {}
         first, second = self.valid
         due: dict[Stack, str] = {}
+        ruleset = self.table.ruleset
         for one, two in product(first.totals, second.totals):
             # After a wrong thrower, the table may count on the wall of the one who threw or should have.
             walls = {"thrower": (selected_seat(one), second.by), "east": ("E", first.by)}
-            for reading in self.table.ruleset.counted_walls:
+            for reading in ruleset.counted_walls + (ruleset.undecided_walls if undecided else ()):
                 for wall in filter(None, walls[reading]):
                     due.setdefault(self.table.ring.count(wall, one + two), wall)
         return due

@@ -160,6 +160,10 @@ ENGLISH = Language(
             "It was not seen where the wall was broken.",
             "Open a clear gap before taking the first block, and do not lean over it.",
         ),
+        "wall-unchosen": (
+            "The break was counted on the second thrower's wall, and nobody has chosen whose wall counts.",
+            "Choose the rules: mcr-thrower-wall makes this break right, and mcr-east-wall makes it wrong.",
+        ),
         "takes-unseen": (
             "Part of the dealing was not seen.",
             "Mount the camera above the middle of the table, so that nobody blocks its view of the walls.",

@@ -184,6 +184,10 @@ POLISH = Language(
             "Nie było widać, gdzie przełamano mur.",
             "Zróbcie wyraźną przerwę przed wzięciem pierwszych kamieni i nie pochylajcie się nad nią.",
         ),
+        "wall-unchosen": (
+            "Odliczono na murze gracza, który rzucał drugi, a nie wybrano, na czyim murze się odlicza.",
+            "Wybierz zasady: według mcr-thrower-wall to przełamanie jest dobre, według mcr-east-wall złe.",
+        ),
         "takes-unseen": (
             "Części rozdawania nie było widać.",
             "Umieść kamerę nad środkiem stołu, tak aby nikt nie zasłaniał murów.",

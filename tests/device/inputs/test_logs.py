@@ -19,7 +19,7 @@ def check(tmp_path_factory):
 
     def check(content):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return check_log(path)
+        return check_log(path, rules="mcr")
 
     return check
 
@@ -104,7 +104,9 @@ def test_endless_throwing_is_refused_but_not_a_long_day_of_deals(check):
 def test_a_stopped_check_is_never_called_correct(tmp_path):
     lines = []
     path = write_log(tmp_path / "log", deal() + deal(start=30))
-    report = check_log(path, progress=lambda line, _: lines.append(line), stop=lambda: len(lines) == 23)
+    report = check_log(
+        path, rules="mcr", progress=lambda n, _: lines.append(n), stop=lambda: len(lines) == 23
+    )
     assert ([found.verdict for found in report.deals], report.verdict) == (["correct"], "unverified")
 
 

@@ -83,7 +83,7 @@ def test_a_ruleset_named_in_the_command_wins_and_keeps_the_other_settings(load):
         ("shuffle = off", "line 1: shuffle belongs under [alerts]"),
         ("[alerts]\ngame_s = 9000", "line 2: game_s belongs above the first [heading]"),
         ("[alerts]\nshuffle = refere", 'did you mean "referee"?'),
-        ("rules = riichi", "use one of mcr, mcr-east-wall, mcr-thrower-wall"),
+        ("rules = riichi", "mcr, mcr-east-wall, mcr-thrower-wall"),
         ("first_discard_s = -5", "line 1: first_discard_s: a time cannot be negative"),
         ("first_discard_s = nan", "not a plain number"),
         ("game_s = 9,000", '"9,000" is not a plain number'),

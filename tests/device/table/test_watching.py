@@ -8,7 +8,7 @@ from tests.device.table.doubles import until
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal, hands
 from tests.device.watching import ScriptedWatcher
 from wallwatch_device.table import watch
-from wallwatch_engine import Checker, Event
+from wallwatch_engine import RULESETS, Checker, Event
 
 MENDED = [*deal(10)[:5], {"t": 4.5, "event": "break", "wall": "N", "after": 9}, *deal()[5:]]
 
@@ -38,7 +38,7 @@ def test_a_wrong_break_is_stored_and_shown_and_outlasts_the_clip(serve):
 
 def test_live_deals_equal_the_checkers(serve):
     events = [*hands("bottom"), *deal(10, 30, "right"), *deal(9, 60, "top")]
-    checker = Checker()
+    checker = Checker(RULESETS["mcr"])
     for event in msgspec.convert(events, list[Event]):
         checker.feed(event)
     table = serve(events)
