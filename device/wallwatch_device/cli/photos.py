@@ -1,4 +1,4 @@
-"""`wallwatch detect` and `wallwatch check-set`: the commands on still photographs."""
+"""`wallwatch detect`, and what the commands on photographs share."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import typer
 
 from wallwatch_device.cli import options
 from wallwatch_device.cli.progress import Bars
-from wallwatch_device.cli.terminal import STATUS_OF, Status, print_json, printable, refuse
+from wallwatch_device.cli.terminal import Status, print_json, printable, refuse
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.files import expand_folders
 from wallwatch_device.outputs import check_outputs, writing
@@ -20,10 +20,10 @@ from wallwatch_device.results import name_of
 
 if TYPE_CHECKING:
     from wallwatch_models.runtime import Picture
-    from wallwatch_vision.photos import Detection, SetCheck
+    from wallwatch_vision.photos import Detection
     from wallwatch_vision.view import WallView
 
-_Drawings = Annotated[
+Drawings = Annotated[
     Path | None, typer.Option("--draw", metavar="FOLDER", help="Write a copy that shows what was found.")
 ]
 
@@ -31,7 +31,7 @@ _Drawings = Annotated[
 def detect(
     images: Annotated[list[str], typer.Argument(metavar="IMAGE", help="Photographs, or folders of them.")],
     as_json: options.Json = False,
-    draw: _Drawings = None,
+    draw: Drawings = None,
     enrolment_file: options.Enrolment = None,
 ) -> None:
     """Find face-up tiles, dice and walls in photographs.
@@ -46,14 +46,14 @@ def detect(
     enrolment = read_enrolment(enrolment_file) if enrolment_file else None
     paths = expand_folders(images, SUFFIXES)
     status, bars = Status.CORRECT, Bars(1)
-    for done, (path, drawing) in enumerate(zip(paths, _drawings(paths, draw), strict=True)):
+    for done, (path, drawing) in enumerate(zip(paths, drawing_paths(paths, draw), strict=True)):
         bars.update("Photographs", done, len(paths))
         try:
             image = read_picture(path)
             found = photos.detect(image, enrolment)
             walls = find_walls(image)
             if drawing:
-                _write_picture(drawing, draw_found(image, found.tiles, found.dice, walls))
+                write_picture(drawing, draw_found(image, found.tiles, found.dice, walls))
         except UnusableInput as error:
             bars.hide()
             status = refuse(name_of(path), error, as_json=as_json)
@@ -69,69 +69,7 @@ def detect(
     raise typer.Exit(status)
 
 
-def check_set(
-    path: Annotated[str, typer.Argument(metavar="IMAGE", help="All 144 tiles, face up, in any order.")],
-    as_json: options.Json = False,
-    draw: _Drawings = None,
-    correct: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="N=FACE", help="Tile N, as numbered by --draw, is this face: 17=5m. Repeatable."
-        ),
-    ] = None,
-    enrol: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Learn this set's faces, for use with --enrolment.")
-    ] = None,
-    enrolment_file: options.Enrolment = None,
-) -> None:
-    """Check that a set laid face up is complete.
-
-    Exit status: 0 complete, 1 tiles missing or extra, 3 unverified, 2 unusable input.
-    """
-    from wallwatch_device.inputs.pictures import SUFFIXES, read_picture
-    from wallwatch_vision import photos
-    from wallwatch_vision.photos.drawing import draw_set
-
-    corrections = dict(map(_correction, correct or []))
-    enrolment = read_enrolment(enrolment_file) if enrolment_file else None
-    if enrol:
-        if enrol.suffix.lower() in SUFFIXES:
-            raise UnusableInput(f"cannot write {enrol}: an enrolment is not a picture; try NAME.enrolment")
-        check_outputs([enrol], [path])
-    (drawing,) = _drawings([path], draw)
-    try:
-        image = read_picture(path)
-        check = photos.check_set(image, enrolment, corrections)
-        if drawing:
-            _write_picture(drawing, draw_set(image, check))
-        if enrol:
-            learnt = photos.enrol(image, enrolment, corrections)
-            with writing(enrol) as draft:
-                draft.write_bytes(learnt.to_bytes())
-    except (UnusableInput, ValueError) as error:
-        raise typer.Exit(refuse(name_of(path), error, as_json=as_json)) from None
-    if as_json:
-        counts = {"tiles": len(check.tiles), "dice": len(check.dice)}
-        gaps = {"missing": check.missing, "extra": check.extra}
-        detail = {"doubtful": check.doubtful, "reason": check.reason, "found": check.tiles}
-        print_json({"input": name_of(path), "verdict": check.verdict, **counts, **gaps, **detail})
-    else:
-        print(_account_of_set(name_of(path), check))
-        if enrol:
-            print(f"  Enrolled {len(learnt.faces)} tiles, of {len(set(learnt.faces))} faces.")
-    raise typer.Exit(STATUS_OF[check.verdict])
-
-
-def _correction(text: str) -> tuple[int, str]:
-    from wallwatch_models.faces import FACES
-
-    number, _, typed = (part.strip() for part in text.partition("="))
-    if not (number.isdecimal() and len(number) < 6 and typed):
-        raise UnusableInput(f"--correct {text}: give a tile's number and its face, such as 17=5m")
-    return int(number), next((face for face in FACES if face.casefold() == typed.casefold()), typed)
-
-
-def _drawings(paths: Sequence[str], folder: Path | None) -> Sequence[Path | None]:
+def drawing_paths(paths: Sequence[str], folder: Path | None) -> Sequence[Path | None]:
     """A file in the folder for each photograph. Photographs of one name, from two folders, get one each."""
     if folder is None:
         return [None] * len(paths)
@@ -151,18 +89,18 @@ def _drawings(paths: Sequence[str], folder: Path | None) -> Sequence[Path | None
     return drawings
 
 
-def _write_picture(path: Path, image: Picture) -> None:
+def write_picture(path: Path, image: Picture) -> None:
     from PIL import Image
 
     with writing(path) as draft:
         Image.fromarray(image[..., ::-1]).save(draft, "JPEG", quality=90)
 
 
-def _counted(count: int, one: str, many: str) -> str:
+def counted(count: int, one: str, many: str) -> str:
     return f"{count} {one if count == 1 else many}"
 
 
-def _listed(**rows: Iterable[str]) -> list[str]:
+def listed(**rows: Iterable[str]) -> list[str]:
     return [f"  {title}: {text}" for title, words in rows.items() if (text := " ".join(words))]
 
 
@@ -170,29 +108,13 @@ def _account_of_photo(name: str, found: Detection, walls: Sequence[WallView]) ->
     from wallwatch_vision.photos.detection import SURE
 
     counts = (
-        _counted(len(found.tiles), "face-up tile", "face-up tiles"),
-        _counted(len(found.dice), "die", "dice"),
-        _counted(len(walls), "wall", "walls"),
+        counted(len(found.tiles), "face-up tile", "face-up tiles"),
+        counted(len(found.dice), "die", "dice"),
+        counted(len(walls), "wall", "walls"),
     )
-    rows = _listed(
+    rows = listed(
         Tiles=(tile.face + "?" * (tile.confidence < SURE) for tile in found.tiles),
         Dice=(str(die.value) + "?" * (die.confidence < SURE) for die in found.dice),
         Stacks=(str(len(wall.stacks)) for wall in walls),
     )
     return "\n".join([f"{printable(name)}: {', '.join(counts)}", *rows])
-
-
-def _account_of_set(name: str, check: SetCheck) -> str:
-    verdict = {"correct": "the set is complete", "fault": "the set is wrong", "unverified": "unverified"}
-    counts = f"{_counted(len(check.tiles), 'tile', 'tiles')}, {_counted(len(check.dice), 'die', 'dice')}"
-    lines = [f"{printable(name)}: {verdict[check.verdict]} ({counts})"]
-    lines += _listed(
-        Missing=check.missing,
-        Extra=check.extra,
-        Unclear=(f"{number}={check.tiles[number - 1].face}" for number in check.doubtful),
-    )
-    if check.reason:
-        lines.append(f"  {check.reason}")
-    if check.doubtful:
-        lines.append("  --draw FOLDER shows each tile's number, and --correct N=FACE settles it.")
-    return "\n".join(lines)

@@ -1,0 +1,97 @@
+"""`wallwatch check-set`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wallwatch_device.cli import options
+from wallwatch_device.cli.photos import Drawings, counted, drawing_paths, listed, write_picture
+from wallwatch_device.cli.terminal import STATUS_OF, print_json, printable, refuse
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.outputs import check_outputs, writing
+from wallwatch_device.replay import read_enrolment
+from wallwatch_device.results import name_of
+
+if TYPE_CHECKING:
+    from wallwatch_vision.photos import SetCheck
+
+
+def check_set(
+    path: Annotated[str, typer.Argument(metavar="IMAGE", help="All 144 tiles, face up, in any order.")],
+    as_json: options.Json = False,
+    draw: Drawings = None,
+    correct: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="N=FACE", help="Tile N, as numbered by --draw, is this face: 17=5m. Repeatable."
+        ),
+    ] = None,
+    enrol: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Learn this set's faces, for use with --enrolment.")
+    ] = None,
+    enrolment_file: options.Enrolment = None,
+) -> None:
+    """Check that a set laid face up is complete.
+
+    Exit status: 0 complete, 1 tiles missing or extra, 3 unverified, 2 unusable input.
+    """
+    from wallwatch_device.inputs.pictures import SUFFIXES, read_picture
+    from wallwatch_vision import photos
+    from wallwatch_vision.photos.drawing import draw_set
+
+    corrections = dict(map(_correction, correct or []))
+    enrolment = read_enrolment(enrolment_file) if enrolment_file else None
+    if enrol:
+        if enrol.suffix.lower() in SUFFIXES:
+            raise UnusableInput(f"cannot write {enrol}: an enrolment is not a picture; try NAME.enrolment")
+        check_outputs([enrol], [path])
+    (drawing,) = drawing_paths([path], draw)
+    try:
+        image = read_picture(path)
+        check = photos.check_set(image, enrolment, corrections)
+        if drawing:
+            write_picture(drawing, draw_set(image, check))
+        if enrol:
+            learnt = photos.enrol(image, enrolment, corrections)
+            with writing(enrol) as draft:
+                draft.write_bytes(learnt.to_bytes())
+    except (UnusableInput, ValueError) as error:
+        raise typer.Exit(refuse(name_of(path), error, as_json=as_json)) from None
+    if as_json:
+        counts = {"tiles": len(check.tiles), "dice": len(check.dice)}
+        gaps = {"missing": check.missing, "extra": check.extra}
+        detail = {"doubtful": check.doubtful, "reason": check.reason, "found": check.tiles}
+        print_json({"input": name_of(path), "verdict": check.verdict, **counts, **gaps, **detail})
+    else:
+        print(_account_of_set(name_of(path), check))
+        if enrol:
+            print(f"  Enrolled {len(learnt.faces)} tiles, of {len(set(learnt.faces))} faces.")
+    raise typer.Exit(STATUS_OF[check.verdict])
+
+
+def _correction(text: str) -> tuple[int, str]:
+    from wallwatch_models.faces import FACES
+
+    number, _, typed = (part.strip() for part in text.partition("="))
+    if not (number.isdecimal() and len(number) < 6 and typed):
+        raise UnusableInput(f"--correct {text}: give a tile's number and its face, such as 17=5m")
+    return int(number), next((face for face in FACES if face.casefold() == typed.casefold()), typed)
+
+
+def _account_of_set(name: str, check: SetCheck) -> str:
+    verdict = {"correct": "the set is complete", "fault": "the set is wrong", "unverified": "unverified"}
+    counts = f"{counted(len(check.tiles), 'tile', 'tiles')}, {counted(len(check.dice), 'die', 'dice')}"
+    lines = [f"{printable(name)}: {verdict[check.verdict]} ({counts})"]
+    lines += listed(
+        Missing=check.missing,
+        Extra=check.extra,
+        Unclear=(f"{number}={check.tiles[number - 1].face}" for number in check.doubtful),
+    )
+    if check.reason:
+        lines.append(f"  {check.reason}")
+    if check.doubtful:
+        lines.append("  --draw FOLDER shows each tile's number, and --correct N=FACE settles it.")
+    return "\n".join(lines)
