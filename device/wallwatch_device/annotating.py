@@ -11,7 +11,7 @@ import av
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.files import FilePath
 from wallwatch_device.inputs.video import Frame, Video
-from wallwatch_device.outputs import check_outputs, writing
+from wallwatch_device.outputs import check_outputs, check_replaceable, writing
 from wallwatch_engine import Event
 from wallwatch_vision.view import View
 
@@ -25,9 +25,10 @@ class AnnotatedVideo:
 
     def __init__(self, path: FilePath, source: FilePath, frame_s: float) -> None:
         check_outputs([path], [source])
-        check_replaceable(path)
+        check_replaceable(path, "an annotated copy", is_annotated_copy)
+        self.interrupted = False
         with ExitStack() as opened:
-            draft = opened.enter_context(writing(path))
+            draft = opened.enter_context(writing(path, lambda: self.interrupted))
             self._file = opened.enter_context(av.open(f"file:{draft}", "w", "mp4"))
             self._file.metadata["comment"] = _SIGNATURE
             rate = Fraction(1 / frame_s).limit_denominator(1001)
@@ -62,14 +63,9 @@ class AnnotatedVideo:
         self._file.mux(self._stream.encode(None))
 
 
-def check_replaceable(path: FilePath) -> None:
-    """`--annotate *.mp4` names a recording as the output. Only an earlier annotated copy may be replaced."""
-    if not Path(path).is_file() or not Path(path).stat().st_size:
-        return
+def is_annotated_copy(path: Path) -> bool:
     try:
         with Video(path) as earlier:
-            if earlier.comment == _SIGNATURE:
-                return
+            return earlier.comment == _SIGNATURE
     except UnusableInput:
-        pass
-    raise UnusableInput(f"cannot write {path}: it exists, and is not an annotated copy; choose another name")
+        return False

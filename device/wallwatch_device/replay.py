@@ -95,7 +95,7 @@ class Pipeline:
 def replay_video(
     path: FilePath,
     *,
-    rules: str | Ruleset = "mcr",
+    rules: str | Ruleset | None = None,
     east: str | None = None,
     start_s: float = 0.0,
     end_s: float = math.inf,
@@ -113,7 +113,7 @@ def replay_video(
     from wallwatch_device.annotating import AnnotatedVideo
     from wallwatch_device.inputs.video import Video
 
-    ruleset = load_ruleset(rules) if isinstance(rules, str) else rules
+    ruleset = rules if isinstance(rules, Ruleset) else load_ruleset(rules)
     if not 0 <= start_s < end_s:
         raise UnusableInput(f"the start ({start_s:g} s) must be at least 0 and before the end ({end_s:g} s)")
     interrupted = False
@@ -138,13 +138,15 @@ def replay_video(
             if progress:
                 progress(frame.t - start_s, length_s if 0 < length_s < math.inf else None)
         pipeline.finish()
+        if copy:
+            copy.interrupted = interrupted
     deals, warnings = pipeline.checker.deals, [*video.warnings, *pipeline.misreadings]
     if any(runs_backward(deal) for deal in deals):
         advice = "leave out --mirror" if mirror else "if the footage is mirrored, add --mirror"
         warnings.append(f"both the turns and the wall run backward: {advice}")
     if not deals or any(deal.verdict == "unverified" for deal in deals):
         warnings += _aiming_advice(cut_off_s)
-    return replace(Report.of(path, ruleset, deals, warnings), interrupted=interrupted)
+    return replace(Report.of(path, ruleset, deals, warnings, video.unread), interrupted=interrupted)
 
 
 def _aiming_advice(cut_off_s: Counter[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """The report of one input, as `--json` prints it and the library returns it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 from msgspec import Struct
@@ -23,16 +23,24 @@ class Report(Struct, frozen=True, kw_only=True):
     """The rules that the settings switched off: "correct" says nothing of these."""
     interrupted: bool = False
     """The check was stopped before the end of the input."""
+    unread: tuple[str, ...] = ()
+    """Those of the warnings that tell of a part that could not be checked."""
 
     @classmethod
     def of(
-        cls, path: FilePath, ruleset: Ruleset, deals: Iterable[DealReport], warnings: Iterable[str]
+        cls,
+        path: FilePath,
+        ruleset: Ruleset,
+        deals: Iterable[DealReport],
+        warnings: Iterable[str],
+        unread: Sequence[str] = (),
     ) -> Self:
         return cls(
             input=name_of(path),
             ruleset=ruleset.name,
             deals=tuple(deals),
-            warnings=tuple(warnings),
+            warnings=tuple(dict.fromkeys((*warnings, *unread))),
+            unread=tuple(unread),
             rules_off=tuple(sorted(ruleset.off)),
         )
 
@@ -42,7 +50,9 @@ class Report(Struct, frozen=True, kw_only=True):
         verdicts = {deal.verdict for deal in self.deals}
         if "fault" in verdicts:
             return "fault"
-        return "correct" if verdicts == {"correct"} and not self.interrupted else "unverified"
+        return (
+            "correct" if verdicts == {"correct"} and not (self.interrupted or self.unread) else "unverified"
+        )
 
     def in_language(self, language: str) -> Self:
         """The same report, with each finding's message in "en", "pl" or "zh"."""

@@ -7,7 +7,7 @@ import pty
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -16,11 +16,12 @@ from typing import NamedTuple
 import jsonschema
 import pytest
 
-from tests.device.clips import red_corner, tenths, write_clip
+from tests.device.clips import marked_picture, red_corner, tenths, write_clip
 from tests.device.logs import deal, write_log
 from tests.device.watching import ScriptedWatcher
 from wallwatch_device import replay
 from wallwatch_device.cli import main
+from wallwatch_device.inputs import video
 from wallwatch_device.inputs.video import Video
 
 WALLWATCH = [sys.executable, "-m", "wallwatch_device"]
@@ -34,6 +35,13 @@ class Run(NamedTuple):
     @property
     def results(self):
         return [json.loads(line) for line in self.out.splitlines()]
+
+
+class Interrupted(ScriptedWatcher):
+    def see(self, t, image):
+        if t == 35:
+            signal.raise_signal(signal.SIGINT)
+        return super().see(t, image)
 
 
 @pytest.fixture(scope="module")
@@ -269,6 +277,86 @@ def test_an_output_never_replaces_an_input(wallwatch, script, folder, recording,
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
+OUTPUTS = {"--csv": "out.csv", "--report": "out.html", "--events": "out.jsonl", "--annotate": "out.mp4"}
+
+
+@pytest.mark.parametrize(("option", "name"), OUTPUTS.items())
+def test_an_output_replaces_only_its_own_kind_and_never_after_a_slip(wallwatch, script, option, name):
+    script(deal(after=10))
+    other_kind = "--report" if option == "--csv" else "--csv"
+    wallwatch("check", "fault.jsonl", other_kind, "other")
+    for own_file in (
+        b"input,notes\r\n",
+        b"<!doctype html>",
+        Path("fault.jsonl").read_bytes(),
+        Path("other").read_bytes(),
+    ):
+        Path(name).write_bytes(own_file)
+        run = wallwatch("replay", "table.mp4", option, name)
+        assert (run.status, f"cannot write {name}" in run.err, Path(name).read_bytes()) == (2, True, own_file)
+    Path(name).unlink()
+    assert wallwatch("replay", "table.mp4", "--to", "3", option, name).status == 3
+    earlier = Path(name).read_bytes()
+    assert wallwatch("replay", "tabel.mp4", option, name).status == 2
+    assert Path(name).read_bytes() == earlier
+    assert wallwatch("replay", "table.mp4", "--to", "8", option, name).status == 1
+    assert Path(name).read_bytes() != earlier
+
+
+def test_what_an_interrupted_run_found_goes_beside_the_earlier_results(wallwatch, script):
+    arguments = ["replay", "table.mp4", "--to", "36", *(word for pair in OUTPUTS.items() for word in pair)]
+    script(deal())
+    wallwatch(*arguments)
+    earlier = {name: Path(name).read_bytes() for name in OUTPUTS.values()}
+    script(deal(after=10), Interrupted)
+    assert wallwatch(*arguments).status == 130
+    assert {name: Path(name).read_bytes() for name in earlier} == earlier
+    assert len(list(Path().glob("out.interrupted.*"))) == 4
+    assert wallwatch("check", "out.interrupted.jsonl").status == 1
+
+
+def test_with_no_wall_chosen_a_break_on_the_throwers_wall_gets_no_tick(wallwatch, script):
+    script(deal())
+    run = wallwatch("replay", "table.mp4", "--json")
+    assert (run.status, run.results[0]["deals"][0]["unverified"]) == (3, ["wall-unchosen"])
+    assert replay.replay_video("table.mp4").verdict == "unverified"
+
+
+def test_the_bundled_correct_deal_is_correct_with_no_option(wallwatch):
+    run = wallwatch("replay", files("wallwatch_device") / "samples" / "correct-deal.mp4", "--json")
+    assert (run.status, run.results[0]["deals"][0]["counted_wall"]) == (0, "E")
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {}), ("a.mkv", {"live": "1"})]
+)
+def test_a_recording_that_is_cut_off_after_a_good_deal_is_not_all_correct(wallwatch, script, name, options):
+    script(deal())
+    whole = write_clip(Path(name), tenths(60), options=options).read_bytes()
+    Path(name).write_bytes(whole[: len(whole) * 3 // 4])
+    run = wallwatch("replay", name, "--json", "--rules", "mcr")
+    (result,) = run.results
+    assert (run.status, result["deals"][0]["verdict"]) == (3, "correct")
+    assert "cut short" in " ".join(result["unread"]) and "cut short" in run.err
+
+
+def test_frames_that_grow_too_large_midway_are_named(wallwatch, script, monkeypatch):
+    script([])
+    monkeypatch.setattr(video, "MAX_MEGAPIXELS", 1)
+    monkeypatch.setitem(video._SIZE_LIMIT, "max_pixels", "1000000")
+    small = write_clip(Path("small.ts"), tenths(10)).read_bytes()
+    large = write_clip(Path("large.ts"), tenths(0.2), picture=lambda: marked_picture(1600, 960)).read_bytes()
+    Path("grows.ts").write_bytes(small + large)
+    assert "too large" in (err := wallwatch("replay", "grows.ts").err) and "1600×960" in err
+
+
+def test_half_a_surrogate_pair_is_refused_like_any_unknown_word(wallwatch):
+    Path("odd.jsonl").write_text('{"t":1,"event":"\\ud800"}\n')
+    run = wallwatch("check", "odd.jsonl", "--csv", "out.csv")
+    assert (run.status, "Traceback" in run.err) == (2, False)
+    assert "line 1" in Path("out.csv").read_text()
+
+
 def test_several_videos_get_a_log_each(wallwatch, script, recording):
     script(deal())
     Path("table.mov").write_bytes(recording)
@@ -283,8 +371,8 @@ def test_an_annotated_copy_keeps_the_times_and_can_be_made_again(wallwatch, scri
         assert (
             wallwatch("replay", "table.mp4", "--from", "1", "--to", "5", "--annotate", "a: b.mp4").status == 3
         )
-    with Video("a: b.mp4") as video:
-        assert [frame.t for frame in video.frames()] == tenths(4.1)
+    with Video("a: b.mp4") as copy:
+        assert [frame.t for frame in copy.frames()] == tenths(4.1)
 
 
 def test_the_report_page_has_stills_only_from_a_video(wallwatch, script):
@@ -296,12 +384,6 @@ def test_the_report_page_has_stills_only_from_a_video(wallwatch, script):
 
 
 def test_ctrl_c_keeps_the_deals_seen_so_far(wallwatch, script):
-    class Interrupted(ScriptedWatcher):
-        def see(self, t, image):
-            if t == 35:
-                signal.raise_signal(signal.SIGINT)
-            return super().see(t, image)
-
     script(deal() + deal(start=30), Interrupted)
     run = wallwatch("replay", "table.mp4", "table.mp4", "--rules", "mcr", "--json", "--csv", "summary.csv")
     (result,) = run.results
@@ -333,10 +415,12 @@ def test_jobs_keep_the_order_of_the_inputs():
     assert done.returncode == 2
 
 
-def test_a_terminal_shows_progress_and_its_ctrl_c_winds_up_every_job():
+@contextmanager
+def two_jobs_at_work(*options):
+    """Two of three long videos, with their progress on a terminal. Leaving waits for every process."""
     Path("long.ts").write_bytes(write_clip(Path("part.ts"), tenths(30)).read_bytes() * 200)
     screen, terminal = pty.openpty()
-    command = [*WALLWATCH, "replay", *["long.ts"] * 3, "--json", "--jobs", "2"]
+    command = [*WALLWATCH, "replay", *["long.ts"] * 3, "--json", "--jobs", "2", *options]
     environment = os.environ | {"TERM": "xterm"}
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=terminal, start_new_session=True, env=environment
@@ -345,11 +429,27 @@ def test_a_terminal_shows_progress_and_its_ctrl_c_winds_up_every_job():
         shown = b""
         while b"/3 long.ts" not in shown:
             shown += os.read(screen, 1000)
-        os.killpg(process.pid, signal.SIGINT)
+        yield process
         with suppress(OSError):  # how a terminal says that its last writer has gone
             while more := os.read(screen, 1000):
                 shown += more
-        results = [json.loads(line) for line in process.stdout]
+        process.results = [json.loads(line) for line in process.stdout]
     os.close(screen)
-    assert (process.returncode, [result["interrupted"] for result in results]) == (130, [True, True])
     assert b"Traceback" not in shown
+
+
+@pytest.mark.parametrize(
+    "order", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda order: order.name
+)
+def test_a_signal_to_the_whole_group_winds_up_every_job(order):
+    with two_jobs_at_work("--report", "page.html", "--events", "out") as process:
+        os.killpg(process.pid, order)
+    assert (process.returncode, [result["interrupted"] for result in process.results]) == (130, [True, True])
+    assert Path("page.html").exists()
+    assert [".interrupted" in log.suffixes for log in Path("out").iterdir()] == [True, True]
+
+
+def test_a_killed_command_leaves_no_file():
+    with two_jobs_at_work("--annotate", "out", "--events", "out") as process:
+        process.kill()
+    assert list(Path("out").iterdir()) == []

@@ -16,11 +16,14 @@ from wallwatch_vision.annotate import draw
 from wallwatch_vision.photo_walls import find_walls
 from wallwatch_vision.watcher import Watcher
 
-SAMPLES = Path(wallwatch_device.__file__).parent / "samples"
+CLIPS = {
+    "correct-deal": Path(__file__).with_name("correct-deal.mp4"),
+    "wrong-break": Path(wallwatch_device.__file__).parent / "samples" / "wrong-break.mp4",
+}
 
 
 def frames(name, start=0.0, end=1e9, shift=0.0):
-    with Video(SAMPLES / f"{name}.mp4") as video:
+    with Video(CLIPS[name]) as video:
         for frame in video.frames(start, end):
             yield frame.t + shift, frame.image
 

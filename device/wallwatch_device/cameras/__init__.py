@@ -1,10 +1,11 @@
 """Live pictures: a Pi's camera, a USB or network camera, or a video file played at its recorded speed."""
 
+import os
 import re
 
 from wallwatch_device.cameras.camera import Camera
 from wallwatch_device.cameras.file import FileCamera
-from wallwatch_device.cameras.network import NetworkCamera
+from wallwatch_device.cameras.network import ADDRESS_FORM, NetworkCamera
 from wallwatch_device.cameras.pi import PiCamera
 from wallwatch_device.cameras.usb import UsbCamera
 from wallwatch_device.errors import UnusableInput
@@ -20,4 +21,7 @@ def camera_named(name: str) -> Camera:
         raise UnusableInput(f"{name}: a USB camera needs its number, as in usb:0")
     if re.match(r"[A-Za-z]\w+://", name):
         return NetworkCamera(name)
+    # A mistyped address must not be quoted as a missing file, password and all.
+    if re.search(":.*@", name) and not os.path.lexists(name):
+        raise UnusableInput(f"the camera is no file, and an address is {ADDRESS_FORM}")
     return FileCamera(name)

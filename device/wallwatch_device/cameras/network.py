@@ -1,10 +1,11 @@
 """A camera on the network: RTSP, or a stream over HTTP."""
 
 import math
+import re
 import time
 from collections.abc import Generator
 from functools import partial
-from urllib.parse import urlsplit
+from urllib.parse import quote
 
 import av
 
@@ -12,7 +13,9 @@ from wallwatch_device.cameras.camera import STALL_S, CameraLost, Shot
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.colour import Converter
 
+ADDRESS_FORM = "rtsp://HOST/... or http://HOST/..., with any USER:PASSWORD@ before the host"
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
+_HOST = re.compile(r"(?P<name>[\w.-]+|\[[\w:.%]+\])(?::\d{1,5})?")
 _OPENING_S = 10.0
 _OPTIONS = {
     # No playlists and no files: whoever answers must not send the decoder elsewhere.
@@ -30,14 +33,7 @@ class NetworkCamera:
     patience_s = 0.0
 
     def __init__(self, url: str) -> None:
-        try:
-            parts = urlsplit(url)
-        except ValueError as error:
-            raise UnusableInput(f"the camera's address cannot be read: {error}") from None
-        self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-        if parts.scheme not in _SCHEMES or not parts.hostname:
-            raise UnusableInput(f"{self.name}: a camera's address is rtsp://HOST/... or http://HOST/...")
-        self._url = parts.scheme + url[len(parts.scheme) :]
+        self._url, self.name = _read_address(url)
 
     def shots(self, started: float) -> Generator[Shot, None, None]:
         convert = Converter()
@@ -64,6 +60,23 @@ class NetworkCamera:
             # The error's own text holds the address, password and all.
             raise CameraLost(error.strerror) from None
         raise CameraLost("it closed the stream")
+
+
+def _read_address(typed: str) -> tuple[str, str]:
+    """The address for FFmpeg, and a name for it that holds no part of a password, whatever is in that."""
+    scheme, _, rest = typed.partition("://")
+    scheme = scheme.lower()
+    login, _, place = rest.rpartition("@")
+    plain = _HOST.fullmatch(re.split("[/?#]", rest)[0].rpartition("@")[2])
+    # In rtsp://10.0.0.9:554/a@b the @ belongs to the path. In rtsp://admin:1/2@camera it ends a password.
+    in_path = re.search("[/?#]", login) and plain and (":" not in login or re.search(r"[.\]]", plain["name"]))
+    host = plain if in_path else _HOST.fullmatch(re.split("[/?#]", place)[0])
+    if scheme not in _SCHEMES or not host:
+        raise UnusableInput(f"a camera's address is {ADDRESS_FORM}")
+    if in_path:
+        return f"{scheme}://{rest}", f"{scheme}://…"
+    login = quote(re.sub("%(?![0-9A-Fa-f]{2})", "%25", login), safe=":%", errors="surrogateescape")
+    return f"{scheme}://{login}{'@' if login else ''}{place}", f"{scheme}://{host[0]}"
 
 
 class _Timeline:

@@ -1,7 +1,9 @@
-"""Works through many inputs, several at once if asked, and winds up in good order at Ctrl-C."""
+"""Works through many inputs, several at once if asked, and winds up in good order when told to stop."""
 
+import os
 import signal
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -18,6 +20,9 @@ if TYPE_CHECKING:
     from multiprocessing.process import BaseProcess
 
 Progress = Callable[[float, float | None], None]
+_STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_ECHO_S = 0.3
+"""`timeout` signals a command and then its whole group, so one order can arrive twice."""
 
 
 class Work(Protocol):
@@ -46,13 +51,20 @@ class Batch:
         """The tasks not yet begun."""
         self._jobs = min(jobs, len(tasks))
         self._bars = Bars(len(tasks))
+        self._begun: deque[_Worker] = deque()
+        self._interrupted_at = 0.0
 
     def __enter__(self) -> Self:
-        self._handlers = {n: signal.signal(n, self._interrupt) for n in (signal.SIGINT, signal.SIGTERM)}
+        # Under `nohup`, a hang-up stays ignored.
+        heeded = [n for n in _STOP_SIGNALS if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
+        self._handlers = {number: signal.signal(number, self._interrupt) for number in heeded}
+        self._terminals = [descriptor for descriptor in (1, 2) if os.isatty(descriptor)]
         return self
 
     def __exit__(self, *_: object) -> None:
         self._bars.hide()
+        for worker in self._begun:
+            worker.abandon()
         for number, handler in self._handlers.items():
             signal.signal(number, handler)
 
@@ -62,10 +74,14 @@ class Batch:
             self._bars.hide()
             yield outcome
 
-    def _interrupt(self, *_: object) -> None:
-        if self.interrupted:
+    def _interrupt(self, number: int, _: object) -> None:
+        if signal.Signals(number).name == "SIGHUP":
+            # The terminal has gone, and printing to it would fail before the files were written.
+            for descriptor in self._terminals:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        elif self.interrupted and time.monotonic() - self._interrupted_at > _ECHO_S:
             raise KeyboardInterrupt
-        self.interrupted = True
+        self.interrupted, self._interrupted_at = True, time.monotonic()
 
     def _one_by_one(self) -> Iterator[Outcome]:
         while self.waiting and not self.interrupted:
@@ -78,7 +94,7 @@ class Batch:
         """Each input has its own process, so even a crash in a decoder costs only that input."""
         from multiprocessing.connection import wait
 
-        begun: deque[_Worker] = deque()
+        begun = self._begun
         while begun or (self.waiting and not self.interrupted):
             busy = {worker.pipe: worker for worker in begun if worker.outcome is None}
             if self.waiting and not self.interrupted and len(busy) < self._jobs:
@@ -101,15 +117,20 @@ class _Worker:
         self._name = task.name
         self._told_to_stop = False
         self._process: BaseProcess = context.Process(target=_work_apart, args=(task, far_end), daemon=True)
-        with _ignoring_ctrl_c():
+        with _ignoring_stop_signals():
             self._process.start()
         far_end.close()
+
+    def abandon(self) -> None:
+        self.pipe.close()
+        self._process.join(5)
+        self._process.kill()
 
     def listen(self, bars: Bars, *, stop: bool) -> None:
         if stop and not self._told_to_stop:
             self._told_to_stop = True
             with suppress(OSError):
-                self.pipe.send(None)
+                self.pipe.send(True)
         try:
             message = self.pipe.recv()
         except (EOFError, OSError):
@@ -124,24 +145,31 @@ class _Worker:
 
 
 @contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
-    """A process started meanwhile ignores it for good. A terminal sends Ctrl-C to children too."""
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _ignoring_stop_signals() -> Iterator[None]:
+    """A process started meanwhile ignores them for good. They reach a whole group of processes."""
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in _STOP_SIGNALS}
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _work_apart(task: Task, pipe: "Connection") -> None:
     def progress(done_s: float, total_s: float | None) -> None:
-        # If the command has gone, the closed pipe stops the work at the next frame.
-        with suppress(OSError):
+        try:
             pipe.send((done_s, total_s))
+        except OSError:
+            sys.exit(1)  # The command has gone. Unwinding drops the half-written files.
+
+    def told_to_stop() -> bool:
+        try:
+            return pipe.poll() and bool(pipe.recv())
+        except (EOFError, OSError):
+            sys.exit(1)
 
     save_cpu()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinds, and so removes half-written files
-    outcome = _attempt(task, progress, pipe.poll)
+    outcome = _attempt(task, progress, told_to_stop)
     with suppress(OSError, EOFError):
         pipe.send(outcome)
         while True:  # closing with the order to stop unread would reset the pipe, and could lose the outcome
@@ -152,7 +180,7 @@ def _attempt(task: Task, progress: Progress, stop: Callable[[], bool]) -> Outcom
     try:
         return task.work(progress=progress, stop=stop)
     except UnusableInput as error:
-        return Refusal(task.name, str(error))
+        return Refusal(task.name, str(error).encode(errors="backslashreplace").decode())
     except MemoryError:
         return Refusal(task.name, "there is not enough memory to check it")
     except Exception as error:

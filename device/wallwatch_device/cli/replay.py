@@ -11,12 +11,12 @@ import typer
 
 from wallwatch_device.cli import options
 from wallwatch_device.cli.batch import Task
-from wallwatch_device.cli.review import VIDEO_SUFFIXES, Review, refuse_to_replace
+from wallwatch_device.cli.review import VIDEO_SUFFIXES, Review
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import values
 from wallwatch_device.inputs.files import expand_folders
 from wallwatch_device.inputs.settings import load_ruleset
-from wallwatch_device.outputs import writing
+from wallwatch_device.outputs import check_replaceable, writing
 from wallwatch_device.replay import read_enrolment, replay_video
 from wallwatch_device.results import Report, name_of
 
@@ -61,7 +61,7 @@ def replay(
 ) -> None:
     """Check every deal in recorded footage.
 
-    Exit status: 0 all correct, 1 a fault, 3 something unverified or no deal found, 2 unusable input.
+    Exit status: 0 all correct, 1 a fault, 3 something unverified, unread or no deal found, 2 unusable input.
     """
     start_s, end_s = start_s or 0.0, math.inf if end_s is None else end_s
     if end_s <= start_s:
@@ -76,7 +76,11 @@ def replay(
     review = Review(as_json, language, csv, report, _stills_of(paths, mirror))
     review.check_outputs(filter(None, [*logs, *copies]), [*paths, settings, enrolment])
     for log in filter(None, logs):
-        refuse_to_replace(log, VIDEO_SUFFIXES)
+        check_replaceable(log, "an event log", _is_written_log)
+    for copy in filter(None, copies):
+        from wallwatch_device.annotating import is_annotated_copy
+
+        check_replaceable(copy, "an annotated copy", is_annotated_copy)
     one = partial(
         _replay_one,
         rules=ruleset,
@@ -99,9 +103,22 @@ def _replay_one(path: str, log: Path | None, **how: Any) -> Report:
     cv2.setNumThreads(1)
     report = replay_video(path, **how)
     if log:
-        with writing(log) as draft:
+        with writing(log, lambda: report.interrupted) as draft:
             draft.write_bytes(msgspec.json.Encoder().encode_lines(e for d in report.deals for e in d.events))
     return report
+
+
+def _is_written_log(path: Path) -> bool:
+    """People and other programs space and order their fields otherwise, or add comments."""
+    with path.open("rb") as file:
+        try:
+            return all(
+                line.startswith(b'{"event":"')
+                and msgspec.json.encode(msgspec.json.decode(line)) + b"\n" == line
+                for line in iter(partial(file.readline, 100_000), b"")
+            )
+        except (msgspec.DecodeError, UnicodeError):
+            return False
 
 
 def _one_for_each(videos: list[str], place: Path | None, suffix: str, many: bool) -> Sequence[Path | None]:

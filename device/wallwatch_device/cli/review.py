@@ -1,5 +1,6 @@
 """What `replay` and `check` share: from tasks to printed results, written files and an exit status."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +11,7 @@ from wallwatch_device.cli.account import print_account
 from wallwatch_device.cli.batch import Batch, Outcome, Refusal, Task
 from wallwatch_device.cli.summary import write_summary
 from wallwatch_device.cli.terminal import STATUS_OF, Status, complain, print_json, refuse, worst
-from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import logs
-from wallwatch_device.outputs import check_outputs, writing
+from wallwatch_device.outputs import check_outputs, check_replaceable, interrupted_name, writing
 from wallwatch_device.results import Report
 
 VIDEO_SUFFIXES = frozenset(
@@ -32,8 +31,10 @@ class Review:
     def check_outputs(self, others: Iterable[Path], inputs: Iterable[str | Path | None]) -> None:
         own = [path for path in (self.csv, self.page) if path]
         check_outputs([*own, *others], [path for path in inputs if path])
-        for path in own:
-            refuse_to_replace(path, VIDEO_SUFFIXES | logs.SUFFIXES)
+        if self.csv:
+            check_replaceable(self.csv, "a summary", _is_summary)
+        if self.page:
+            check_replaceable(self.page, "a report page", _is_page)
 
     def run(self, tasks: Sequence[Task], jobs: int = 1) -> Status:
         outcomes: list[Outcome] = []
@@ -47,10 +48,12 @@ class Review:
             if batch.interrupted:
                 statuses.append(Status.INTERRUPTED)
                 complain(f"interrupted, with {len(batch.waiting)} of {len(tasks)} inputs not begun")
-            if self.csv:
-                write_summary(self.csv, outcomes)
-            if self.page and (reports := [outcome for outcome in outcomes if isinstance(outcome, Report)]):
-                self._write_page(self.page, reports)
+            reports = [outcome for outcome in outcomes if isinstance(outcome, Report)]
+            # A run that could read nothing, as after a slip in a name, leaves an earlier summary alone.
+            if self.csv and (reports or not self.csv.is_file()):
+                write_summary(_sparing(self.csv, batch.interrupted), outcomes)
+            if self.page and reports:
+                self._write_page(_sparing(self.page, batch.interrupted), reports)
         return worst(statuses)
 
     def _worded(self, report: Report) -> Report:
@@ -76,7 +79,25 @@ class Review:
             write_report(draft, reports, stills=self.stills, language=self.language)
 
 
-def refuse_to_replace(path: Path, suffixes: frozenset[str]) -> None:
-    """`--csv *.mp4` names the first recording as the output, and so it is not among the inputs."""
-    if path.suffix.lower() in suffixes and path.exists():
-        raise UnusableInput(f"cannot write {path}: it looks like an input; choose another name")
+def _sparing(path: Path, interrupted: bool) -> Path:
+    """A part never replaces an earlier whole."""
+    if not (interrupted and path.is_file()):
+        return path
+    beside = interrupted_name(path)
+    complain(f"{path} is left as it was; what was found so far is in {beside}")
+    return beside
+
+
+def _is_summary(path: Path) -> bool:
+    return re.match(rb"\xef\xbb\xbfinput,ruleset,deal,[\w,]+,error\r\n", _start_of(path)) is not None
+
+
+def _is_page(path: Path) -> bool:
+    marks = (b'<meta name="generator" content="wallwatch">', b'<table class="glance" aria-label=')
+    start = _start_of(path)
+    return start.lstrip().startswith(b"<!doctype html>") and any(mark in start for mark in marks)
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(50_000)

@@ -121,7 +121,8 @@ def _rows(sheet: Sheet) -> Iterator[tuple[int, dict[str, str]]]:
     for number, cells in sheet.rows:
         filled = [cell for cell in cells if cell]
         if headings := _columns(cells):
-            columns, width = headings, len(cells)
+            # A workbook's row ends at its last cell, and no comma can split one.
+            columns, width = headings, sheets.MOST_COLUMNS if sheet.name else len(cells)
         elif len(filled) == 1 and _game_named(filled[0]):
             titled = {"game": filled[0]}
         elif columns and not filled[0].startswith("# "):

@@ -4,8 +4,9 @@ import csv
 import io
 import warnings
 import zipfile
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from typing import Any, cast
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.files import MB
@@ -14,6 +15,8 @@ from wallwatch_device.inputs.text import decode
 MOST_MB = 5
 MOST_ROWS = 50_000
 MOST_COLUMNS = 60
+MOST_SHEETS = 200
+MOST_CELLS = 3_000_000
 _MOST_UNPACKED_MB = 50
 _CODE_PAGES = {"en": "cp1252", "pl": "cp1250", "zh": "gb18030"}
 _SAVE_AS = "save it as .xlsx, with no password, or as CSV"
@@ -40,12 +43,13 @@ def workbook_sheets(data: bytes) -> list[Sheet]:
         with warnings.catch_warnings(action="ignore"):
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            # Some programs write a wrong size into the sheet, so it is not trusted.
-            cells = [s.iter_rows(1, MOST_ROWS + 1, 1, MOST_COLUMNS, values_only=True) for s in shown]
-            return [
-                _sheet(sheet.title, [(n, [_text(cell) for cell in row]) for n, row in enumerate(rows, 1)])
-                for sheet, rows in zip(shown, cells, strict=True)
-            ]
+            if len(shown) > MOST_SHEETS:
+                raise UnusableInput(f"the workbook has more than {MOST_SHEETS} sheets")
+            reader = _Reader()
+            for sheet in shown:
+                # Some programs write a wrong size into the sheet, so it is not trusted.
+                cast(Any, sheet).reset_dimensions()
+            return [reader.sheet(s.title, enumerate(s.iter_rows(values_only=True), 1)) for s in shown]
     except UnusableInput:
         raise
     except Exception:  # openpyxl passes on whatever its parsers raise.
@@ -66,15 +70,30 @@ def text_of(data: bytes, language: str) -> tuple[str, str | None]:
 def split(text: str, separator: str) -> Sheet:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
     try:
-        return _sheet("", [(reader.line_num, list(map(_text, row))) for row in islice(reader, MOST_ROWS + 1)])
+        return _Reader().sheet("", ((reader.line_num, row) for row in reader))
     except csv.Error as error:
         raise UnusableInput(f"row {reader.line_num}: {error}") from None
 
 
-def _sheet(name: str, rows: list[tuple[int, list[str]]]) -> Sheet:
-    if any(any(cells) for _, cells in rows[MOST_ROWS:]):
-        raise UnusableInput(f"there are more than {MOST_ROWS:,} rows")
-    return Sheet(name, [(number, cells) for number, cells in rows if any(cells)])
+class _Reader:
+    """Counts empty cells too: a tiny workbook can span billions."""
+
+    def __init__(self) -> None:
+        self._cells = 0
+
+    def sheet(self, name: str, rows: Iterable[tuple[int, Sequence[object]]]) -> Sheet:
+        filled = []
+        for number, row in rows:
+            self._cells += len(row) or 1
+            if self._cells > MOST_CELLS:
+                raise UnusableInput(f"it spans more than {MOST_CELLS:,} cells: delete unused rows and sheets")
+            if row and any(cells := [_text(cell) for cell in row[:MOST_COLUMNS]]):
+                if number > MOST_ROWS:
+                    raise UnusableInput(
+                        f"{name} row {number}: there are more than {MOST_ROWS:,} rows".strip()
+                    )
+                filled.append((number, cells))
+        return Sheet(name, filled)
 
 
 def _text(cell: object) -> str:

@@ -9,12 +9,12 @@ from wallwatch_device.inputs.video import Video
 LONG_SIDE = 1280
 
 
-def still(path: FilePath, t: float, *, mirror: bool = False) -> bytes | None:
-    """The frame on show at `t`, as JPEG; None where the recording has none within two seconds before."""
+def still(path: FilePath, t: float, *, mirror: bool = False, within_s: float = 2.0) -> bytes | None:
+    """The frame on show at `t`, as JPEG; None where the recording has none `within_s` before."""
     shown = None
     try:
         with Video(path, mirror=mirror) as video:
-            for frame in video.frames(max(t - 2, 0), max(t, 0)):
+            for frame in video.frames(max(t - within_s, 0), max(t, 0)):
                 shown = frame
     except UnusableInput:
         return None

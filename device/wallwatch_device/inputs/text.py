@@ -27,7 +27,8 @@ def decode(data: bytes) -> str:
     text = data.decode(encoding, errors="replace").rstrip("\0")
     if re.search("[\0-\x08]", text[:1000]):
         raise UnusableInput("this is not a text file")
-    return re.sub("\r+\n|\r", "\n", text).translate(_INVISIBLE | _WIDE_SPACES)
+    text = re.sub("(?<!\r)\r++\n", "\n", text).replace("\r", "\n")
+    return text.translate(_INVISIBLE | _WIDE_SPACES)
 
 
 def word(text: str) -> str:
@@ -38,6 +39,8 @@ def word(text: str) -> str:
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
     text = f'"{value}"' if isinstance(value, str) else str(value)
+    # JSON can spell half of a surrogate pair, which no file or terminal can hold.
+    text = text[:41].encode(errors="backslashreplace").decode()
     return text if len(text) <= 40 else text[:37] + "..."
 
 

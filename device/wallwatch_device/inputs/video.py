@@ -26,6 +26,7 @@ _Packet: TypeAlias = "av.Packet[av.VideoStream]"
 _PHOTOGRAPH = "this is a photograph, not a video: use `wallwatch detect`"
 _GAP_S = 3.0
 _WORTH_SEEKING_S = 3.0
+_HARMLESS = {"rate", "clock"}
 _INDEXED = {"mov", "matroska", "avi"}
 
 
@@ -66,12 +67,20 @@ class Video:
         self.duration_s = self._stated_duration()
         """As the file states it; unfinished recordings state none."""
         self.comment = self._container.metadata.get("comment")
-        self.warnings: list[str] = []
-        """What was wrong with the part read so far."""
-        self._warned: set[str] = set()
+        self._warnings: dict[str, str] = {}
         self._reached_s = 0.0
         if self._kind == "mjpeg":
             self._warn("rate", f"bare MJPEG holds no times: {1 / self.frame_s:g} frames a second is assumed")
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was wrong with the part read so far."""
+        return list(self._warnings.values())
+
+    @property
+    def unread(self) -> list[str]:
+        """Those of the warnings that mean that some of what was filmed is missing."""
+        return [warning for kind, warning in self._warnings.items() if kind not in _HARMLESS]
 
     def __enter__(self) -> Self:
         return self
@@ -189,12 +198,15 @@ class Video:
             self._warn("end", f"the file is cut short: it holds {t:.1f} s of {self.duration_s:.1f} s")
 
     def _warn_of_damage(self) -> None:
-        self._warn("damage", f"some frames are damaged, the first near {self._reached_s:.1f} s")
+        decoder, near = self._stream.codec_context, f"near {self._reached_s:.1f} s"
+        if decoder.width * decoder.height > MAX_MEGAPIXELS * 1_000_000:
+            size = f"{decoder.width}×{decoder.height}, and the limit is {MAX_MEGAPIXELS} megapixels"
+            self._warn("size", f"some frames are too large, the first {near}: they are {size}")
+        else:
+            self._warn("damage", f"some frames are damaged, the first {near}")
 
     def _warn(self, kind: str, warning: str) -> None:
-        if kind not in self._warned:
-            self._warned.add(kind)
-            self.warnings.append(warning)
+        self._warnings.setdefault(kind, warning)
 
 
 def _open(path: Path) -> InputContainer:

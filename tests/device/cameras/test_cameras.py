@@ -3,6 +3,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice, pairwise
+from urllib.parse import unquote, urlsplit
 
 import cv2
 import numpy as np
@@ -154,3 +155,30 @@ def test_a_lost_camera_is_reopened_until_it_returns():
     assert feed.take(30).t == 0
     assert feed.trouble is None
     feed.stop()
+
+
+@pytest.mark.parametrize(
+    "password", ["Pass#123", "Pass?123", "Pass/123", "123/Pass", "Pass@1/2:3", "Pass%zz[1]"]
+)
+def test_a_password_reaches_the_camera_whole_and_no_part_of_it_is_shown(password):
+    camera = camera_named(f"rtsp://admin:{password}@camera:554/live")
+    opened = urlsplit(camera._url)
+    assert (camera.name, opened.hostname, unquote(opened.password)) == (
+        "rtsp://camera:554",
+        "camera",
+        password,
+    )
+    for mistyped in (
+        f"rtsp:/admin:{password}@camera",
+        f"rstp://admin:{password}@camera",
+        "rtsp://admin:Pass",
+    ):
+        with pytest.raises(UnusableInput) as refused:
+            camera_named(mistyped)
+        assert "Pass" not in str(refused.value)
+
+
+def test_an_at_sign_in_a_cameras_path_stays_there():
+    address = "http://admin:Pass@10.0.0.9:81/video?user=ola@example.org"
+    camera = camera_named(address)
+    assert (camera._url, "Pass" in camera.name) == (address, False)

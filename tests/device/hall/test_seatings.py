@@ -73,3 +73,29 @@ def test_an_old_code_page_is_taken_from_the_language_and_named():
 def test_a_sheet_that_cannot_be_trusted_is_refused_with_the_cause(data, cause):
     with pytest.raises(UnusableInput, match=cause):
         read_seatings(data)
+
+
+def test_rows_past_the_limit_are_refused_and_never_dropped():
+    def far_down(cell, sheets):
+        book, saved = Workbook(), io.BytesIO()
+        book.active.append(["Table", "E", "S", "W", "N"])
+        book.active.append([1, *FOUR])
+        for _ in range(sheets):
+            book.create_sheet()[cell] = 2
+        book.save(saved)
+        return saved.getvalue()
+
+    for data in (
+        far_down("A60000", 1),
+        far_down("A60000", 50),
+        (WIDE + "\r" * 200_000 + f"5,{ROW}").encode(),
+    ):
+        with pytest.raises(UnusableInput, match="more than 50,000 rows"):
+            read_seatings(data)
+    with pytest.raises(UnusableInput, match="spans more than"):
+        read_seatings(far_down("A49000", 70))
+
+
+def test_a_million_carriage_returns_are_only_blank_lines():
+    """Work that grew with their square would outlast any test run."""
+    assert players_at(read_seatings((WIDE + "\r" * 1_000_000).encode())[0], 1, "4") == FOUR
