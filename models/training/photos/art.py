@@ -1,24 +1,20 @@
 """Engraves tile faces in ever-new styles: published art recoloured and bent, and faces drawn by rule."""
 
 import math
-import subprocess
-from functools import cache
 from pathlib import Path
-from random import choice, randint, random, uniform
+from random import choice, randint, uniform
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
-from training.photos.scene import Array, Colour, chance, hsv
+from training.photos import pictures
+from training.photos.inks import HEIGHT, WHITE, WIDTH, Style, painted, patchwork, stamp, write
+from training.photos.scene import Array, Colour, chance
 from wallwatch_models.faces import BONUS, FACES
 
-WIDTH, HEIGHT = 96, 128
-FONTS = ("Noto Serif CJK TC:bold", "Noto Serif CJK TC", "Noto Sans CJK TC")
-
-_NUMERALS = ("一", "二", "三", "四", "五伍伍", "六", "七", "八", "九")
+_DRAGON_LETTERS = {"RD": "C", "GD": "F", "WD": "PB"}
 _HONOURS = {"E": "東東东", "S": "南", "W": "西", "N": "北", "RD": "中", "GD": "發發发"}
-_NAMES = dict(zip(BONUS, ("梅", "蘭兰", "菊竹", "竹菊", "春", "夏", "秋", "冬"), strict=True))
 
 
 def _grid(columns: tuple[float, ...], rows: tuple[float, ...]) -> list[tuple[float, float]]:
@@ -49,43 +45,6 @@ _STICKS = {
 }
 _RED_DOTS = {3: [1], 5: [4], 6: [2, 3, 4, 5], 7: [3, 4, 5, 6], 9: [3, 4, 5]}
 _RED_STICKS = {5: [4], 7: [0], 9: [1, 4, 7]}
-_WHITE = (255, 255, 255)
-
-
-@cache
-def _glyph(character: str, font: str) -> Array:
-    path = subprocess.run(["fc-match", "-f", "%{file}", font], capture_output=True, text=True, check=True)
-    sheet = Image.new("L", (80, 80))
-    ImageDraw.Draw(sheet).text((40, 38), character, 255, ImageFont.truetype(path.stdout, 80), anchor="mm")
-    return np.asarray(sheet)
-
-
-def _stamp(sheet: Array, cover: Array, colour: Colour) -> None:
-    """Inks `sheet` where `cover` is opaque. Sheets hold the light that the ink lets through."""
-    absorbed = cv2.merge([cv2.convertScaleAbs(cover, alpha=1 - channel / 255) for channel in colour])
-    sheet[:] = cv2.min(sheet, cv2.bitwise_not(absorbed))
-
-
-def _write(sheet: Array, characters: str, box: tuple[int, int, int, int], colour: Colour) -> None:
-    left, top, width, height = box
-    lean = np.array([[1, 0, 0], [-(slope := uniform(0, 0.16)), 1, slope * 40]])
-    glyph = cv2.warpAffine(_glyph(choice(characters), choice(FONTS)), lean, (80, 80))
-    cover = cv2.resize(glyph, (width, height), interpolation=cv2.INTER_AREA)
-    _stamp(sheet[top : top + height, left : left + width], cover, colour)
-
-
-class Style:
-    """One imagined set's inks."""
-
-    def __init__(self) -> None:
-        self.black = hsv(random(), uniform(0, 0.4), uniform(0.02, 0.22))
-        self.red = hsv(uniform(-0.04, 0.03), uniform(0.65, 1), uniform(0.5, 0.92))
-        self.green = hsv(uniform(0.28, 0.47), uniform(0.55, 1), uniform(0.2, 0.62))
-        self.blue = hsv(uniform(0.57, 0.7), uniform(0.55, 1), uniform(0.25, 0.75))
-        self.dark = choice([self.black, self.blue])
-
-    def any(self) -> Colour:
-        return choice([self.red, self.green, self.green, self.dark, self.blue])
 
 
 def _dots(sheet: Array, count: int, style: Style) -> None:
@@ -94,6 +53,8 @@ def _dots(sheet: Array, count: int, style: Style) -> None:
     rings = sorted(uniform(0.15, 0.85) for _ in range(randint(3, 6) if count == 1 else randint(1, 4)))[::-1]
     petals, mirrored = choice([0, 0, 5, 6, 8]) * (2 if count == 1 else 1), count == 3 and chance(0.3)
     inks = [choice([style.dark, style.green]) for _ in range(2)]
+    # Some dots are nearly solid, with only fine lines left bare.
+    solid = chance(0.3)
     for index, (x, y) in enumerate(places):
         ink = inks[(y > 0.5) ^ (count in (4, 5) and x > 0.5)]
         if index in _RED_DOTS.get(count, []) and chance(0.95):
@@ -103,12 +64,14 @@ def _dots(sheet: Array, count: int, style: Style) -> None:
         cv2.circle(sheet, at, int(radius * 4), ink, -1, cv2.LINE_AA, 2)
         for ring, share in enumerate(rings):
             inner = style.any() if count == 1 else ink
-            cv2.circle(sheet, at, int(radius * share * 4), inner if ring % 2 else _WHITE, -1, cv2.LINE_AA, 2)
+            cv2.circle(sheet, at, int(radius * share * 4), inner if ring % 2 else WHITE, -1, cv2.LINE_AA, 2)
+            if solid:
+                cv2.circle(sheet, at, max(0, int(radius * share * 4) - 5), inner, -1, cv2.LINE_AA, 2)
         for petal in range(petals):
             way = np.array([math.cos(turn := math.tau * petal / petals), math.sin(turn)])
             at = (middle + way * radius * 2.4).astype(int).tolist()
             cv2.circle(
-                sheet, at, int(radius * 4.4 / petals), _WHITE if len(rings) % 2 == 0 else ink, -1, 16, 2
+                sheet, at, int(radius * 4.4 / petals), WHITE if len(rings) % 2 == 0 else ink, -1, 16, 2
             )
 
 
@@ -117,6 +80,7 @@ def _sticks(sheet: Array, count: int, style: Style) -> None:
     half *= HEIGHT * uniform(0.78, 0.95)
     thick, knots, hollow = randint(7, 12 if count > 5 else 16), choice([0, 1, 2, 3]), choice([0, 1, 2, 3])
     some_dark = chance(0.3)
+    thick += choice([0, 0, 4])
     for index, (x, y) in enumerate(places):
         ink = style.dark if some_dark and chance(0.4) else style.green
         if index in _RED_STICKS.get(count, []) and chance(0.92):
@@ -127,7 +91,7 @@ def _sticks(sheet: Array, count: int, style: Style) -> None:
         ends = [(int(x * WIDTH + lean * end), int(y * HEIGHT + half * end * 0.9)) for end in (-1, 1)]
         cv2.line(sheet, ends[0], ends[1], ink, thick - 2, cv2.LINE_AA)
         if hollow:
-            cv2.line(sheet, ends[0], ends[1], _WHITE, hollow, cv2.LINE_AA)
+            cv2.line(sheet, ends[0], ends[1], WHITE, hollow, cv2.LINE_AA)
         for knot in (*ends, (int(x * WIDTH), int(y * HEIGHT))) if knots else ():
             cv2.ellipse(sheet, knot, (thick // 2 + knots, 3), 0, 0, 360, ink, -1, cv2.LINE_AA)
 
@@ -145,41 +109,20 @@ def _frame(sheet: Array, style: Style) -> None:
                 cv2.line(sheet, (x + right, y), (x, y + down), style.dark, 3, cv2.LINE_AA)
 
 
-def _plant(sheet: Array, style: Style) -> None:
-    """Stems, leaves and blossoms, perhaps in a pot."""
-    root = np.array([uniform(25, 70), uniform(100, 124)])
-    along = np.linspace(0, 1, 8)[:, None]
-    blossom = choice([style.red, style.red, style.any(), hsv(random(), 0.8, 0.8)])
-    for _ in range(randint(3, 8)):
-        bend, tip = (np.array([uniform(8, 88), uniform(top, 100)]) for top in (40, 22))
-        stem = ((1 - along) ** 2 * root + 2 * along * (1 - along) * bend + along**2 * tip).astype(np.int32)
-        cv2.polylines(sheet, [stem], False, choice([style.green, style.green, style.dark]), randint(1, 3), 16)
-        for _ in range(randint(0, 3)):
-            at = (stem[randint(2, 7)] + np.random.randint(-7, 8, 2)).tolist()
-            leaf = (randint(6, 14), randint(2, 4))
-            cv2.ellipse(sheet, at, leaf, uniform(0, 180), 0, 360, style.green, choice([-1, -1, 2]), 16)
-        if chance(0.45):
-            size, petals, line = uniform(4, 11), randint(5, 9), choice([-1, 2])
-            for turn in np.arange(petals) * math.tau / petals:
-                at = (int(tip[0] + size * math.cos(turn)), int(tip[1] + size * math.sin(turn)))
-                cv2.ellipse(sheet, at, (int(size * 0.6), 2), math.degrees(turn), 0, 360, blossom, line, 16)
-    if chance(0.3):
-        pot = root + np.array([[-22, -16], [22, -16], [14, 2], [-14, 2]])
-        cv2.polylines(sheet, [pot.astype(np.int32)], True, style.any(), 3, cv2.LINE_AA)
+def _red_five(sheet: Array, style: Style) -> Array:
+    """All in red, and often with a dot for the colour-blind."""
+    cover = cv2.convertScaleAbs(255 - sheet.min(axis=2), alpha=1.3)
+    if chance(0.4):
+        cv2.circle(cover, (randint(12, WIDTH - 12), randint(8, 40)), randint(3, 5), (255,), -1, cv2.LINE_AA)
+    return painted(cover, np.full_like(sheet, style.bright))
 
 
-def _title(sheet: Array, face: str, style: Style) -> None:
-    """A bonus tile's number and name, in its top corners."""
-    flower, number = face[0] == "F", int(face[1])
-    arabic = chance(0.75 if flower else 0.4)
-    marks = [(str(number) if arabic else _NUMERALS[number - 1], style.red), (_NAMES[face], style.dark)]
-    if flower == chance(0.85):
-        marks = [(marks[0][0], style.blue), (marks[1][0], style.red)]
-    marks = choice([marks, marks, marks[:1], marks[1:]])
-    size = randint(26, 40)
-    for (text, ink), left in zip(marks, choice([(0, WIDTH - size), (WIDTH - size, 0)]), strict=False):
-        sheet[:size, left : left + size] = 255
-        _write(sheet, text, (left, 0, size, size), ink)
+def _in_relief(sheet: Array) -> Array:
+    """One wall of each groove catches the light, and the other is in shade."""
+    depth = cv2.GaussianBlur(cv2.cvtColor(sheet, cv2.COLOR_BGR2GRAY), (5, 5), 1.2)
+    aside = np.roll(depth, (randint(-2, 2), randint(-2, 2)), (0, 1))
+    slope = cv2.addWeighted(aside, gloss := uniform(0.2, 0.8), depth, -gloss, 128)
+    return cv2.addWeighted(sheet, 1, cv2.merge([slope] * 3), 1, -128)
 
 
 class Engraver:
@@ -197,18 +140,23 @@ class Engraver:
 
     def engrave(self, face: str, style: Style, body: Colour) -> Array:
         """The whole face of a tile, at half of WIDTH and HEIGHT."""
-        sheet = self._drawn(face, style) if face != "1s" and chance(0.42) else self._borrowed(face, style)
-        if face not in BONUS and chance(0.08):
-            _write(sheet, face[0], (choice([0, WIDTH - 20]), 0, 20, 20), style.red)
+        sheet = self._drawn(face, style) if chance(0.55) else self._borrowed(face, style)
+        if face[0] == "5" and chance(0.2):
+            sheet = _red_five(sheet, style)
+        if face not in BONUS and chance(0.1):
+            index, size = _DRAGON_LETTERS.get(face, face[0]), randint(14, 24)
+            write(sheet, index, (choice([0, WIDTH - size]), 0, size, size), choice([style.red, style.dark]))
         if thickening := choice([0, 0, 0, 2, 2, 3]):
             sheet = cv2.erode(sheet, np.ones((thickening, thickening), np.uint8))
         stiff = face[-1] in "ps" and face != "1s"
         bend = np.random.randn(5, 4, 2).astype(np.float32) * uniform(0.3, 1.2 if stiff else 3.2)
         middle = np.array([WIDTH / 2, HEIGHT / 2], np.float32)
-        margin = uniform(0.98, 1.35)
+        margin = uniform(0.94, 1.1) if chance(0.35) else uniform(1, 1.35)
         zoom = np.array([margin * uniform(0.97, 1.1), margin * uniform(0.97, 1.06)], np.float32)
         source = self._grid * zoom + (cv2.resize(bend + middle * (1 - zoom), (WIDTH, HEIGHT)))
-        sheet = cv2.remap(sheet, source[..., 0], source[..., 1], cv2.INTER_LINEAR, borderValue=_WHITE)
+        sheet = cv2.remap(sheet, source[..., 0], source[..., 1], cv2.INTER_LINEAR, borderValue=WHITE)
+        if chance(0.3):
+            sheet = _in_relief(sheet)
         sheet = cv2.resize(sheet, (WIDTH // 2, HEIGHT // 2), interpolation=cv2.INTER_AREA)
         depth, tint = uniform(0.65, 1.1), np.array(body)
         return cv2.transform(sheet, np.c_[np.diag(tint / 255 * depth), tint * (1 - depth)])
@@ -216,20 +164,23 @@ class Engraver:
     def _drawn(self, face: str, style: Style) -> Array:
         sheet = np.full((HEIGHT, WIDTH, 3), 255, np.uint8)
         if face in BONUS:
-            _plant(sheet, style)
-            _title(sheet, face, style)
+            sheet = pictures.bonus(face, style)
+        elif face == "1s":
+            sheet = pictures.bird(style)
         elif face == "WD":
             _frame(sheet, style)
         elif face in _HONOURS:
             ink = {"RD": style.red, "GD": style.green}.get(face, style.dark)
-            _write(sheet, _HONOURS[face], (0, (top := randint(0, 16)), WIDTH, HEIGHT - 2 * top), ink)
+            write(sheet, _HONOURS[face], (0, (top := randint(0, 16)), WIDTH, HEIGHT - 2 * top), ink)
         elif face[1] == "m":
             split, inset = randint(48, 62), randint(2, 14)
-            _write(sheet, _NUMERALS[int(face[0]) - 1], (inset, 0, WIDTH - 2 * inset, split), style.dark)
+            write(
+                sheet, pictures.NUMERALS[int(face[0]) - 1], (inset, 0, WIDTH - 2 * inset, split), style.dark
+            )
             if chance(0.6):
-                _stamp(sheet[62:], 255 - choice(self._published["1m"])[62:].min(axis=2), style.red)
+                stamp(sheet[62:], 255 - choice(self._published["1m"])[62:].min(axis=2), style.red)
             else:
-                _write(sheet, "萬萬万", (4, split, WIDTH - 8, HEIGHT - split), style.red)
+                write(sheet, "萬萬万", (4, split, WIDTH - 8, HEIGHT - split), style.red)
         else:
             (_dots if face[1] == "p" else _sticks)(sheet, int(face[0]), style)
         return sheet
@@ -245,10 +196,10 @@ class Engraver:
             sheet = sheet[:, ::-1].copy()
         if face == "1s" and chance(0.5):
             turn = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), uniform(-35, 35), uniform(0.9, 1.15))
-            sheet = cv2.warpAffine(sheet, turn, (WIDTH, HEIGHT), borderValue=_WHITE)
+            sheet = cv2.warpAffine(sheet, turn, (WIDTH, HEIGHT), borderValue=WHITE)
         if retitled:
             sheet[:34] = 255
-            _title(sheet, face, style)
+            pictures.title(sheet, face, style)
         return sheet
 
     def _inked(self, cover: Array, face: str, style: Style) -> Array:
@@ -258,8 +209,7 @@ class Engraver:
             style.green if face[-1] == "s" or face == "GD" else style.red if face == "RD" else style.dark
         )
         if face in BONUS or face == "1s":
-            patches = np.array([[style.any() for _ in range(3)] for _ in range(4)], np.uint8)
-            inks[:] = cv2.resize(patches, (WIDTH, HEIGHT), interpolation=choice([0, 1]))
+            inks[:] = patchwork(style)
         elif face[-1] == "m":
             inks[50 + int(cover[50:66].sum(axis=1).argmin()) :] = style.red
         elif face == "1p":
@@ -273,4 +223,4 @@ class Engraver:
                     patch = (20, 20) if dots else (13, 25)
                     at = (int(x * WIDTH), int(y * HEIGHT))
                     cv2.ellipse(inks, at, patch, 0, 0, 360, style.red if red else style.green, -1)
-        return cv2.bitwise_not(cv2.multiply(cv2.bitwise_not(inks), cv2.merge([cover] * 3), scale=1 / 255))
+        return painted(cover, inks)

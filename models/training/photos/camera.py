@@ -46,6 +46,11 @@ def _film(strip: Array, coarsest: float) -> Array:
         start = randint(0, len(_NOISE) - strip.size)
         noise = _NOISE[start : start + strip.size].reshape(strip.shape)
         strip = cv2.addWeighted(strip, 1, noise, log_uniform(1, 8), 0, dtype=cv2.CV_8U)
+    if chance(0.1):
+        # Dust, glints and dead pixels.
+        count = int(log_uniform(0.001, 0.015) * small[0] * small[1])
+        specks = np.random.randint(0, small[1], count), np.random.randint(0, small[0], count)
+        strip[specks] = np.random.choice([0, 255], (count, 1))
     if chance(0.7):
         _, packed = cv2.imencode(".jpg", strip, [cv2.IMWRITE_JPEG_QUALITY, randint(35, 92)])
         strip = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))

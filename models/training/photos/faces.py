@@ -17,10 +17,13 @@ from training.photos import camera, fitting
 from training.photos.decoys import find_decoys, is_decoy
 from training.photos.fitting import Residual, conv
 from training.photos.scene import Array, Scene, centre, chance, extent
-from training.photos.staging import Stage, TileSupply
+from training.photos.staging import PICTORIAL, Stage, TileSupply
+from wallwatch_models.cutting import turned
 from wallwatch_models.faces import BLANK, FACE_WINDOW, NOT_A_FACE, ORDINARY, Pose, find_poses, straighten
 
 BATCH = 96
+_GRID = np.dstack(np.meshgrid(*map(np.arange, FACE_WINDOW))).astype(np.float32)
+_NO_MAP = np.empty(0, np.float32)
 
 
 class FaceNet(nn.Module):
@@ -66,7 +69,23 @@ def _face(scene: Scene, pose: Pose) -> Array:
     zoom = gauss(0, 0.045 * slop)
     width, length = (side * math.exp(zoom + gauss(0, 0.035 * slop)) for side in (width, length))
     window: Array = straighten(scene.image, [Pose(x, y, width, length, turn)])[0]
-    return window if scene.source == "staged" else _reinked(window)
+    return window if scene.source == "staged" else _reinked(_bent(window))
+
+
+def _bent(window: Array) -> Array:
+    """There are few real sets, so each is also seen as if another hand had carved it."""
+    if chance(0.5):
+        return window
+    bend = cv2.resize(np.random.randn(4, 3, 2).astype(np.float32) * uniform(0.5, 1.6), FACE_WINDOW)
+    return cv2.remap(window, _GRID + bend, _NO_MAP, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _astride(scene: Scene, pose: Pose) -> Array:
+    """A window across a tile's edge, where halves of two faces may look like a third."""
+    across, along = choice([(1, 0), (0, 1), (0, 1), (1, 1)])
+    off = choice([-1, 1]) * uniform(0.4, 0.6)
+    x, y = turned(across * off * pose.width, along * off * pose.length, pose.turn)
+    return _face(scene, pose._replace(x=pose.x + x, y=pose.y + y))
 
 
 def _reinked(window: Array) -> Array:
@@ -101,7 +120,7 @@ def main() -> None:
     chosen = fitting.options("faces", minutes=10)
     stage, net = Stage(chosen.photos), FaceNet()
     _pose_real_tiles(stage.tile_photos)
-    tiles = TileSupply(stage, real_share=0.36, uses_per_scene=160)
+    tiles = TileSupply(stage, real_share=0.3, uses_per_scene=110)
     photos = [scene for scene in stage.tile_photos + stage.dice_photos if scene.complete]
 
     decoys = [(scene, find_poses(scene.image, [spot])[0]) for scene, spot in find_decoys(stage, dice=False)]
@@ -110,11 +129,15 @@ def main() -> None:
     ]
 
     def example() -> tuple[Array, int]:
-        if chance(0.05):
+        if chance(0.04):
             return _face(*choice(decoys)), NOT_A_FACE
-        if chance(0.09):
+        if chance(0.07):
             return _no_face(choice(tiles.scenes if chance(0.75) else photos))
         scene, tile, pose = tiles.take()
+        if chance(0.04) and tile.face != BLANK:
+            return _astride(scene, pose), NOT_A_FACE
+        if tile.face in PICTORIAL and chance(0.3):
+            return cv2.flip(_face(scene, pose), 1), tile.face
         return _face(scene, pose), tile.face
 
     def next_losses() -> dict[str, Tensor]:

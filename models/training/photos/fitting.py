@@ -9,7 +9,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import onnx
 import torch
+from onnx import numpy_helper
 from torch import Tensor, nn
 
 from wallwatch_models.runtime import WEIGHTS
@@ -23,8 +25,9 @@ def options(name: str, minutes: float) -> argparse.Namespace:
     parser.add_argument("--rate", type=float, default=1.0, help="a factor on the learning rate")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--checkpoint", type=Path, help="saved every minute, and the start if it exists")
+    parser.add_argument("--afresh", action="store_true", help="start from random weights, not the shipped")
     parser.add_argument("--out", type=Path, default=WEIGHTS / f"{name}.onnx")
-    chosen = parser.parse_args()
+    chosen = parser.parse_args(namespace=argparse.Namespace(shipped=WEIGHTS / f"{name}.onnx"))
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     random.seed(chosen.seed)
@@ -82,6 +85,8 @@ def fit(net: nn.Module, next_losses: Callable[[], dict[str, Tensor]], chosen: ar
     """Lowers the sum of the losses, with a learning rate that falls to nothing as the time runs out."""
     if chosen.checkpoint and chosen.checkpoint.exists():
         net.load_state_dict(torch.load(chosen.checkpoint))
+    elif not chosen.afresh:
+        _unfold(net, chosen.shipped, next_losses)
     net.to(memory_format=torch.channels_last).train()
     inner = {name: p for name, p in net.named_parameters() if p.ndim > 1 and not name.startswith("head")}
     muon = Muon(inner.values())
@@ -93,10 +98,12 @@ def fit(net: nn.Module, next_losses: Callable[[], dict[str, Tensor]], chosen: ar
     while (done := (time.process_time() - start) / (60 * chosen.minutes)) < 1:
         steps += 1
         rate = chosen.rate * min(steps / 40, 1, (1 - done) / 0.8)
-        losses = next_losses()
+        with _quick_arithmetic():
+            losses = next_losses()
         net.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
-        muon.step(0.02 * rate)
+        with _quick_arithmetic():
+            muon.step(0.02 * rate)
         adam.param_groups[0]["lr"] = 0.004 * rate
         adam.step()
         recent.append([loss.item() for loss in losses.values()])
@@ -107,6 +114,43 @@ def fit(net: nn.Module, next_losses: Callable[[], dict[str, Tensor]], chosen: ar
             _save(net, chosen.checkpoint)
     _save(net, chosen.checkpoint)
     net.eval()
+
+
+def _quick_arithmetic() -> torch.autocast:
+    """bfloat16 saves a third of the time where the processor has it, and is far slower elsewhere."""
+    return torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
+def _unfold(net: nn.Module, path: Path, run_a_batch: Callable[[], object]) -> None:
+    """Loads an exported net. Export folded each batch norm into its convolution, so a batch refits them."""
+    graph = onnx.load(path).graph
+    stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
+    net.load_state_dict(stored, strict=False)
+    nodes = (node for node in graph.node if node.op_type in ("Conv", "MatMul"))
+    layers = iter([[stored[name] for name in node.input[1:]] for node in nodes])
+    folded: list[tuple[Tensor, Tensor]] = []
+
+    def fill(layer: nn.Module, given: tuple[Tensor]) -> None:
+        if isinstance(layer, nn.Conv2d):
+            weight, bias = next(layers)
+            if layer.bias is None:
+                # Muon's steps are of a set size, which suits filters of about this norm.
+                scale = weight.flatten(1).norm(dim=1).clamp(min=1e-6) / 2
+                layer.weight.data = weight / scale.view(-1, 1, 1, 1)
+                folded.append((scale, bias))
+        elif isinstance(layer, nn.BatchNorm2d):
+            scale, bias = folded.pop()
+            variance, mean = torch.var_mean(given[0], (0, 2, 3))
+            layer.running_var, layer.running_mean = variance, mean
+            layer.weight.data, layer.bias.data = (variance + layer.eps).sqrt() * scale, mean * scale + bias
+        elif isinstance(layer, nn.Linear) and layer.bias is None:
+            layer.weight.data = next(layers)[0].T.contiguous()
+
+    hooks = [layer.register_forward_pre_hook(fill) for layer in net.eval().modules()]
+    with torch.no_grad():
+        run_a_batch()
+    for hook in hooks:
+        hook.remove()
 
 
 def _save(net: nn.Module, checkpoint: Path | None) -> None:

@@ -9,20 +9,22 @@ from random import choice, choices, randint, random, randrange, uniform
 import cv2
 import numpy as np
 
-from training.photos import art, dice, real
+from training.photos import art, dice, inks, real
 from training.photos.backdrops import Backdrops, lit, paste
 from training.photos.scene import Array, Box, Die, Scene, Tile, any_colour, centre, chance, ivory, shaded
 from wallwatch_models.cutting import cut
-from wallwatch_models.faces import BLANK, FACES, NOT_A_FACE, Pose
+from wallwatch_models.faces import BLANK, BONUS, FACES, NOT_A_FACE, Pose
 
 SIDE = 288
-FACE = (art.WIDTH // 2, art.HEIGHT // 2)
+FACE = (inks.WIDTH // 2, inks.HEIGHT // 2)
 TILTS = np.radians([0, 6, 12, 18, 24, 30, 36, 43, 52])
 LOW_VIEW = math.radians(38)
+PICTORIAL = frozenset(FACES.index(face) for face in ("1s", *BONUS))
+"""The faces that are pictures, and so differ most from maker to maker."""
 
 _CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 # The one of bamboo is a bird, of which every maker has their own, and is the face most like a flower.
-_FACE_WEIGHTS = list(accumulate({"1s": 2.0}.get(face, 1.0) for face in FACES))
+_FACE_WEIGHTS = list(accumulate({"1s": 3.5}.get(face, 1.0) for face in FACES))
 
 
 def _rotation(turn: float) -> Array:
@@ -57,13 +59,19 @@ class _Set:
         self.body = ivory()
         self.white_backs = chance(0.2)
         self.back = self.body if self.white_backs else any_colour()
-        self.style = art.Style()
-        self.outline = _outline(randint(2, 7))
+        self.style = inks.Style()
+        # Pushed together under a soft light, tiles show hardly any seam.
+        self.seamless = chance(0.35)
+        self.outline = _outline(randint(1, 4) if self.seamless else randint(2, 7))
         inside = cv2.blur(np.pad(self.outline, 4), (bevel := choice([3, 5, 7]), bevel))[4:-4, 4:-4]
-        rim = cv2.convertScaleAbs(inside, alpha=(dimming := uniform(0, 0.7)), beta=255 * (1 - dimming))
+        dimming = uniform(0, 0.15 if self.seamless else 0.7)
+        rim = cv2.convertScaleAbs(inside, alpha=dimming, beta=255 * (1 - dimming))
         self.rim = cv2.merge([rim] * 3)
-        self.side_light = uniform(0.45, 1)
-        self.real_share = choice([0.0, 0.0, 0.5, 1.0])
+        self.side_light = uniform(0.8 if self.seamless else 0.45, 1)
+        self.unevenness = uniform(0, 0.015) if self.seamless else 0.05
+        # In a sorted set twins lie side by side, and their patterns run on across the seams.
+        self.order = choice([0.0, 0.0, 0.8])
+        self.real_share = choice([0.0, 0.0, 0.0, 0.5, 1.0])
 
     def hidden_face(self, standing: bool) -> Array:
         """A back, or the two-coloured end of a standing tile."""
@@ -122,13 +130,14 @@ class Stage:
 
     def _face(self, tiles: _Set) -> tuple[Array, int]:
         face = choices(range(len(FACES)), cum_weights=_FACE_WEIGHTS)[0]
+        if chance(0.025):
+            return np.full((*FACE[::-1], 3), tiles.body, np.uint8), BLANK
         if chance(tiles.real_share):
-            face = BLANK if chance(0.01) else face
             pictures, weights = self._cutouts[face]
             picture = choices(pictures, cum_weights=weights)[0]
             white = np.percentile(picture[::4, ::4].reshape(-1, 3), 80, axis=0)
             return cv2.transform(picture, np.diag(np.array(tiles.body) / (white + 1))), face
-        style = tiles.style if chance(0.5) else art.Style()
+        style = tiles.style if chance(0.5) else inks.Style()
         return self._engraver.engrave(FACES[face], style, tiles.body), face
 
     def _lay_tiles(self, scene: Scene, tilt: float, fullness: float, hidden: bool) -> None:
@@ -137,7 +146,7 @@ class Stage:
             tiles.length, tiles.width, tiles.thickness = tiles.width, tiles.thickness, tiles.length
         ground = np.diag([1, math.cos(tilt)])
         drop = np.array([uniform(-0.15, 0.15), math.sin(tilt)]) * tiles.thickness
-        layout = _rows if standing or chance(0.5) else _scatter
+        layout = _rows if standing or tiles.seamless or chance(0.4) else _scatter
         blocks = [
             (ground @ at + SIDE / 2, ground @ _rotation(turn) * (tiles.width, tiles.length))
             for at, turn in layout(tiles, fullness)
@@ -152,18 +161,21 @@ class Stage:
         scene.image = lit(scene.image, 1 - uniform(0.1, 0.7) * (1 - cv2.blur(shadows, (3, 3)) / 255))
         for depth, colour in ((1.0, tiles.back), (0.65, tiles.body)):
             for middle, axes in blocks:
-                top = _CORNERS * 0.96 @ axes.T + middle
+                top = _CORNERS * (1 if tiles.seamless else 0.96) @ axes.T + middle
                 hull = cv2.convexHull((np.vstack([top, top + drop * depth]) * 4 - 2).astype(np.int32))
                 side = shaded(colour, tiles.side_light * uniform(0.9, 1.05))
                 cv2.fillConvexPoly(scene.image, hull, side, cv2.LINE_AA, 2)
+        shown: list[tuple[Array, tuple[Array, int]]] = []
         for middle, axes in blocks:
             face_up = not chance(0.93 if hidden else 0.03) and not standing
             if face_up:
-                picture, face = self._face(tiles)
+                beside = [laid for at, laid in shown if math.dist(at, middle) < 1.15 * tiles.width]
+                picture, face = beside[0] if beside and chance(tiles.order) else self._face(tiles)
+                shown.append((middle, (picture, face)))
             else:
                 picture = tiles.hidden_face(standing)
                 face = BLANK if tiles.white_backs else NOT_A_FACE
-            picture = cv2.multiply(picture, tiles.rim, scale=uniform(0.93, 1.03) / 255)
+            picture = cv2.multiply(picture, tiles.rim, scale=(0.98 + uniform(-1, 1) * tiles.unevenness) / 255)
             paste(scene.image, np.dstack([picture, tiles.outline]), _placing(axes / FACE, middle, FACE))
             length = math.hypot(*axes[:, 1])
             width = abs(float(np.linalg.det(axes))) / length
@@ -208,6 +220,8 @@ def _rows(tiles: _Set, fullness: float) -> Iterator[tuple[Array, float]]:
     turn = uniform(0, math.tau) if chance(0.6) else randint(0, 3) * math.pi / 2 + uniform(-0.05, 0.05)
     gap, slop = choice([0, 0, 0.5, 1.5, 5]), choice([0.2, 0.5, 1.2])
     row_gap, y = choice([gap, gap, uniform(0, 40)]), -SIDE * 0.7 + uniform(0, 50)
+    if tiles.seamless:
+        gap, row_gap, slop, fullness = 0, choice([0, 0, 0, row_gap]), choice([0.1, 0.4]), fullness + 0.3
     start = uniform(0, 40)
     while (y := y + tiles.length + row_gap) < SIDE * 0.7:
         if random() > fullness + 0.15:
@@ -242,7 +256,9 @@ class TileSupply:
         self._real = [
             (scene, tile, tile.pose) for scene in stage.tile_photos for tile in scene.tiles if tile.pose
         ]
-        self._weights = list(accumulate(real.shares([scene.source for scene, _, _ in self._real])))
+        shares = np.array(real.shares([scene.source for scene, _, _ in self._real]))
+        shares[[tile.face in PICTORIAL for _, tile, _ in self._real]] *= 2.5
+        self._weights = list(accumulate(shares))
         self._staged: list[tuple[Scene, Tile, Pose]] = []
         self.scenes: list[Scene] = []
         for _ in range(120):
