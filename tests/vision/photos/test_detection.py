@@ -5,7 +5,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from tests.models.drawn import DRAWN_FACES, cloth, lay, table, tile
+from tests.models.drawn import CLOTH, DRAWN_FACES, IVORY, cloth, lay, table, tile
 from wallwatch_device.inputs.video import Video
 from wallwatch_vision.photos import Detection, detect
 
@@ -55,3 +55,30 @@ def test_the_first_throw_of_the_bundled_clip_is_read():
 def test_fours_of_dots_side_by_side_are_not_taken_for_twos():
     laid = ("4s", "6s", "WD", "5p", "9p", "4p", "4p", "4p", "4p", "3p")
     assert faces(table(laid)) == laid
+
+
+def block(colour, hole=None):
+    """Forty tiles pushed together with no seam to see, and four of them blank."""
+    image = cloth(480, 400, colour)
+    laid = [("1p", "3p", "5p", "6s", "1p", "5p", "3p")[index % 7] for index in range(40)]
+    for index in (0, 13, 14, 27):
+        laid[index] = "WD"
+    for index, face in enumerate(laid):
+        if index != hole:
+            picture = tile(None if face == "WD" else face)
+            picture[:6] = picture[-6:] = picture[:, :6] = picture[:, -6:] = IVORY
+            lay(image, picture, 110 + 36 * (index % 8), 100 + 48 * (index // 8), 48)
+    return image, tuple(face for index, face in enumerate(laid) if index != hole)
+
+
+@pytest.mark.parametrize("hole", [None, 20])
+def test_blanks_are_found_in_a_seamless_block_and_a_hole_is_left_empty(hole):
+    image, laid = block(CLOTH, hole)
+    assert faces(image) == laid
+
+
+def test_a_table_of_the_tiles_colour_is_not_taken_for_blanks():
+    image, laid = block(IVORY)
+    found = faces(image)
+    assert [face for face in found if face != "WD"] == [face for face in laid if face != "WD"]
+    assert found.count("WD") <= 4
