@@ -7,6 +7,7 @@ from typing import Self, cast
 import cv2
 import msgspec
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from wallwatch_models.faces import FACE_WINDOW, FACES, NOT_A_FACE, read_straightened
 from wallwatch_models.runtime import Floats, Picture
@@ -14,6 +15,8 @@ from wallwatch_models.runtime import Floats, Picture
 MOST_TILES = 400
 
 _FORMAT = 1
+# In pixels of a straightened face: the edge that is left out, and how far a pose may be off.
+_RIM, _SHIFT = 5, 3
 _SHARPNESS = 20.0
 # Tiles less alike than this say nothing about each other, so another set's enrolment does no harm.
 _UNLIKE = 0.6
@@ -41,20 +44,32 @@ class Appearance:
         reading = read_straightened(pictures)
         self.chances, self._looks = reading.chances, reading.looks
         inks = np.stack([_ink(picture) for picture in pictures])
-        self._inks = inks.reshape(len(inks), -1)
-        self._inks_upside_down = inks[:, ::-1, ::-1].reshape(len(inks), -1)
+        spans = tuple(side - 2 * _RIM for side in inks.shape[1:3])
+        windows = sliding_window_view(inks, spans, axis=(1, 2))
+        self._shifted = windows[:, _RIM - _SHIFT : _RIM + _SHIFT + 1, _RIM - _SHIFT : _RIM + _SHIFT + 1]
+        self._upright = _unit(windows[:, _RIM, _RIM])
+        self._upside_down = _unit(windows[:, _RIM, _RIM, :, ::-1, ::-1])
 
     def likeness(self, other: "Appearance") -> Floats:
         """From each of these to each of the other's, up to 1: in the net's eyes, and pixel by pixel."""
-        pixels = np.maximum(self._inks @ other._inks.T, self._inks_upside_down @ other._inks.T)
+        pixels = np.zeros((len(self._looks), len(other._looks)), np.float32)
+        for row in self._shifted.swapaxes(0, 1):
+            inks = _unit(row)
+            for way_up in (other._upright, other._upside_down):
+                pixels = np.maximum(pixels, np.tensordot(inks, way_up, (2, 1)).max(axis=1))
         return cast(Floats, (self._looks @ other._looks.T + pixels) / 2)
 
 
 def _ink(picture: Picture) -> Floats:
-    """The engraving, without the tile's edges, its colour or the light on it."""
-    face = picture[4:-4, 4:-4].astype(np.float32)
-    ink = (cv2.GaussianBlur(face, (0, 0), 1.2) - cv2.GaussianBlur(face, (0, 0), 6))[1::2, 1::2]
-    return cast(Floats, ink / (np.linalg.norm(ink) + 1e-3))
+    """The engraving, without the tile's colour or the light on it."""
+    face = np.log(picture.astype(np.float32) + 20)
+    return cast(Floats, cv2.GaussianBlur(face, (0, 0), 0.9) - cv2.GaussianBlur(face, (0, 0), 3.5))
+
+
+def _unit(windows: Floats) -> Floats:
+    """Each window, of colours, rows and columns, as a unit vector of every other pixel."""
+    vectors = windows[..., ::2, ::2].reshape(*windows.shape[:-3], -1)
+    return cast(Floats, vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-3))
 
 
 class Enrolment:

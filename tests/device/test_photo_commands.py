@@ -78,6 +78,23 @@ def test_check_set_gives_the_verdict_and_its_status(run, monkeypatch, without, v
     assert {key: json.loads(out)[key] for key in wanted} == wanted
 
 
+def test_a_riichi_set_is_complete_without_bonus_tiles(run, monkeypatch):
+    monkeypatch.setattr(set_check, "WHOLE_SET", set_check.Counter(DRAWN_FACES + set_check.BONUS))
+    status, out, _ = run("check-set", "table.png")
+    assert status == 1
+    assert "give --rules riichi" in out
+    assert run("check-set", "table.png", "--rules", "riichi")[0] == 0
+
+
+def test_enrolling_replaces_an_enrolment_and_no_other_file(run):
+    Path("notes.txt").write_text("Table 7 needs a new set.")
+    status, _, err = run("check-set", "table.png", "--enrol", "notes.txt")
+    assert (status, Path("notes.txt").read_text()) == (2, "Table 7 needs a new set.")
+    assert "is not an enrolment" in err
+    for _ in range(2):
+        assert "Enrolled" in run("check-set", "table.png", "--enrol", "a.enrolment")[1]
+
+
 def test_a_set_is_corrected_enrolled_and_then_read_by_its_enrolment(run):
     status, out, _ = run(
         "check-set", "table.png", "--correct", "1 = 1S", "--enrol", "a.enrolment", "--draw", "."

@@ -11,16 +11,26 @@ from wallwatch_device.cli import options
 from wallwatch_device.cli.photos import Drawings, counted, drawing_paths, listed, write_picture
 from wallwatch_device.cli.terminal import STATUS_OF, print_json, printable, refuse
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.outputs import check_outputs, writing
+from wallwatch_device.inputs import values
+from wallwatch_device.outputs import check_outputs, check_replaceable, writing
 from wallwatch_device.replay import read_enrolment
 from wallwatch_device.results import name_of
+from wallwatch_engine import RULESETS
 
 if TYPE_CHECKING:
     from wallwatch_vision.photos import SetCheck
 
 
 def check_set(
-    path: Annotated[str, typer.Argument(metavar="IMAGE", help="All 144 tiles, face up, in any order.")],
+    path: Annotated[str, typer.Argument(metavar="IMAGE", help="The whole set, face up, in any order.")],
+    rules: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            parser=options.parser(lambda text: values.one_of(text, (*RULESETS, "riichi"), "a ruleset")),
+            help="Whose set this is: 144 tiles under mcr, the default, or 136 under riichi.",
+        ),
+    ] = None,
     as_json: options.Json = False,
     draw: Drawings = None,
     correct: Annotated[
@@ -42,20 +52,22 @@ def check_set(
     from wallwatch_vision import photos
     from wallwatch_vision.photos.drawing import draw_set
 
+    bonus_tiles = rules != "riichi"
     corrections = dict(map(_correction, correct or []))
     enrolment = read_enrolment(enrolment_file) if enrolment_file else None
     if enrol:
         if enrol.suffix.lower() in SUFFIXES:
             raise UnusableInput(f"cannot write {enrol}: an enrolment is not a picture; try NAME.enrolment")
         check_outputs([enrol], [path])
+        check_replaceable(enrol, "an enrolment", _is_enrolment)
     (drawing,) = drawing_paths([path], draw)
     try:
         image = read_picture(path)
-        check = photos.check_set(image, enrolment, corrections)
+        check = photos.check_set(image, enrolment, corrections, bonus_tiles=bonus_tiles)
         if drawing:
             write_picture(drawing, draw_set(image, check))
         if enrol:
-            learnt = photos.enrol(image, enrolment, corrections)
+            learnt = photos.enrol(image, enrolment, corrections, bonus_tiles=bonus_tiles)
             with writing(enrol) as draft:
                 draft.write_bytes(learnt.to_bytes())
     except (UnusableInput, ValueError) as error:
@@ -72,6 +84,12 @@ def check_set(
     raise typer.Exit(STATUS_OF[check.verdict])
 
 
+def _is_enrolment(path: Path) -> bool:
+    """By its first key alone, so that a damaged enrolment can be made again."""
+    with path.open("rb") as file:
+        return file.read(21)[2:] == b"wallwatch_enrolment"
+
+
 def _correction(text: str) -> tuple[int, str]:
     from wallwatch_models.faces import FACES
 
@@ -82,6 +100,8 @@ def _correction(text: str) -> tuple[int, str]:
 
 
 def _account_of_set(name: str, check: SetCheck) -> str:
+    from wallwatch_models.faces import BONUS
+
     verdict = {"correct": "the set is complete", "fault": "the set is wrong", "unverified": "unverified"}
     counts = f"{counted(len(check.tiles), 'tile', 'tiles')}, {counted(len(check.dice), 'die', 'dice')}"
     lines = [f"{printable(name)}: {verdict[check.verdict]} ({counts})"]
@@ -90,6 +110,8 @@ def _account_of_set(name: str, check: SetCheck) -> str:
         Extra=check.extra,
         Unclear=(f"{number}={check.tiles[number - 1].face}" for number in check.doubtful),
     )
+    if check.missing == BONUS:
+        lines.append("  For a set without flowers and seasons, give --rules riichi.")
     if check.reason:
         lines.append(f"  {check.reason}")
     if check.doubtful:

@@ -23,16 +23,18 @@ def laid(without=(), plus=()):
     return tiles
 
 
-def checked(tiles, misread=None, told=None, twins=True):
+def checked(tiles, misread=None, told=None, twins=True, bonus_tiles=True):
     """Checks a set whose tiles are all read well, but for `misread`: a tile's index, and its chances."""
     chances = np.full((len(tiles), len(FACES)), 0.0005, np.float32)
     for index, face in enumerate(tiles):
         for name, chance in (misread or {}).get(index, {face: 0.98}).items():
             chances[index, FACES.index(name)] = chance
     same = np.equal.outer(tiles, tiles) if twins else np.eye(len(tiles), dtype=bool)
-    naming = name_tiles(chances, np.where(same, 0.97, 0.3).astype(np.float32), told or {})
+    naming = name_tiles(
+        chances, np.where(same, 0.97, 0.3).astype(np.float32), told or {}, bonus_tiles=bonus_tiles
+    )
     named = tuple(Tile((0, 0, 1, 1), *read) for read in zip(naming.faces, naming.confidence, strict=True))
-    return judge(named, (), clear_numbers=naming.clear_numbers)
+    return judge(named, (), clear_numbers=naming.clear_numbers, bonus_tiles=bonus_tiles)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +63,42 @@ def test_four_birds_taken_for_flowers_fill_the_place_that_is_free():
     tiles = laid()
     birds = {index: {"F1": 0.65, "1s": 0.33} for index, face in enumerate(tiles) if face == "1s"}
     assert checked(tiles, birds).verdict == "correct"
+
+
+def test_four_alike_are_no_flowers_however_sure_the_net_is():
+    tiles = laid()
+    birds = {index: {"F1": 0.98, "1s": 0.005} for index, face in enumerate(tiles) if face == "1s"}
+    assert checked(tiles, birds).verdict == "correct"
+
+
+@pytest.mark.parametrize(("without", "plus"), [((), ()), (("N",), ()), (("1s",), ("F1",)), ((), ("5p",))])
+def test_a_riichi_set_has_no_bonus_tiles(without, plus):
+    check = checked(laid((*without, *BONUS), plus), bonus_tiles=False)
+    assert (check.missing, check.extra) == (without, plus)
+    assert check.verdict == ("fault" if without or plus else "correct")
+
+
+def test_a_fifth_twin_does_not_fill_a_gap_though_the_net_is_torn():
+    tiles = laid(["3m"], ["2m"])
+    twos = {index: {"2m": 0.55, "3m": 0.43} for index, face in enumerate(tiles) if face == "2m"}
+    check = checked(tiles, twos)
+    assert (check.verdict, check.missing, check.extra) == ("fault", ("3m",), ("2m",))
+
+
+def test_a_flower_that_the_net_half_takes_for_a_bird_does_not_stand_in_for_one():
+    tiles = laid(["1s", *BONUS], ["F1"])
+    check = checked(tiles, {len(tiles) - 1: {"F1": 0.8, "1s": 0.18}}, bonus_tiles=False)
+    assert check.verdict != "correct"
+
+
+def test_eight_of_a_face_and_none_of_another_are_put_to_the_referee():
+    check = checked(laid(["6s"] * 4, ["4s"] * 4))
+    assert (check.verdict, check.missing, len(check.doubtful)) == ("unverified", ("6s",) * 4, 8)
+
+
+def test_a_red_five_is_a_five_though_unlike_the_others():
+    tiles = laid(["5p"], ["red"])
+    assert checked(tiles, {len(tiles) - 1: {"5p": 0.9}}).verdict == "correct"
 
 
 def test_a_tile_that_could_make_or_break_the_set_leaves_it_unverified_until_the_referee_says():

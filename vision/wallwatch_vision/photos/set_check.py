@@ -21,6 +21,8 @@ Corrections = Mapping[int, str]
 
 _SURE = 0.7
 _MOST_ASTRAY = 16
+_MERGED = 3
+_FAINT = 0.62
 
 
 @dataclass(frozen=True)
@@ -39,20 +41,31 @@ class SetCheck:
 
 
 def check_set(
-    image: Picture, enrolment: Enrolment | None = None, corrections: Corrections | None = None
+    image: Picture,
+    enrolment: Enrolment | None = None,
+    corrections: Corrections | None = None,
+    *,
+    bonus_tiles: bool = True,
 ) -> SetCheck:
-    """Checks an upright BGR photograph of all 144 tiles. Raises `ValueError` for an impossible correction."""
-    return _examine(image, enrolment, corrections or {})[0]
+    """Checks an upright BGR photograph of all 144 tiles, or of 136 without `bonus_tiles`.
+
+    Raises `ValueError` for an impossible correction.
+    """
+    return _examine(image, enrolment, corrections or {}, bonus_tiles)[0]
 
 
 def enrol(
-    image: Picture, enrolment: Enrolment | None = None, corrections: Corrections | None = None
+    image: Picture,
+    enrolment: Enrolment | None = None,
+    corrections: Corrections | None = None,
+    *,
+    bonus_tiles: bool = True,
 ) -> Enrolment:
     """Learns a set's art from the tiles that `check_set`, given the same arguments, is sure of.
 
     Raises `ValueError` if there are none.
     """
-    check, pictures = _examine(image, enrolment, corrections or {})
+    check, pictures = _examine(image, enrolment, corrections or {}, bonus_tiles)
     sure = [index for index in range(len(check.tiles)) if index + 1 not in check.doubtful]
     if not sure:
         raise ValueError("no tile was read surely enough to enrol")
@@ -60,7 +73,7 @@ def enrol(
 
 
 def _examine(
-    image: Picture, enrolment: Enrolment | None, corrections: Corrections
+    image: Picture, enrolment: Enrolment | None, corrections: Corrections, bonus_tiles: bool
 ) -> tuple[SetCheck, Picture]:
     sightings, dice = sight(image)
     for number, face in corrections.items():
@@ -78,16 +91,25 @@ def _examine(
         chances = enrolment.adapt(pictures, chances)
     appearance = Appearance(pictures)
     told = {number - 1: face for number, face in corrections.items()}
-    naming = name_tiles(chances[:, :NOT_A_FACE], appearance.likeness(appearance), told)
+    likeness = appearance.likeness(appearance)
+    naming = name_tiles(chances[:, :NOT_A_FACE], (likeness + likeness.T) / 2, told, bonus_tiles=bonus_tiles)
+    counts = Counter(naming.faces)
+    for index, (sighting, face) in enumerate(zip(sightings, naming.faces, strict=True)):
+        # A tile too many that was only just seen may be no tile at all.
+        if sighting.belief < _FAINT and counts[face] > WHOLE_SET[face] and index not in told:
+            naming.confidence[index] *= sighting.belief
     tiles = tuple(
         Tile(sighting.box, face, round(float(confidence), 3))
         for sighting, face, confidence in zip(sightings, naming.faces, naming.confidence, strict=True)
     )
-    return judge(tiles, dice, clear_numbers=naming.clear_numbers), pictures
+    return judge(tiles, dice, clear_numbers=naming.clear_numbers, bonus_tiles=bonus_tiles), pictures
 
 
-def judge(tiles: tuple[Tile, ...], dice: tuple[Die, ...], *, clear_numbers: bool) -> SetCheck:
+def judge(
+    tiles: tuple[Tile, ...], dice: tuple[Die, ...], *, clear_numbers: bool, bonus_tiles: bool = True
+) -> SetCheck:
     """Compares named tiles with a whole set. Dice are counted, but may be kept elsewhere, so are no fault."""
+    whole = WHOLE_SET if bonus_tiles else WHOLE_SET - Counter(BONUS)
     found = Counter(tile.face for tile in tiles)
     missing, extra = (
         tuple(
@@ -95,13 +117,21 @@ def judge(tiles: tuple[Tile, ...], dice: tuple[Die, ...], *, clear_numbers: bool
             for face in FACES
             for _ in range(gap[face])
         )
-        for gap in (WHOLE_SET - found, found - WHOLE_SET)
+        for gap in (whole - found, found - whole)
     )
-    doubtful = tuple(number for number, tile in enumerate(tiles, 1) if tile.confidence < _SURE)
+    # Several too many of one face, with others lacking, are more often two faces taken for one.
+    suspect = {face for face in extra if extra.count(face) >= _MERGED and len(missing) >= _MERGED}
+    doubtful = tuple(
+        number for number, tile in enumerate(tiles, 1) if tile.confidence < _SURE or tile.face in suspect
+    )
+    doubtful_extra = sum(tiles[number - 1].face in extra for number in doubtful)
     reason = None
     if len(missing) + len(extra) > _MOST_ASTRAY:
-        reason = "This is far from one whole set. Lay all 144 tiles face up, and photograph them from above."
-    elif doubtful and len(tiles) == WHOLE_SET.total():
+        reason = (
+            f"This is far from one whole set. Lay all {whole.total()} tiles face up, "
+            "and photograph them from above."
+        )
+    elif doubtful and 0 <= len(tiles) - whole.total() <= doubtful_extra:
         reason = "Some faces are unclear. Correct or confirm them, or take a sharper photograph."
     if reason:
         return SetCheck("unverified", tiles, dice, missing, extra, doubtful, reason)
