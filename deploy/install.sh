@@ -17,6 +17,7 @@ Usage: sudo deploy/install.sh [OPTION...]
   --name NAME      The host name, as in table-4. Phones find it at NAME.local.
   --country CODE   Where the Wi-Fi is used, as in PL. The radio is off until this is set once.
   --camera CAMERA  pi (the default), usb:N, a URL, or a video file's full path.
+                   For a URL with a password, give ask, and type it unseen when asked.
   --mains 50|60    The mains frequency, against flicker from lamps. The default is 50.
   --no-kiosk       No display is attached. --kiosk undoes it.
   --no-hotspot     Never raise a Wi-Fi hotspot. --hotspot undoes it.
@@ -55,6 +56,10 @@ read_options() {
         esac
         shift
     done
+    if [[ $camera == ask ]]; then
+        read -rs -p "The camera's URL, with its password: " camera && echo >&2
+        [[ $camera ]] || refuse "no camera was given"
+    fi
     name=${name,,} country=${country^^}
     local LC_ALL=C
     [[ $name =~ ^([a-z0-9]([a-z0-9-]{0,20}[a-z0-9])?)?$ ]] ||
@@ -88,7 +93,7 @@ check_system() {
 
 install_packages() {
     say "Installing system packages"
-    local packages=(avahi-daemon ca-certificates curl python3-numpy python3-pip systemd)
+    local packages=(avahi-daemon ca-certificates curl libnss-mdns python3-numpy python3-pip systemd)
     [[ $kiosk == no ]] || packages+=(cage chromium fonts-noto-cjk kbd libgl1-mesa-dri libpam-systemd xwayland)
     [[ $hotspot == no ]] || packages+=(dnsmasq-base iw network-manager wpasupplicant)
     apt-get update --error-on=any || refuse "apt cannot update: check the network, and the date ($(date +%F))"
@@ -241,9 +246,10 @@ start_release() {
 
 sum_up() {
     say "Installed"
-    echo "Referee's page:  http://$name.local:8470/referee"
+    echo "Referee's page:  https://$name.local:8470/referee"
     if [[ $hotspot == yes ]]; then
-        echo "With no network: join the Wi-Fi $ssid, password $password, and open http://10.42.0.1:8470/referee"
+        echo "With no network: join the Wi-Fi $ssid, password $password, and open the same page."
+        echo "A phone that cannot find the name there uses https://10.42.0.1:8470/referee, and pairs again."
         if is_booted && [[ $(iw reg get) == global?country\ 00* ]]; then
             echo "The hotspot cannot start until the Wi-Fi has a country: run this again with --country."
         fi

@@ -19,7 +19,7 @@ from tests.benchmarks.reciting import EndlessWatcher, LoopCamera
 from tests.device.table.processes import running
 from tests.device.table.serving import TOKEN
 from wallwatch_device.table.service import Table
-from wallwatch_device.table.web.server import listen
+from wallwatch_device.table.web.addresses import listen
 from wallwatch_device.table.web.site import Site
 
 SPEED = 25

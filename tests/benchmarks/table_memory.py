@@ -19,7 +19,7 @@ from tests.device.table.serving import TOKEN
 from wallwatch_device.cli.process import save_cpu
 from wallwatch_device.table.service import Table
 from wallwatch_device.table.store import Search
-from wallwatch_device.table.web.server import listen
+from wallwatch_device.table.web.addresses import listen
 from wallwatch_device.table.web.site import Site
 
 

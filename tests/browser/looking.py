@@ -31,7 +31,7 @@ def pair(page, name="Ola"):
     page.locator("form button").click()
     expect(page.locator(".code")).not_to_be_empty()
     code = page.locator(".code").inner_text()
-    page.locator("section a").click()
+    page.locator("section button").click()
     expect(page.locator("nav a")).to_have_count(5)
     return code
 

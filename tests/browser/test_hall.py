@@ -52,8 +52,9 @@ def test_two_real_tables_reach_one_queue_and_a_ruling_reaches_its_table(screen, 
 
 
 def test_a_referee_runs_a_game_from_a_phone(screen, tmp_path):
-    with closing(ServedHall(tmp_path)) as hall:
-        table = hall.table(MARKUP, deal(10), join=False, guided=True)
+    with closing(ServedHall(tmp_path, wall=None)) as hall:
+        hall.send("settings", "PATCH", mode="coach")
+        table = hall.table(MARKUP, deal(10), join=False, guided=True, wall="mcr")
         at_table = screen("phone", f"{table.url}/referee#pair={table.site.pairing.invite().secret}")
         pair(at_table)
         tab(at_table, "setup")
@@ -61,6 +62,10 @@ def test_a_referee_runs_a_game_from_a_phone(screen, tmp_path):
         press(at_table, "Join a hall")
         at_table.get_by_label("The hall's code").fill(hall.hall.code)
         at_table.get_by_label("Its address").fill(hall.url)
+        press(at_table, "Next")
+        expect(at_table.locator("dialog li")).to_have_text("ModeTournament → Coach: also shows the next step")
+        assert hall.get("tables")["tables"] == []
+        assert_usable(at_table)
         at_table.locator("dialog .primary").click()
         expect(at_table.get_by_text("In touch with the hall")).to_be_visible()
         at_table.close()
@@ -68,7 +73,11 @@ def test_a_referee_runs_a_game_from_a_phone(screen, tmp_path):
         phone = screen("phone", f"{hall.url}/referee#pair={hall.site.pairing.invite().secret}")
         pair(phone)
         tab(phone, "game")
-        phone.get_by_label("The wall that is counted").select_option("mcr-thrower-wall")
+        press(phone, "Start")
+        expect(phone.locator("#toast")).to_contain_text("whose wall is counted")
+        press(phone, "Choose")
+        phone.get_by_label("The second thrower's").check()
+        press(phone, "Save")
         until(lambda: table.get("settings")["rules"] == "mcr-thrower-wall")
         (seatings := tmp_path / "seatings.csv").write_text(f"Table;E;S;W;N\n{MARKUP};Ann;Bo;Cy;Di")
         phone.get_by_label("A CSV or Excel file").set_input_files(seatings)
@@ -90,8 +99,8 @@ def test_a_referee_runs_a_game_from_a_phone(screen, tmp_path):
 
         tab(phone, "setup")
         phone.get_by_text("Table display").click()
-        phone.locator("details select").first.select_option("coach")
-        until(lambda: table.display()["mode"] == "coach")
+        phone.locator("details select").first.select_option("tournament")
+        until(lambda: table.display()["mode"] == "tournament")
         tab(phone, "results")
         expect(phone.get_by_role("row", name=f"{MARKUP} 1 0 1 0 0 1")).to_be_visible()
         assert_usable(phone)

@@ -25,7 +25,7 @@ MARKUP = "<img src=x onerror=f()>"
 
 
 def test_a_fault_is_seen_on_both_screens_ruled_on_and_found_again_after_a_restart(serve, screen):
-    table = serve(deal(10, start=3), token=None)
+    table = serve(deal(10, start=3), token=None, wall=None)
     display = screen("display", table.url)
     expect(display.locator(".pin")).to_have_text(re.compile(r"\d{4} \d{4}"))
     assert_usable(display)
@@ -160,9 +160,11 @@ def test_a_referee_runs_a_game_and_sets_the_table_up_from_a_phone(serve, screen)
     press(phone, "Pair another phone")
     wait_for_pictures(phone, ".qr", 1)
     press(phone, "Close")
-    press(phone, "Remove: Ola")
-    press(phone, "Remove")
-    expect(phone.get_by_label("PIN or recovery code")).to_be_visible()
+    phone.get_by_label("Delete pictures after").fill("2")
+    phone.keyboard.press("Tab")
+    press(phone, "Cancel")
+    expect(phone.get_by_label("Delete pictures after")).to_have_value("7")
+    assert table.table.store.settings.retention_days == 7
 
 
 @pytest.mark.parametrize(("locale", "title"), [("pl-PL", "Mur przełamany"), ("zh-CN", "开牌位置错误")])

@@ -50,6 +50,13 @@ def test_options_are_read_as_people_type_them():
     assert read.stdout == "table-4 PL rtsp://a:b$c@cam/x?y=1&z no []\n"
 
 
+def test_a_cameras_password_is_on_no_command_line():
+    url = "rtsp://admin:Pa$$ #1@cam/live"
+    assert installer('read_options --camera ask <<<"$1"; echo "$camera"', url).stdout == f"{url}\n"
+    for starter in ("etc/systemd/system/wallwatch.service", "usr/local/bin/wallwatch"):
+        assert "WALLWATCH_CAMERA" not in (FILES / starter).read_text()
+
+
 @pytest.mark.parametrize(
     ("typed", "cause"),
     [

@@ -22,7 +22,9 @@ def doctor(
     camera: Annotated[
         str | None,
         typer.Option(
-            metavar="pi|usb:N|URL|FILE|none", help="By default a Pi's camera, if picamera2 is installed."
+            metavar="pi|usb:N|URL|FILE|none",
+            envvar="WALLWATCH_CAMERA",
+            help="By default a Pi's camera, if picamera2 is installed.",
         ),
     ] = None,
     data: DataFolder = None,

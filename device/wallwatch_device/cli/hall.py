@@ -34,7 +34,7 @@ def hall(
     ] = None,
     allow_host: serve.HostNames = None,
     pair: Annotated[
-        bool, typer.Option("--pair", help="Let this laptop's browser pair, as at first start.")
+        bool, typer.Option("--pair", help="Once, let this laptop's browser pair, as at first start.")
     ] = False,
 ) -> None:
     """Join many tables: one queue of findings, one clock and one ruleset.
@@ -48,11 +48,11 @@ def hall(
     from wallwatch_device.hall.service import Hall
     from wallwatch_device.hall.site import HallSite
     from wallwatch_device.table.refusals import Refused
-    from wallwatch_device.table.web.server import listen, network_url
+    from wallwatch_device.table.web.addresses import listen, network_urls
 
     if broker_port if broker else broker_ca:
         raise UnusableInput("--broker-ca goes with --broker, and --broker-port without it")
-    serve.log_to_standard_error()
+    serve.act_as_service()
     readers = {
         name: reader
         for name, reader in serve.TABLE_SETTINGS.items()
@@ -69,10 +69,9 @@ def hall(
         except Refused as error:
             raise UnusableInput(str(error)) from None
         site = HallSite(service, listener, serve.preset_token(), allow_host or ())
-        if pair:
-            site.pairing.open_on_display()
+        serve.follow_pair_option(site.pairing, pair)
         with service.running(here.host, broker_port, other, authority), announced(service.authority.id, here):
-            print(f"On this laptop:   {site.url}/\nReferees' page:   {network_url(listener)}/referee")
+            print(f"On this laptop:   {site.url}/\nReferees' page:   {network_urls(listener)[0]}/referee")
             print(f"Tables join with: wallwatch serve --join {service.code}", flush=True)
             site.run()
 

@@ -8,7 +8,7 @@ import threading
 import webbrowser
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,6 +17,9 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import values
 from wallwatch_device.inputs.settings import RULESET_SETTINGS, Readers, read_settings
 from wallwatch_engine import wording
+
+if TYPE_CHECKING:
+    from wallwatch_device.table.web.pairing import Pairing
 
 PORT = 8470
 SAMPLE = Path(__file__).parents[1] / "samples" / "wrong-break.mp4"
@@ -47,23 +50,30 @@ def serve(
         str | None,
         typer.Option(
             metavar="pi|usb:N|URL|FILE|none",
+            envvar="WALLWATCH_CAMERA",
             help="By default a Pi's camera, if picamera2 is installed. With none, it reviews uploads only.",
         ),
     ] = None,
-    host: Host = "0.0.0.0",
+    host: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Where to listen. By default everywhere; with no camera, 127.0.0.1."
+        ),
+    ] = None,
     port: Port = PORT,
     data: DataFolder = None,
     rules: options.Rules = None,
     settings: SettingsFile = None,
     allow_host: HostNames = None,
     join: Annotated[
-        str | None, typer.Option(metavar="CODE", help="Join the hall that has this code.")
+        str | None,
+        typer.Option(metavar="CODE", envvar="WALLWATCH_JOIN", help="Join the hall that has this code."),
     ] = None,
     hall: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Where that hall is. By default it is looked for.")
     ] = None,
     pair: Annotated[
-        bool, typer.Option("--pair", help="Show a pairing code on the display, as at first start.")
+        bool, typer.Option("--pair", help="Once, show a pairing code on the display, as at first start.")
     ] = False,
 ) -> None:
     """Watch a table all day, with a display for the players and a page for the referee.
@@ -74,10 +84,10 @@ def serve(
     from wallwatch_device.hall.joining import Address
     from wallwatch_device.table.refusals import Refused
     from wallwatch_device.table.service import Table
-    from wallwatch_device.table.web.server import listen, network_url
+    from wallwatch_device.table.web.addresses import listen, network_urls
     from wallwatch_device.table.web.site import Site
 
-    log_to_standard_error()
+    act_as_service()
     changes = as_changes(read_settings(settings, TABLE_SETTINGS) if settings else {}, rules)
     if hall and not join:
         raise UnusableInput("--hall needs --join, with the code that the hall prints")
@@ -87,7 +97,7 @@ def serve(
         raise UnusableInput(f"--hall: {error}") from None
     camera = camera or ("pi" if pi.installed() else "none")
     source = None if camera.lower() == "none" else camera_named(camera)
-    with listen(host, port) as listener:
+    with listen(host or ("0.0.0.0" if source else "127.0.0.1"), port) as listener:
         table = Table(data or usual_data_folder("wallwatch"), source)
         try:
             table.change_settings(changes)
@@ -96,9 +106,8 @@ def serve(
         site = Site(table, listener, preset_token(), allow_host or ())
         if join:
             site.link.join_when_possible(join, hall_address)
-        if pair:
-            site.pairing.open_on_display()
-        print(f"Table display:  {site.url}/\nReferee's page: {network_url(listener)}/referee", flush=True)
+        follow_pair_option(site.pairing, pair)
+        print(f"Table display:  {site.url}/\nReferee's page: {network_urls(listener)[0]}/referee", flush=True)
         if source is None:
             print("No camera: recordings can be uploaded on the referee's page.", file=sys.stderr)
         site.run()
@@ -113,14 +122,14 @@ def demo(
     """Play a bundled clip, with a mistake in it, through the live service."""
     from wallwatch_device.cameras.file import FileCamera
     from wallwatch_device.table.service import Table
-    from wallwatch_device.table.web.server import listen
+    from wallwatch_device.table.web.addresses import listen
     from wallwatch_device.table.web.site import Site
 
-    log_to_standard_error()
+    act_as_service()
     with listen(host, port) as listener, TemporaryDirectory(prefix="wallwatch-demo-") as folder:
         # On a busy machine the clip slows down. It must not skip the moment that it is here to show.
         table = Table(Path(folder), FileCamera(SAMPLE, patience_s=math.inf))
-        table.change_settings({"guided": True, "language": language})
+        table.change_settings({"guided": True, "language": language, "rules": "mcr-thrower-wall"})
         site = Site(table, listener, preset_token())
         code = site.pairing.new_recovery_code()
         print(f"Table display:  {site.url}/\nReferee's page: {site.url}/referee#pair={code}", flush=True)
@@ -149,6 +158,13 @@ def preset_token() -> str | None:
     return os.environ.get("WALLWATCH_TOKEN", "").strip() or None
 
 
-def log_to_standard_error() -> None:
+def follow_pair_option(pairing: "Pairing", given: bool) -> None:
+    if not pairing.follow_pair_option(given, typed=bool(sys.stdin and sys.stdin.isatty())) and given:
+        print("--pair has acted already. To use it again, first start once without it.", file=sys.stderr)
+
+
+def act_as_service() -> None:
+    """It logs to standard error, and no other account can read what it writes."""
+    os.umask(0o077)
     logging.basicConfig(format="wallwatch: %(message)s")
     logging.getLogger("wallwatch_device").setLevel(logging.INFO)

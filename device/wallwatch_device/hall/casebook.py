@@ -72,13 +72,17 @@ class HallCasebook(Casebook):
         changed = False
         for deal in latest.values():
             before = self._open.get(deal.id)
-            if any(case.needs_ruling for case in deal.cases):
+            if any(case.needs_ruling for case in deal.cases) and not self._store.is_past(deal.id):
                 self._open[deal.id] = deal
                 changed |= not before or _as_queued(before) != _as_queued(deal)
             elif before:
                 del self._open[deal.id]
                 changed = True
         return changed
+
+    def end_event(self) -> None:
+        self._open, self._notices = {}, {}
+        self._save_claims({})
 
     def take_notices(self, table: str, notices: tuple[Case, ...]) -> bool:
         before, self._notices[table] = self._notices.get(table, ()), self._ruled(table, notices)

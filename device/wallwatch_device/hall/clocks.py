@@ -49,6 +49,13 @@ class Clocks:
         state = "time-up" if not left_s else "running" if clock.running else "paused"
         return {"number": clock.number, "state": state, "left_s": round(left_s, 1)}
 
+    @property
+    def any_under_way(self) -> bool:
+        return any(not noted.clock.ended for noted in self._noted.values())
+
+    def forget(self) -> None:
+        self._save({})
+
     def next_number(self, table: str) -> int:
         own = [self.of(table)] if table != EVERY_TABLE else [noted.clock for noted in self._noted.values()]
         return max((clock.number for clock in own if clock), default=0) + 1

@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from zeroconf import Error, InterfaceChoice, IPVersion, ServiceBrowser, ServiceInfo, Zeroconf
 
 from wallwatch_device.hall.joining import Address
-from wallwatch_device.table.web.server import network_addresses
+from wallwatch_device.table.web.addresses import network_addresses
 
 log = logging.getLogger(__name__)
 SERVICE = "_wallwatch-hall._tcp.local."

@@ -115,7 +115,7 @@ class Intake:
     def _lags(self, table: str, report: Report) -> bool:
         clock = self.clocks.of(table)
         return (
-            report.settings_mark != messages.settings_mark(self.store.settings)
+            report.settings_mark != messages.settings_mark(messages.shared(self.store.settings))
             or bool(self.casebook.unsent.get(table))
             or bool(clock and clock.order != report.clock_order and (report.game or not clock.ended))
         )

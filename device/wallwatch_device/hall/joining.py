@@ -1,10 +1,11 @@
-"""Joining by code. Both messages are sealed with it, so each side knows the other, even over plain HTTP."""
+"""Joining by code. Both messages are sealed with it, and that is how each side knows the other."""
 
 import base64
 import hashlib
+import ssl
 from contextlib import closing
-from http.client import HTTPConnection, HTTPException
-from typing import NamedTuple, TypeVar
+from http.client import HTTPException, HTTPSConnection
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -14,7 +15,8 @@ from msgspec import Struct
 from wallwatch_device.inputs.text import quoted
 from wallwatch_device.table.names import Name
 from wallwatch_device.table.refusals import Refused
-from wallwatch_device.table.web.pairing import WrongCode, as_typed
+from wallwatch_device.table.web.pairing import WrongCode
+from wallwatch_device.table.web.recovery import as_typed
 
 T = TypeVar("T")
 PORT = 8480
@@ -48,6 +50,14 @@ class Address(NamedTuple):
 class Application(Struct, frozen=True):
     public_key: str
     name: Name
+    only_asking: bool = False
+    """For the hall's `Terms`, and not to be let in."""
+
+
+class Terms(Struct, frozen=True):
+    name: Name
+    """The tournament's."""
+    settings: dict[str, Any]
 
 
 class Welcome(Struct, frozen=True, kw_only=True):
@@ -75,16 +85,20 @@ def unseal(sealed: bytes, code: str, kind: type[T]) -> T:
         raise Refused(f"The hall and the table do not understand each other: {error}") from None
 
 
-def apply_to(hall: Address, code: str, application: Application) -> Welcome:
+def apply_to(hall: Address, code: str, application: Application, answer: type[T]) -> T:
+    unchecked = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
     try:
-        with closing(HTTPConnection(hall.host, hall.port, timeout=10)) as connection:
+        with closing(HTTPSConnection(hall.host, hall.port, timeout=10, context=unchecked)) as connection:
             connection.request("POST", "/api/v1/join", seal(application, code))
             response = connection.getresponse()
             body = response.read(_MOST_BYTES)
+    except ssl.SSLError:
+        raise NoHall(f"What answers at {hall} has no HTTPS. If it is a hall, upgrade it.") from None
     except (OSError, HTTPException) as error:
         raise NoHall(f"No hall answers at {hall}: {error}") from None
     if response.status == 200:
-        return unseal(body, code, Welcome)
+        return unseal(body, code, answer)
     try:
         cause = msgspec.json.decode(body, type=dict[str, str])["error"]
     except (msgspec.DecodeError, KeyError):

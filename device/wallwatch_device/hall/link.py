@@ -3,24 +3,28 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.hall import certificates, messages
+from wallwatch_device.hall import messages
 from wallwatch_device.hall.connection import Connection
-from wallwatch_device.hall.joining import Address, Application, NoHall, Welcome, apply_to
+from wallwatch_device.hall.joining import Address, Application, NoHall, Terms, Welcome, apply_to
 from wallwatch_device.hall.messages import Answer, Asked, Directive, Removed
 from wallwatch_device.hall.reporter import Reporter
+from wallwatch_device.table import certificates
 from wallwatch_device.table.refusals import Refused
 from wallwatch_device.table.service import Table
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 SEARCH_AGAIN_S = 20.0
 _DOWN: msgspec.json.Decoder[messages.Down] = msgspec.json.Decoder(messages.Down)
 
@@ -66,16 +70,23 @@ class Link:
         if self._thread.is_alive():
             self._thread.join()
 
+    def preview(self, code: str, hall: Address | None) -> tuple[str, dict[str, tuple[Any, Any]]]:
+        """The hall's name, and each setting that joining would change, from and to. Raises `Refused`."""
+        terms, _ = self._apply(code, hall, Application("", "", only_asking=True), Terms)
+        now = messages.shared(self._table.store.settings)
+        then = messages.shared(messages.under_hall(self._table.own_settings, terms.settings))
+        return terms.name, {name: (now[name], then[name]) for name in now if now[name] != then[name]}
+
     def join(self, code: str, hall: Address | None) -> None:
         """With no address, every hall on the network is tried. Raises `Refused`."""
         table = self._table
         application = Application(certificates.public_half(self._key()), table.store.settings.name)
-        welcome, host = self._apply(code, hall, application)
+        welcome, host = self._apply(code, hall, application, Welcome)
         with table.store.lock:
             before = self.membership
             since = before.since if before and before.welcome.hall == welcome.hall else self._unsent_from()
             self._belong(Membership(welcome, host, hall is None, since))
-        table.change_settings({"name": welcome.name})
+            table.borrow_settings(replace(table.store.settings, name=welcome.name))
 
     def join_when_possible(self, code: str, hall: Address | None) -> None:
         """For a table that is switched on before its hall."""
@@ -90,6 +101,7 @@ class Link:
             if membership:
                 self._table.database.put("hall", membership)
             else:
+                self._table.restore_settings()
                 self._table.database.forget("hall")
             self.membership, self.trouble, self._wanted = membership, None, None
             self._table.store.announce()
@@ -104,15 +116,17 @@ class Link:
                 self._table.database.put("hall-key", key := certificates.new_key())
             return key
 
-    def _apply(self, code: str, hall: Address | None, application: Application) -> tuple[Welcome, str]:
+    def _apply(
+        self, code: str, hall: Address | None, application: Application, answer: type[T]
+    ) -> tuple[T, str]:
         if hall:
-            return apply_to(hall, code, application), hall.host
+            return apply_to(hall, code, application, answer), hall.host
         from wallwatch_device.hall.discovery import halls  # Slow to import, and seldom needed.
 
         refusal: Refused = NoHall("No hall was found on this network. Give its address.")
         for _, found in halls(self._own_host):
             try:
-                return apply_to(found, code, application), found.host
+                return apply_to(found, code, application, answer), found.host
             except Refused as error:
                 refusal = error if isinstance(refusal, NoHall) else refusal
         raise refusal
@@ -136,6 +150,8 @@ class Link:
     def _try_to_join(self, code: str, hall: Address | None) -> float:
         """Gives the pause before another try."""
         try:
+            for name, (now, then) in self.preview(code, hall)[1].items():
+                log.info("While this table is in the hall, %s is %s, and not %s.", name, then, now)
             self.join(code, hall)
         except Refused as refusal:
             if str(refusal) != self.trouble:
@@ -157,7 +173,7 @@ class Link:
         if not membership:
             return
         session = self._session = self._session or _Session(self._table, membership, self._key(), self._wake)
-        if not session.exchange():
+        if not session.exchange(lambda: self.membership == membership):
             self.leave()
             self.trouble = "The hall has removed this table."
         elif membership.searched and time.monotonic() - session.in_touch_at > SEARCH_AGAIN_S:
@@ -179,6 +195,7 @@ class _Session:
         self.membership = membership
         self.in_touch_at = time.monotonic()
         self._wake = wake
+        self._lock = table.store.lock
         self._reporter = Reporter(table, membership.since)
         self._inbox: SimpleQueue[Directive | Removed] = SimpleQueue()
         # Cutting a still from a clip must not hold up a finding.
@@ -196,12 +213,14 @@ class _Session:
             wake.set,
         )
 
-    def exchange(self) -> bool:
+    def exchange(self, is_member: Callable[[], bool]) -> bool:
         """False if the hall has removed the table."""
         while not self._inbox.empty():
             if isinstance(message := self._inbox.get(), Removed):
                 return False
-            self._reporter.follow(message)
+            with self._lock:
+                if is_member():  # A referee may have left the hall meanwhile.
+                    self._reporter.follow(message)
         if self.connection.ready.is_set():
             self.in_touch_at = time.monotonic()
             for report in self._reporter.reports():

@@ -9,6 +9,7 @@ from wallwatch_device.hall.joining import Address
 from wallwatch_device.hall.link import Link
 from wallwatch_device.table.views import Json
 from wallwatch_device.table.web.access import Access, Call
+from wallwatch_device.table.web.queues import Queue
 
 
 class _Join(Struct, forbid_unknown_fields=True):
@@ -22,12 +23,22 @@ def link_view(link: Link) -> Json:
 
 
 def link_routes(access: Access, link: Link) -> list[Route]:
-    def join(call: Call) -> Json:
+    searches = Queue(threads=1, places=4)
+
+    def which(call: Call) -> tuple[str, Address | None]:
         asked = call.json(_Join)
-        link.join(asked.code, Address.read(asked.address) if asked.address.strip() else None)
+        return asked.code, Address.read(asked.address) if asked.address.strip() else None
+
+    def preview(call: Call) -> Json:
+        name, changes = link.preview(*which(call))
+        return {"name": name, "changes": changes}
+
+    def join(call: Call) -> Json:
+        link.join(*which(call))
         return link_view(link)
 
     return [
-        access.route("PUT", "/api/v1/hall", join),
+        access.route("POST", "/api/v1/hall/preview", preview, queue=searches),
+        access.route("PUT", "/api/v1/hall", join, queue=searches),
         access.route("DELETE", "/api/v1/hall", lambda _: link.leave()),
     ]

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wallwatch_device.table.names import Name
 from wallwatch_device.table.records import Case, HallClock, Ruling, StoredDeal
@@ -43,8 +44,16 @@ def shared(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in SHARED_SETTINGS}
 
 
-def settings_mark(settings: Settings) -> str:
-    return hashlib.sha256(msgspec.json.encode(shared(settings), order="sorted")).hexdigest()[:16]
+def settings_mark(shared: dict[str, Any]) -> str:
+    return hashlib.sha256(msgspec.json.encode(shared, order="sorted")).hexdigest()[:16]
+
+
+def under_hall(own: Settings, hall: dict[str, Any]) -> Settings:
+    """A hall cannot switch recording on, nor take back a table's choice of wall. Raises `Refused`."""
+    wanted = {name: value for name, value in hall.items() if name in SHARED_SETTINGS}
+    settings = replace(own, alerts={}).changed(wanted)
+    rules = settings.rules if settings.wall_is_chosen else own.rules
+    return replace(settings, rules=rules, recording=settings.recording and own.recording)
 
 
 class GameNow(Struct, frozen=True):

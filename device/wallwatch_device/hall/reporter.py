@@ -11,6 +11,7 @@ from wallwatch_device.hall.messages import Asked, Directive, GameNow, Report
 from wallwatch_device.table.records import StoredDeal
 from wallwatch_device.table.refusals import Refused
 from wallwatch_device.table.service import Table
+from wallwatch_device.table.settings import Settings
 from wallwatch_engine import game as rules
 
 log = logging.getLogger(__name__)
@@ -24,6 +25,8 @@ class Reporter:
         self._since = since
         self._sent: int | None = None
         self._ruled: tuple[str, ...] = ()
+        self._adopted: tuple[Settings, Settings, str] | None = None
+        """The table's settings and its own ones, as the hall's with this mark left them."""
 
     def reports(self) -> Iterator[Report]:
         """One, or as many as it takes to catch up."""
@@ -73,16 +76,23 @@ class Reporter:
         return msgspec.json.encode(self._as_the_hall_counts(deal))
 
     def _adopt(self, directive: Directive) -> None:
-        store = self._table.store
-        wanted = {
-            name: value for name, value in directive.settings.items() if name in messages.SHARED_SETTINGS
-        }
+        table = self._table
         try:
-            with store.lock:
-                if (settings := replace(store.settings, alerts={}).changed(wanted)) != store.settings:
-                    store.save(settings)
+            with table.store.lock:
+                settings = messages.under_hall(table.own_settings, directive.settings)
+                table.borrow_settings(replace(settings, name=table.store.settings.name))
+                self._adopted = (
+                    table.store.settings,
+                    table.own_settings,
+                    messages.settings_mark(directive.settings),
+                )
         except Refused as refusal:
             log.warning("The hall's settings were not taken: %s", refusal)
+
+    def _settings_mark(self) -> str:
+        """Any but the hall's own makes it send its settings again."""
+        table, adopted = self._table, self._adopted
+        return adopted[2] if adopted and adopted[:2] == (table.store.settings, table.own_settings) else ""
 
     def _report(self, after: int | None, deals: tuple[StoredDeal, ...], caught_up: bool) -> Report:
         table = self._table
@@ -98,7 +108,7 @@ class Reporter:
             else None,
             # The clock's calls would fill the queue with the same notice from every table.
             notices=tuple(notice for notice in store.board.notices if notice.rule != "game-time"),
-            settings_mark=messages.settings_mark(store.settings),
+            settings_mark=self._settings_mark(),
             clock_order=latest.hall.order if latest and latest.hall and not latest.power_was_off else None,
             after=after,
             up_to=self._sent or 0,

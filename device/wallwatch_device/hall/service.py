@@ -8,23 +8,24 @@ from typing import Any
 from msgspec.structs import replace
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.hall import certificates, messages
+from wallwatch_device.hall import messages
 from wallwatch_device.hall.casebook import HallCasebook
 from wallwatch_device.hall.clocks import EVERY_TABLE, Action, Clocks
 from wallwatch_device.hall.intake import Intake
-from wallwatch_device.hall.joining import Address, Application, seal, unseal
+from wallwatch_device.hall.joining import Address, Application, Terms, seal, unseal
 from wallwatch_device.hall.messages import Asked, Directive
 from wallwatch_device.hall.roster import Member, Roster
 from wallwatch_device.hall.seatings import Seating, players_at
 from wallwatch_device.hall.switchboard import Switchboard
 from wallwatch_device.inputs.text import quoted
+from wallwatch_device.table import certificates
 from wallwatch_device.table.clock import Clock, Machine
 from wallwatch_device.table.database import MIGRATIONS as TABLE_MIGRATIONS
 from wallwatch_device.table.database import Database
-from wallwatch_device.table.refusals import Refused
+from wallwatch_device.table.refusals import Conflict, Refused
 from wallwatch_device.table.settings import Settings
 from wallwatch_device.table.store import Store
-from wallwatch_device.table.web.pairing import written_code
+from wallwatch_device.table.web.recovery import written_code
 
 # The hall keeps deals and referees as a table does. A table's later steps must be added here in their turn.
 MIGRATIONS = (
@@ -35,6 +36,7 @@ MIGRATIONS = (
         )""",
         "CREATE TABLE rulings (id TEXT PRIMARY KEY, table_id TEXT NOT NULL, ruling TEXT NOT NULL)",
     ),
+    TABLE_MIGRATIONS[1],
 )
 
 
@@ -46,7 +48,7 @@ class Hall:
             raise UnusableInput(f"{folder} holds a table's data. Give the hall a folder of its own.")
         self.store = Store(self.database)
         self.clock = Clock(self.database, machine)
-        self.authority = certificates.Authority(folder)
+        self.authority = certificates.hall_authority(folder)
         self.roster = Roster(self.database)
         self.clocks = Clocks(self.store, self.clock)
         self.casebook = HallCasebook(self.store, self.clock, self._direct, self._ask)
@@ -87,6 +89,8 @@ class Hall:
     def admit(self, sealed: bytes) -> bytes:
         code = self.code
         application = unseal(sealed, code, Application)
+        if application.only_asking:
+            return seal(Terms(self.store.settings.name, messages.shared(self.store.settings)), code)
         try:
             login = certificates.login_of(application.public_key)
         except ValueError:
@@ -103,6 +107,20 @@ class Hall:
             self.casebook.take_notices(table, ())
             self._direct(table)
             self.store.announce()
+
+    def end_event(self) -> None:
+        """Its deals stay. Its tables, their code, its seatings and its clocks do not reach the next."""
+        with self.store.lock:
+            if self.clocks.any_under_way:
+                raise Conflict("A game is under way. End it first.")
+            self.new_code()
+            for member in self.roster.members():
+                self.roster.remove(member.id)
+                self._direct(member.id)
+            self.seat([])
+            self.clocks.forget()
+            self.casebook.end_event()
+            self.store.end_event(self.clock.now())
 
     def change_settings(self, changes: Mapping[str, Any]) -> Settings:
         with self.store.lock:
@@ -122,6 +140,8 @@ class Hall:
 
     def start_game(self, table: str | None, number: int | None) -> None:
         with self.store.lock:
+            if not self.store.settings.wall_is_chosen:
+                raise Conflict("First choose whose wall is counted: under Game, or with --rules.")
             table = self.roster.member(table).id if table else EVERY_TABLE
             self.clocks.start(table, number or self.clocks.next_number(table))
             self._direct(table)

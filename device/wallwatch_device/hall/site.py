@@ -3,7 +3,7 @@
 import socket
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Any
 
@@ -19,14 +19,17 @@ from wallwatch_device.hall.service import Hall
 from wallwatch_device.inputs.files import MB
 from wallwatch_device.table.refusals import TooMany
 from wallwatch_device.table.store import Search
-from wallwatch_device.table.views import Json, case_view, rules_view
+from wallwatch_device.table.views import Json, case_view, rules_view, storage_view
 from wallwatch_device.table.web.access import Access, Call, Who, address, from_device
+from wallwatch_device.table.web.addresses import local_url, network_urls
 from wallwatch_device.table.web.assets import asset_route, referee_page
 from wallwatch_device.table.web.deal_routes import Shelf, deal_routes, download
 from wallwatch_device.table.web.pairing import Allowance, Pairing, WrongCode
 from wallwatch_device.table.web.pairing_routes import pairing_routes
-from wallwatch_device.table.web.server import Server, local_url, network_url
+from wallwatch_device.table.web.queues import Queue
+from wallwatch_device.table.web.server import Server
 from wallwatch_device.table.web.streams import Streams
+from wallwatch_device.table.web.tls import Certificate
 
 MOST_QUEUED = 200
 """Findings in one answer: the most urgent."""
@@ -46,7 +49,7 @@ class _Extension(_Which):
 
 class HallSite:
     def __init__(
-        self, hall: Hall, listener: socket.socket, token: str | None = None, host_names: Iterable[str] = ()
+        self, hall: Hall, listener: socket.socket, token: str | None = None, host_names: Sequence[str] = ()
     ) -> None:
         self.url = local_url(listener)
         self.pairing = Pairing(hall.database, hall.clock, token)
@@ -55,11 +58,14 @@ class HallSite:
         self._wrong_codes = Allowance(5, time.monotonic)
         self._streams = Streams(self.pairing)
         hall.store.listeners.append(self._streams.wake)
-        self._server = Server(self._routes(), host_names, on_exit=self._streams.close)
+        self.certificate = Certificate(hall.database.folder, hall.clock, host_names)
+        self._server = Server(
+            self._routes(), listener, self.certificate, host_names, on_exit=self._streams.close
+        )
 
     def run(self) -> None:
         """Serves until `stop`, SIGINT or SIGTERM."""
-        self._server.run([self._listener])
+        self._server.run_until_stopped()
 
     def stop(self) -> None:
         self._server.stop()
@@ -67,7 +73,8 @@ class HallSite:
     def _routes(self) -> list[Route]:
         hall = self._hall
         access = Access(self.pairing, cookie=f"wallwatch-{hall.store.table}")
-        shelf = Shelf(lambda _: None, hall.casebook.still, hall.roster.name)
+        shelf = Shelf(lambda _: None, hall.casebook.still, hall.roster.name, stills_at_once=8)
+        files, sums = Queue(threads=1, places=4), Queue(threads=1, places=40)
 
         async def status_stream(call: Call) -> Response:
             return self._streams.open(call, self._status)
@@ -84,9 +91,8 @@ class HallSite:
             hall.order_clock(call.json(_Which).table if call.body else None, action)
 
         def claim(call: Call) -> None:
-            assert call.referee
             act = hall.casebook.release if call.request.method == "DELETE" else hall.casebook.claim
-            act(call.part("id"), call.referee)
+            act(call.part("id"), call.caller)
 
         def results_csv(call: Call) -> Response:
             return download(iter([results.as_csv(self._results(call))]), "wallwatch-results.csv", "text/csv")
@@ -104,24 +110,26 @@ class HallSite:
             route("GET", "/api/v1/tables", self._tables),
             route("DELETE", "/api/v1/tables/{id}", lambda call: hall.remove(call.part("id"))),
             route(
-                "GET", "/api/v1/code", lambda _: {"code": hall.code, "address": network_url(self._listener)}
+                "GET",
+                "/api/v1/code",
+                lambda _: {"code": hall.code, "address": network_urls(self._listener)[-1]},
             ),
             route("POST", "/api/v1/code", lambda _: {"code": hall.new_code()}),
             route("GET", "/api/v1/settings", lambda _: self._settings()),
             route("PATCH", "/api/v1/settings", self._change_settings),
             route("GET", "/api/v1/rules", lambda call: rules_view(hall.store.settings, call.language)),
             route("GET", "/api/v1/seatings", lambda _: self._seatings()),
-            route("PUT", "/api/v1/seatings", self._seat, most_bytes=sheets.MOST_MB * MB),
+            route("PUT", "/api/v1/seatings", self._seat, most_bytes=sheets.MOST_MB * MB, queue=files),
             route("DELETE", "/api/v1/seatings", lambda _: hall.seat([])),
             route("POST", "/api/v1/game/start", start),
             route("POST", "/api/v1/game/extend", extend),
             route("POST", "/api/v1/game/pause", partial(order, "pause")),
             route("POST", "/api/v1/game/resume", partial(order, "resume")),
             route("POST", "/api/v1/game/end", partial(order, "end")),
-            route("GET", "/api/v1/results", self._results),
-            route("GET", "/api/v1/results.csv", results_csv),
+            route("GET", "/api/v1/results", self._results, queue=sums),
+            route("GET", "/api/v1/results.csv", results_csv, queue=sums),
             asset_route(access),
-            *pairing_routes(access, partial(network_url, self._listener), page),
+            *pairing_routes(access, self._listener, self.certificate, page, hall.end_event),
             *deal_routes(access, hall.store, hall.casebook, shelf),
         ]
 
@@ -160,10 +168,9 @@ class HallSite:
                 "game": hall.clocks.view(EVERY_TABLE),
                 "next_game": hall.clocks.next_number(EVERY_TABLE),
                 "settings": self._settings(),
-                "storage": {
-                    "saving": hall.database.on_disk,
-                    "damaged": hall.database.set_aside and hall.database.set_aside.name,
-                },
+                "wall_chosen": hall.store.settings.wall_is_chosen,
+                "past_events": hall.store.past_events,
+                "storage": storage_view(hall.database),
             }
 
     def _queue(self, call: Call) -> Json:

@@ -91,6 +91,16 @@ class Casebook:
             findings += [replace(wrong, stage=report.stage)] if wrong else []
         return replace(deal, cases=_updated(deal.cases, findings, deal.id))
 
+    def decide(self) -> None:
+        """Judges again the deals that waited for the choice of wall: the latest game's, and any in none."""
+        with self._store.lock:
+            ruleset, latest = self._store.settings.ruleset(), self._store.game
+            for deal in () if ruleset.undecided_walls else self._store.undecided():
+                if deal.game in (None, latest and latest.number):
+                    as_seen = self._checker(replace(deal, ruleset=ruleset, corrections=()), deal.seen.end_s)
+                    decided = replace(deal, ruleset=ruleset, seen=as_seen.current or deal.seen)
+                    self._store.save(self.judged(decided, deal.seen.end_s))
+
     def status(self, deal: StoredDeal) -> Status:
         """The table as this deal's events leave it, corrections included."""
         with self._store.lock:

@@ -1,7 +1,6 @@
 """Writes clips that browsers play and that survive a kill."""
 
 import math
-from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import cast
@@ -44,13 +43,15 @@ class ClipWriter:
         self._latest_s = at_s
         self._container.mux(stream.encode(frame))
 
-    def close(self) -> None:
-        """What a full disk will not take is given up; the fragments before it still play."""
-        with suppress(av.FFmpegError, OSError):
-            if self._latest_s >= 0:
-                self._container.mux(self._stream.encode(None))
-        with suppress(av.FFmpegError, OSError):
-            self._container.close()
+    def close(self) -> bool:
+        """False if a full disk would not take the end. The fragments before it still play."""
+        try:
+            with self._container:
+                if self._latest_s >= 0:
+                    self._container.mux(self._stream.encode(None))
+        except (av.FFmpegError, OSError):
+            return False
+        return True
 
 
 def jpeg(image: Picture) -> bytes:

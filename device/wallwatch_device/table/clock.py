@@ -69,6 +69,11 @@ class Clock:
     def trusted(self) -> bool:
         return self._told is not None or self._machine.date_is_synchronised()
 
+    @property
+    def certain(self) -> bool:
+        """By network time. A phone's date may be wrong."""
+        return self._machine.date_is_synchronised() and abs(self.date() - self._machine.date()) < 3600
+
     def set_date(self, date: float) -> None:
         self._told = _Told(date, self.moment())
         self._database.put("date", self._told)

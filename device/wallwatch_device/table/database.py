@@ -3,8 +3,9 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Sequence
-from contextlib import closing
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +13,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.table.private import make_private, write_secret
+from wallwatch_device.table.spare import JSON_COLUMNS, Damage, Spare, salvage, version_of
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -42,6 +45,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             UNIQUE (kind, key)
         )""",
     ),
+    (
+        "ALTER TABLE recordings ADD COLUMN cut INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE recordings ADD COLUMN retention_days INTEGER",
+        "ALTER TABLE recordings ADD COLUMN run_s REAL NOT NULL DEFAULT 0",
+        "ALTER TABLE recordings ADD COLUMN dated INTEGER NOT NULL DEFAULT 0",
+        # "mcr" was the default. Only the guide of a table in no hall stored it as a choice.
+        """UPDATE state SET value = json_set(value, '$.rules', 'mcr-unchosen')
+            WHERE name = 'settings' AND json_extract(value, '$.rules') = 'mcr'
+            AND (NOT json_extract(value, '$.guided') OR EXISTS (SELECT 1 FROM state WHERE name = 'hall'))""",
+    ),
 )
 
 
@@ -53,20 +66,14 @@ class Database:
 
     def __init__(self, folder: Path, migrations: Sequence[Sequence[str]] = MIGRATIONS) -> None:
         self._lock = threading.RLock()
-        self.set_aside: Path | None = None
-        """Where a damaged file was moved at this start."""
+        self.folder = folder
         path = folder / "wallwatch.sqlite"
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._claim = _claim(folder)
-            try:
-                self._file = _open(path)
-            except sqlite3.OperationalError:
-                raise
-            except sqlite3.DatabaseError as damage:
-                self.set_aside = _set_aside(path)
-                log.error("The store is damaged (%s). It is kept as %s.", damage, self.set_aside)
-                self._file = _open(path)
+            self._spare = self._spare_at_start = Spare.read(folder / "spare.json")
+            self._file = self._open_or_rebuild(path, migrations)
+            make_private(folder)
         except (OSError, sqlite3.Error) as error:
             raise UnusableInput(f"Cannot keep data in {folder}: {error}") from error
         self._connection = self._file
@@ -76,6 +83,48 @@ class Database:
             raise UnusableInput(f"{path} was written by a newer wallwatch. Upgrade, or use another folder.")
         for reached, step in enumerate(migrations[version:], version + 1):
             self.write(*((sql, ()) for sql in step), (f"PRAGMA user_version = {reached}", ()))
+        self.damage: Damage | None = None
+        """Until a referee has read of it."""
+        self.damage = self.get("damage", Damage)
+        self.keep_spare()
+
+    def _open_or_rebuild(self, path: Path, migrations: Sequence[Sequence[str]]) -> sqlite3.Connection:
+        if path.exists() and path.stat().st_size:
+            try:
+                return _open(path)
+            except sqlite3.OperationalError:
+                raise
+            except sqlite3.DatabaseError as damage:
+                log.error("The store is damaged (%s).", damage)
+        elif not (path.exists() or self._spare):
+            return _open(path)
+        aside = _set_aside(path) if path.exists() else None
+        versions = (version_of(aside) if aside else 0, self._spare.version if self._spare else 0)
+        version = next((found for found in versions if 0 < found <= len(migrations)), len(migrations))
+        store = _open(path)
+        with store:
+            store.execute("BEGIN IMMEDIATE")
+            for step in migrations[:version]:
+                for sql in step:
+                    store.execute(sql)
+            store.execute(f"PRAGMA user_version = {version}")
+            lost = salvage(aside, store)
+            if self._spare:
+                self._spare.restore(store)
+                lost = [table for table in lost if table != "referees"]
+            store.execute("DELETE FROM changes WHERE kind = 'deal' AND key NOT IN (SELECT id FROM deals)")
+            # A hall and past events remember numbers of rows that may be lost, so none is used again.
+            store.execute("DELETE FROM sqlite_sequence")
+            for table in ("deals", "changes"):
+                store.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, time.time_ns() // 10**6))
+            if not (self._spare or store.execute("SELECT 1 FROM state WHERE name = 'settings'").fetchone()):
+                lost.append("settings")
+            store.execute(
+                "REPLACE INTO state VALUES ('damage', ?)",
+                (as_json(Damage(aside.name if aside else None, lost)),),
+            )
+        log.error("What could be read is in a new store. Not whole: %s.", ", ".join(lost) or "nothing")
+        return store
 
     @property
     def on_disk(self) -> bool:
@@ -98,6 +147,18 @@ class Database:
                 self._file.backup(memory)
                 self._connection = memory
                 _transact(memory, statements)
+            if any(" state " in sql or " referees " in sql for sql, _ in statements):
+                self.keep_spare()
+
+    def keep_spare(self) -> None:
+        with self._lock, suppress(OSError):
+            if (spare := Spare.of(self._connection)) != self._spare:
+                write_secret(self.folder / "spare.json", as_json(spare))
+                self._spare = spare
+
+    def forget_damage(self) -> None:
+        self.forget("damage")
+        self.damage = None
 
     def save_again(self) -> None:
         """Put what was kept in memory back on disk, if there is room now."""
@@ -110,6 +171,7 @@ class Database:
                 return
             self._connection.close()
             self._connection = self._file
+            self.keep_spare()
             log.info("The store is on disk again.")
 
     def scrub(self) -> None:
@@ -118,11 +180,26 @@ class Database:
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def get(self, name: str, kind: type[T]) -> T | None:
-        found = self.rows("SELECT value FROM state WHERE name = ?", name)
-        return msgspec.json.decode(found[0][0], type=kind) if found else None
+        """A value that can no longer be read is taken from the spare copy, or else reported as lost."""
+        if not (found := self.rows("SELECT value FROM state WHERE name = ?", name)):
+            return None
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(found[0][0], type=kind)
+        with suppress(msgspec.DecodeError):
+            spared = self._spare_at_start.state.get(name, "") if self._spare_at_start else ""
+            self.put(name, value := msgspec.json.decode(spared, type=kind))
+            return value
+        before = self.damage or Damage(None, [])
+        self.damage = Damage(before.file, [*before.lost, "settings" if name == "settings" else "state"])
+        self.forget(name)
+        self.put("damage", self.damage)
+        return None
 
     def put(self, name: str, value: object) -> None:
-        self.write(("REPLACE INTO state VALUES (?, ?)", (name, as_json(value))))
+        self.put_all({name: value})
+
+    def put_all(self, values: Mapping[str, object]) -> None:
+        self.write(*(("REPLACE INTO state VALUES (?, ?)", (name, as_json(v))) for name, v in values.items()))
 
     def forget(self, name: str) -> None:
         self.write(("DELETE FROM state WHERE name = ?", (name,)))
@@ -175,10 +252,22 @@ def _open_checked(path: Path, locking: str) -> sqlite3.Connection:
         (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
             raise sqlite3.DatabaseError(verdict)
+        _check_records(connection)
     except sqlite3.Error:
         connection.close()
         raise
     return connection
+
+
+def _check_records(connection: sqlite3.Connection) -> None:
+    """SQLite checks its pages, but not the text in them."""
+    tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    for table in tables & JSON_COLUMNS.keys():
+        for (record,) in connection.execute(f"SELECT CAST({JSON_COLUMNS[table]} AS BLOB) FROM {table}"):
+            try:
+                msgspec.json.decode(record)
+            except (ValueError, msgspec.DecodeError):
+                raise sqlite3.DatabaseError(f"a row of {table} cannot be read") from None
 
 
 def _set_aside(path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from wallwatch_device.table.records import Case, StoredDeal
 from wallwatch_device.table.service import Table
+from wallwatch_device.table.settings import Settings
 from wallwatch_device.table.views import Json, finding_view, players
 from wallwatch_engine import RULES, NextStep, Status, game
 from wallwatch_engine.results import STEPS
@@ -24,6 +25,8 @@ def display_state(table: Table) -> Json:
         live = camera == "watching"
         status = status if live or alerts else Status(phase=status.phase)
         coaching = live and settings.mode == "coach"
+        discreet = _discreet_steps(settings)
+        hinting = coaching and _step_in_hand(status) not in discreet
         seconds_left = (status.discard_due_s or 0) - table.scribe.t
         return {
             "phase": status.phase,
@@ -35,17 +38,17 @@ def display_state(table: Table) -> Json:
             "name": settings.name,
             "display_side": settings.display_side,
             "screen_turn": settings.screen_turn,
-            "recording": table.recordings.state == "on" and camera not in ("none", "ended"),
+            "recording": table.recordings.may_record and camera not in ("none", "ended"),
             "east": status.east,
             "stacks": status.stacks,
             "slots": status.slots,
             "gap": status.gap,
             "dice": status.dice,
             "tiles_left": status.tiles_left,
-            "steps": _steps(status, cases) if live and told else {},
+            "steps": _steps(status, cases, discreet) if live and told else {},
             "discard_s": round(seconds_left, 1) if live and told and seconds_left > 0 else None,
-            "next": _hint(status, deal) if coaching else None,
-            "due": status.due if coaching else (),
+            "next": _hint(status, deal) if hinting else None,
+            "due": status.due if hinting and not ("break" in discreet and _is_past("break", status)) else (),
             "order": board.order and board.order.order,
             "game": game_view(table),
         }
@@ -82,14 +85,36 @@ def _is_up(case: Case, deal: StoredDeal | None, table: Table) -> bool:
     return not (deal and case in deal.cases and case.decision and deal.report.stage == "play")
 
 
-def _steps(status: Status, cases: list[Case]) -> dict[str, str]:
+def _discreet_steps(settings: Settings) -> set[str | None]:
+    """Those whose alerts were taken off the display. A tick when all is well would give the rest away."""
+    kept_back = (RULES[rule] for rule, told in settings.alerts.items() if told == "referee")
+    return {rule.step for rule in kept_back if rule.audience == "table" and rule.step}
+
+
+def _step_in_hand(status: Status) -> str | None:
+    """The one whose mistakes would show in the coach's next hint."""
+    if status.phase == "breaking":
+        return "break" if status.gap else None
+    return {"dealing": "dealing", "replacing": "replacements"}.get(status.phase)
+
+
+def _is_past(step: str, status: Status) -> bool:
+    done = {"throwing": 1, "breaking": 3 if status.gap else 2, "dealing": 3, "replacing": 4}
+    return status.phase in ("playing", "over") or step in STEPS[: done.get(status.phase, 0)]
+
+
+def _steps(status: Status, cases: list[Case], discreet: set[str | None]) -> dict[str, str]:
     """A dismissed alert earns no tick. What is kept for the referee looks like any step that was not seen."""
     faulty = {RULES[case.rule].step for case in cases if case.severity == "fault"}
-    past = {"replacing": STEPS[:-1], "playing": STEPS, "over": STEPS}.get(status.phase, ())
+    late = status.phase in ("replacing", "playing", "over")
     shown: dict[str, str] = {}
     for step, state in status.steps.items():
-        unsure = state == "fault" or (state == "waiting" and step in past)
-        shown[step] = "fault" if step in faulty else "unverified" if unsure else state
+        if step in faulty:
+            shown[step] = "fault"
+        elif step in discreet or (state == "waiting" and late):
+            shown[step] = "unverified" if _is_past(step, status) else "waiting"
+        else:
+            shown[step] = "unverified" if state == "fault" else state
     return shown
 
 

@@ -65,7 +65,7 @@ class Recorder:
     def forget(self) -> None:
         """Drop every picture in hand."""
         with self._working:
-            self._close_clip()
+            self._close_clip(cut=not self._over)
             self.filming = None
             self._recent.clear()
             self._wanted.clear()
@@ -84,7 +84,7 @@ class Recorder:
             with self._turn:
                 self._turn.wait_for(lambda: self._scene or self._over)
                 over = self._over
-            if self._recordings.state != "on":
+            if not self._recordings.may_record:
                 self.forget()
                 continue
             with self._working:
@@ -96,7 +96,8 @@ class Recorder:
                     self._save_stills(scene.t if scene and not over else math.inf)
                 except (OSError, av.FFmpegError) as error:
                     log.warning("Recording failed (%s). Checking goes on.", error)
-                    self._recordings.full = True
+                    self._close_clip(cut=True)
+                    self._recordings.failing = True
         self.forget()
 
     def _take(self, scene: Scene) -> None:
@@ -107,7 +108,7 @@ class Recorder:
             if scene.deal and scene.deal != self._thrown_in:
                 self._open_clip(scene.deal, scene.t)
         elif length_s > LONGEST_CLIP_S:
-            self._close_clip()
+            self._close_clip(cut=True)
         if self._clip and scene.thrown:
             self._thrown_in = scene.deal
         if self._clip and self._clip.wants(scene.t - self._clip_start_s):
@@ -125,10 +126,12 @@ class Recorder:
             image = cv2.imdecode(np.frombuffer(still, np.uint8), cv2.IMREAD_COLOR)
             self._clip.add(taken - self._clip_start_s, cast(Picture, image))
 
-    def _close_clip(self) -> None:
-        if self._clip:
-            self._clip.close()
+    def _close_clip(self, cut: bool = False) -> None:
+        if self._clip and self.filming:
+            self._recordings.failing = not self._clip.close()
             self._clip = None
+            if cut or self._recordings.failing:
+                self._recordings.clip_is_cut(self.filming)
 
     def _save_stills(self, now_s: float) -> None:
         for _ in range(len(self._wanted)):
@@ -136,8 +139,9 @@ class Recorder:
             self._recordings.create(deal)
             for when, offset_s in STILL_OFFSET_S.items():
                 due_s = time_s + offset_s
+                on_its_side = (held for held in self._recent if (held[0] >= time_s) == (when == "after"))
                 taken, still = min(
-                    self._recent, key=lambda held: abs(held[0] - due_s), default=(math.inf, b"")
+                    on_its_side, key=lambda held: abs(held[0] - due_s), default=(math.inf, b"")
                 )
                 path = self._recordings.still_path(deal, time_s, when)
                 if now_s < due_s + 0.5:

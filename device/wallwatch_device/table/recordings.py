@@ -3,7 +3,7 @@
 import logging
 import shutil
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +12,9 @@ from typing import Literal
 from wallwatch_device.inputs.files import MB
 from wallwatch_device.inputs.stills import still
 from wallwatch_device.table.clock import Clock, Moment
-from wallwatch_device.table.database import Database
+from wallwatch_device.table.names import ID_PATTERN
 from wallwatch_device.table.refusals import NotFound
-from wallwatch_device.table.settings import Settings
+from wallwatch_device.table.store import Store
 
 log = logging.getLogger(__name__)
 When = Literal["before", "after"]
@@ -22,6 +22,9 @@ When = Literal["before", "after"]
 RESERVE_MB = 200
 """Pictures leave this much of the disk to the store."""
 STILL_OFFSET_S: dict[When, float] = {"before": -2.5, "after": 1.0}
+_NOTE_RUN_S = 600.0
+_KEEP = "keep"
+"""An empty file beside the pictures, so that the mark outlasts damage to the store."""
 
 
 @dataclass(frozen=True)
@@ -30,33 +33,49 @@ class Recording:
     keep: bool
     clip_start_s: float | None
     """The deal's time at the clip's first frame, if there is a clip."""
+    cut: bool = False
+    """The clip ends early."""
 
 
 class Recordings:
-    def __init__(
-        self, folder: Path, database: Database, clock: Clock, settings: Callable[[], Settings]
-    ) -> None:
+    def __init__(self, folder: Path, store: Store, clock: Clock) -> None:
         self._root = folder / "recordings"
-        self._database = database
+        self._store = store
+        self._database = store.database
         self._clock = clock
-        self._settings = settings
         self._lock = threading.RLock()
+        if not (run := self._database.get("run", tuple[float, Moment])):
+            self._database.put("run", run := (0.0, clock.moment()))
+        self._run = run
+        """How long the device has run in all, and when that was noted."""
         self.used_bytes = 0
         self.full = False
+        self.failing = False
+        """The latest clip could not be written to its end."""
+        self.overdue = 0
+        """How many recordings are too old by a date that may be wrong."""
+        for (id,) in self._database.rows("SELECT id FROM recordings WHERE keep"):
+            self._mark(id, True)
 
     @property
     def state(self) -> Literal["on", "off", "full"]:
-        return "off" if not self._settings().recording else "full" if self.full else "on"
+        return "off" if not self._store.settings.recording else "full" if self.full or self.failing else "on"
+
+    @property
+    def may_record(self) -> bool:
+        """After a failure, the next clip is still tried."""
+        return self._store.settings.recording and not self.full
 
     def free_bytes(self) -> int:
         return shutil.disk_usage(self._root.parent).free - RESERVE_MB * MB
 
     def create(self, id: str) -> None:
         moment = self._clock.moment()
-        row = (id, self._clock.date(), moment.boot, moment.uptime_s)
+        row = (id, self._clock.date(), self._clock.certain, moment.boot, moment.uptime_s, self._run_s())
+        columns = "id, made_at, dated, boot, uptime_s, run_s"
         with self._lock:
             self._database.write(
-                ("INSERT OR IGNORE INTO recordings (id, made_at, boot, uptime_s) VALUES (?, ?, ?, ?)", row)
+                (f"INSERT OR IGNORE INTO recordings ({columns}) VALUES (?, ?, ?, ?, ?, ?)", row)
             )
             (self._root / id).mkdir(parents=True, exist_ok=True)
 
@@ -67,13 +86,15 @@ class Recordings:
         return self._root / id / f"{round(time_s * 1000)}-{when}.jpg"
 
     def clip_starts(self, id: str, start_s: float) -> None:
-        self._database.write(("UPDATE recordings SET clip_start_s = ? WHERE id = ?", (start_s, id)))
+        self._database.write(("UPDATE recordings SET clip_start_s = ?, cut = 0 WHERE id = ?", (start_s, id)))
+
+    def clip_is_cut(self, id: str) -> None:
+        self._database.write(("UPDATE recordings SET cut = 1 WHERE id = ?", (id,)))
 
     def find(self, id: str) -> Recording | None:
-        for keep, start_s in self._database.rows(
-            "SELECT keep, clip_start_s FROM recordings WHERE id = ?", id
-        ):
-            return Recording(id, bool(keep), start_s if self.clip_path(id).exists() else None)
+        sql = "SELECT keep, clip_start_s, cut FROM recordings WHERE id = ?"
+        for keep, start_s, cut in self._database.rows(sql, id):
+            return Recording(id, bool(keep), start_s if self.clip_path(id).exists() else None, bool(cut))
         return None
 
     def still(self, id: str, time_s: float, when: When) -> bytes:
@@ -83,7 +104,11 @@ class Recordings:
         recording = self.find(id)
         if recording and recording.clip_start_s is not None:
             at_s = time_s + STILL_OFFSET_S[when] - recording.clip_start_s
-            if at_s >= STILL_OFFSET_S["before"] and (cut := still(self.clip_path(id), at_s)):
+            # A clip that ends early must not give its last frame as "after".
+            cut = time_s >= recording.clip_start_s and still(
+                self.clip_path(id), at_s, within_s=abs(STILL_OFFSET_S[when])
+            )
+            if cut:
                 return cut
         raise NotFound("There is no picture of that moment.")
 
@@ -92,6 +117,7 @@ class Recordings:
             if not self.find(id):
                 raise NotFound("This deal has no recording.")
             self._database.write(("UPDATE recordings SET keep = ? WHERE id = ?", (keep, id)))
+            self._mark(id, keep)
 
     def delete(self, id: str) -> None:
         with self._lock:
@@ -100,50 +126,88 @@ class Recordings:
 
     def erase(self) -> None:
         with self._lock:
-            shutil.rmtree(self._root, ignore_errors=True)
+            for id in self._ids():
+                shutil.rmtree(self._root / id, ignore_errors=True)
             self._database.write(("DELETE FROM recordings", ()))
-            self.used_bytes = 0
+            self.used_bytes, self.failing = 0, False
 
-    def tidy(self, in_use: Collection[str | None] = ()) -> None:
-        """Delete what is too old, then the oldest until the rest fits. What is marked to keep stays."""
-        settings = self._settings()
+    def hold_retention(self) -> None:
+        """What is here now keeps the present retention time, whatever that becomes."""
+        sql = "UPDATE recordings SET retention_days = ? WHERE retention_days IS NULL"
+        self._database.write((sql, (self._store.settings.retention_days,)))
+
+    def release_retention(self) -> None:
+        self._database.write(("UPDATE recordings SET retention_days = NULL", ()))
+
+    def tidy(self, in_use: Collection[str | None] = (), date_confirmed: bool = False) -> None:
+        """Delete what is too old, then the oldest until the rest fits. Evidence and what is kept stay."""
+        settings = self._store.settings
         quota = settings.quota_mb * MB
         with self._lock:
             self._redate()
-            rows = self._database.rows(
-                "SELECT id, keep, made_at, boot, uptime_s FROM recordings ORDER BY rowid"
-            )
-            sizes = {folder.name: _size(folder) for folder in self._root.glob("*")}
-            # Folders outlive their rows when a damaged store is set aside, and must still expire.
-            for orphan in sizes.keys() - {row[0] for row in rows}:
+            sizes = {id: _size(self._root / id) for id in self._ids()}
+            # Folders outlive their rows when the store is damaged.
+            for orphan in (id for id in sizes if not self.find(id)):
                 self.create(orphan)
-            used = sum(sizes.values())
-            for id, keep, made_at, boot, uptime_s in rows:
-                expired = self._age_s(made_at, Moment(boot, uptime_s)) > settings.retention_days * 86_400
-                if (expired or used > quota) and not keep and id not in in_use:
+                self.keep(orphan, (self._root / orphan / _KEEP).exists())
+            used, overdue, now = sum(sizes.values()), 0, self._clock.moment()
+            if now.since(self._run[1]) >= _NOTE_RUN_S or now.boot != self._run[1].boot:
+                self._run = (self._run_s(), now)
+                self._database.put("run", self._run)
+            columns = "id, made_at, dated, boot, uptime_s, run_s, retention_days"
+            for id, made_at, dated, boot, uptime_s, run_s, days in self._database.rows(
+                f"SELECT {columns} FROM recordings WHERE NOT keep ORDER BY rowid"
+            ):
+                limit_s = (days or settings.retention_days) * 86_400
+                old = max(self._run_s() - run_s, now.since(Moment(boot, uptime_s))) > limit_s
+                looks_old = (
+                    self._clock.trusted and boot != now.boot and self._clock.date() - made_at > limit_s
+                )
+                if not (old or looks_old or used > quota) or id in in_use or self._is_evidence(id):
+                    continue
+                if old or used > quota or date_confirmed or (dated and self._clock.certain):
                     self.delete(id)
                     used -= sizes.get(id, 0)
-            self.used_bytes = used
+                else:
+                    overdue += 1
+            self.used_bytes, self.overdue = used, overdue
             was_full, self.full = self.full, used > quota or self.free_bytes() <= 0
         if self.full and not was_full:
             log.warning("No room for recordings. Checking goes on without them.")
 
+    def _ids(self) -> set[str]:
+        """Any other folder there is not the service's."""
+        listed = {id for (id,) in self._database.rows("SELECT id FROM recordings")}
+        return listed | {folder.name for folder in self._root.glob(ID_PATTERN)}
+
+    def _is_evidence(self, id: str) -> bool:
+        """If its deal was lost, stills show that something had been found."""
+        if deals := self._store.filmed_in(id):
+            return any(case.needs_evidence for deal in deals for case in deal.cases)
+        return any((self._root / id).glob("*.jpg"))
+
+    def _mark(self, id: str, keep: bool) -> None:
+        with suppress(OSError):
+            if keep:
+                (self._root / id / _KEEP).touch(0o600)
+            else:
+                (self._root / id / _KEEP).unlink()
+
+    def _run_s(self) -> float:
+        """No date can move it."""
+        total_s, noted = self._run
+        return total_s + self._clock.moment().since(noted)
+
     def _redate(self) -> None:
         """Once the date is known, what was made since booting gets its true date, for later boots."""
-        now = self._clock.moment()
+        now, certain = self._clock.moment(), self._clock.certain
         booted_at = self._clock.date() - now.uptime_s
-        misdated = "boot = ? AND abs(made_at - uptime_s - ?) > 60"
-        if self._clock.trusted and self._database.rows(
-            f"SELECT 1 FROM recordings WHERE {misdated}", now.boot, booted_at
-        ):
-            sql = "UPDATE recordings SET made_at = uptime_s + ? WHERE boot = ?"
-            self._database.write((sql, (booted_at, now.boot)))
-
-    def _age_s(self, made_at: float, made: Moment) -> float:
-        """A date that may be wrong deletes nothing."""
-        now = self._clock.moment()
-        by_date = self._clock.date() - made_at if self._clock.trusted and made.boot != now.boot else 0.0
-        return max(by_date, now.since(made))
+        misdated = (
+            "SELECT 1 FROM recordings WHERE boot = ? AND (abs(made_at - uptime_s - ?) > 60 OR dated < ?)"
+        )
+        if self._clock.trusted and self._database.rows(misdated, now.boot, booted_at, certain):
+            sql = "UPDATE recordings SET made_at = uptime_s + ?, dated = ? WHERE boot = ?"
+            self._database.write((sql, (booted_at, certain, now.boot)))
 
 
 def _size(folder: Path) -> int:

@@ -48,6 +48,10 @@ class Case(Finding, frozen=True, kw_only=True):
     def needs_ruling(self) -> bool:
         return self.stands and self.decision is None
 
+    @property
+    def needs_evidence(self) -> bool:
+        return self.decision == "confirmed" or (self.stands and self.severity == "fault")
+
 
 class Correction(Struct, frozen=True, kw_only=True):
     """Either new values for one event, or the seat that is really East."""
@@ -157,3 +161,13 @@ class Board(Struct, frozen=True):
 
     notices: tuple[Case, ...] = ()
     order: Order | None = None
+
+
+class PastEvent(Struct, frozen=True):
+    """A tournament, or any other occasion, that has been ended."""
+
+    number: int
+    name: str
+    ended_at: datetime
+    last_position: int
+    """Of its last deal in the store."""

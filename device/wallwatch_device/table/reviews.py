@@ -2,7 +2,6 @@
 
 import logging
 import multiprocessing
-import shutil
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,7 @@ from wallwatch_device.inputs.files import MB
 from wallwatch_device.replay import Watching
 from wallwatch_device.table.casebook import Casebook
 from wallwatch_device.table.clock import Clock
-from wallwatch_device.table.names import new_id
+from wallwatch_device.table.names import ID_PATTERN, new_id
 from wallwatch_device.table.recordings import Recordings
 from wallwatch_device.table.records import Review, StoredDeal
 from wallwatch_device.table.refusals import NoRoom, NotFound, TooMany
@@ -52,7 +51,8 @@ class Reviews:
         """Being uploaded, waiting or running."""
         self._running: dict[str, BaseProcess] = {}
         self._worker = ThreadPoolExecutor(1, "reviews")
-        shutil.rmtree(self._uploads, ignore_errors=True)
+        for left_over in self._uploads.glob(ID_PATTERN):
+            left_over.unlink()
         for earlier in store.reviews():
             if earlier.state in ("waiting", "running"):
                 store.save(replace(earlier, state="interrupted"))
@@ -151,7 +151,7 @@ class Reviews:
 
     def _job(self, record: Review, mirror: bool) -> Job:
         settings, copy = self._store.settings, None
-        if self._recordings.state == "on":
+        if self._recordings.may_record:
             self._recordings.create(record.id)
             self._recordings.clip_starts(record.id, 0.0)
             copy = self._recordings.clip_path(record.id)
@@ -171,3 +171,4 @@ class Reviews:
             finished=True,
         )
         self._store.save(self._casebook.judged(deal))
+        self._casebook.decide()

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from wallwatch_device.table.database import Database
 from wallwatch_device.table.games import Games
 from wallwatch_device.table.recorder import Recorder
 from wallwatch_device.table.recordings import Recordings
+from wallwatch_device.table.refusals import Conflict, Refused
 from wallwatch_device.table.reviews import Reviews
 from wallwatch_device.table.scribe import Scribe
 from wallwatch_device.table.sets import Sets
@@ -65,16 +67,15 @@ class Table:
         self.casebook = Casebook(self.store, self.clock)
         self.games = Games(self.store, self.clock, self.casebook)
         self.scribe = Scribe(self.store, self.clock, self.casebook, self.games)
-        self.recordings = Recordings(folder, self.database, self.clock, lambda: self.store.settings)
+        self.recordings = Recordings(folder, self.store, self.clock)
         self.reviews = Reviews(
             folder, self.store, self.clock, self.casebook, self.recordings, new_watcher, self._is_live
         )
         self.sets = Sets(enrolment, self.store)
         self._recorder = Recorder(self.recordings)
         self._watchdog = Watchdog()
-        self.watch = camera and Watch(
-            camera, new_watcher, self.store, self.games, self.scribe, self._recorder, self._watchdog
-        )
+        watching = (new_watcher, self.store, self.games, self.scribe, self._recorder, self._watchdog)
+        self.watch = Watch(camera, *watching) if camera else None
         self._stopping = threading.Event()
         self._housekeeper = threading.Thread(target=self._keep_house, name="housekeeper", daemon=True)
 
@@ -103,15 +104,61 @@ class Table:
     def change_settings(self, changes: Mapping[str, Any]) -> Settings:
         """New rules apply to the deal in progress and to later ones. Raises `Refused`."""
         with self.store.lock:
-            if (settings := self.store.settings.changed(changes)) != self.store.settings:
-                self.store.save(settings)
+            settings = self.store.settings.changed(changes)
+            if own := self.database.get("own-settings", Settings):
+                with suppress(Refused):  # It suits only the hall's other settings.
+                    self.database.put("own-settings", own.changed(changes))
+            elif settings.retention_days != self.store.settings.retention_days:
+                self.recordings.release_retention()
+            self._apply(settings)
         self.games.tick()
         self.tidy()
         return settings
 
-    def tidy(self) -> None:
+    @property
+    def own_settings(self) -> Settings:
+        """As they would be in no hall."""
+        return self.database.get("own-settings", Settings) or self.store.settings
+
+    def borrow_settings(self, settings: Settings) -> None:
+        """A hall's, until `restore_settings`. Pictures from before keep their own retention time."""
+        with self.store.lock:
+            if not self.database.get("own-settings", Settings):
+                self.recordings.hold_retention()
+                self.database.put("own-settings", self.store.settings)
+            self._apply(settings)
+
+    def restore_settings(self) -> None:
+        with self.store.lock:
+            if own := self.database.get("own-settings", Settings):
+                self.recordings.hold_retention()
+                self._apply(own)
+                self.database.forget("own-settings")
+
+    def _apply(self, settings: Settings) -> None:
+        if settings != self.store.settings:
+            self.store.save(settings)
+            self.casebook.decide()
+
+    def end_event(self) -> None:
+        with self.store.lock:
+            if self.games.current:
+                raise Conflict("A game is under way. End it first.")
+            self.store.end_event(self.clock.now())
+
+    def delete_recording(self, id: str) -> None:
+        if id in self._recordings_in_use():
+            raise Conflict("That recording is still being made.")
+        self.recordings.delete(id)
+        self.tidy()
+        self.store.announce()
+
+    def tidy(self, date_confirmed: bool = False) -> None:
         self.database.save_again()
-        self.recordings.tidy(in_use={self._recorder.filming, *self.reviews.pending.copy()})
+        self.recordings.tidy(self._recordings_in_use(), date_confirmed)
+
+    def _recordings_in_use(self) -> set[str | None]:
+        return {self._recorder.filming, *self.reviews.pending.copy()}
 
     def erase(self) -> None:
         """Every deal, game, name and picture, kept or not. Settings and paired phones stay."""
@@ -120,9 +167,9 @@ class Table:
             self._recorder.forget()
             self.recordings.erase()
             self.sets.forget()
-            for damaged in self._folder.glob("damaged-*"):
+            for damaged in self._folder.glob("damaged-*.sqlite*"):
                 damaged.unlink()
-            self.database.set_aside = None
+            self.database.forget_damage()
             with self.store.lock:
                 self.scribe.forget()
                 self.store.erase()

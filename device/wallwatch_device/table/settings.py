@@ -11,11 +11,11 @@ from wallwatch_device.inputs.settings import ruleset_from
 from wallwatch_device.inputs.text import quoted, suggest
 from wallwatch_device.table.names import Name
 from wallwatch_device.table.refusals import Refused
-from wallwatch_engine import RULES, RULESETS, Ruleset
+from wallwatch_engine import RULES, UNCHOSEN, Ruleset
 
 Language = Literal["en", "pl", "zh"]
 Side = Literal["bottom", "right", "top", "left"]
-_USUAL = RULESETS["mcr"]
+_USUAL = UNCHOSEN
 _DAY_S = 86_400
 
 
@@ -40,6 +40,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     quota_mb: Annotated[int, Meta(ge=1, le=10_000_000)] = 4000
     guided: bool = False
     """The first-run guide has been followed."""
+
+    @property
+    def wall_is_chosen(self) -> bool:
+        return not self.ruleset().undecided_walls
 
     def ruleset(self) -> Ruleset:
         alerts = {f"alerts.{rule}": told for rule, told in self.alerts.items()}

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated
 
 import msgspec
@@ -10,7 +11,7 @@ from msgspec import Meta, Struct
 
 from wallwatch_device.table.database import Database, Statement, as_json
 from wallwatch_device.table.names import new_id
-from wallwatch_device.table.records import Board, Game, Review, StoredDeal
+from wallwatch_device.table.records import Board, Game, PastEvent, Review, StoredDeal
 from wallwatch_device.table.refusals import NotFound
 from wallwatch_device.table.settings import Settings
 
@@ -22,6 +23,8 @@ _DEAL = msgspec.json.Decoder(StoredDeal)
 class Search(Struct, frozen=True):
     review: str | None = None
     """None finds the table's own deals."""
+    event: _Number | None = None
+    """One that has ended, by its number. None finds the present one."""
     game: _Number | None = None
     hand: _Number | None = None
     kept: bool = False
@@ -49,9 +52,14 @@ class Store:
             database.put("table", table := new_id())
         self.table = table
         self.settings = database.get("settings", Settings) or Settings()
+        if database.damage and "settings" in database.damage.lost and not database.get("settings", Settings):
+            # Until a referee says otherwise, nothing is filmed and nothing is deleted.
+            self.settings = Settings(recording=False, retention_days=365, quota_mb=10_000_000)
+            database.put("settings", self.settings)
         self.board = database.get("board", Board) or Board()
         self.game = self._game("ORDER BY number DESC LIMIT 1")
         """The latest."""
+        self.past_events = database.get("events", list[PastEvent]) or []
 
     def save(self, *records: Record, quietly: bool = False) -> None:
         """All or none, and written before anything can show them. `quietly` leaves the pages be."""
@@ -80,7 +88,7 @@ class Store:
 
     def page(self, search: Search) -> tuple[list[StoredDeal], int | None]:
         """The newest deals that match, newest last, and the `before` that gives the ones before them."""
-        where, values = _matching(search)
+        where, values = self._matching(search)
         sql = f"SELECT position, record FROM deals WHERE {where} ORDER BY position DESC LIMIT ?"
         rows = self.database.rows(sql, *values, search.limit + 1)
         before = rows[search.limit - 1][0] if len(rows) > search.limit else None
@@ -88,7 +96,7 @@ class Store:
 
     def every(self, search: Search) -> Iterator[StoredDeal]:
         """Oldest first, whatever the limit, a few at a time."""
-        where, values = _matching(search)
+        where, values = self._matching(search)
         sql = f"SELECT position, record FROM deals WHERE {where} AND position > ? ORDER BY position LIMIT 20"
         position = 0
         while rows := self.database.rows(sql, *values, position):
@@ -97,7 +105,29 @@ class Store:
 
     def needing_rulings(self, most: int = -1) -> list[StoredDeal]:
         """Newest first; by default, all."""
-        return self._deals("needs_ruling AND review IS NULL ORDER BY position DESC LIMIT ?", most)
+        where, values = self._matching(Search())
+        return self._deals(f"needs_ruling AND {where} ORDER BY position DESC LIMIT ?", *values, most)
+
+    def undecided(self) -> list[StoredDeal]:
+        """The present event's deals that wait only for the choice of whose wall is counted."""
+        found = self._deals("finished AND position > ? AND instr(record, 'wall-unchosen')", self._began_after)
+        return [deal for deal in found if "wall-unchosen" in deal.report.unverified]
+
+    def is_past(self, deal_id: str) -> bool:
+        sql = "SELECT 1 FROM deals WHERE id = ? AND position <= ?"
+        return bool(self.past_events and self.database.rows(sql, deal_id, self._began_after))
+
+    def filmed_in(self, recording: str) -> list[StoredDeal]:
+        return self._deals("id = ? OR review = ?", recording, recording)
+
+    def end_event(self, at: datetime) -> None:
+        """Its deals stay, apart from the next one's."""
+        with self.lock:
+            ((last,),) = self.database.rows("SELECT coalesce(max(position), 0) FROM deals")
+            ended = PastEvent(len(self.past_events) + 1, self.settings.name, at, max(last, self._began_after))
+            self.database.put("events", [*self.past_events, ended])
+            self.past_events = [*self.past_events, ended]
+            self.save(Board())
 
     def unfinished(self) -> list[StoredDeal]:
         return self._deals("NOT finished ORDER BY position")
@@ -121,11 +151,11 @@ class Store:
         with self.lock:
             self.database.write(
                 *((f"DELETE FROM {table}", ()) for table in ("deals", "games", "reviews", "changes")),
-                ("DELETE FROM state WHERE name = 'board'", ()),
+                ("DELETE FROM state WHERE name IN ('board', 'events')", ()),
                 _noting("erased"),
                 _noting("settings"),
             )
-            self.board, self.game = Board(), None
+            self.board, self.game, self.past_events = Board(), None, []
             self.database.scrub()
             self.announce()
 
@@ -146,6 +176,27 @@ class Store:
             rows = self.database.rows(sql, after, most)
             return [Change(sequence, self._record(kind, key)) for sequence, kind, key in rows]
 
+    @property
+    def _began_after(self) -> int:
+        return self.past_events[-1].last_position if self.past_events else 0
+
+    def _matching(self, search: Search) -> tuple[str, list[object]]:
+        ends = [0, *(event.last_position for event in self.past_events), None]
+        event = len(ends) - 1 if search.event is None else search.event
+        if not 0 < event < len(ends):
+            raise NotFound("There is no such event.")
+        asked: dict[str, object] = {
+            "game = ?": search.game,
+            "hand = ?": search.hand,
+            "position < ?": search.before,
+        }
+        if search.review is None:
+            asked |= {"position > ?": ends[event - 1], "position <= ?": ends[event]}
+        if search.kept:
+            asked["coalesce(review, id) IN (SELECT id FROM recordings WHERE keep = ?)"] = True
+        terms = {"review IS ?": search.review} | {term: v for term, v in asked.items() if v is not None}
+        return " AND ".join(terms), list(terms.values())
+
     def _record(self, kind: str, key: str) -> Record | None:
         if kind == "deal":
             return self.deal(key)
@@ -160,16 +211,6 @@ class Store:
     def _deals(self, where: str, *values: object) -> list[StoredDeal]:
         rows = self.database.rows(f"SELECT record FROM deals WHERE {where}", *values)
         return [_DEAL.decode(record) for (record,) in rows]
-
-
-def _matching(search: Search) -> tuple[str, list[object]]:
-    asked = {"game = ?": search.game, "hand = ?": search.hand, "position < ?": search.before}
-    terms = {"review IS ?": search.review} | {
-        term: value for term, value in asked.items() if value is not None
-    }
-    if search.kept:
-        terms["coalesce(review, id) IN (SELECT id FROM recordings WHERE keep = ?)"] = True
-    return " AND ".join(terms), list(terms.values())
 
 
 def _saving(record: Record) -> Iterator[Statement]:

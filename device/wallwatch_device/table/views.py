@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from wallwatch_device.table.database import Database
 from wallwatch_device.table.recordings import Recording
 from wallwatch_device.table.records import Case, StoredDeal
 from wallwatch_device.table.settings import Settings
@@ -84,6 +85,15 @@ def rules_view(settings: Settings, language: str) -> Json:
     ruleset = settings.ruleset()
     told = {rule: "off" if rule in ruleset.off else ruleset.audience(rule) for rule in RULES}
     return {"rules": [{"rule": r, "title": wording.title(r, language), "told": told[r]} for r in RULES]}
+
+
+def storage_view(database: Database) -> Json:
+    damage = database.damage
+    return {
+        "saving": database.on_disk,
+        "damaged": damage and (damage.file or "wallwatch.sqlite"),
+        "lost": damage.lost if damage else [],
+    }
 
 
 def verdict(deal: StoredDeal) -> Verdict:

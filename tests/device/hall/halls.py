@@ -10,10 +10,10 @@ from pathlib import Path
 import httpx
 
 from tests.device.table.doubles import PretendMachine, until
-from tests.device.table.serving import TOKEN, Served
+from tests.device.table.serving import TOKEN, WALL, Served
 from wallwatch_device.hall.service import Hall
 from wallwatch_device.hall.site import HallSite
-from wallwatch_device.table.web.server import listen
+from wallwatch_device.table.web.addresses import listen
 
 
 def children(pid):
@@ -36,11 +36,13 @@ def spare_port():
 
 
 class ServedHall:
-    def __init__(self, folder, token=TOKEN, **broker):
+    def __init__(self, folder, token=TOKEN, wall=WALL, **broker):
         self.folder, self.port, self.machine = folder, 0, PretendMachine()
         self._token, self._broker = token, broker or {"port": spare_port()}
         self._tables = []
         self.start()
+        if wall:
+            self.hall.change_settings({"rules": wall})
 
     def start(self):
         with ExitStack() as stack:

@@ -13,17 +13,17 @@ from tests.device.hall.halls import ServedHall, mosquitto_of, spare_port
 from tests.device.table.doubles import until
 from tests.device.table.processes import WALLWATCH, running
 from tests.device.table.serving import BROKEN_S, Served, deal
-from wallwatch_device.hall import broker, certificates, discovery, link, messages, service
+from wallwatch_device.hall import broker, discovery, link, messages, service
 from wallwatch_device.hall.connection import Connection
-from wallwatch_device.hall.joining import Address, Application, apply_to
-from wallwatch_device.table import database
+from wallwatch_device.hall.joining import Address, Application, Welcome, apply_to
+from wallwatch_device.table import certificates, database
 
 
 def joined(hall):
     """A table's login, its connection, and what arrives on it."""
     key, inbox = certificates.new_key(), SimpleQueue()
     public = certificates.public_half(key)
-    welcome = apply_to(Address("127.0.0.1", hall.port), hall.hall.code, Application(public, ""))
+    welcome = apply_to(Address("127.0.0.1", hall.port), hall.hall.code, Application(public, ""), Welcome)
     tls = certificates.client_context(key, welcome.certificate, welcome.broker_authority, False)
     login, address = certificates.login_of(public), Address("127.0.0.1", welcome.broker_port)
     connection = Connection(address, login, tls, "#", lambda topic, _: inbox.put(topic), lambda: None)
@@ -81,7 +81,14 @@ def test_the_code_admits_a_table_and_only_referees_get_anything_else(hall):
 
     with httpx.Client(base_url=hall.url, verify=False) as stranger:
         for route in hall.site._routes():
-            if route.path not in ("/", "/healthz", "/api/v1/join", "/api/v1/pair", "/pages/{name:path}"):
+            if route.path not in (
+                "/",
+                "/healthz",
+                "/wallwatch.crt",
+                "/api/v1/join",
+                "/api/v1/pair",
+                "/pages/{name:path}",
+            ):
                 assert stranger.request(min(route.methods), route.path).status_code == 401, route.path
         assert stranger.get("/").headers["location"] == "/referee"
 

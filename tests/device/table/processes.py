@@ -32,7 +32,9 @@ def running(*arguments, program=WALLWATCH, **environment):
     """Leaving the block kills it, as `kill -9` does."""
     command = [*program, *map(str, arguments), "--host", "127.0.0.1"]
     environment = os.environ | {"WALLWATCH_TOKEN": TOKEN} | environment
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as popen:
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, env=environment
+    ) as popen:
         try:
             process = Process(popen)
             with process.api:

@@ -9,10 +9,12 @@ from tests.device import logs
 from tests.device.table.doubles import PretendMachine, ScriptedCamera, until
 from tests.device.watching import LAG_S, ScriptedWatcher
 from wallwatch_device.table.service import Table
-from wallwatch_device.table.web.server import listen
+from wallwatch_device.table.web.addresses import listen
 from wallwatch_device.table.web.site import Site
 
 TOKEN = "the-referee's-token"
+WALL = "mcr-thrower-wall"
+"""What a new table or hall has chosen, unless a test says otherwise."""
 BROKEN_S, DISCARDED_S = 4, 23
 """Seconds into `deal`."""
 
@@ -42,13 +44,16 @@ class Served:
         token=TOKEN,
         machine=None,
         port=0,
+        wall=WALL,
         **settings,
     ):
-        self.folder = folder
+        self.folder, new = folder, not folder.exists()
         self.machine = machine or PretendMachine()
         self.camera = ScriptedCamera(crawls=True) if camera is True else camera
         watchers = None if events is None else partial(watcher, list(events))
         self.table = Table(folder, self.camera, watchers, self.machine)
+        if new and wall:
+            settings = {"rules": wall} | settings
         self.table.change_settings(settings)
         self._listener = listen("127.0.0.1", port)
         self.port = self._listener.getsockname()[1]

@@ -9,7 +9,7 @@ from tests.device.table.serving import TOKEN
 from wallwatch_device.table.clock import Clock
 from wallwatch_device.table.database import Database
 from wallwatch_device.table.refusals import TooMany
-from wallwatch_device.table.web import server, streams
+from wallwatch_device.table.web import connections, streams
 from wallwatch_device.table.web.pairing import INVITATION_S, Pairing, WrongCode
 
 FOR_THE_DISPLAY = {"/", "/api/v1/table", "/api/v1/table/stream", "/pages/{name:path}"}
@@ -30,7 +30,7 @@ def test_every_route_is_closed_to_players_and_all_but_the_display_to_the_device(
     routes = [(min(route.methods), route.path) for route in table.site._routes()]
     assert len(routes) > 40
     open_to_players = {path for method, path in routes if status_of(table.player, method, path) != 401}
-    assert open_to_players == {"/healthz", "/api/v1/pair"}
+    assert open_to_players == {"/healthz", "/api/v1/pair", "/wallwatch.crt"}
     open_to_device = {path for method, path in routes if status_of(table.device, method, path) != 401}
     assert open_to_device == open_to_players | FOR_THE_DISPLAY
 
@@ -53,13 +53,12 @@ def test_the_display_pairs_the_first_referee_and_never_shows_a_code_again(serve)
     assert table.display()["pairing"] is None
     second, joined = pair(table, invitation["pin"], name="Piotr")
     assert joined.json()["recovery_code"] is None
-    for paired in (answer, joined):
-        second.delete(f"/api/v1/referees/{paired.json()['referee']['id']}").raise_for_status()
+    second.delete(f"/api/v1/referees/{answer.json()['referee']['id']}").raise_for_status()
     assert phone.get("/api/v1/deals").status_code == 401
     assert serve(token=None).display()["pairing"] is None
 
 
-def test_a_lost_phone_is_replaced_by_the_recovery_code_once_and_its_stream_ends(serve):
+def test_the_recovery_code_works_once_and_locks_the_lost_phone_out(serve):
     table = serve(token=None)
     first = pair(table, table.display()["pairing"]["pin"])[1].json()
     table = serve(token=None)
@@ -68,8 +67,10 @@ def test_a_lost_phone_is_replaced_by_the_recovery_code_once_and_its_stream_ends(
         lines = stream.iter_lines()
         assert next(lines).startswith("data: ")
         phone, answer = pair(table, first["recovery_code"].lower())
-        phone.delete(f"/api/v1/referees/{first['referee']['id']}").raise_for_status()
         list(lines)
+    assert lost.post("/api/v1/recovery-code").status_code == 401
+    assert answer.json()["signed_out"] == ["Ola"]
+    assert phone.get("/api/v1/referees").json()["referees"] == [answer.json()["referee"]]
     assert answer.json()["recovery_code"] not in (None, first["recovery_code"])
     assert pair(table, first["recovery_code"])[1].status_code == 403
     stored = b"".join(file.read_bytes() for file in table.folder.glob("wallwatch.*"))
@@ -165,7 +166,7 @@ def test_open_streams_are_limited_for_each_user(serve):
 
 
 def test_one_visitor_cannot_hold_every_connection(serve, monkeypatch):
-    monkeypatch.setattr(server, "MOST_CONNECTIONS_EACH", 2)
+    monkeypatch.setattr(connections, "MOST_EACH", 2)
     table = serve()
     with ExitStack() as held:
         for _ in range(3):

@@ -39,7 +39,7 @@ def test_a_damaged_file_is_kept_aside_and_the_service_starts(tmp_path):
     (tmp_path / "wallwatch.sqlite").write_bytes(b"flash gone wrong" * 999)
     database = Database(tmp_path)
     database.put("works", True)
-    assert database.set_aside.read_bytes().startswith(b"flash gone wrong")
+    assert (tmp_path / database.damage.file).read_bytes().startswith(b"flash gone wrong")
 
 
 def test_two_services_cannot_share_a_folder(tmp_path):

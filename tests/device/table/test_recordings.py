@@ -109,6 +109,8 @@ def test_pictures_expire_but_not_because_the_date_jumped(serve):
     table.send("date", "PUT", unix_s=today)
     assert kept(table) == ["marked", "new"]
     table.send("date", "PUT", unix_s=today + 2 * DAY_S)
+    assert (kept(table), table.get("status")["storage"]["overdue"]) == (["marked", "new"], 1)
+    table.send("recordings/overdue", "DELETE")
     assert kept(table) == ["marked"]
 
 
@@ -185,6 +187,7 @@ def test_the_verdicts_on_aim():
 
 
 def test_the_live_advice_names_the_side_that_is_out_of_view(serve, monkeypatch):
+    monkeypatch.setattr("wallwatch_device.table.web.setup_routes.PREVIEW_S", 0)
     table = serve()
     table.see_until(0)
     near_the_top = (WallView("top", ((40, 2), (90, 2)), ()),) * 4

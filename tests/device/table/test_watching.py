@@ -38,7 +38,7 @@ def test_a_wrong_break_is_stored_and_shown_and_outlasts_the_clip(serve):
 
 def test_live_deals_equal_the_checkers(serve):
     events = [*hands("bottom"), *deal(10, 30, "right"), *deal(9, 60, "top")]
-    checker = Checker(RULESETS["mcr"])
+    checker = Checker(RULESETS["mcr-thrower-wall"])
     for event in msgspec.convert(events, list[Event]):
         checker.feed(event)
     table = serve(events)
@@ -99,11 +99,39 @@ def test_a_silent_trial_tells_only_the_referee(serve):
 
 
 def test_only_coach_mode_says_where_to_break(serve):
-    table = serve(deal())
+    table = serve(deal(), rules="mcr")
     table.see_until(BROKEN_S - 1)
     assert (table.display()["due"], table.display()["next"]) == ([], None)
     table.send("settings", "PATCH", mode="coach")
     assert {(gap["wall"], gap["after"]) for gap in table.display()["due"]} == {("N", 9), ("E", 9)}
+
+
+def test_a_break_that_only_the_referee_is_told_of_looks_the_same_right_or_wrong(serve):
+    def shown(after):
+        table, screens = serve(deal(after), mode="coach", alerts={"break-position": "referee"}), []
+        for t in (BROKEN_S, BROKEN_S + 1, BROKEN_S + 9, DISCARDED_S):
+            table.see_until(t)
+            state = table.display()
+            screens.append(
+                (state["steps"], state["due"], state["alerts"], (state["next"] or {}).get("action"))
+            )
+        return screens
+
+    right, wrong = shown(9), shown(10)
+    assert right == wrong
+    assert [steps["break"] for steps, *_ in wrong] == ["unverified"] * 4
+
+
+@pytest.mark.parametrize(("wall", "verdict"), [("mcr-thrower-wall", "correct"), ("mcr-east-wall", "fault")])
+def test_with_no_wall_chosen_there_is_no_tick_and_no_alert_until_one_is(serve, wall, verdict):
+    table = serve([*hands("bottom"), *deal(start=30)], wall=None)
+    table.see_until(30 + DISCARDED_S)
+    assert (table.display()["steps"]["break"], table.alerts()) == ("unverified", [])
+    assert [d["unverified"] for d in table.deals()] == [["wall-unchosen"]] * 2
+    table.send("settings", "PATCH", rules=wall)
+    table.see_until(32 + DISCARDED_S)
+    assert [(d["ruleset"], d["verdict"]) for d in table.deals()] == [(wall, verdict)] * 2
+    assert len(table.findings()) == 2 * (verdict == "fault")
 
 
 def test_new_rules_apply_to_the_deal_in_progress(serve):
@@ -116,7 +144,7 @@ def test_new_rules_apply_to_the_deal_in_progress(serve):
     assert table.alerts() == []
     table.see_until(30 + DISCARDED_S)
     assert [(d["ruleset"], d["verdict"]) for d in table.deals()] == [
-        ("mcr", "correct"),
+        ("mcr-thrower-wall", "correct"),
         ("mcr-east-wall", "fault"),
     ]
     assert len(table.deals()[1]["events"]) == len(deal())

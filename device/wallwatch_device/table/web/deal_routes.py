@@ -11,12 +11,14 @@ from starlette.routing import Route
 from wallwatch_device.table import export
 from wallwatch_device.table.casebook import Casebook, most_urgent_first
 from wallwatch_device.table.names import Note
-from wallwatch_device.table.recordings import Recording, Recordings, When
+from wallwatch_device.table.recordings import Recording, When
 from wallwatch_device.table.records import Decision, StoredDeal
 from wallwatch_device.table.refusals import NotFound, Refused
+from wallwatch_device.table.service import Table
 from wallwatch_device.table.store import Search, Store
 from wallwatch_device.table.views import Json, case_view, deal_view
 from wallwatch_device.table.web.access import Access, Call
+from wallwatch_device.table.web.queues import Queue
 
 MOST_OPEN_DEALS = 30
 
@@ -44,10 +46,12 @@ class Shelf:
     recording: Callable[[str], Recording | None]
     still: Callable[[str, float, When], bytes]
     table_name: Callable[[str], str]
+    stills_at_once: int
 
 
 def deal_routes(access: Access, store: Store, casebook: Casebook, shelf: Shelf) -> list[Route]:
     """Those that a table and a hall both have."""
+    stills, lists = Queue(shelf.stills_at_once, places=200), Queue(threads=2, places=40)
 
     def view(deal: StoredDeal, language: str) -> Json:
         named = {"table_name": shelf.table_name(deal.table)}
@@ -91,22 +95,27 @@ def deal_routes(access: Access, store: Store, casebook: Casebook, shelf: Shelf) 
         return download(rows, "wallwatch-deals.csv", "text/csv")
 
     return [
-        access.route("GET", "/api/v1/deals", deals),
+        access.route("GET", "/api/v1/deals", deals, queue=lists),
         access.route(
             "GET", "/api/v1/deals/{id}", lambda call: view(store.deal(call.part("id")), call.language)
         ),
         access.route("POST", "/api/v1/deals/{id}/corrections", correct),
         access.route("POST", "/api/v1/findings/{id}/ruling", rule),
-        access.route("GET", "/api/v1/findings/{id}/before.jpg", lambda call: still(call, "before")),
-        access.route("GET", "/api/v1/findings/{id}/after.jpg", lambda call: still(call, "after")),
+        access.route(
+            "GET", "/api/v1/findings/{id}/before.jpg", lambda call: still(call, "before"), queue=stills
+        ),
+        access.route(
+            "GET", "/api/v1/findings/{id}/after.jpg", lambda call: still(call, "after"), queue=stills
+        ),
         access.route("GET", "/api/v1/export.json", export_json),
         access.route("GET", "/api/v1/export.csv", export_csv),
+        access.route("DELETE", "/api/v1/damage", lambda _: store.database.forget_damage()),
     ]
 
 
-def table_deal_routes(
-    access: Access, store: Store, casebook: Casebook, recordings: Recordings
-) -> list[Route]:
+def table_deal_routes(access: Access, table: Table) -> list[Route]:
+    store, recordings = table.store, table.recordings
+
     def open_findings(call: Call) -> Json:
         cases = most_urgent_first(store.board.notices, store.needing_rulings(MOST_OPEN_DEALS))
         return {"findings": [case_view(case, deal, call.language) for case, deal in cases]}
@@ -121,6 +130,9 @@ def table_deal_routes(
         recordings.keep(store.deal(call.part("id")).recording, call.json(_Keep).keep)
         store.announce()
 
+    def delete(call: Call) -> None:
+        table.delete_recording(store.deal(call.part("id")).recording)
+
     def test_case(call: Call) -> Response:
         deal = store.deal(call.part("id"))
         pieces = export.as_test_case(
@@ -128,10 +140,12 @@ def table_deal_routes(
         )
         return download(pieces, f"wallwatch-case-{deal.id}.zip", "application/zip")
 
-    shelf = Shelf(recordings.find, recordings.still, lambda _: store.settings.name)
+    shelf = Shelf(recordings.find, recordings.still, lambda _: store.settings.name, stills_at_once=1)
     return [
-        *deal_routes(access, store, casebook, shelf),
+        *deal_routes(access, store, table.casebook, shelf),
         access.route("PUT", "/api/v1/deals/{id}/keep", keep),
+        access.route("DELETE", "/api/v1/deals/{id}/recording", delete),
+        access.route("DELETE", "/api/v1/recordings/overdue", lambda _: table.tidy(date_confirmed=True)),
         access.route("GET", "/api/v1/deals/{id}/clip.mp4", clip),
         access.route("GET", "/api/v1/deals/{id}/case.zip", test_case),
         access.route("GET", "/api/v1/findings", open_findings),

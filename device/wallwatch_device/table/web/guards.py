@@ -5,9 +5,11 @@ import re
 import socket
 from collections.abc import Iterable
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.datastructures import URL, Headers, MutableHeaders
+from starlette.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from wallwatch_device.table.web.addresses import is_loopback
 
 POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; frame-ancestors 'none'"
 _HEADERS = {
@@ -21,7 +23,10 @@ _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9_.-]+?)\.?)(?::\
 
 
 class Guards:
-    """Refuses requests that another site made a browser send, directly or by DNS rebinding."""
+    """Refuses requests that another site made a browser send, directly or by DNS rebinding.
+
+    Off the loopback address, plain HTTP only redirects.
+    """
 
     def __init__(self, app: ASGIApp, host_names: Iterable[str] = ()) -> None:
         self._app = app
@@ -38,8 +43,12 @@ class Guards:
                     headers.setdefault(name, value)
             await send(message)
 
-        objection = None if scope["path"] == "/healthz" else self._objection(scope)
-        answer = JSONResponse({"error": objection}, 403) if objection else self._app
+        answer = self._app
+        in_clear = scope["scheme"] == "http" and not is_loopback(scope["server"][0])
+        if in_clear and self._is_ours(Headers(scope=scope).get("host", "").lower()):
+            answer = RedirectResponse(URL(scope={**scope, "scheme": "https"}), 307)
+        elif (in_clear or scope["path"] != "/healthz") and (objection := self._objection(scope)):
+            answer = JSONResponse({"error": objection}, 403)
         await answer(scope, receive, send_with_headers)
 
     def _objection(self, scope: Scope) -> str | None:

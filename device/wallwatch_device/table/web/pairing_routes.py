@@ -4,10 +4,11 @@ import base64
 import hashlib
 import json
 import re
+import socket
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 import segno
 from msgspec import Meta, Struct
@@ -16,16 +17,21 @@ from starlette.routing import Route
 
 from wallwatch_device.table.names import Name
 from wallwatch_device.table.web.access import Access, Call, Who, address, from_device, json_response
+from wallwatch_device.table.web.addresses import network_urls
 from wallwatch_device.table.web.assets import PAGES
 from wallwatch_device.table.web.guards import POLICY
-from wallwatch_device.table.web.pairing import INVITATION_S, Invitation
-
-_COOKIE_S = 400 * 86_400
+from wallwatch_device.table.web.pairing import INVITATION_S, PRESET, Invitation
+from wallwatch_device.table.web.tls import Certificate
 
 
 class _Attempt(Struct, forbid_unknown_fields=True):
     code: Annotated[str, Meta(max_length=64)]
     name: Name = ""
+    attempt: Annotated[str, Meta(pattern=r"^(.{16,64})?\Z")] = ""
+
+
+class _End(Struct, forbid_unknown_fields=True):
+    end: Literal["event"]
 
 
 @dataclass(frozen=True)
@@ -34,53 +40,88 @@ class InvitationCard:
     url: str
     qr: str
     """A picture, as a data URL."""
+    other_url: str | None
+    """For a phone that cannot look the name up."""
+    fingerprint: str
     valid_s: int = INVITATION_S
 
 
 @lru_cache(maxsize=2)
-def card(invitation: Invitation, base_url: str) -> InvitationCard:
+def card(invitation: Invitation, fingerprint: str, base_url: str, other: str | None = None) -> InvitationCard:
     # After "#", the secret stays out of logs and headers.
     url = f"{base_url}/referee"
     qr = segno.make_qr(f"{url}#pair={invitation.secret}", error="m").svg_data_uri(
         light="white", omitsize=True
     )
-    return InvitationCard(invitation.pin, url, qr)
+    return InvitationCard(invitation.pin, url, qr, other and f"{other}/referee", fingerprint)
 
 
-def pairing_routes(access: Access, network_url: Callable[[], str], referee_page: bytes) -> list[Route]:
+def pairing_routes(
+    access: Access,
+    listener: socket.socket,
+    certificate: Certificate,
+    referee_page: bytes,
+    end_event: Callable[[], None],
+) -> list[Route]:
     pairing = access.pairing
     pair_html, pair_policy = _pair_page()
 
     def referee_or_pair_page(call: Call) -> Response:
         if call.referee:
-            return HTMLResponse(referee_page)
+            access.renew_cookie(call, response := HTMLResponse(referee_page))
+            return response
         return HTMLResponse(
             pair_html, 401, {"content-security-policy": pair_policy, "www-authenticate": "Bearer"}
         )
 
     def pair(call: Call) -> Response:
         attempt = call.json(_Attempt)
-        paired = pairing.pair(attempt.code, attempt.name, address(call.request))
+        paired = pairing.pair(attempt.code, attempt.name, address(call.request), attempt.attempt)
         response = json_response(paired)
-        response.set_cookie(access.cookie, paired.token, _COOKIE_S, httponly=True, samesite="strict")
+        access.set_cookie(call.request, response, paired.token)
         return response
 
     def invite(call: Call) -> InvitationCard:
         # The address that this phone used is one that phones can reach.
-        here = network_url() if from_device(call.request) else str(call.request.base_url).rstrip("/")
-        return card(pairing.invite(), here)
+        here = network_urls(listener) if from_device(call.request) else [str(call.request.base_url)[:-1]]
+        return card(pairing.invite(call.caller), certificate.fingerprint, *here)
+
+    def referees(call: Call) -> object:
+        return {
+            "you": call.referee,
+            "referees": pairing.referees(),
+            "preset": PRESET if pairing.has_preset else None,
+            "visits": pairing.visits.copy(),
+            "recovery": pairing.recovery_view(call.caller),
+            "fingerprint": certificate.fingerprint,
+        }
+
+    def revoke(call: Call) -> object:
+        return {"recovery_code": pairing.revoke(call.part("id"), call.caller)}
+
+    def renew(call: Call) -> object:
+        return {"recovery_code": pairing.new_recovery_code(call.caller)}
+
+    def end(call: Call) -> object:
+        call.json(_End)
+        end_event()
+        return {"recovery_code": pairing.sign_all_out(call.caller)}
+
+    def authority(_: Call) -> Response:
+        return Response(certificate.authority, media_type="application/x-x509-ca-cert")
 
     return [
         access.route("GET", "/referee", referee_or_pair_page, Who.ANYONE),
+        access.route("GET", "/wallwatch.crt", authority, Who.ANYONE),
         access.route("POST", "/api/v1/pair", pair, Who.ANYONE, most_bytes=1000),
         access.route("POST", "/api/v1/invitations", invite),
+        access.route("GET", "/api/v1/referees", referees),
+        access.route("DELETE", "/api/v1/referees/{id}", revoke),
+        access.route("POST", "/api/v1/recovery-code", renew),
         access.route(
-            "GET", "/api/v1/referees", lambda call: {"you": call.referee, "referees": pairing.referees()}
+            "POST", "/api/v1/recovery-code/written", lambda call: pairing.recovery_code_written(call.caller)
         ),
-        access.route("DELETE", "/api/v1/referees/{id}", lambda call: pairing.revoke(call.part("id"))),
-        access.route(
-            "POST", "/api/v1/recovery-code", lambda _: {"recovery_code": pairing.new_recovery_code()}
-        ),
+        access.route("POST", "/api/v1/event/end", end),
     ]
 
 

@@ -1,6 +1,8 @@
 """Setting a table up: settings, the date, aiming the camera, the set check, and erasing."""
 
-from typing import Annotated, Any, Literal
+import time
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeVar
 
 import cv2
 import numpy as np
@@ -17,10 +19,15 @@ from wallwatch_device.table.refusals import NotFound
 from wallwatch_device.table.service import Table
 from wallwatch_device.table.views import Json, rules_view
 from wallwatch_device.table.web.access import Access, Call
+from wallwatch_device.table.web.queues import Queue
 from wallwatch_models.faces import FACES
 from wallwatch_vision.view import View
 
+T = TypeVar("T")
+
 MOST_PICTURE_MB = 30
+PREVIEW_S = 0.5
+"""However many phones watch, the live picture and its verdict are worked out once in this time."""
 _NO_PICTURE = "The camera gives no picture."
 _YEAR_2025_S, _YEAR_2200_S = 1_735_689_600, 7_258_118_400
 
@@ -39,6 +46,8 @@ class _Erase(Struct, forbid_unknown_fields=True):
 
 
 def setup_routes(access: Access, table: Table) -> list[Route]:
+    previews, photographs = Queue(threads=1, places=100), Queue(threads=1, places=4)
+
     def set_date(call: Call) -> None:
         table.clock.set_date(call.json(_Date).unix_s)
         table.tidy()
@@ -48,7 +57,12 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
             raise NotFound(_NO_PICTURE)
         return seen
 
-    def aim(_: Call) -> Json:
+    @_shared
+    def preview() -> bytes:
+        return _smaller(look()[0], 1280)
+
+    @_shared
+    def aim() -> Json:
         image, view = look()
         walls = [wall.ends for wall in view.walls]
         return {**vars(judge_aim(image, view)), "size": image.shape[1::-1], "walls": _plain(walls)}
@@ -73,7 +87,7 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
     def set_picture(_: Call) -> Response:
         if not (latest := table.sets.latest):
             raise NotFound("No set has been checked.")
-        return _picture(latest.image, 2400)
+        return _picture(_smaller(latest.image, 2400))
 
     def enrol(call: Call) -> Json:
         if call.request.method == "DELETE":
@@ -95,14 +109,16 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
         ),
         access.route("GET", "/api/v1/rules", lambda call: rules_view(table.store.settings, call.language)),
         access.route("PUT", "/api/v1/date", set_date),
-        access.route("GET", "/api/v1/camera/picture.jpg", lambda _: _picture(look()[0], 1280)),
-        access.route("GET", "/api/v1/camera/aim", aim),
+        access.route("GET", "/api/v1/camera/picture.jpg", lambda _: _picture(preview()), queue=previews),
+        access.route("GET", "/api/v1/camera/aim", lambda _: aim(), queue=previews),
         access.route("GET", "/api/v1/set", set_view),
-        access.route("POST", "/api/v1/set/check", check_set, most_bytes=MOST_PICTURE_MB * MB),
-        access.route("POST", "/api/v1/set/corrections", correct_face),
-        access.route("GET", "/api/v1/set/picture.jpg", set_picture),
-        access.route("PUT", "/api/v1/set/enrolment", enrol),
-        access.route("DELETE", "/api/v1/set/enrolment", enrol),
+        access.route(
+            "POST", "/api/v1/set/check", check_set, most_bytes=MOST_PICTURE_MB * MB, queue=photographs
+        ),
+        access.route("POST", "/api/v1/set/corrections", correct_face, queue=photographs),
+        access.route("GET", "/api/v1/set/picture.jpg", set_picture, queue=photographs),
+        access.route("PUT", "/api/v1/set/enrolment", enrol, queue=photographs),
+        access.route("DELETE", "/api/v1/set/enrolment", enrol, queue=photographs),
         access.route("POST", "/api/v1/erase", erase),
     ]
 
@@ -111,7 +127,24 @@ def _plain(points: object) -> object:
     return np.asarray(points, float).round().tolist()
 
 
-def _picture(image: Picture, long_side: int) -> Response:
+def _shared(work: Callable[[], T]) -> Callable[[], T]:
+    """For one thread. The time counts from the end of the work, so a slow device gets its rest too."""
+    latest: tuple[T, float] | None = None
+
+    def fresh() -> T:
+        nonlocal latest
+        if not latest or time.monotonic() - latest[1] >= PREVIEW_S:
+            latest = work(), time.monotonic()
+        return latest[0]
+
+    return fresh
+
+
+def _picture(content: bytes) -> Response:
+    return Response(content, media_type="image/jpeg")
+
+
+def _smaller(image: Picture, long_side: int) -> bytes:
     scale = min(1.0, long_side / max(image.shape))
     small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return Response(jpeg(np.asarray(small, np.uint8)), media_type="image/jpeg")
+    return jpeg(np.asarray(small, np.uint8))

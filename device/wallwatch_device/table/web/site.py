@@ -1,7 +1,7 @@
 """A table's whole site: the display, the referee's page and the API."""
 
 import socket
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 
 from starlette.responses import PlainTextResponse, Response
@@ -12,22 +12,24 @@ from wallwatch_device.hall.link_routes import link_routes, link_view
 from wallwatch_device.inputs.files import MB
 from wallwatch_device.table.display import display_state, game_view
 from wallwatch_device.table.service import Table
-from wallwatch_device.table.views import Json
+from wallwatch_device.table.views import Json, storage_view
 from wallwatch_device.table.web.access import Access, Call, Who, from_device
+from wallwatch_device.table.web.addresses import local_url, network_urls
 from wallwatch_device.table.web.assets import asset_route, page, referee_page
 from wallwatch_device.table.web.deal_routes import table_deal_routes
 from wallwatch_device.table.web.game_routes import game_routes
 from wallwatch_device.table.web.pairing import Pairing
 from wallwatch_device.table.web.pairing_routes import card, pairing_routes
 from wallwatch_device.table.web.review_routes import review_routes
-from wallwatch_device.table.web.server import Server, local_url, network_url
+from wallwatch_device.table.web.server import Server
 from wallwatch_device.table.web.setup_routes import setup_routes
 from wallwatch_device.table.web.streams import Streams
+from wallwatch_device.table.web.tls import Certificate
 
 
 class Site:
     def __init__(
-        self, table: Table, listener: socket.socket, token: str | None = None, host_names: Iterable[str] = ()
+        self, table: Table, listener: socket.socket, token: str | None = None, host_names: Sequence[str] = ()
     ) -> None:
         self.url = local_url(listener)
         self.pairing = Pairing(table.database, table.clock, token)
@@ -36,14 +38,17 @@ class Site:
         self._listener = listener
         self._streams = Streams(self.pairing)
         table.store.listeners.append(self._streams.wake)
-        self._server = Server(self._routes(), host_names, on_exit=self._streams.close)
+        self.certificate = Certificate(table.database.folder, table.clock, host_names)
+        self._server = Server(
+            self._routes(), listener, self.certificate, host_names, on_exit=self._streams.close
+        )
 
     def run(self) -> None:
         """Watches and serves until `stop`, SIGINT or SIGTERM."""
         try:
             self._table.start()
             self.link.start()
-            self._server.run([self._listener])
+            self._server.run_until_stopped()
         finally:
             self.link.stop()
             self._table.stop()
@@ -70,13 +75,19 @@ class Site:
             access.route("GET", "/api/v1/status", lambda _: self._status()),
             access.route("GET", "/api/v1/status/stream", status_stream),
             asset_route(access),
-            *pairing_routes(access, partial(network_url, self._listener), referee_page("referee/table.js")),
-            *table_deal_routes(access, table.store, table.casebook, table.recordings),
+            *pairing_routes(
+                access, self._listener, self.certificate, referee_page("referee/table.js"), self._end_event
+            ),
+            *table_deal_routes(access, table),
             *game_routes(access, table.games),
             *review_routes(access, table.store, table.reviews),
             *setup_routes(access, table),
             *link_routes(access, self.link),
         ]
+
+    def _end_event(self) -> None:
+        self._table.end_event()
+        self.link.leave()
 
     def _health(self, _: Call) -> Response:
         if self._table.camera_state in ("watching", "blind"):
@@ -85,7 +96,11 @@ class Site:
 
     def _display(self, call: Call) -> Json:
         invitation = from_device(call.request) and self.pairing.display_invitation()
-        shown = card(invitation, network_url(self._listener)) if invitation else None
+        shown = (
+            card(invitation, self.certificate.fingerprint, *network_urls(self._listener))
+            if invitation
+            else None
+        )
         return display_state(self._table) | {"pairing": shown}
 
     def _status(self) -> Json:
@@ -111,11 +126,13 @@ class Site:
                 "order": table.store.board.order,
                 "hall": link_view(self.link),
                 "settings": table.store.settings,
+                "wall_chosen": table.store.settings.wall_is_chosen,
+                "past_events": table.store.past_events,
                 "date": {"unix_s": round(table.clock.date()), "trusted": table.clock.trusted},
                 "storage": {
                     "recording": table.recordings.state,
                     "used_mb": round(table.recordings.used_bytes / MB),
-                    "saving": table.database.on_disk,
-                    "damaged": table.database.set_aside and table.database.set_aside.name,
+                    "overdue": table.recordings.overdue,
+                    **storage_view(table.database),
                 },
             }

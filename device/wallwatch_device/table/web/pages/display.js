@@ -103,6 +103,8 @@ function drawMessage({ kicker, icon: sign, headline, lines = [], pairing, laptop
     pairing && [
       h("p", {}, t("display.pair-how", { url: pairing.url })),
       h("p", { class: "pin" }, pairing.pin.replace(/.{4}/, "$& ")),
+      pairing.other_url && h("p", { class: "aside" }, t("display.pair-else", { url: pairing.other_url })),
+      pairing.url.startsWith("https:") && h("p", { class: "aside" }, t("display.pair-warning"), " ", t("display.fingerprint", { fingerprint: `${pairing.fingerprint.slice(0, 47)}…` })),
       laptop && h("p", {}, h("a", { href: `/referee#pair=${pairing.pin}` }, t("display.pair-here"))),
     ],
   ];

@@ -2,9 +2,8 @@
 
 import { h, minutes, show } from "../dom.js";
 import { call, get } from "../referee/api.js";
-import { button, card, field, page, tableName } from "../referee/controls.js";
+import { ask, button, card, field, page, tableName } from "../referee/controls.js";
 import { clockButtons, endButton } from "../referee/game.js";
-import { wallChoice } from "../referee/settings.js";
 import { t } from "../words.js";
 
 /** With no table, it is the whole hall's. */
@@ -28,7 +27,7 @@ export function clockCard(table) {
   };
 }
 
-export function gameView(_, { settings }) {
+export function gameView() {
   const [clock, seats, problem] = [clockCard(), h("div", { class: "column" }), h("p", { class: "error", role: "alert" })];
   async function onchange({ target }) {
     try {
@@ -41,8 +40,6 @@ export function gameView(_, { settings }) {
   }
   return {
     node: page(t("tab.game"),
-      // The hall's choice replaces the one that each table was asked for when it was set up.
-      settings.rules === "mcr" && card(t("guide.wall"), h("p", { class: "soft" }, t("guide.wall-why")), wallChoice(settings)),
       clock.node,
       card(t("seatings.title"), h("p", { class: "soft" }, t("seatings.how")), field(t("seatings.file"), { type: "file", onchange }), problem, seats)),
     tick: ({ game, next_game }) => clock.draw(game, next_game),
@@ -59,6 +56,6 @@ function drawSeatings(plan) {
     games.map((number) => h("details", { open: games.length === 1 },
       h("summary", {}, number ? t("game.number", { number }) : t("hall.every-game")),
       plan.seatings.filter(({ game }) => game === number).map(row))),
-    games.length > 0 && button(t("seatings.forget"), () => call("DELETE", "seatings")),
+    games.length > 0 && button(t("seatings.forget"), () => ask(t("seatings.forget"), h("p", {}, t("seatings.forget-sure")), t("seatings.forget"), () => call("DELETE", "seatings"))),
   ];
 }

@@ -1,8 +1,10 @@
 // The referees' page of a hall: a table's page, with the views that differ.
 
 import { h, icon, minutes } from "../dom.js";
+import { damageWarning } from "../referee/damage.js";
 import { dealInHall } from "../referee/deal.js";
 import { dealsInHall } from "../referee/deals.js";
+import { wallWarning } from "../referee/settings.js";
 import { start } from "../referee/shell.js";
 import { t } from "../words.js";
 import { gameView } from "./game.js";
@@ -15,7 +17,7 @@ start({
   tabs: { tables: "grid", findings: "alert", game: "clock", results: "list", setup: "sliders" },
   views: {
     tables: tablesView, table: tableView, findings: queueView, game: gameView, results: resultsView, setup: setupView,
-    deals: () => ({ ...dealsInHall(), tab: "results" }),
+    deals: (_, status) => ({ ...dealsInHall(status), tab: "results" }),
     deal: (id) => ({ ...dealInHall(id), tab: "results" }),
   },
   down: "hall.down",
@@ -26,11 +28,12 @@ start({
     h("span", {}, game && [`${t("game.number", game)} · ${t(`game.${game.state}`)}`, icon("clock"), minutes(Math.ceil(game.left_s))]),
   ],
 
-  warnings: ({ broker, tables, storage }) => [
+  warnings: ({ broker, tables, storage, wall_chosen }) => [
+    wallWarning({ wall_chosen }),
     !broker && t("hall.no-broker"),
     // One line, since on a phone each pushes a finding's buttons further down.
     [broker && tables.silent > 0 && t("hall.silent-tables", tables), tables.unwatched > 0 && t("hall.unwatched-tables", tables)].filter(Boolean).join(" "),
     !storage.saving && t("warning.not-saving"),
-    storage.damaged && t("warning.damaged", { file: storage.damaged }),
+    damageWarning(storage),
   ].filter(Boolean),
 });

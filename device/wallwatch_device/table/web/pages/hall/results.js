@@ -3,27 +3,32 @@
 import { h, show } from "../dom.js";
 import { get } from "../referee/api.js";
 import { button, complain, field, page, tableName, when } from "../referee/controls.js";
+import { eventChoice } from "../referee/event.js";
 import { t } from "../words.js";
 
-export function resultsView(_, { settings }) {
+export function resultsView(_, status) {
+  const { settings, past_events: past } = status;
+  const event = eventChoice(status, { onchange: () => load().catch(complain) });
+  const query = () => `game=${game.lastChild.value}&event=${event ? event.lastChild.value : ""}`;
   const [sheet, links] = [h("div", { class: "column" }), h("div", { class: "even" })];
   const game = field(t("deals.game"), { type: "number", min: 1, placeholder: t("hall.every-game"), oninput: () => load().catch(complain) });
 
   // It reads every deal, so it is not fetched again each time that one changes.
   async function load() {
-    const number = game.lastChild.value;
-    const found = await get(`results?game=${number}`);
-    if (number !== game.lastChild.value) return;
-    const about = [settings.name, number ? t("game.number", { number }) : t("hall.every-game"), settings.rules, when(Date.now())];
+    const [number, asked] = [game.lastChild.value, query()];
+    const found = await get(`results?${asked}`);
+    if (asked !== query()) return;
+    const ended = event && past[event.lastChild.value - 1];
+    const about = [(ended || settings).name, number ? t("game.number", { number }) : t("hall.every-game"), !ended && settings.rules, when(ended ? ended.ended_at : Date.now())];
     show(sheet, [found, about], () => [h("p", { class: "soft" }, about.filter(Boolean).join(" · ")), drawResults(found)]);
-    show(links, number, () => [
+    show(links, asked, () => [
       button(t("results.print"), () => load().then(() => print()), { class: "primary" }),
-      h("a", { class: "button", href: `/api/v1/results.csv?game=${number}`, download: "" }, t("deals.export", { kind: "CSV" })),
+      h("a", { class: "button", href: `/api/v1/results.csv?${asked}`, download: "" }, t("deals.export", { kind: "CSV" })),
       h("a", { class: "button", href: "#deals" }, t("tab.deals")),
     ]);
   }
   load().catch(complain);
-  return { node: page(t("tab.results"), h("div", { class: "card column controls" }, game, links), sheet) };
+  return { node: page(t("tab.results"), h("div", { class: "card column controls" }, event, game, links), sheet) };
 }
 
 const grid = (title, heads, rows) => h("section", { class: "card figures", tabindex: 0, "aria-label": title }, h("h2", {}, title),

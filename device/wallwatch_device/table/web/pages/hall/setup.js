@@ -3,6 +3,7 @@
 import { h, show } from "../dom.js";
 import { call, get } from "../referee/api.js";
 import { ask, button, card, page } from "../referee/controls.js";
+import { eventGroup } from "../referee/event.js";
 import { phones } from "../referee/phones.js";
 import { audiences, displayChoices, flag, group, nameField, number, pageLanguage, rulesGroup } from "../referee/settings.js";
 import { t } from "../words.js";
@@ -25,7 +26,8 @@ export function setupView(_, { settings }) {
       rulesGroup(settings),
       told.node,
       group("recording", flag(settings, "recording"), number(settings, "retention_days", 1)),
-      group("phones", paired.node)),
+      group("phones", paired.node),
+      eventGroup(t("occasion.in-hall"))),
     refresh: () => Promise.all([joining, told, paired].map((part) => part.refresh())),
   };
 }

@@ -10,7 +10,8 @@ export async function call(method, path, body) {
   const response = await fetch(url, { method, ...sent }).catch(() => {
     throw new Error(t("camera.down"));
   });
-  if (response.status === 401) location.reload();
+  // A code that is being copied down must stay on the screen.
+  if (response.status === 401 && !document.querySelector("dialog .code")) location.reload();
   const answer = await response.json().catch(() => ({ error: response.statusText }));
   if (!response.ok) throw new Error(answer.error);
   return answer;

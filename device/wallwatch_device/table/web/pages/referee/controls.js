@@ -53,6 +53,7 @@ export function ask(title, content, verb, action) {
     try {
       await action(Object.fromEntries(new FormData(event.target)));
       dialog.close();
+      dialog.remove();
     } catch (error) {
       problem.textContent = t("failed", { cause: error.message });
     }

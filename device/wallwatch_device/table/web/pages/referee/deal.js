@@ -4,7 +4,7 @@ import { h, minutes, show, showEach } from "../dom.js";
 import { drawWalls, marksOf } from "../walls.js";
 import { t } from "../words.js";
 import { call, get } from "./api.js";
-import { button, card, check, chip, complain, when } from "./controls.js";
+import { ask, button, card, check, chip, complain, when } from "./controls.js";
 import { canCorrect, correctEast, correctEvent } from "./corrections.js";
 import { dealChips, dealTitle } from "./deals.js";
 import { describe, tableAfter } from "./events.js";
@@ -47,12 +47,15 @@ function oneDeal(id, inHall) {
     timeline.scrollTop = (timeline.children[chosen]?.offsetTop ?? 0) - timeline.clientHeight / 2;
   }
 
-  function drawVideo([start, finished]) {
+  function drawVideo([start, finished, cut]) {
     if (start == null) return h("p", { class: "card soft" }, t(inHall ? "deal.at-table" : "deal.no-video"));
     const at = Math.max(0, deal.events[chosen ?? 0]?.t - start) || 0;
     // The clip grows until the deal is done, and a player reads its length only once.
     const src = `/api/v1/deals/${id}/clip.mp4?whole=${finished}#t=${at}`;
-    return h("video", { src, controls: true, playsinline: true, muted: true, preload: "metadata", "aria-label": t("deal.video"), ontimeupdate: followVideo });
+    return [
+      h("video", { src, controls: true, playsinline: true, muted: true, preload: "metadata", "aria-label": t("deal.video"), ontimeupdate: followVideo }),
+      cut && h("p", { class: "error" }, t("deal.cut")),
+    ];
   }
 
   const eventRow = ({ event, index, faulty }) => h("li", {},
@@ -72,7 +75,7 @@ function oneDeal(id, inHall) {
       view.tab = deal.review ? "review" : "deals";
       title.textContent = dealTitle(deal, inHall);
       show(head, [dealChips(deal), deal.doubts, deal.ruleset], () => drawHead(deal));
-      show(film, [deal.recording?.clip_start_s, deal.finished || deal.stage === "play"], drawVideo);
+      show(film, [deal.recording?.clip_start_s, deal.finished || deal.stage === "play", deal.recording?.cut], drawVideo);
       showEach(findings, [...deal.findings, ...deal.withdrawn], (finding) => findingCard(finding, false));
       showEach(timeline, deal.events.map((event, index) => ({ event, index, faulty: Boolean(findingAt(event)) })), eventRow);
       show(history, [deal.corrections, deal.orders, deal.original?.verdict], () => drawHistory(deal));
@@ -100,9 +103,11 @@ function drawHistory({ corrections, orders, original, events }) {
 function drawTools(current, inHall) {
   const { id, recording } = current();
   const keep = ({ target }) => call("PUT", `deals/${id}/keep`, { keep: target.checked }).catch(complain);
+  const remove = () => ask(t("deal.delete"), h("p", {}, t("deal.delete-sure")), t("review.delete"), () => call("DELETE", `deals/${id}/recording`));
   return h("div", { class: "card column" },
     button(t("correct.east"), () => correctEast(current())),
     recording && check(t("deal.keep"), { checked: recording.keep, onchange: keep }),
     !inHall && h("a", { class: "button", href: `/api/v1/deals/${id}/case.zip`, download: "" }, t("deal.case")),
-    !inHall && h("p", { class: "soft" }, t("deal.case-why")));
+    !inHall && h("p", { class: "soft" }, t("deal.case-why")),
+    recording && button(t("deal.delete"), remove, { class: "danger" }));
 }

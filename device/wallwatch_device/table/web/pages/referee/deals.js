@@ -4,16 +4,17 @@ import { h, minutes, show, showEach } from "../dom.js";
 import { t } from "../words.js";
 import { get } from "./api.js";
 import { button, check, chip, complain, empty, field, page, tableName, when } from "./controls.js";
+import { eventChoice } from "./event.js";
 
-export const dealsView = () => dealList(false);
-export const dealsInHall = () => dealList(true);
+export const dealsView = (_, status) => dealList(status, false);
+export const dealsInHall = (status) => dealList(status, true);
 
-function dealList(inHall) {
+function dealList(status, inHall) {
   const [list, foot] = [h("div", { class: "column" }), h("div", { class: "column" })];
   let [pages, asked] = [1, 0];
   const number = (name) => field(t(`deals.${name}`), { name, type: "number", min: 1, inputmode: "numeric" });
   const search = h("form", { class: "card column", role: "search", oninput: () => refresh().catch(complain), onsubmit: (event) => event.preventDefault() },
-    h("div", { class: "pair" }, number("game"), number("hand")), !inHall && check(t("deals.kept"), { name: "kept", value: "true" }));
+    eventChoice(status), h("div", { class: "pair" }, number("game"), number("hand")), !inHall && check(t("deals.kept"), { name: "kept", value: "true" }));
 
   async function refresh() {
     const [query, turn] = [new URLSearchParams(new FormData(search)), ++asked];

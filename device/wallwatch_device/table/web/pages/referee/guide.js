@@ -4,13 +4,13 @@ import { h, icon, show, svg } from "../dom.js";
 import { t } from "../words.js";
 import { call, get } from "./api.js";
 import { button, card, page, toast, when } from "./controls.js";
-import { displaySide } from "./settings.js";
+import { displaySide, WALL_CHOICES } from "./settings.js";
 
 export function guideView(_, { settings }) {
   const picture = h("img", { alt: t("guide.picture"), hidden: true });
   const [overlay, verdicts, date] = [h("div"), h("ul", { class: "verdicts" }), h("p")];
-  const rules = h("fieldset", { "aria-label": t("guide.wall") }, ["mcr-thrower-wall", "mcr-east-wall", "mcr"].map((name) =>
-    h("label", { class: "check" }, h("input", { type: "radio", name: "rules", value: name, checked: settings.guided && settings.rules === name }), t(`rules.${name}`))));
+  const rules = h("fieldset", { "aria-label": t("guide.wall") }, WALL_CHOICES.map((name) =>
+    h("label", { class: "check" }, h("input", { type: "radio", name: "rules", value: name, checked: settings.rules === name }), t(`rules.${name}`))));
   let looking = false;
 
   async function look() {

@@ -4,15 +4,24 @@ import { h, show } from "../dom.js";
 import { SIDES } from "../walls.js";
 import { LANGUAGES, language, t } from "../words.js";
 import { call, get } from "./api.js";
-import { check, choice, complain, field, toast } from "./controls.js";
+import { ask, check, choice, complain, field, toast } from "./controls.js";
 import { chooseLanguage } from "./shell.js";
 
-/** A control whose change is refused goes back to its saved value. */
-function saving(read, saved) {
+const agreed = (question) => new Promise((resolve) => {
+  ask(t("setup.recording"), h("p", {}, question), t("save"), () => resolve(true));
+  document.querySelector("dialog").addEventListener("close", () => resolve(false));
+});
+
+/** A control whose change is refused goes back to its saved value. Lowering one that `deletes` asks first. */
+function saving(read, saved, deletes = false) {
   async function onchange({ target }) {
     const property = target.type === "checkbox" ? "checked" : "value";
     try {
       if (!target.checkValidity()) throw new Error(target.validationMessage);
+      if (deletes && Number(target.value) < saved && !(await agreed(t("setup.lower-sure")))) {
+        target.value = saved;
+        return;
+      }
       await call("PATCH", "settings", read(target[property]));
       saved = target[property];
       toast(t("saved"));
@@ -31,7 +40,7 @@ const named = (group, names) => names.map((name) => [name, t(`${group}.${name}`)
 
 export function number(settings, name, min, unit = 1) {
   const value = settings[name] / unit;
-  return field(t(`setting.${name}`), { type: "number", required: true, min, value, ...saving((typed) => ({ [name]: typed * unit }), value) });
+  return field(t(`setting.${name}`), { type: "number", required: true, min, value, ...saving((typed) => ({ [name]: typed * unit }), value, ["retention_days", "quota_mb"].includes(name)) });
 }
 
 export const displaySide = (settings) => select(settings, "display_side", named("side", SIDES));
@@ -48,7 +57,15 @@ export const displayChoices = (settings) => [
   select(settings, "language", Object.entries(LANGUAGES)),
 ];
 
-export const wallChoice = (settings) => select(settings, "rules", named("rules", ["mcr-thrower-wall", "mcr-east-wall", "mcr"]));
+export const WALL_CHOICES = ["mcr-thrower-wall", "mcr-east-wall", "mcr"];
+const wallChoice = (settings) => select(settings, "rules", named("rules", [...new Set([...WALL_CHOICES, settings.rules])]));
+
+function askForWall() {
+  const choices = WALL_CHOICES.map((name) => check(t(`rules.${name}`), { type: "radio", name: "rules", value: name, required: true }));
+  ask(t("guide.wall"), [h("p", { class: "soft" }, t("guide.wall-why")), h("fieldset", { "aria-label": t("guide.wall") }, choices)], t("save"), (form) => call("PATCH", "settings", form));
+}
+
+export const wallWarning = ({ wall_chosen }) => !wall_chosen && { text: t("guide.wall"), verb: t("choose"), act: askForWall };
 
 export const rulesGroup = (settings) => group("rules",
   wallChoice(settings),

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { t } from "../words.js";
 import { call } from "./api.js";
 import { ask, button, page } from "./controls.js";
+import { eventGroup } from "./event.js";
 import { hallLink } from "./link.js";
 import { phones } from "./phones.js";
 import { audiences, displayChoices, displaySide, flag, group, nameField, number, pageLanguage, rulesGroup, select } from "./settings.js";
@@ -26,7 +27,8 @@ export function setupView(_, { settings, camera }) {
       group("recording", flag(settings, "recording"), number(settings, "retention_days", 1), number(settings, "quota_mb", 1), used,
         button(t("setup.erase"), erase, { class: "danger" })),
       group("hall", link.node),
-      group("phones", paired.node)),
+      group("phones", paired.node),
+      eventGroup(t("occasion.at-table"))),
     tick({ storage, hall }) {
       used.textContent = t("setup.used", { mb: storage.used_mb });
       link.draw(hall);

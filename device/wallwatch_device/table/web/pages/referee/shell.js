@@ -7,7 +7,8 @@ import { h, icon, show } from "../dom.js";
 import { follow } from "../stream.js";
 import { LANGUAGES, setLanguage, t } from "../words.js";
 import { get } from "./api.js";
-import { complain } from "./controls.js";
+import { button, complain } from "./controls.js";
+import { remindOfCode } from "./phones.js";
 
 export function chooseLanguage(code) {
   localStorage.setItem("language", code);
@@ -62,7 +63,9 @@ export function start({ tabs, views, home, bar, warnings, onStatus, down = "warn
     refreshing = false;
   }
 
-  const warn = (texts) => show(document.getElementById("warnings"), texts, () => texts.map((text) => h("p", {}, icon("alert"), text)));
+  // A warning is a text, or `text` with a `verb` for the button that `act`s on it.
+  const warn = (all) => show(document.getElementById("warnings"), all, () =>
+    all.map((warning) => h("p", {}, icon("alert"), warning.text ?? warning, warning.act && button(warning.verb, warning.act))));
 
   addEventListener("hashchange", () => status && open());
   follow("/api/v1/status/stream", (latest) => {
@@ -72,7 +75,10 @@ export function start({ tabs, views, home, bar, warnings, onStatus, down = "warn
     onStatus?.(status);
     document.getElementById("bar").replaceChildren(...bar(status));
     warn(warnings(status));
-    if (!view) return open();
+    if (!view) {
+      remindOfCode().catch(complain);
+      return open();
+    }
     view.tick?.(status);
     if (revised) refresh();
   }, () => {
