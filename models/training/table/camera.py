@@ -38,11 +38,16 @@ def random_camera(rng: Generator) -> Camera:
     """Looks at the table's centre, which falls on pixel 0 at one pixel to the millimetre."""
     height = rng.uniform(720, 1600)
     tilt = rng.uniform(0.15, 0.65) if rng.random() < 0.25 else abs(rng.normal(0, 0.08))
-    foot = cmath.rect(height * np.tan(tilt), rng.uniform(0, 2 * np.pi))
-    eye = np.array([foot.real, foot.imag, height])
+    return camera_at(height / np.cos(tilt), tilt, rng.uniform(0, 2 * np.pi), np.array([0, 1, 0]))
+
+
+def camera_at(reach: float, tilt: float, bearing: float, up: Array) -> Camera:
+    """`reach` millimetres from the table's centre, with `up` toward the top of its picture."""
+    foot = cmath.rect(reach * np.sin(tilt), bearing)
+    eye = np.array([foot.real, foot.imag, reach * np.cos(tilt)])
     distance = float(np.linalg.norm(eye))
     forward = -eye / distance
-    right = np.cross(forward, [0, 1, 0])
+    right = np.cross(forward, up)
     right /= np.linalg.norm(right)
     turn = np.array([right * distance, np.cross(forward, right) * distance, forward])
     return Camera(np.column_stack([turn, -turn @ eye]), distance, eye)

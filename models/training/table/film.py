@@ -42,7 +42,8 @@ def act(number: int, photos: Path) -> tuple[Acting, Camera]:
     fault = FAULTS[number // 2 % len(FAULTS)] if number % 2 else None
     habits = {HABITS[number // 2 % len(HABITS)], *map(str, rng.choice(HABITS, 1 if fault else 2))}
     faces = [file.stem for file in sorted(art.glob("*.png"))]
-    acting = Acting(rng, Stage(rng, replace(look, art=art_of(art, _ART_SIZE))), faces, habits, fault)
+    look = replace(look, finish=look.finish._replace(art=art_of(art, _ART_SIZE)))
+    acting = Acting(rng, Stage(rng, look), faces, habits, fault)
     acting.play()
     return acting, _aimed(rng, look)
 

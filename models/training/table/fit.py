@@ -31,9 +31,13 @@ def conv(
     )
 
 
+def in_bfloat16() -> torch.autocast:
+    """Where the processor has it."""
+    return torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported())
+
+
 def logits_of(net: nn.Module, pictures: list[Array]) -> Tensor:
-    """In bfloat16, where the processor has it."""
-    with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+    with in_bfloat16():
         return net.logits(torch.from_numpy(np.stack(pictures))).float()
 
 
@@ -55,7 +59,7 @@ def recolour(rng: Generator, picture: Array) -> Array:
     )
 
 
-def _export(name: str, shipped: nn.Module, example: Array, outputs: list[str]) -> None:
+def export(name: str, shipped: nn.Module, example: Array, outputs: list[str]) -> None:
     part = WEIGHTS / f"{name}.part"
     sizes = {"picture": {0: "pictures", 1: "rows", 2: "columns"}}
     torch.onnx.export(
@@ -101,27 +105,44 @@ def fit(
         net.load_state_dict(torch.load(checkpoint))
     elif not given.afresh:
         load_shipped(net, WEIGHTS / f"{name}.onnx", torch.from_numpy(pictures[:: len(pictures) // 64]))
-    net.to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.03, betas=(0.9, 0.98), fused=True)
-    rng, start, saved = np.random.default_rng(), time.process_time(), 0.0
-    history: list[list[float]] = []
-    while (done := (time.process_time() - start) / 60 / given.minutes) < 1:
-        optimiser.param_groups[0]["lr"] = given.rate * min(
-            done * 40 + 0.02, 1, 0.01 + math.sin(math.pi / 2 * (1 - done)) ** 1.5
-        )
+    rng = np.random.default_rng()
+
+    def step() -> dict[str, Tensor]:
         chosen = rng.integers(len(pictures), size=batch)
-        parts = losses(net, rng, pictures[chosen], labels[chosen])
-        optimiser.zero_grad()
+        return losses(net, rng, pictures[chosen], labels[chosen])
+
+    adam = torch.optim.AdamW(net.parameters(), given.rate, weight_decay=0.03, betas=(0.9, 0.98), fused=True)
+    descend(net, [adam], step, given.minutes, checkpoint)
+    export(name, net, pictures[:1], outputs)
+
+
+def descend(
+    net: nn.Module,
+    optimisers: list[torch.optim.Optimizer],
+    step: Callable[[], dict[str, Tensor]],
+    minutes: float,
+    checkpoint: Path,
+) -> None:
+    """Lowers the sum of `step`'s losses for `minutes` of CPU time, as the rates rise and then die away."""
+    net.to(memory_format=torch.channels_last)
+    rates = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
+    start, saved = time.process_time(), 0.0
+    history: list[list[float]] = []
+    while (done := (time.process_time() - start) / 60 / minutes) < 1:
+        for group, rate in rates:
+            group["lr"] = rate * min(done * 40 + 0.02, 1, 0.01 + math.sin(math.pi / 2 * (1 - done)) ** 1.5)
+        parts = step()
+        net.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(net.parameters(), 2)
-        optimiser.step()
+        for optimiser in optimisers:
+            optimiser.step()
         history.append([part.item() for part in parts.values()])
-        if (done - saved) * given.minutes > 1.5:
+        if (done - saved) * minutes > min(1.5, minutes / 4.01):
             means = " ".join(
                 f"{part} {mean:.4f}" for part, mean in zip(parts, np.mean(history, 0), strict=True)
             )
-            print(f"{done:.0%} {len(history) * batch} samples: {means}", flush=True)
+            print(f"{done:.0%} {len(history)} steps: {means}", flush=True)
             torch.save(net.state_dict(), checkpoint)
             saved, history = done, []
     torch.save(net.state_dict(), checkpoint)
-    _export(name, net, pictures[:1], outputs)

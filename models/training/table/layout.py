@@ -20,6 +20,8 @@ class Stack:
     seed: int
     """Keeps a stack's small irregularities the same from one picture to the next."""
     face_up: bool = False
+    slip: complex = 0
+    """How far the lowest tile lies from under the others, along the wall and across it."""
 
 
 Wall = list[Stack]
@@ -29,22 +31,26 @@ def scatter(rng: Generator, spread: float) -> complex:
     return complex(*rng.normal(0, spread, 2))
 
 
-def _row_of_stacks(rng: Generator, look: Look, count: int) -> Wall:
+def row_of_stacks(rng: Generator, look: Look, count: int) -> Wall:
     """A wall along x, centred on 0, from its owner's right."""
-    steps = look.width + rng.exponential(rng.uniform(0.02, 0.5), count)
-    if rng.random() < 0.2:
+    steps = look.width + rng.exponential(rng.uniform(0.02, 0.2) + 0.15 * look.rough, count)
+    if rng.random() < 0.1:
         steps[6::6] += rng.uniform(2, 0.45 * look.width)
     along = np.cumsum(steps)
     along = (along[0] + along[-1]) / 2 - along
-    bend, rough = rng.normal(0, 6e-5), rng.uniform(0.2, 1.3)
+    bend, lengths = rng.normal(0, 3e-5 + 1e-4 * look.rough), np.cumsum(rng.random(count) < 0.2)
+    # A wall is pushed together from lengths of a few stacks, which seldom line up.
+    jogs = rng.normal(0, look.rough, count + 1)[lengths] + rng.normal(0, 0.6 * look.rough, count)
+    slip = complex(rng.normal(0, 0.8 * look.rough), rng.normal(0, look.rough))
     return [
         Stack(
-            complex(x, bend * x * x + rng.normal(0, rough)),
-            2 * bend * x + rng.normal(0, 0.012 * rough),
+            complex(x, bend * x * x + jog),
+            2 * bend * x + rng.normal(0, 0.008 * look.rough),
             2,
             int(rng.integers(1 << 30)),
+            slip=slip,
         )
-        for x in along
+        for x, jog in zip(along, jogs, strict=True)
     ]
 
 
@@ -55,23 +61,24 @@ def moved(wall: Wall, shift: complex, turn: float = 0, about: complex = 0) -> Wa
 
 
 def built_walls(rng: Generator, look: Look, counts: list[int] | None = None) -> list[Wall]:
-    """Four walls with open corners, or each ending against the side of the next, at its end or in a T."""
+    """Four walls: with open corners, two between the other two, or each ending against the next one's side."""
     counts = counts or [18 if rng.random() < 0.6 else int(rng.integers(15, 21)) for _ in range(4)]
-    rows = [_row_of_stacks(rng, look, count) for count in counts]
+    rows = [row_of_stacks(rng, look, count) for count in counts]
     halves = [abs(row[0].at - row[-1].at) / 2 + look.width / 2 for row in rows]
     style, hand = rng.random(), rng.choice([-1, 1])
     turn = rng.normal(0, 0.03) if rng.random() < 0.5 else rng.uniform(-0.4, 0.4)
-    if style < 0.35:
-        reach = 9 * look.width + look.length / 2 + rng.uniform(0, 60)
+    slack, skew = rng.choice([0.5, 3, 12]), 0.008
+    inner = look.length / 2 + look.rough
+    if style < 0.25:
+        reach, skew = max(halves) + inner + rng.uniform(-10, 60), 0.03
         places = [complex(rng.normal(0, 8), -reach + rng.normal(0, 5)) for _ in rows]
+    elif style < 0.42:
+        far = max(halves[1], halves[3]) + inner + rng.uniform(0, slack)
+        near = min(halves[0], halves[2]) + inner * rng.choice([-1, rng.uniform(-2, 1)])
+        places = [complex(rng.normal(0, 2), -reach) for reach in (far, near, far, near)]
     else:
-        reach = 9 * look.width - (0 if style < 0.7 else rng.uniform(0, 3.5 * look.width))
-        slack = rng.choice([0.5, 3, 12])
-        places = [
-            complex(hand * (reach - look.length / 2 - half - rng.uniform(0, slack)), -reach)
-            for half in halves
-        ]
-    skew = 0.035 if style < 0.35 else 0.008
+        reach = np.mean(halves) - (0 if style < 0.65 else rng.uniform(0, 3.5 * look.width))
+        places = [complex(hand * (reach - inner - half - rng.uniform(0, slack)), -reach) for half in halves]
     return [
         moved(moved(row, place, rng.normal(0, skew)), 0, seat * math.pi / 2 + turn)
         for seat, (row, place) in enumerate(zip(rows, places, strict=True))
@@ -129,10 +136,10 @@ def stack_boxes(look: Look, wall: Wall) -> list[Row]:
         rng = np.random.default_rng(stack.seed)
         for level in range(stack.height):
             pose: things.Pose = "up" if stack.face_up and level == stack.height - 1 else "down"
-            at = stack.at + complex(rng.normal(0, 0.2), rng.normal(0, 0.7)) * cmath.rect(1, stack.yaw)
-            boxes.append(
-                things.tile(rng, look, at, stack.yaw + rng.normal(0, 0.01), pose, level * look.thickness)
-            )
+            astray = complex(rng.normal(0, 0.1), rng.normal(0, 0.1 + 0.5 * look.rough))
+            astray += stack.slip * (level == 0 and stack.height > 1)
+            at, yaw = stack.at + astray * cmath.rect(1, stack.yaw), stack.yaw + rng.normal(0, 0.005)
+            boxes.append(things.tile(rng, look, at, yaw, pose, level * look.thickness))
     return boxes
 
 
@@ -153,6 +160,15 @@ def players_tiles(rng: Generator, look: Look, seat: int) -> list[Row]:
         x += look.width * (1.01 + (rng.random() < 0.06))
         boxes.append(things.tile(rng, look, complex(x, y) * turn, yaw, "standing" if kind < 0.88 else "down"))
     return boxes
+
+
+def line_of_tiles(
+    rng: Generator, look: Look, start: complex, yaw: float, count: int, pose: things.Pose
+) -> list[Row]:
+    """A player's row, a meld, or one line of a river."""
+    along = np.cumsum(look.width * (1.005 + 0.5 * rng.random(count) * (rng.random(count) < 0.04)))
+    places = start + (along + 1j * rng.normal(0, 0.4 * look.rough, count)) * cmath.rect(1, yaw)
+    return [things.tile(rng, look, at, yaw + rng.normal(0, 0.01), pose) for at in places]
 
 
 def spaced(places: list[complex], distance: float, taken: list[complex]) -> list[complex]:

@@ -100,12 +100,29 @@ def _surface(rng: Generator, base: Array, size: int, photos: Path, patterned: fl
     return np.asarray(surface * (1 + mottle[..., None]), np.float32)
 
 
+def _cut_slots(rng: Generator, cloth: Array) -> None:
+    """The flaps through which an automatic table raises its walls, and the lines to its middle."""
+    middle, shade = len(cloth) // 2, rng.uniform(0.2, 0.8)
+    marks = np.zeros(cloth.shape[:2], np.uint8)
+    for out in rng.uniform((0.45, 0.75), (0.7, 0.9))[: rng.integers(1, 3)]:
+        x, y, long = int(middle * rng.uniform(0.3, 0.5)), int(middle * (1 + out)), int(middle * 1.1)
+        cv2.rectangle(
+            marks, (x, y), (x + long, y + int(rng.integers(16, 28))), [255], int(rng.integers(1, 3))
+        )
+    if rng.random() < 0.5:
+        cv2.line(marks, (middle, middle), (middle // 2, middle // 2), [255])
+    for quarter in range(4):
+        cloth[np.rot90(marks, quarter) > 0] *= shade
+
+
 def _print_on(rng: Generator, cloth: Array) -> None:
     """Lines, a centrepiece, lettering, and things that lie flat: score sheets, phones, coasters."""
     size, middle = len(cloth), len(cloth) // 2
     ink = (cloth[middle, middle] + (any_colour(rng) - cloth[middle, middle]) * rng.uniform(0.2, 1)).tolist()
     for half in rng.integers(size // 14, middle, rng.integers(0, 4)):
         cv2.rectangle(cloth, (middle - half,) * 2, (middle + half,) * 2, ink, int(rng.integers(1, 4)))
+    if rng.random() < 0.35:
+        _cut_slots(rng, cloth)
     if rng.random() < 0.4:
         cv2.circle(cloth, (middle, middle), int(rng.integers(20, 70)), ink, int(rng.choice([-1, 1, 2, 3])))
     for _ in range(rng.choice([0, 0, 1, 3])):
@@ -168,13 +185,16 @@ class Look:
     thickness: float
     die: float
     half_table: float
+    cloth: Array
     back: Array
     die_colour: Array
     rim_colour: Array
     rim: tuple[float, float]
     seams: float
-    finish: Array
-    art: Array
+    """How much darker than its faces a tile's edges are; below 0, lighter."""
+    rough: float
+    """In millimetres, how far out of line these players leave a tile."""
+    finish: raster.Finish
     grain: Array
     ground: Array
     lamps: Array
@@ -207,56 +227,107 @@ def _lamps(rng: Generator, is_low: bool) -> Array:
     return np.array(lamps)
 
 
+def _sky(rng: Generator, lamps: Array) -> Array:
+    """A ceiling with lamps and windows, as blurred as the tiles' polish leaves it."""
+    size = 128
+    sky = np.maximum(noise(rng, (size, size), (5, 5)) * 0.05 + 0.08, 0)
+    spots = [lamp[:2] / np.linalg.norm(lamp[:3]) for lamp in lamps]
+    for x, y in [*spots, *rng.uniform(-0.9, 0.9, (rng.integers(0, 7), 2))]:
+        middle = (round((1 - x) / 2 * size), round((1 - y) / 2 * size))
+        reach = rng.integers(2, 14, 2).tolist()
+        cv2.ellipse(sky, middle, reach, rng.uniform(0, 180), 0, 360, [rng.uniform(4, 12) / max(reach)], -1)
+    sky = cv2.GaussianBlur(sky, (0, 0), np.exp(rng.uniform(0, 2.3)))
+    return np.asarray(sky[..., None] * np.exp(rng.normal(0, 0.08, 3)), np.float32)
+
+
+def _backs(rng: Generator, traits: Collection[str]) -> Array:
+    """Plain, mottled, glittering or grained like bamboo; now and then with a maker's mark."""
+    depth, cells = rng.uniform(0, 0.25) ** 2, np.exp(rng.uniform(0.7, 3, 2))
+    if "glittering" in traits:
+        depth, cells = rng.uniform(0.08, 0.3), rng.uniform(12, 32, 2)
+    elif "wooden" in traits:
+        depth, cells = rng.uniform(0.04, 0.14), rng.uniform((8, 2), (24, 3))
+    backs = np.array([1 + depth * noise(rng, ART_SIZE, tuple(cells.astype(int))) for _ in range(11)])
+    if rng.random() < 0.06:
+        backs[:, 5:-5, 4:-4] *= np.where(noise(rng, (16, 22), (5, 6)) > 0.3, rng.uniform(0.5, 1.6), 1)
+    return np.asarray(backs[..., None].repeat(3, -1), np.float32)
+
+
+def _back_colour(rng: Generator, cloth: Array, body: Array, traits: Collection[str]) -> Array:
+    kind = rng.random()
+    if "wooden" in traits:
+        return np.asarray(np.array([0.3, 0.65, 1]) ** rng.uniform(0.6, 1.4) * rng.uniform(0.45, 0.85))
+    if kind < 0.17:
+        return np.asarray(np.clip(cloth * rng.uniform(0.85, 1.6) + rng.normal(0, 0.04, 3), 0.02, 1))
+    if kind < 0.4:
+        return np.array(colorsys.hsv_to_rgb(*rng.uniform((0.06, 0.45, 0.7), (0.16, 1, 1)))[::-1])
+    return body if kind < 0.5 else any_colour(rng) if kind < 0.62 else colour(rng, (0.3, 1), (0.35, 1))
+
+
+def with_other_set(rng: Generator, look: Look, photos: Path, traits: Collection[str] | None = None) -> Look:
+    """The same table under other lamps, with other tiles and other players."""
+    return _look(rng, photos, _some(rng, traits), look.width, look.half_table, look.cloth, look.ground)
+
+
 def random_look(rng: Generator, photos: Path, traits: Collection[str] | None = None) -> Look:
     """`traits` are among `TRAITS`. Unless they are given, each comes now and then."""
-    traits = [trait for trait in TRAITS if rng.random() < 0.12] if traits is None else traits
-    width = rng.uniform(19, 31)
-    half_table = max(rng.uniform(390, 470), 14.2 * width)
-    cloth = colour(rng, (0.4, 1), (0.2, 0.8)) if rng.random() < 0.65 else any_colour(rng)
-    kind = rng.random()
-    if kind < 0.2:
-        back = np.clip(cloth * rng.uniform(0.85, 1.5) + rng.normal(0, 0.04, 3), 0.02, 1)
-    else:
-        back = (
-            ivory(rng) if kind < 0.3 else any_colour(rng) if kind < 0.45 else colour(rng, (0.3, 1), (0.4, 1))
-        )
-    lamps = _lamps(rng, "low-lamp" in traits)
-    finish = np.zeros(raster.FINISH_SIZE)
-    finish[raster.BODY : raster.BODY + 3] = ivory(rng)
-    finish[raster.BACK_SHARE] = rng.uniform(0.15, 0.5) if rng.random() < 0.92 else 0.97
-    finish[raster.BEVEL] = rng.uniform(0.5, 2.2)
-    finish[raster.GLOSS], finish[raster.SHINE] = rng.uniform(0, 0.9) ** 2, np.exp(rng.uniform(3.5, 7))
-    finish[raster.GRAIN] = rng.uniform(0, 0.4) ** 2 * (rng.random() < 0.6)
-    finish[raster.WORN] = rng.uniform(0.1, 0.6) * ("worn" in traits)
-    finish[raster.CLEAR] = rng.uniform(0.15, 0.5) * ("translucent" in traits)
-    grain_cells = np.exp(rng.uniform(1.8, 5.2, 2))
-    if "glittering" in traits:
-        finish[raster.GRAIN], grain_cells = rng.uniform(0.15, 0.35), rng.uniform(120, 256, 2)
-    elif "wooden" in traits:
-        back = np.array([0.3, 0.65, 1]) ** rng.uniform(0.6, 1.4) * rng.uniform(0.45, 0.85)
-        finish[raster.GRAIN], grain_cells = rng.uniform(0.06, 0.16), rng.uniform((60, 4), (140, 9))
-    finish[raster.AMBIENT], finish[raster.SIDE_DIM] = rng.uniform(0.6, 1), rng.uniform(0, 0.7) ** 2
-    finish[raster.LAMP : raster.LAMP + 3] = lamps[0, :3]
-    white_dice = rng.random() < 0.85
-    finish[raster.PIP : raster.PIP + 3] = (rng.uniform(0, 0.6), 0.1, 0.05) if white_dice else ivory(rng)
-    sets = _art_sets(photos)
+    traits, width = _some(rng, traits), rng.uniform(19, 31)
+    half_table = max(rng.uniform(340, 470), 14.2 * width)
+    cloth = colour(rng, (0.4, 1), (0.2, 0.8)) if rng.random() < 0.7 else any_colour(rng)
+    ground = _ground(rng, cloth, half_table, photos, "patterned" in traits)
+    return _look(rng, photos, traits, width, half_table, cloth, ground)
+
+
+def _some(rng: Generator, traits: Collection[str] | None) -> Collection[str]:
+    return [trait for trait in TRAITS if rng.random() < 0.1] if traits is None else traits
+
+
+def _look(
+    rng: Generator,
+    photos: Path,
+    traits: Collection[str],
+    width: float,
+    half_table: float,
+    cloth: Array,
+    ground: Array,
+) -> Look:
+    lamps, body, sets = _lamps(rng, "low-lamp" in traits), ivory(rng), _art_sets(photos)
+    back, white_dice = _back_colour(rng, cloth, body, traits), rng.random() < 0.85
+    finish = raster.Finish(
+        body=body,
+        pip=np.array([rng.uniform(0, 0.6), 0.1, 0.05]) if white_dice else ivory(rng),
+        back_share=rng.uniform(0.15, 0.5) if rng.random() < 0.95 else 0.97,
+        radius=width * rng.uniform(0.03, 0.11),
+        dome=rng.uniform(0, 0.25) ** 2,
+        gloss=rng.uniform(0.1, 1) ** 2,
+        worn=rng.uniform(0.1, 0.6) * ("worn" in traits),
+        clear=rng.uniform(0.15, 0.5) * ("translucent" in traits),
+        ambient=rng.uniform(0.55, 1),
+        side_dim=rng.uniform(0, 0.75) ** 2,
+        bounce=(cloth - cloth.max()) * rng.uniform(0, 0.6),
+        lamp=lamps[0, :3] / np.linalg.norm(lamps[0, :3]),
+        sky=_sky(rng, lamps),
+        backs=_backs(rng, traits),
+        art=np.asarray(sets[rng.integers(len(sets))] ** rng.uniform(0.6, 1.8), np.float32),
+    )
     return Look(
         width=width,
         length=width * rng.uniform(1.26, 1.44),
-        thickness=width * rng.uniform(0.6, 0.85),
+        thickness=width * rng.uniform(0.58, 0.85),
         die=rng.uniform(11, 17.5),
         half_table=half_table,
+        cloth=cloth,
         back=back,
         die_colour=ivory(rng) if white_dice else colour(rng, (0.5, 1), (0.1, 0.9)),
         rim_colour=any_colour(rng),
-        rim=(rng.uniform(15, 55), rng.uniform(2, 25)),
-        seams=rng.uniform(0.1, 1),
+        rim=(rng.uniform(15, 75), rng.uniform(2, 25)),
+        seams=rng.choice([rng.uniform(-0.2, 0.25), rng.uniform(0, 0.9)], p=[0.7, 0.3]),
+        rough=width * np.exp(rng.uniform(-5, -2.2)),
         finish=finish,
-        art=sets[rng.integers(len(sets))] ** rng.uniform(0.6, 1.8),
-        grain=noise(rng, (256, 256), tuple(grain_cells.astype(int))),
-        ground=_ground(rng, cloth, half_table, photos, "patterned" in traits),
+        grain=noise(rng, (256, 256), tuple(np.exp(rng.uniform(1.8, 5.2, 2)).astype(int))),
+        ground=ground,
         lamps=lamps,
         contact=rng.uniform(0, 1),
-        shade_on_tiles=rng.uniform(0.1, 1),
+        shade_on_tiles=rng.uniform(0, 1),
         players=tuple(_player(rng, (cloth, back)) for _ in range(4)),
     )

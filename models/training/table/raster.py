@@ -1,7 +1,7 @@
-"""Casts rays at boxes (tiles, dice, furniture) and splats limbs, each within its own bounds only."""
+"""Casts rays at rounded boxes (tiles, dice, furniture) and splats limbs, each within its own bounds only."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -14,15 +14,37 @@ TILE, DIE, PLAIN = 0, 1, 2
 CENTRE, AXES, HALF, KIND, FACE, COLOUR, SEAM, BOX_COLUMNS = 0, 3, 12, 15, 16, 17, 20, 21
 # Columns of a limb.
 START, END, RADII, CLOTH, STRIPE, STRIPES, ROUND, LIMB_COLUMNS = 0, 3, 6, 8, 11, 14, 15, 16
-# Entries of a finish, which holds what all the boxes of one table share.
-BODY, BACK_SHARE, BEVEL, GLOSS, SHINE, GRAIN, AMBIENT, LAMP, SIDE_DIM, PIP, WORN, CLEAR, FINISH_SIZE = (
-    0, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 18,
-)  # fmt: skip
+
+_EDGES = np.array([(a, a | bit) for bit in (1, 2, 4) for a in range(8) if not a & bit])
+
+
+class Finish(NamedTuple):
+    """What all the boxes of one table share: their material, and the light on them."""
+
+    body: Array
+    pip: Array
+    back_share: float
+    """How much of a tile's thickness has the back's colour."""
+    radius: float
+    dome: float
+    gloss: float
+    worn: float
+    clear: float
+    ambient: float
+    side_dim: float
+    bounce: Array
+    """The light that the cloth throws on a side."""
+    lamp: Array
+    sky: Array
+    """What a polished face mirrors, by the x and y of the mirrored ray."""
+    backs: Array
+    """Factors on the back's colour, one picture for each of a few tiles."""
+    art: Array
 
 
 @njit(cache=True, fastmath=True)
-def _bounds(box: Array, camera: Array, width: int, height: int) -> tuple[int, int, int, int]:
-    x0, y0, x1, y1 = 1e9, 1e9, -1e9, -1e9
+def _corners(box: Array, camera: Array, out: Array) -> bool:
+    """Fills `out` with the corners' pixels. False if one is behind the camera."""
     for corner in range(8):
         u, v, w = camera[0, 3], camera[1, 3], camera[2, 3]
         for i in range(3):
@@ -30,12 +52,77 @@ def _bounds(box: Array, camera: Array, width: int, height: int) -> tuple[int, in
             for axis in range(3):
                 at += box[AXES + 3 * axis + i] * box[HALF + axis] * (2 * (corner >> axis & 1) - 1)
             u, v, w = u + camera[0, i] * at, v + camera[1, i] * at, w + camera[2, i] * at
-        x0, y0, x1, y1 = min(x0, u / w), min(y0, v / w), max(x1, u / w), max(y1, v / w)
-    return max(0, int(x0)), max(0, int(y0)), min(width, int(x1) + 2), min(height, int(y1) + 2)
+        if w < 5:
+            return False
+        out[corner, 0], out[corner, 1] = u / w, v / w
+    return True
 
 
 @njit(cache=True, fastmath=True)
-def _pip(value: int, u: float, v: float) -> bool:
+def _span(corners: Array, y: int, width: int) -> tuple[int, int]:
+    left, right = 1e6, -1e6
+    for edge in range(12):
+        a, b = _EDGES[edge, 0], _EDGES[edge, 1]
+        if (corners[a, 1] < y) != (corners[b, 1] < y):
+            share = (y - corners[a, 1]) / (corners[b, 1] - corners[a, 1])
+            x = corners[a, 0] + share * (corners[b, 0] - corners[a, 0])
+            left, right = min(left, x), max(right, x)
+    return max(0, int(left)), min(width, int(right) + 2)
+
+
+@njit(cache=True, fastmath=True)
+def _own_axes(boxes: Array, rays: Array, eye: Array) -> Array:
+    """For each box, in its own axes: the matrix from a pixel to its ray, and beside it the eye."""
+    views = np.zeros((len(boxes), 3, 4))
+    for n in range(len(boxes)):
+        for a in range(3):
+            for i in range(3):
+                views[n, a, 3] += boxes[n, AXES + 3 * a + i] * (eye[i] - boxes[n, CENTRE + i])
+                for j in range(3):
+                    views[n, a, j] += boxes[n, AXES + 3 * a + i] * rays[i, j]
+    return views
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _find_boxes(boxes: Array, camera: Array, views: Array, radius: float, depth: Array, owner: Array) -> None:
+    height, width = depth.shape
+    corners = np.empty((8, 2))
+    for n in np.argsort(views[:, 0, 3] ** 2 + views[:, 1, 3] ** 2 + views[:, 2, 3] ** 2):
+        is_ahead = _corners(boxes[n], camera, corners)
+        if not is_ahead and boxes[n, KIND] != PLAIN:
+            continue
+        top, bottom = (int(corners[:, 1].min()), int(corners[:, 1].max()) + 1) if is_ahead else (0, height)
+        hx, hy, hz = boxes[n, HALF], boxes[n, HALF + 1], boxes[n, HALF + 2]
+        r = min(radius, hx, hy, hz)
+        ox, oy, oz = views[n, 0, 3], views[n, 1, 3], views[n, 2, 3]
+        for y in range(max(0, top), min(height, bottom)):
+            left, right = _span(corners, y, width) if is_ahead else (0, width)
+            for x in range(left, right):
+                dx = views[n, 0, 0] * x + views[n, 0, 1] * y + views[n, 0, 2] + 1e-9
+                dy = views[n, 1, 0] * x + views[n, 1, 1] * y + views[n, 1, 2] + 1e-9
+                dz = views[n, 2, 0] * x + views[n, 2, 1] * y + views[n, 2, 2] + 1e-9
+                ix, iy, iz = 1 / dx, 1 / dy, 1 / dz
+                near = max(-ox * ix - abs(hx * ix), -oy * iy - abs(hy * iy), -oz * iz - abs(hz * iz), 0.0)
+                far = min(-ox * ix + abs(hx * ix), -oy * iy + abs(hy * iy), -oz * iz + abs(hz * iz))
+                far = min(far, depth[y, x])
+                # At a rounded edge the ray goes on, by Newton's steps, until it lands or draws away.
+                for _ in range(6):
+                    if near >= far:
+                        break
+                    px, py, pz = ox + near * dx, oy + near * dy, oz + near * dz
+                    qx = math.copysign(max(0.0, abs(px) - hx + r), px)
+                    qy = math.copysign(max(0.0, abs(py) - hy + r), py)
+                    qz = math.copysign(max(0.0, abs(pz) - hz + r), pz)
+                    away = math.sqrt(qx * qx + qy * qy + qz * qz)
+                    if away < r + 0.02:
+                        depth[y, x], owner[y, x] = near, n
+                        break
+                    closing = -(qx * dx + qy * dy + qz * dz) / away
+                    near = near + (away - r) / closing if closing > 1e-4 else far
+
+
+@njit(cache=True, fastmath=True)
+def _is_pip(value: int, u: float, v: float) -> bool:
     if value == 1:
         return u * u + v * v < 0.17
     if value % 2 and u * u + v * v < 0.04:
@@ -47,41 +134,95 @@ def _pip(value: int, u: float, v: float) -> bool:
 
 
 @njit(cache=True, fastmath=True)
-def _albedo(box: Array, at: Array, axis: int, finish: Array, art: Array, grain: Array, out: Array) -> None:
-    u, v = at[(axis + 1) % 3] / box[HALF + (axis + 1) % 3], at[(axis + 2) % 3] / box[HALF + (axis + 2) % 3]
-    for c in range(3):
-        out[c] = box[COLOUR + c]
-    if box[KIND] == DIE:
-        value = (int(box[FACE]) + 2 * (2 - axis)) % 6 + 1
-        if _pip(value, u, v):
-            for c in range(3):
-                out[c] = (0.1, 0.1, 0.7)[c] if value in (1, 4) else finish[PIP + c]
-    elif box[KIND] == PLAIN or at[2] > box[HALF + 2] * (1 - 2 * finish[BACK_SHARE]):
-        row, column = int(at[1] * 1.5 + box[FACE] * 37) & 255, int(at[0] * 1.5 + box[FACE] * 91) & 255
-        # A back wears pale at its edges. A translucent one shows the body through its middle.
-        outward = max(abs(u), abs(v))
-        pale = finish[WORN] * max(0.0, 4 * outward - 3 + 0.4 * grain[column, row])
-        pale = min(0.8, pale + finish[CLEAR] * (1 - outward**4)) * (box[KIND] == TILE)
-        for c in range(3):
-            out[c] = out[c] * (1 + finish[GRAIN] * grain[row, column]) * (1 - pale) + finish[BODY + c] * pale
-    else:
-        for c in range(3):
-            out[c] = finish[BODY + c]
-        if axis == 2:
-            row = min(art.shape[1] - 1, max(0, int((1 - v) / 2 * art.shape[1])))
-            column = min(art.shape[2] - 1, max(0, int((1 - u) / 2 * art.shape[2])))
-            for c in range(3):
-                out[c] *= art[int(box[FACE]) % art.shape[0], row, column, c]
+def _texel(size: int, at: float) -> int:
+    return min(size - 1, max(0, int((1 - at) / 2 * size)))
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _shade_boxes(
+    boxes: Array,
+    views: Array,
+    eye: Array,
+    finish: Finish,
+    grain: Array,
+    depth: Array,
+    owner: Array,
+    colour: Array,
+    level: Array,
+) -> None:
+    body, art, backs, sky, bounce, lamp = (
+        finish.body, finish.art, finish.backs, finish.sky, finish.bounce, finish.lamp,
+    )  # fmt: skip
+    at, own, normal, sight, albedo = np.empty(3), np.empty(3), np.empty(3), np.empty(3), np.empty(3)
+    for y in range(depth.shape[0]):
+        for x in range(depth.shape[1]):
+            if depth[y, x] > 1e8:
+                continue
+            n = owner[y, x]
+            kind, face = boxes[n, KIND], int(boxes[n, FACE])
+            r = min(finish.radius, boxes[n, HALF], boxes[n, HALF + 1], boxes[n, HALF + 2])
+            axis = 0
+            for a in range(3):
+                at[a] = views[n, a, 3] + depth[y, x] * (
+                    views[n, a, 0] * x + views[n, a, 1] * y + views[n, a, 2]
+                )
+                own[a] = math.copysign(max(0.0, abs(at[a]) - boxes[n, HALF + a] + r), at[a]) / r
+                axis = a if abs(own[a]) > abs(own[axis]) else axis
+            edge = min(1.0, 2.4 * math.sqrt(max(0.0, 1 - own[axis] ** 2)) ** 1.5)
+            u = at[(axis + 1) % 3] / boxes[n, HALF + (axis + 1) % 3]
+            v = at[(axis + 2) % 3] / boxes[n, HALF + (axis + 2) % 3]
+            own[(axis + 1) % 3] += finish.dome * u
+            own[(axis + 2) % 3] += finish.dome * v
+            for i in range(3):
+                normal[i], sight[i] = 0.0, boxes[n, CENTRE + i] - eye[i]
+                for a in range(3):
+                    normal[i] += own[a] * boxes[n, AXES + 3 * a + i]
+                    sight[i] += at[a] * boxes[n, AXES + 3 * a + i]
+            level[y, x] = sight[2] + eye[2]
+
+            is_back = at[2] > boxes[n, HALF + 2] * (1 - 2 * finish.back_share)
+            if kind == DIE:
+                value = (face + 2 * (2 - axis)) % 6 + 1
+                for c in range(3):
+                    pip = (0.1, 0.1, 0.7)[c] if value in (1, 4) else finish.pip[c]
+                    albedo[c] = pip if _is_pip(value, u, v) else boxes[n, COLOUR + c]
+            elif kind == PLAIN:
+                figure = grain[int(at[1] * 3 + face) & 255, int(at[0] * 0.2) & 255]
+                for c in range(3):
+                    albedo[c] = boxes[n, COLOUR + c] * (1 + 0.02 * (face % 7) * figure)
+            elif is_back:
+                # A back wears pale at its edges. A translucent one shows the body through its middle.
+                outward = max(abs(u), abs(v))
+                pale = min(0.8, finish.worn * max(0.0, 4 * outward - 3) + finish.clear * (1 - outward**4))
+                row, column = _texel(backs.shape[1], v), _texel(backs.shape[2], u)
+                for c in range(3):
+                    figure = backs[face % len(backs), row, column, c] if axis == 2 else 1.0
+                    albedo[c] = boxes[n, COLOUR + c] * figure * (1 - pale) + body[c] * pale
+            else:
+                row, column = _texel(art.shape[1], v), _texel(art.shape[2], u)
+                for c in range(3):
+                    albedo[c] = body[c] * (art[face % len(art), row, column, c] if axis == 2 else 1.0)
+
+            distance = math.sqrt(sight[0] ** 2 + sight[1] ** 2 + sight[2] ** 2)
+            slant = -(normal[0] * sight[0] + normal[1] * sight[1] + normal[2] * sight[2]) / distance
+            facing = normal[0] * lamp[0] + normal[1] * lamp[1] + normal[2] * lamp[2]
+            light = finish.ambient * (1 - finish.side_dim * (1 - normal[2]))
+            light += (1 - finish.ambient) * max(0.0, facing) / lamp[2]
+            light *= max(0.1, 1 - 0.7 * edge * boxes[n, SEAM])
+            row = _texel(len(sky), sight[1] / distance + 2 * slant * normal[1])
+            column = _texel(len(sky), sight[0] / distance + 2 * slant * normal[0])
+            rises = min(1.0, max(0.0, 6 * (sight[2] / distance + 2 * slant * normal[2])))
+            mirrored = finish.gloss * rises * (1 + 8 * max(0.0, 1 - slant) ** 4)
+            for c in range(3):
+                lit = albedo[c] * light * (1 + bounce[c] * (1 - normal[2]))
+                colour[y, x, c] = lit + min(1.0, mirrored * sky[row, column, c]) * max(0.1, 1.1 - lit)
+
+
 def cast_boxes(
     boxes: Array,
     camera: Array,
-    rays: Array,
     eye: Array,
-    finish: Array,
-    art: Array,
+    finish: Finish,
     grain: Array,
     colour: Array,
     depth: Array,
@@ -89,55 +230,9 @@ def cast_boxes(
     owner: Array,
 ) -> None:
     """Paints `colour`, and notes each pixel's `depth`, its `level` above the cloth and its box (`owner`)."""
-    origin, lamp, at, ray = np.empty(3), np.empty(3), np.empty(3), np.empty(3)
-    normal, albedo, turned = np.empty(3), np.empty(3), np.empty((3, 3))
-    for n in range(len(boxes)):
-        box = boxes[n]
-        x0, y0, x1, y1 = _bounds(box, camera, colour.shape[1], colour.shape[0])
-        if x0 >= x1 or y0 >= y1:
-            continue
-        origin[:], lamp[:], turned[:] = 0, 0, 0
-        for a in range(3):
-            for i in range(3):
-                origin[a] += box[AXES + 3 * a + i] * (eye[i] - box[CENTRE + i])
-                lamp[a] += box[AXES + 3 * a + i] * (finish[LAMP + i] - box[CENTRE + i])
-                for j in range(3):
-                    turned[a, j] += box[AXES + 3 * a + i] * rays[i, j]
-        lamp /= math.sqrt(lamp[0] ** 2 + lamp[1] ** 2 + lamp[2] ** 2)
-        for y in range(y0, y1):
-            for x in range(x0, x1):
-                near, far, axis = 0.0, 1e9, 0
-                for a in range(3):
-                    ray[a] = turned[a, 0] * x + turned[a, 1] * y + turned[a, 2] + 1e-9
-                    middle, spread = -origin[a] / ray[a], abs(box[HALF + a] / ray[a])
-                    if middle - spread > near:
-                        near, axis = middle - spread, a
-                    far = min(far, middle + spread)
-                if near > far or near >= depth[y, x]:
-                    continue
-                edge = 0.0
-                for a in range(3):
-                    at[a] = origin[a] + near * ray[a]
-                    bent = 1.0 if a == axis else max(0.0, 1 - (box[HALF + a] - abs(at[a])) / finish[BEVEL])
-                    normal[a] = math.copysign(bent, at[a]) * (1.0 if a == axis else box[SEAM])
-                    edge += 0.0 if a == axis else bent * bent
-                size = math.sqrt(normal[0] ** 2 + normal[1] ** 2 + normal[2] ** 2)
-                reach = math.sqrt(ray[0] ** 2 + ray[1] ** 2 + ray[2] ** 2)
-                facing, mirror, half, up = 0.0, 0.0, 0.0, 0.0
-                for a in range(3):
-                    facing += normal[a] * lamp[a] / size
-                    mirror += normal[a] * (lamp[a] - ray[a] / reach) / size
-                    half += (lamp[a] - ray[a] / reach) ** 2
-                    up += normal[a] * box[AXES + 3 * a + 2] / size
-                light = finish[AMBIENT] * (1 - finish[SIDE_DIM] * (1 - up))
-                light += (1 - finish[AMBIENT]) * max(0.0, facing)
-                light *= max(0.1, 1 - 0.7 * edge * box[SEAM])
-                glare = finish[GLOSS] * math.exp(finish[SHINE] * (mirror / math.sqrt(half) - 1))
-                _albedo(box, at, axis, finish, art, grain, albedo)
-                for c in range(3):
-                    colour[y, x, c] = albedo[c] * light + glare * (1 - 0.7 * albedo[c])
-                depth[y, x], owner[y, x] = near, n
-                level[y, x] = eye[2] + near * (rays[2, 0] * x + rays[2, 1] * y + rays[2, 2])
+    views = _own_axes(boxes, np.linalg.inv(camera[:, :3]), eye)
+    _find_boxes(boxes, camera, views, finish.radius, depth, owner)
+    _shade_boxes(boxes, views, eye, finish, grain, depth, owner, colour, level)
 
 
 @njit(cache=True, fastmath=True)

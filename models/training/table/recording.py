@@ -30,8 +30,7 @@ class _Canvas:
         self._lay(scene.boxes)
         look, camera, limbs = self._look, self._camera, as_rows(scene.limbs, things.IS_HAND + 1)
         raster.cast_boxes(
-            as_rows(scene.carried, raster.BOX_COLUMNS), camera.matrix, np.linalg.inv(camera.matrix[:, :3]),
-            camera.eye, look.finish, look.art, look.grain,
+            as_rows(scene.carried, raster.BOX_COLUMNS), camera.matrix, camera.eye, look.finish, look.grain,
             self._colour, self._depth, self._level, self._owner,
         )  # fmt: skip
         raster.splat_limbs(

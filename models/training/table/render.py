@@ -126,41 +126,57 @@ def _smear(layer: Array, motion: complex) -> Array:
 
 
 def _draw(look: Look, boxes: Array, limbs: Array, camera: Camera, size: tuple[int, int]) -> list[Array]:
-    """One layer: its colour, how much of each pixel it covers, and each pixel's level, box and limb."""
+    """One layer: its colour, how much of each pixel it covers, and each one's level, box, limb and depth."""
     camera = camera.reframed(FINE, (1 + 1j) * (FINE - 1) / 2)
     shape = (size[1] * FINE, size[0] * FINE)
     colour: Array = np.zeros((*shape, 3), np.float32)
     level, depth = np.zeros(shape, np.float32), np.full(shape, 1e9, np.float32)
     box, limb = np.full(shape, -1, np.int16), np.full(shape, -1, np.int16)
-    rays = np.linalg.inv(camera.matrix[:, :3])
-    raster.cast_boxes(
-        boxes, camera.matrix, rays, camera.eye, look.finish, look.art, look.grain, colour, depth, level, box
-    )
+    raster.cast_boxes(boxes, camera.matrix, camera.eye, look.finish, look.grain, colour, depth, level, box)
     raster.splat_limbs(limbs, camera.matrix, camera.focal, look.grain, colour, depth, limb)
     colour, cover = (
         cv2.resize(a, size, interpolation=cv2.INTER_AREA) for a in (colour, (depth < 1e9).astype(np.float32))
     )
-    return [colour, cover, *(a[::FINE, ::FINE] for a in (level, box, limb))]
+    return [colour, cover, *(a[::FINE, ::FINE] for a in (level, box, limb, depth))]
 
 
 def _times(colour: Array, factor: Array) -> Array:
     return cv2.multiply(colour, cv2.cvtColor(factor.astype(np.float32, copy=False), cv2.COLOR_GRAY2BGR))
 
 
-def render_table(look: Look, lying: list[Row], camera: Camera, size: tuple[int, int]) -> tuple[Array, Array]:
-    """The table with nobody at it, and the box at each pixel."""
-    boxes = as_rows(lying + things.rim(look), raster.BOX_COLUMNS)
+def _hollows(look: Look, depth: Array, scale: float) -> Array:
+    """The light left in cracks and under overhangs: where a pixel lies deeper than those around it."""
+    solid = (depth < 1e9).astype(np.float32)
+    depth, light = depth * solid, np.ones_like(depth)
+    for reach in (1.5, 5):
+        side = (2 * max(1, round(reach * scale)) + 1,) * 2
+        around = cv2.blur(depth, side) / (cv2.blur(solid, side) + 1e-6)
+        light *= 1 - 0.4 * look.shade_on_tiles * np.clip((depth - around) / reach, 0, 1)
+    return light
+
+
+def _ground(look: Look, camera: Camera, size: tuple[int, int]) -> Array:
     mm = GROUND_MM / GROUND_PX
     plane = camera.matrix[:, [0, 1, 3]] @ np.array(
         [[mm, 0, -GROUND_MM / 2], [0, -mm, GROUND_MM / 2], [0, 0, 1]]
     )
-    ground = cv2.warpPerspective(look.ground, plane, size, borderMode=cv2.BORDER_REPLICATE)
-    on_cloth, on_lower = (
-        _light_past_boxes(look, boxes, camera, level, (size[1], size[0])) for level in (0, look.thickness)
-    )
-    colour, cover, level, box, _ = _draw(look, boxes, as_rows([], things.IS_HAND + 1), camera, size)
-    on_sides = on_lower + (on_cloth - on_lower) * 0.3 * np.clip(1 - level / look.thickness, 0, 1)
-    lit = on_sides + (1 - on_sides) * np.clip(level / look.thickness - 1, 1 - look.shade_on_tiles, 1)
+    return cv2.warpPerspective(look.ground, plane, size, borderMode=cv2.BORDER_REFLECT)
+
+
+def render_table(
+    look: Look, lying: list[Row], camera: Camera, size: tuple[int, int], backdrop: Array | None = None
+) -> tuple[Array, Array]:
+    """The table with nobody at it, and the box at each pixel. A `backdrop` has a fourth plane of opacity."""
+    ground, rim = _ground(look, camera, size), things.rim(look)
+    if backdrop is not None:
+        opacity = np.ascontiguousarray(backdrop[..., 3])
+        ground = cv2.blendLinear(np.ascontiguousarray(backdrop[..., :3]), ground, opacity, 1 - opacity)
+        rim = rim if opacity.min() < 1 else []
+    boxes = as_rows(lying + rim, raster.BOX_COLUMNS)
+    on_cloth = _light_past_boxes(look, boxes, camera, 0, (size[1], size[0]))
+    colour, cover, level, box, _, depth = _draw(look, boxes, as_rows([], things.IS_HAND + 1), camera, size)
+    low = np.clip(2 - level / look.thickness, 0, 1.5)
+    lit = _hollows(look, depth, _scale(camera)) * (1 - (1 - on_cloth) * low * 0.45 * look.shade_on_tiles)
     return _times(ground, (1 - cover) * on_cloth) + _times(colour, lit), box
 
 
@@ -170,7 +186,9 @@ def render_players(
     """`motion` smears the players by that many pixels."""
     light, box = table
     size, limbs = (light.shape[1], light.shape[0]), as_rows(scene.limbs, things.IS_HAND + 1)
-    colour, cover, _, _, limb = _draw(look, as_rows(scene.carried, raster.BOX_COLUMNS), limbs, camera, size)
+    colour, cover, _, _, limb, _ = _draw(
+        look, as_rows(scene.carried, raster.BOX_COLUMNS), limbs, camera, size
+    )
     if abs(motion) > 1:
         colour, cover = _smear(colour, motion), _smear(cover, motion)
     return Shot(

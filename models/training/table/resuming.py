@@ -12,24 +12,36 @@ def load_shipped(net: nn.Module, path: Path, pictures: Tensor) -> None:
     """Leaves `net` giving the file's answers, with each batch norm fitted to `pictures`."""
     graph = onnx.load(path).graph
     stored = {each.name: torch.tensor(numpy_helper.to_array(each)) for each in graph.initializer}
-    folded = iter([[stored[name] for name in n.input[1:]] for n in graph.node if n.op_type == "Conv"])
-    biases: list[Tensor] = []
+    convs, norms = (
+        iter([[stored[name] for name in node.input[1:]] for node in graph.node if node.op_type == kind])
+        for kind in ("Conv", "BatchNormalization")
+    )
+    folded: list[tuple[Tensor, Tensor]] = []
 
     def fill_conv(conv: nn.Module, _: tuple[Tensor]) -> None:
-        conv.weight.data, bias = next(folded)
+        weight, bias = next(convs)
         if conv.bias is None:
-            biases.append(bias)
+            # The norm that follows undoes any scale, and the learning rates suit the one that `net` came with.
+            scale = conv.weight.flatten(1).norm(dim=1).mean() / weight.flatten(1).norm(dim=1).clamp(1e-6)
+            conv.weight.data = weight * scale[:, None, None, None]
+            folded.append((scale, bias))
         else:
-            conv.bias.data = bias
+            conv.weight.data, conv.bias.data = weight, bias
 
     def fill_norm(norm: nn.Module, given: tuple[Tensor]) -> None:
+        if not folded:
+            norm.weight.data, norm.bias.data, norm.running_mean, norm.running_var = next(norms)
+            return
+        scale, bias = folded.pop()
         norm.running_var, norm.running_mean = torch.var_mean(given[0], (0, 2, 3))
-        norm.weight.data = (norm.running_var + norm.eps).sqrt()
-        norm.bias.data = norm.running_mean + biases.pop()
+        norm.weight.data = (norm.running_var + norm.eps).sqrt() / scale
+        norm.bias.data = norm.running_mean / scale + bias
 
-    fills = {nn.Conv2d: fill_conv, nn.BatchNorm2d: fill_norm}
     hooks = [
-        each.register_forward_pre_hook(fills[type(each)]) for each in net.modules() if type(each) in fills
+        each.register_forward_pre_hook(fill)
+        for each in net.modules()
+        for kind, fill in ((nn.Conv2d, fill_conv), (nn.BatchNorm2d, fill_norm))
+        if isinstance(each, kind)
     ]
     with torch.no_grad():
         net.eval()(pictures)

@@ -43,8 +43,8 @@ def tile(rng: Generator, look: Look, at: complex, yaw: float, pose: Pose = "down
     }[pose]
     level = lift + (look.length if pose == "standing" else look.thickness) / 2
     half = [look.width / 2, look.length / 2, look.thickness / 2]
-    back = (look.back * (1 + 0.03 * tint)).tolist()
-    edges = look.seams * (0.65 + 0.6 * seam)
+    back = (look.back * (1 + 0.04 * tint * look.contact)).tolist()
+    edges = look.seams * (0.75 + 0.5 * seam)
     return [at.real, at.imag, level, *axes, *half, raster.TILE, int(500 + 500 * face), *back, edges]
 
 
@@ -96,7 +96,10 @@ def rim(look: Look) -> list[Row]:
     width, height = look.rim
     half = [look.half_table + width, width / 2, height / 2]
     at = -1j * (look.half_table + width / 2)
-    return [block(at * 1j**seat, seat * math.pi / 2, half, look.rim_colour) for seat in range(4)]
+    boxes = [block(at * 1j**seat, seat * math.pi / 2, half, look.rim_colour) for seat in range(4)]
+    for box in boxes:
+        box[raster.FACE] = round(width)
+    return boxes
 
 
 def _point(at: complex, level: float) -> Array:
