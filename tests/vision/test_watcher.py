@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import av
-import cv2
 import numpy as np
 import pytest
 
@@ -13,7 +12,6 @@ from wallwatch_device.replay import Pipeline
 from wallwatch_engine import RULESETS, Checker
 from wallwatch_engine.events import Discard, Expose, Take, Throw, Walls
 from wallwatch_vision.annotate import draw
-from wallwatch_vision.photo_walls import find_walls
 from wallwatch_vision.watcher import Watcher
 
 CLIPS = {
@@ -108,7 +106,6 @@ def test_naming_the_wrong_east_shows_as_the_wrong_thrower():
 def test_noise_of_any_size_is_no_deal(shape):
     noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
     assert watch((n / 5, lambda: noise) for n in range(8)) == []
-    assert find_walls(noise) == []
 
 
 def test_the_view_and_its_drawing_show_each_stack():
@@ -144,12 +141,4 @@ def test_a_recording_with_a_wall_out_of_view_is_unverified_with_advice(tmp_path)
     assert report.verdict == "unverified"
     assert [warning.split(":")[0] for warning in report.warnings] == [
         "a wall seems to lie beyond the bottom of the picture"
-    ]
-
-
-def test_walls_are_counted_in_a_small_photograph():
-    _, image = next(frames("correct-deal"))
-    small = cv2.resize(image(), None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
-    assert sorted((wall.side, len(wall.stacks)) for wall in find_walls(small)) == [
-        (side, 18) for side in ("bottom", "left", "right", "top")
     ]

@@ -14,15 +14,16 @@ from wallwatch_device.cli.progress import Bars
 from wallwatch_device.cli.terminal import Status, print_json, printable, refuse
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.files import expand_folders
-from wallwatch_device.outputs import check_outputs, writing
+from wallwatch_device.outputs import check_outputs, check_replaceable, writing
 from wallwatch_device.replay import read_enrolment
 from wallwatch_device.results import name_of
 
 if TYPE_CHECKING:
     from wallwatch_models.runtime import Picture
     from wallwatch_vision.photos import Detection
-    from wallwatch_vision.view import WallView
+    from wallwatch_vision.photos.walls import SeenWall
 
+_MARK = b"drawn by wallwatch"
 Drawings = Annotated[
     Path | None, typer.Option("--draw", metavar="FOLDER", help="Write a copy that shows what was found.")
 ]
@@ -40,8 +41,9 @@ def detect(
     """
     from wallwatch_device.inputs.pictures import SUFFIXES, read_picture
     from wallwatch_vision import photos
-    from wallwatch_vision.photo_walls import find_walls
+    from wallwatch_vision.perception.walls import sight_of
     from wallwatch_vision.photos.drawing import draw_found
+    from wallwatch_vision.photos.walls import walls_in
 
     enrolment = read_enrolment(enrolment_file) if enrolment_file else None
     paths = expand_folders(images, SUFFIXES)
@@ -51,7 +53,7 @@ def detect(
         try:
             image = read_picture(path)
             found = photos.detect(image, enrolment)
-            walls = find_walls(image)
+            walls = walls_in(sight_of(image)).walls
             if drawing:
                 write_picture(drawing, draw_found(image, found.tiles, found.dice, walls))
         except UnusableInput as error:
@@ -61,7 +63,11 @@ def detect(
         bars.hide()
         if as_json:
             lines = [
-                {"ends": [list(map(round, end)) for end in w.ends], "stacks": len(w.stacks)} for w in walls
+                {
+                    "ends": [[round(end.real), round(end.imag)] for end in wall.chain.ends],
+                    "stacks": wall.stacks,
+                }
+                for wall in walls
             ]
             print_json({"input": name_of(path), "tiles": found.tiles, "dice": found.dice, "walls": lines})
         else:
@@ -86,14 +92,21 @@ def drawing_paths(paths: Sequence[str], folder: Path | None) -> Sequence[Path | 
         count = seen[stem.casefold()]
         drawings.append(folder / f"{stem}.found{count if count > 1 else ''}.jpg")
     check_outputs(drawings, paths)
+    for drawing in drawings:
+        check_replaceable(drawing, "a drawing", _is_drawing)
     return drawings
+
+
+def _is_drawing(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _MARK in file.read(100)
 
 
 def write_picture(path: Path, image: Picture) -> None:
     from PIL import Image
 
     with writing(path) as draft:
-        Image.fromarray(image[..., ::-1]).save(draft, "JPEG", quality=90)
+        Image.fromarray(image[..., ::-1]).save(draft, "JPEG", quality=90, comment=_MARK)
 
 
 def counted(count: int, one: str, many: str) -> str:
@@ -104,7 +117,7 @@ def listed(**rows: Iterable[str]) -> list[str]:
     return [f"  {title}: {text}" for title, words in rows.items() if (text := " ".join(words))]
 
 
-def _account_of_photo(name: str, found: Detection, walls: Sequence[WallView]) -> str:
+def _account_of_photo(name: str, found: Detection, walls: Sequence[SeenWall]) -> str:
     from wallwatch_vision.photos.detection import SURE
 
     counts = (
@@ -115,6 +128,6 @@ def _account_of_photo(name: str, found: Detection, walls: Sequence[WallView]) ->
     rows = listed(
         Tiles=(tile.face + "?" * (tile.confidence < SURE) for tile in found.tiles),
         Dice=(str(die.value) + "?" * (die.confidence < SURE) for die in found.dice),
-        Stacks=(str(len(wall.stacks)) for wall in walls),
+        Stacks=(str(wall.stacks or "?") for wall in walls),
     )
     return "\n".join([f"{printable(name)}: {', '.join(counts)}", *rows])

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pillow_heif
@@ -23,6 +24,24 @@ _BEHIND_TRANSPARENCY = (128, 128, 128)
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
+def is_picture(path: FilePath) -> bool:
+    """By how the file begins."""
+    if not Path(path).is_file():
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_formats()):
+            return True
+    except Image.DecompressionBombError:
+        return True
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError):
+        return False
+
+
+def _formats() -> list[str]:
+    Image.init()
+    return [name for name in _FORMATS if name in Image.OPEN]
+
+
 def read_picture(source: FilePath | bytes) -> NDArray[np.uint8]:
     """Gives the upright picture as rows, columns, and blue, green, red. Raises `UnusableInput`."""
     data = source if isinstance(source, bytes) else read_file(source, MAX_MB)
@@ -31,11 +50,10 @@ def read_picture(source: FilePath | bytes) -> NDArray[np.uint8]:
     if len(data) > MAX_MB * MB:
         raise UnusableInput(f"the file is too large: the limit is {MAX_MB} MB")
     too_large = f"the picture is too large: the limit is {MAX_MEGAPIXELS} megapixels; save a smaller copy"
-    Image.init()
     try:
         # Pillow warns of odd metadata and of large pictures; the first is harmless, the second checked here.
         with warnings.catch_warnings(action="ignore"):
-            picture = Image.open(io.BytesIO(data), formats=[name for name in _FORMATS if name in Image.OPEN])
+            picture = Image.open(io.BytesIO(data), formats=_formats())
             if picture.width * picture.height > MAX_MEGAPIXELS * 1_000_000:
                 raise UnusableInput(too_large)
             ImageOps.exif_transpose(picture, in_place=True)

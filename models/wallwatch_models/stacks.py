@@ -1,0 +1,77 @@
+"""The net that reads along one wall, straightened so that its stacks are evenly spaced."""
+
+from typing import NamedTuple, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from wallwatch_models.runtime import Floats, Picture, run
+
+Places = NDArray[np.complex128]
+"""Pixels of the picture, as x + iy."""
+Numbers = NDArray[np.float64]
+
+PITCH_PX, SIZE_PX, ROWS, CELL = 20, 16, 64, 4
+CELLS = PITCH_PX // CELL
+"""Readings to a stack."""
+HIDDEN = 4
+"""Follows the heights 0 to 3."""
+
+
+class Course(NamedTuple):
+    """A line through the picture, with a knot about every stack. Distances along it count knots."""
+
+    knots: Places
+    sizes: Numbers
+    """A tile's width at each knot, not foreshortened."""
+
+    def at(self, along: Numbers, aside: Numbers | float = 0) -> Places:
+        """`aside` is in tile widths, to the right of the way forward."""
+        steps, numbers = np.gradient(self.knots), np.arange(len(self.knots))
+        across = 1j * steps / abs(steps) * self.sizes
+        return np.interp(along, numbers, self.knots) + np.interp(along, numbers, across) * aside
+
+    def cut(self, picture: Picture) -> Picture:
+        columns = (len(self.knots) - 1) * PITCH_PX // 16 * 16
+        along = (np.arange(columns) + 0.5) / PITCH_PX
+        middle = self.at(along)
+        places = middle + (self.at(along, 1) - middle) * (np.arange(ROWS)[:, None] - (ROWS - 1) / 2) / SIZE_PX
+        shrink = 1.2 * PITCH_PX / float(np.median(self.sizes))
+        if shrink < 1:
+            # Sampling alone would skip most seams, which are thinner than a pixel of the strip.
+            corner = complex(max(0, int(places.real.min()) - 2), max(0, int(places.imag.min()) - 2))
+            part = picture[
+                int(corner.imag) : max(0, int(places.imag.max()) + 4),
+                int(corner.real) : max(0, int(places.real.max()) + 4),
+            ]
+            if min(part.shape[:2]) * shrink >= 1:
+                picture = cast(Picture, cv2.resize(part, None, None, shrink, shrink, cv2.INTER_AREA))
+                places = (places - corner + 0.5 + 0.5j) * shrink - 0.5 - 0.5j
+        x, y = places.real.astype(np.float32), places.imag.astype(np.float32)
+        return cast(Picture, cv2.remap(picture, x, y, cv2.INTER_CUBIC))
+
+
+class Reading(NamedTuple):
+    """One value for each cell along a course."""
+
+    heights: Floats
+    """Rows of chances: of 0, 1, 2 and 3 tiles, and of `HIDDEN`."""
+    phase: NDArray[np.complex64]
+    """A von Mises law: its angle is 0 at a stack's middle and ±π at a seam, and its size is how sure."""
+    aside: Floats
+    """The wall's middle line, as `Course.at` takes it."""
+    pitch: Floats
+    """A stack's width, in knots."""
+
+
+def read_stacks(strip: Picture) -> Reading:
+    """The mean of the strip's readings from either end and either side."""
+    views = np.stack([strip, strip[::-1], strip[:, ::-1], strip[::-1, ::-1]])
+    planes = run("stacks", views)[0]
+    planes[2:] = planes[2:, :, ::-1]
+    planes[2:, 6] *= -1
+    planes[1::2, 7] *= -1
+    odds = np.exp(planes[:, :5] - planes[:, :5].max(1, keepdims=True))
+    heights, mean = (odds / odds.sum(1, keepdims=True)).mean(0), planes.mean(0)
+    return Reading(heights, mean[5] + 1j * mean[6], mean[7], np.exp(mean[8]))

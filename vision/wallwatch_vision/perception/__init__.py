@@ -1,0 +1,1 @@
+"""Turns pixels into evidence. It knows no rule, and decides nothing."""

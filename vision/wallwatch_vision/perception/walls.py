@@ -1,0 +1,66 @@
+"""Reads the walls in one picture."""
+
+import numpy as np
+
+from wallwatch_models.runtime import Picture
+from wallwatch_models.stacks import CELLS, Course, Numbers, Reading, read_stacks
+from wallwatch_vision.evidence import Profile, Sight
+from wallwatch_vision.perception.mapping import mapped
+from wallwatch_vision.perception.tracing import course_through, traces
+
+_REFINEMENTS = 2
+_LOOKS = ((1.0, 1.0), (0.96, 0.88), (1.04, 1.12))
+"""Each last look's pitch and size, over the course's. What is really there is read alike in all."""
+_TILE_AREA = 1.3
+
+
+def sight_of(picture: Picture) -> Sight:
+    chart = mapped(picture)
+    courses = filter(None, (_refined(picture, course) for course in traces(chart)))
+    profiles = [_profile(picture, course) for course in courses]
+    size = np.median(np.concatenate([p.sizes for p in profiles])) if profiles else np.inf
+    loose, people = (
+        float(np.count_nonzero(plane > 0.5) * (chart.cell / size) ** 2 / _TILE_AREA)
+        for plane in (chart.planes.loose, chart.planes.person)
+    )
+    return Sight(picture.shape[1], picture.shape[0], profiles, loose, people)
+
+
+def _along(reading: Reading) -> Numbers:
+    return (np.arange(len(reading.aside)) + 0.5) / CELLS
+
+
+def _refined(picture: Picture, course: Course) -> Course | None:
+    """The course that the wall itself shows, if there may be one."""
+    for _ in range(_REFINEMENTS):
+        reading = read_stacks(course.cut(picture))
+        standing = reading.heights[1:4].sum(0).astype(float)
+        if (there := standing > 0.3).sum() < CELLS:
+            return None
+        along = _along(reading)[there]
+        pitches = abs(course.at(along + 0.1) - course.at(along - 0.1)) * 5 * reading.pitch[there]
+        sizes = np.interp(along, np.arange(len(course.sizes)), course.sizes)
+        run = course.knots[-1] - course.knots[0]
+        places = course.at(along, reading.aside[there].astype(float))
+        course = course_through(places, pitches, sizes, standing[there] ** 2, run / abs(run))
+    return course
+
+
+def _profile(picture: Picture, course: Course) -> Profile:
+    numbers = np.arange(len(course.knots))
+    along = (np.arange(numbers[-1] * CELLS) + 0.5) / CELLS
+    heights, phases, asides = [], [], []
+    for pitch, size in _LOOKS:
+        knots = np.arange(0, numbers[-1], pitch)
+        look = Course(course.at(knots), np.interp(knots, numbers, course.sizes) * size)
+        reading = read_stacks(look.cut(picture))
+        at = _along(reading) * pitch
+        heights.append([np.interp(along, at, row) for row in reading.heights])
+        # With the steady turning taken out, the phase is smooth enough to interpolate.
+        phases.append(
+            np.interp(along, at, reading.phase / np.exp(2j * np.pi * at)) * np.exp(2j * np.pi * along)
+        )
+        asides.append(np.interp(along, at, reading.aside) * size)
+    chances = np.mean(heights, 0)
+    places = course.at(along, np.mean(asides, 0) * chances[1:4].sum(0))
+    return Profile(places, np.interp(along, numbers, course.sizes), chances, np.mean(phases, 0))
