@@ -1,17 +1,21 @@
-"""The rules of the deal: events in, findings and verdicts out. No I/O and no clock of its own."""
+"""The rules of a hand: events in, findings and verdicts out. No I/O and no clock of its own."""
 
 from wallwatch_engine import game, wording
-from wallwatch_engine.checker import Checker
+from wallwatch_engine.acts import Act
+from wallwatch_engine.checker import Checker, judge_walls
 from wallwatch_engine.events import Event, LogEvent
 from wallwatch_engine.reseating import reseat
 from wallwatch_engine.results import DealReport, DueBreak, Finding, Gap, NextStep, Status
-from wallwatch_engine.rules import RULES, RULESETS, UNCHOSEN, Ruleset
+from wallwatch_engine.rules import RULES
+from wallwatch_engine.rulesets import RULESETS, UNCHOSEN, Ruleset
+from wallwatch_engine.state import State
 from wallwatch_engine.validity import ImpossibleEvent
 
 __all__ = [
     "RULES",
     "RULESETS",
     "UNCHOSEN",
+    "Act",
     "Checker",
     "DealReport",
     "DueBreak",
@@ -22,8 +26,10 @@ __all__ = [
     "LogEvent",
     "NextStep",
     "Ruleset",
+    "State",
     "Status",
     "game",
+    "judge_walls",
     "reseat",
     "wording",
 ]

@@ -9,7 +9,7 @@ from wallwatch_engine import validity
 from wallwatch_engine.deal import OpenDeal
 from wallwatch_engine.dealers import Dealers
 from wallwatch_engine.results import DealReport, Finding, Status
-from wallwatch_engine.rules import UNCHOSEN, Ruleset
+from wallwatch_engine.rulesets import UNCHOSEN, Ruleset
 from wallwatch_engine.validity import ImpossibleEvent
 
 MAX_IDLE_EVENTS = 200
@@ -40,7 +40,8 @@ class Checker:
             changed = following.feed(event, now)
             if self._blind_until > event.t and not isinstance(event, ev.Blind | ev.Clear | ev.End):
                 following.feed(self._still_blind(event.t), now)
-            changed = self._close(following) + changed
+            dealt_again = self._deal.abandoned and (not isinstance(event, ev.Deal) or bool(event.redeal))
+            changed = self._close(following, dealt_again) + changed
         else:
             changed = self._deal.feed(event, now)
         self._last_event_s, self._t = event.t, max(self._t, event.t)
@@ -91,12 +92,13 @@ class Checker:
     def _still_blind(self, t: float) -> ev.Blind:
         return ev.Blind(t, None if self._blind_until == math.inf else self._blind_until)
 
-    def _close(self, following: OpenDeal) -> list[Finding]:
-        """Returns, as resolved, the findings of a table that never came to a deal."""
+    def _close(self, following: OpenDeal, dealt_again: bool = False) -> list[Finding]:
+        """The findings of a table that never came to a deal are returned as resolved."""
         closed, self._deal = self._deal, following
         if closed.begun:
+            changed = closed.close(closed.events[-1].t, dealt_again)
             self._finished.append(closed.report())
-            return []
+            return changed
         return [replace(finding, resolved=True) for finding in closed.findings if not finding.resolved]
 
     def _forget_idle_events(self) -> list[Finding]:
@@ -111,3 +113,14 @@ class Checker:
         if self._blind_until > self._last_event_s:
             fresh.feed(self._still_blind(self._last_event_s), self._last_event_s)
         return self._close(fresh)
+
+
+def judge_walls(walls: ev.Walls, ruleset: Ruleset = UNCHOSEN, east: str | None = None) -> DealReport:
+    """Built walls alone, as in a photograph: their lengths and shape are judged as at the first throw.
+
+    The verdict is "fault" or "unverified". Raises ImpossibleEvent.
+    """
+    checker = Checker(ruleset)
+    checker.feed(ev.Deal(walls.t, east=east))
+    checker.feed(walls := replace(walls, photograph=True))
+    return replace(checker.deals[0], events=(walls,))

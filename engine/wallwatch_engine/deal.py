@@ -1,51 +1,63 @@
 """One deal: its log, the findings that have been told, and its verdict."""
 
+import msgspec
 from msgspec.structs import replace
 
 from wallwatch_engine import events as ev
-from wallwatch_engine import wording
+from wallwatch_engine import status, wording
 from wallwatch_engine.dealers import Dealers
-from wallwatch_engine.heeding import Heeding
-from wallwatch_engine.judging import status
-from wallwatch_engine.judging.table import Incident, Key
+from wallwatch_engine.readings import Readings
 from wallwatch_engine.reseating import reseat
-from wallwatch_engine.results import STEPS, DealReport, Finding, Status, StepState, Verdict
-from wallwatch_engine.rivals import Rivals
-from wallwatch_engine.rules import REASONS, RULES, Ruleset
+from wallwatch_engine.results import STEPS, DealReport, Finding, Stage, Status, StepState, Verdict
+from wallwatch_engine.rules import REASONS, RULES
+from wallwatch_engine.rulesets import Ruleset
+from wallwatch_engine.state import State
+from wallwatch_engine.table import Incident, Key
 
 _STEPS_DONE = {"breaking": 2, "dealing": 3, "replacing": 4, "throwing": 1}
-_DEALER: Key = ("wrong-dealer", 0)
+_DEALER: Key = ("game", 0, 0)
+_LATE: Key = ("clock", 0, 0)
+_ROUNDING_S = 1e-6
 
 
 class OpenDeal:
+    """It has what a state has not: the clock, the game, and what the table has been told."""
+
     def __init__(self, ruleset: Ruleset, dealers: Dealers, redeal: bool = False) -> None:
         self._ruleset = ruleset
         self._dealers = dealers
         self._redeal = redeal
-        self._heeding = Heeding(ruleset)
-        self._told: dict[Key, Incident] = {}
         self._findings: dict[Key, Finding] = {}
         self._raised = 0
+        self._start()
+
+    def _start(self) -> None:
+        self.events: list[ev.LogEvent] = []
+        self._readings = Readings(self._ruleset)
+        self._header: ev.Deal | None = None
+        self._told: dict[Key, Incident] = {}
+        self._judged: list[tuple[Incident, ...]] = []
+        self._blind_until = 0.0
+        self._last_take_s: float | None = None
         self._noticed_s: float | None = None
         """When the passing of time raised a finding that no later event would show."""
+        self._dealt_again = False
 
     @property
-    def events(self) -> list[ev.LogEvent]:
-        return self._heeding.events
-
-    @property
-    def _rivals(self) -> Rivals:
-        return self._heeding.rivals
+    def _state(self) -> State:
+        return self._readings.likeliest
 
     @property
     def begun(self) -> bool:
-        """Walls that nobody throws for or takes from are no deal."""
-        return self._rivals.likeliest.begun
+        return status.has_begun(self._state)
 
     @property
     def abandoned(self) -> bool:
-        judge = self._rivals.likeliest
-        return judge.dealt and not judge.in_play and not judge.won and not judge.ended and not judge.adrift
+        s = self._state
+        is_unplayed = self._is_dealt and not (s.counted or s.turns or s.won or s.ended or s.adrift)
+        return self._dealt_again or (
+            is_unplayed and s.spells == s.take_spells and (s.complete or bool(s.plan))
+        )
 
     @property
     def findings(self) -> list[Finding]:
@@ -54,61 +66,100 @@ class OpenDeal:
     @property
     def dealers(self) -> Dealers:
         """For the next deal."""
-        return self._dealers.after(self._header()) if self._rivals.likeliest.dealt else self._dealers
+        return (
+            self._dealers.after(self._header, self._ruleset)
+            if self._header and self._is_dealt
+            else self._dealers
+        )
+
+    @property
+    def _is_dealt(self) -> bool:
+        return self._state.part != "setup" or self._state.stage != "down"
 
     def is_ended_by(self, event: ev.LogEvent) -> bool:
-        judge = self._rivals.likeliest
-        if judge.ended:
-            return True
+        s = self._state
         match event:
+            case _ if s.ended:
+                return True
             case ev.Deal():
-                return self.begun or any(isinstance(earlier, ev.Deal) for earlier in self.events)
+                return self.begun or self._header is not None
             case ev.Walls() | ev.Shuffle():
-                return judge.dealt
+                return self._is_dealt
             case ev.Throw():
-                return judge.is_over or (judge.in_play and judge.table.hidden(judge.last_take_s, event.t) > 0)
+                return status.is_over(s) or (
+                    s.part == "play" and self._blind_until > (self._last_take_s or 0)
+                )
             case ev.FaceUp(slot=None):
-                return judge.is_over
+                return status.is_over(s)
         return False
 
     def feed(self, event: ev.LogEvent, now: float) -> list[Finding]:
-        self._heeding.feed(event)
+        due_s = self._discard_due_s(is_discarding=isinstance(event, ev.Discard) and event.by == "E")
+        stage = self._state.stage
+        self._readings.feed(event)
+        self.events.append(event)
         self._noticed_s = None
-        dealer = self._judge_dealer(now) if isinstance(event, ev.Take) else []
-        return dealer + self._tell(now)
+        changed = self._judge_time(due_s, event.t, now, stage)
+        match event:
+            case ev.Deal():
+                self._header = self._header or event
+            case ev.Blind():
+                self._blind_until = float("inf") if event.until is None else event.until
+            case ev.Clear():
+                self._blind_until = min(self._blind_until, event.t)
+            case ev.End():
+                self._dealt_again = bool(event.redeal)
+            case ev.Take():
+                changed += self._judge_dealer(event.t, now) if self._last_take_s is None else []
+                self._last_take_s = event.t
+        if self._blind_until > event.t and not isinstance(event, ev.Blind | ev.End):
+            self._readings.feed(ev.Blind(event.t))
+        return changed + self._tell(now)
 
     def tick(self, t: float, now: float) -> list[Finding]:
-        self._rivals.tick(t)
-        changed = self._tell(now)
-        if changed:
-            self._noticed_s = t
+        changed = self._judge_time(self._discard_due_s(), t, now, self._state.stage)
+        self._noticed_s = t if changed else self._noticed_s
         return changed
+
+    def close(self, now: float, dealt_again: bool = False) -> list[Finding]:
+        """What was only suspected now stands, and what stood is mended if the table deals again."""
+        if self._state.ended:
+            return []
+        if dealt_again and any(not finding.resolved for finding in self.findings):
+            return self.feed(ev.End(self._noticed_s or self.events[-1].t, redeal=True), now)
+        self._readings.feed(ev.End(now))
+        return self._tell(now)
 
     def reseat(self, event: ev.Reseat, now: float) -> list[Finding]:
         """Judges the deal again. Findings that only the wrong East explains are withdrawn, and not kept."""
         events = reseat(self.events, event.seat)
-        if not any(isinstance(earlier, ev.Deal) for earlier in events):
+        if not self._header:
             events.insert(0, ev.Deal(events[0].t if events else event.t))
-        before = self._findings
-        self._heeding, self._told = Heeding(self._ruleset), {}
+        before, noticed_s, self._findings, raised = self._findings, self._noticed_s, {}, self._raised
+        self._start()
         for earlier in events:
-            is_header = isinstance(earlier, ev.Deal) and event.east
-            self._heeding.feed(replace(earlier, east=event.east) if is_header else earlier)
-            self._told = self._rivals.agreed(self._told)
-        self._rivals.tick(self._noticed_s or 0)
-        self._told = self._rivals.agreed(self._told)
-        self._findings = {key: finding for key, finding in before.items() if key in self._told}
-        withdrawn = [replace(old, resolved=True) for key, old in before.items() if key not in self._told]
-        return withdrawn + self._judge_dealer(now) + self._publish(now)
+            self.feed(
+                replace(earlier, east=event.east) if isinstance(earlier, ev.Deal) and event.east else earlier,
+                now,
+            )
+        self.tick(noticed_s or 0, now)
+        for key, new in self._findings.items():
+            raised += key not in before
+            old = before.get(key, replace(new, id=str(raised)))
+            self._findings[key] = replace(new, id=old.id, alerted_s=old.alerted_s)
+        self._raised = raised
+        withdrawn = [replace(old, resolved=True) for key, old in before.items() if key not in self._findings]
+        return withdrawn + [new for key, new in self._findings.items() if new != before.get(key)]
 
     def report(self) -> DealReport:
-        judge, events = self._rivals.likeliest, self.events
-        if self._noticed_s is not None:
-            events = [*events, ev.End(self._noticed_s)]
-        header = self._header()
-        doubts = self._rivals.doubts()
-        if not self._rivals.counted() and not judge.start_unseen:
-            doubts.add("unfinished")
+        s, header = self._state, self._header or ev.Deal(0)
+        events = self.events if self._noticed_s is None else [*self.events, ev.End(self._noticed_s)]
+        doubts = self._readings.doubts()
+        if not all(each.counted for each in self._readings.states) and not doubts & {
+            "start-unseen",
+            "walls-only",
+        }:
+            doubts.add("dealt-again" if self._dealt_again else "unfinished")
         verdict: Verdict = "unverified" if doubts else "correct"
         if any(finding.severity == "fault" and not finding.resolved for finding in self.findings):
             verdict = "fault"
@@ -118,49 +169,58 @@ class OpenDeal:
             east=header.east,
             verdict=verdict,
             unverified=tuple(reason for reason in REASONS if reason in doubts and verdict == "unverified"),
-            break_=status.gap(judge),
-            counted_wall=judge.breaking.counted_wall,
+            break_=status.gap(s),
+            counted_wall=s.counted_wall,
             hand=header.hand,
             redeal=self._redeal if header.redeal is None else header.redeal,
-            stage=judge.table.stage,
-            stacks=status.stacks(judge),
-            dice=status.dice(judge),
-            due=status.due(judge),
+            stage=s.stage,
+            stacks=status.stacks(s),
+            dice=status.dice(s),
+            due=status.due(s),
+            readings={
+                name: ", ".join(sorted(v for n, v in s.readings if n == name))
+                for name, _ in sorted(s.readings)
+            },
+            play=status.play(s),
             events=tuple(events),
-            findings=tuple(self.findings),
+            findings=tuple(wording.worded(finding, stage=s.stage) for finding in self.findings),
         )
 
     def status(self, blind: bool) -> Status:
-        judge = self._rivals.likeliest
-        slots, ends = status.slots(judge), judge.ends
+        s = self._state
+        slots, is_broken = status.slots(s), s.part != "setup" and bool(s.left)
         return Status(
-            phase=status.phase(judge),
-            stage=judge.table.stage,
+            phase=status.phase(s),
+            stage=s.stage,
             blind=blind,
-            east=self._header().east,
-            dice=status.dice(judge),
-            stacks=status.stacks(judge) if slots or ends else {},
-            slots=tuple(slots),
-            gap=status.gap(judge),
-            due=status.due(judge),
-            head=slots[0] if ends and slots else None,
-            tail=ends.from_tail()[0] if ends and slots else None,
-            tiles_left=len(slots) if (slots or ends) and not judge.adrift else None,
+            east=self._header.east if self._header else None,
+            dice=status.dice(s),
+            stacks=status.stacks(s) if slots or s.part != "setup" else {},
+            slots=slots,
+            gap=status.gap(s),
+            due=status.due(s),
+            head=s.slots(s.head)[0] if is_broken else None,
+            tail=s.slots(s.tail())[0] if is_broken else None,
+            tiles_left=None
+            if s.adrift or not (slots or s.line)
+            else min(len(slots), s.drawable if s.part != "setup" else len(slots)),
             steps=self._steps(),
-            discard_due_s=None if "first-discard-time" in self._ruleset.off else judge.discard_due_s,
-            next=status.next_step(judge),
+            discard_due_s=self._discard_due_s(),
+            next=status.next_step(s),
         )
 
     def _steps(self) -> dict[str, StepState]:
-        judge = self._rivals.likeliest
-        done = len(STEPS) if judge.counted or judge.in_play else _STEPS_DONE.get(status.phase(judge), 0)
-        done = max(done, 3 if judge.breaking.gap and judge.begun else 0)
-        doubts = self._rivals.doubts() | (self._rivals.likeliest.throwing.doubts() if done > 1 else set())
+        s = self._state
+        done = len(STEPS) if s.counted or s.part == "play" else _STEPS_DONE.get(status.phase(s), 0)
+        done = max(done, 3 if s.line and self.begun else 0)
+        doubts = self._readings.doubts()
+        if done > 1 and None in (die for dice in status.dice(s) for die in dice):
+            doubts.add("dice-unread")
         faults = [
             finding for finding in self.findings if finding.severity == "fault" and not finding.resolved
         ]
         unsure = {REASONS[reason] for reason in doubts} | {
-            RULES[rule].step for rule in self._rivals.disputed()
+            RULES[rule].step for rule in self._readings.disputed()
         }
         if "dice-unread" in doubts or "throws-unseen" in doubts:
             unsure.add("break")
@@ -172,47 +232,67 @@ class OpenDeal:
             elif told or n >= done:
                 steps[step] = "waiting"  # neither a false tick, nor a hint of what only the referee is told
             else:
-                steps[step] = "unverified" if step in unsure or judge.start_unseen else "verified"
+                steps[step] = "unverified" if step in unsure or "start-unseen" in doubts else "verified"
         return steps
 
-    def _header(self) -> ev.Deal:
-        return next((event for event in self.events if isinstance(event, ev.Deal)), ev.Deal(0))
+    def _discard_due_s(self, is_discarding: bool = False) -> float | None:
+        """From the last tile taken by anyone. While tiles are still due, only the discard can be late."""
+        if self._last_take_s is None or "first-discard-time" in self._ruleset.off:
+            return None
+        for s in self._readings.states:
+            step = status.next_step(s) if status.awaits_discard(s) else None
+            if not step or (step.action != "discard" and not is_discarding):
+                return None
+        return self._last_take_s + self._ruleset.first_discard_s
 
-    def _judge_dealer(self, now: float) -> list[Finding]:
-        take = next((event for event in self.events if isinstance(event, ev.Take)), None)
-        if _DEALER in self._findings or not take:
+    def _judge_time(self, due_s: float | None, t: float, now: float, stage: Stage) -> list[Finding]:
+        if due_s is None or t <= due_s + _ROUNDING_S or _LATE in self._findings:
             return []
-        if not (wrong := self._dealers.wrong(self._header(), self._ruleset, take.t)):
+        facts = (("seconds", self._ruleset.first_discard_s),)
+        return self._publish(
+            Incident(_LATE, "first-discard-time", "E", round(due_s, 6), stage, facts=facts), now
+        )
+
+    def _judge_dealer(self, t: float, now: float) -> list[Finding]:
+        if not self._header or not (wrong := self._dealers.wrong(self._header, self._ruleset, t)):
             return []
-        self._raised += 1
-        self._findings[_DEALER] = replace(wrong, id=str(self._raised), alerted_s=now)
-        return [self._findings[_DEALER]]
+        facts = tuple(wrong.facts.items())
+        return self._publish(
+            Incident(_DEALER, wrong.rule, wrong.seat, t, "unknown", wrong.case, facts=facts), now
+        )
 
     def _tell(self, now: float) -> list[Finding]:
-        told, self._told = self._told, self._rivals.agreed(self._told)
-        return [] if told == self._told else self._publish(now)
-
-    def _publish(self, now: float) -> list[Finding]:
-        changed = []
+        judged = [s.incidents for s in self._readings.states]
+        if judged == self._judged and not self._dealt_again:
+            return []
+        told, self._judged = self._told, judged
+        self._told = self._readings.agreed(told)
+        changed = [replace(self._findings.pop(key), resolved=True) for key in told.keys() - self._told.keys()]
         for key, found in self._told.items():
-            earlier = self._findings.get(key)
-            self._raised += earlier is None
-            finding = Finding(
-                id=earlier.id if earlier else str(self._raised),
-                rule=found.rule,
-                severity=RULES[found.rule].severity,
-                seat=found.seat,
-                time_s=found.time_s,
-                alerted_s=earlier.alerted_s if earlier else now,
-                resolved=found.resolved,
-                audience=self._ruleset.audience(found.rule),
-                stage=found.stage,
-                expected=found.expected,
-                seen=found.seen,
-                case=found.case,
-                facts=found.facts,
-            )
-            self._findings[key] = wording.worded(finding)
-            if self._findings[key] != earlier:
-                changed.append(self._findings[key])
+            changed += self._publish(found, now) if found is not told.get(key) else []
+        for key, finding in self._findings.items() if self._dealt_again else ():
+            self._findings[key] = replace(finding, resolved=True)
+            changed += [] if finding.resolved else [self._findings[key]]
         return changed
+
+    def _publish(self, found: Incident, now: float) -> list[Finding]:
+        earlier = self._findings.get(found.key)
+        self._raised += earlier is None
+        finding = Finding(
+            id=earlier.id if earlier else str(self._raised),
+            rule=found.rule,
+            severity=RULES[found.rule].severity,
+            seat=found.seat,
+            time_s=found.time_s,
+            alerted_s=earlier.alerted_s if earlier else now,
+            resolved=not found.stands,
+            source=self._ruleset.source(found.rule),
+            audience=self._ruleset.audience(found.rule),
+            stage=found.stage,
+            expected=found.expected,
+            seen=found.seen,
+            case=found.case,
+            facts=msgspec.json.decode(msgspec.json.encode(dict(found.facts))),  # as it will be read back
+        )
+        self._findings[found.key] = finding = wording.worded(finding)
+        return [] if finding == earlier else [finding]

@@ -6,7 +6,7 @@ from wallwatch_engine import game
 from wallwatch_engine.events import Deal
 from wallwatch_engine.names import side_after
 from wallwatch_engine.results import Finding
-from wallwatch_engine.rules import Ruleset
+from wallwatch_engine.rulesets import Ruleset
 
 
 class Dealers(Struct, frozen=True):
@@ -16,8 +16,17 @@ class Dealers(Struct, frozen=True):
     last_hand: int = 0
     first_easts: tuple[str, ...] = ()
     """Chair 0's side by the game's first deal, and by its latest: a table may go on from a wrong dealer."""
+    last_easts: tuple[str, ...] = ()
+    """Where the dealer may stay: who dealt last, and after a wrong dealer who dealt before."""
 
-    def after(self, deal: Deal) -> "Dealers":
+    def after(self, deal: Deal, ruleset: Ruleset) -> "Dealers":
+        if ruleset.dealer_repeats:
+            if not (said := _said(deal)):
+                return Dealers()
+            return Dealers(
+                last_hand=said[0],
+                last_easts=(said[1], *self.last_easts[: bool(self.wrong(deal, ruleset, 0))]),
+            )
         if not (said := _said(deal)):
             return Dealers() if deal.hand and not self._goes_on_to(deal.hand) else self
         hand, east = said
@@ -27,11 +36,16 @@ class Dealers(Struct, frozen=True):
         return Dealers(self.first_hand, hand, (self.first_easts[0], first_east))
 
     def wrong(self, deal: Deal, ruleset: Ruleset, t: float) -> Finding | None:
-        if not (said := _said(deal)) or not self._goes_on_to(said[0]):
+        if not (said := _said(deal)):
             return None
         hand, east = said
-        findings = [game.wrong_dealer(ruleset, hand, first_east, east, t) for first_east in self.first_easts]
-        return findings[0] if all(findings) else None
+        if ruleset.dealer_repeats:
+            follows = hand > 1 and hand - self.last_hand in (0, 1)
+            findings = [game.wrong_successor(ruleset, last, east, t) for last in self.last_easts if follows]
+        else:
+            first_easts = self.first_easts if self._goes_on_to(hand) else ()
+            findings = [game.wrong_dealer(ruleset, hand, first_east, east, t) for first_east in first_easts]
+        return findings[0] if findings and all(findings) else None
 
     def _goes_on_to(self, hand: int) -> bool:
         """Otherwise it begins another game, or deals the first hand again."""

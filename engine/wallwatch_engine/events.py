@@ -30,6 +30,8 @@ class Deal(_Event, frozen=True, tag="deal"):
     east: str | None = None
     """The side of the picture where East sits."""
     redeal: bool | None = None
+    complete: bool | None = None
+    """False if events may be missing with no `blind` to say so, and faces misread with no rival given."""
 
 
 class Shuffle(_Event, frozen=True, tag="shuffle"):
@@ -41,6 +43,8 @@ class Walls(_Event, frozen=True, tag="walls"):
     heights: dict[str, int | None] | None = None
     """Only the stacks that are not two high, such as {"N5": 1}."""
     square: bool | None = None
+    photograph: bool | None = None
+    """No throw will follow, so lengths and shape are judged at once."""
 
 
 class Throw(_Event, frozen=True, tag="throw"):
@@ -86,15 +90,26 @@ class Expose(_Event, frozen=True, tag="expose"):
 class Discard(_Event, frozen=True, tag="discard"):
     by: str | None = _unseen()
     face: str | None = _unseen()
+    riichi: bool | None = None
+
+
+class Indicator(_Event, frozen=True, tag="indicator"):
+    slot: str | None = _unseen()
+    face: str | None = _unseen()
 
 
 class Meld(_Event, frozen=True, tag="meld"):
     by: str | None = _unseen()
     faces: tuple[str | None, ...] | None = _unseen()
+    from_: str | None = field(default=None, name="from")
+    claimed: str | None = None
+    adds: bool | None = None
+    """One face is added to a pung."""
 
 
 class Win(_Event, frozen=True, tag="win"):
     by: str | None = _unseen()
+    from_: str | None = field(default=None, name="from")
 
 
 class Blind(_Event, frozen=True, tag="blind"):
@@ -108,6 +123,9 @@ class Clear(_Event, frozen=True, tag="clear"):
 
 class End(_Event, frozen=True, tag="end"):
     """The hand or the recording is over."""
+
+    redeal: bool | None = None
+    """The table gave this deal up, to deal again."""
 
 
 class Reseat(_Event, frozen=True, tag="reseat"):
@@ -130,6 +148,7 @@ LogEvent = (
     | Look
     | Expose
     | Discard
+    | Indicator
     | Meld
     | Win
     | Blind

@@ -3,7 +3,8 @@
 from wallwatch_engine import wording
 from wallwatch_engine.names import SEATS, SIDES, side_after
 from wallwatch_engine.results import Finding
-from wallwatch_engine.rules import RULES, Ruleset
+from wallwatch_engine.rules import RULES
+from wallwatch_engine.rulesets import Ruleset
 
 HANDS = 16
 _SEATINGS = ("ABCD", "BADC", "CDBA", "DCAB")
@@ -49,6 +50,15 @@ def wrong_dealer(ruleset: Ruleset, hand: int, first_east: str, east: str | None,
     return _finding(ruleset, "wrong-dealer", "", t, seat, hand=hand, side=east, due_side=due)
 
 
+def wrong_successor(ruleset: Ruleset, last_east: str, east: str | None, t: float) -> Finding | None:
+    """Where the dealer may stay, which depends on results, East is the same chair or the next."""
+    if east is None or east in (last_east, side_after(last_east)):
+        return None
+    return _finding(
+        ruleset, "wrong-dealer", "repeat", t, SEATS[(SIDES.index(east) - SIDES.index(last_east)) % 4]
+    )
+
+
 def game_time(ruleset: Ruleset, played_s: float, t: float, extra_s: float = 0) -> Finding | None:
     """The call due after `played_s` of play. Its id is "closing-call" or "time-up": raise each once."""
     left_s = ruleset.game_s + extra_s - played_s
@@ -74,6 +84,7 @@ def _finding(
         time_s=t,
         alerted_s=t,
         audience=ruleset.audience(rule),
+        source=ruleset.source(rule),
         case=case,
         facts=facts,
     )

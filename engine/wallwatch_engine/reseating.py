@@ -8,7 +8,7 @@ import msgspec
 from wallwatch_engine.events import RIVALS, LogEvent
 from wallwatch_engine.names import SEATS, SIDES, seat_after, side_after
 
-_BEGIN_WITH_A_SEAT = ("by", "wall", "tiles", "slot", "stacks", "heights")
+_BEGIN_WITH_A_SEAT = ("by", "from", "wall", "tiles", "slot", "stacks", "heights")
 
 
 def reseat(events: Iterable[LogEvent], seat: str) -> list[LogEvent]:

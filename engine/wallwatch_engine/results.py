@@ -9,7 +9,7 @@ from wallwatch_engine.rules import Audience, Severity
 
 Verdict = Literal["correct", "fault", "unverified"]
 Stage = Literal["down", "seen", "play", "unknown"]
-"""Nobody has seen a dealt tile; someone has; East has discarded; or one of the first two."""
+"""No tile is taken; someone has looked; East has discarded; or tiles are taken, and no look was seen."""
 Phase = Literal[
     "idle", "shuffling", "ready", "throwing", "breaking", "dealing", "replacing", "playing", "over"
 ]
@@ -27,7 +27,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     alerted_s: float
     resolved: bool = False
     message: str = ""
-    """In English; `wording.message` gives any language."""
+    """What went wrong, in English; `wording.message` gives any language."""
+    remedy: str = ""
+    """In a report, what to do at the stage that the deal has reached."""
+    source: str = ""
+    """The articles of the rule books, abbreviated; `wording.source` spells them out."""
     audience: Audience = "referee"
     stage: Stage = "unknown"
     """When it was raised."""
@@ -54,6 +58,12 @@ class DueBreak(Struct, frozen=True):
     counted_wall: str
 
 
+class Play(Struct, frozen=True):
+    turns: int = 0
+    verified: int = 0
+    """The turns that were seen whole and checked."""
+
+
 class DealReport(Struct, frozen=True, kw_only=True):
     start_s: float
     end_s: float
@@ -72,6 +82,9 @@ class DealReport(Struct, frozen=True, kw_only=True):
     dice: tuple[tuple[int | None, ...], ...] = ()
     """The throws that count."""
     due: tuple[DueBreak, ...] = ()
+    readings: dict[str, str] = {}
+    """By setting: the reading that the table used, where the books differ and the ruleset accepts several."""
+    play: Play = Play()
     events: tuple[LogEvent, ...]
     findings: tuple[Finding, ...]
 

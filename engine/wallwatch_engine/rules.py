@@ -1,4 +1,4 @@
-"""The rules and the rulesets, as data."""
+"""The rules, as data. Each ruleset's file cites its own books for them."""
 
 from typing import Literal
 
@@ -15,31 +15,44 @@ class Rule(Struct, frozen=True):
     audience: Audience
     remedy: str
     """The family of remedies, which wording turns into advice for a stage."""
-    source: str
     severity: Severity = "fault"
+    of_play: bool = False
+    """It has its audience only once the setting `play_alerts` allows; until then, the referee alone."""
 
 
 RULES = {
-    "set-incomplete": Rule("walls", "table", "fix-set", "PL"),
-    "shuffle": Rule("walls", "referee", "reshuffle", "PL", "notice"),
-    "face-up-tile": Rule("walls", "table", "remix", "PL"),
-    "wall-length": Rule("walls", "table", "rebuild", "PL"),
-    "wall-shape": Rule("walls", "table", "rebuild", "PL"),
-    "wrong-dealer": Rule("throws", "table", "redo", "wallwatch"),
-    "thrower": Rule("throws", "table", "redo", "PL"),
-    "throw-count": Rule("throws", "table", "redo", "PL"),
-    "break-position": Rule("break", "table", "redo", "PL; CN 6.5(5)"),
-    "deal-direction": Rule("dealing", "table", "redo", "PL"),
-    "deal-turn": Rule("dealing", "table", "restore", "PL"),
-    "deal-tiles": Rule("dealing", "table", "restore", "PL"),
-    "east-jump": Rule("dealing", "table", "restore", "PL"),
-    "hand-size": Rule("dealing", "referee", "count", "PL"),
-    "replacement-end": Rule("replacements", "table", "put-back", "PL; MIL 5(4)"),
-    "replacement-turn": Rule("replacements", "referee", "reorder", "MIL 4(4)"),
-    "replacement-count": Rule("replacements", "referee", "count-replacements", "PL"),
-    "not-a-bonus": Rule("replacements", "referee", "take-back", "NA 5"),
-    "first-discard-time": Rule(None, "referee", "warn", "PL", "notice"),
-    "game-time": Rule(None, "table", "clock", "PL", "notice"),
+    "set-incomplete": Rule("walls", "table", "rebuild"),
+    "shuffle": Rule("walls", "referee", "reshuffle", "notice"),
+    "face-up-tile": Rule("walls", "table", "remix"),
+    "wall-length": Rule("walls", "table", "rebuild"),
+    "wall-shape": Rule("walls", "table", "rebuild"),
+    "wrong-dealer": Rule("throws", "table", "redo"),
+    "thrower": Rule("throws", "table", "redo"),
+    "throw-count": Rule("throws", "table", "redo"),
+    "break-position": Rule("break", "table", "redo"),
+    "deal-direction": Rule("dealing", "table", "redo"),
+    "deal-turn": Rule("dealing", "table", "restore"),
+    "deal-tiles": Rule("dealing", "table", "restore"),
+    "east-jump": Rule("dealing", "table", "restore"),
+    "hand-size": Rule("dealing", "referee", "count"),
+    "replacement-end": Rule("replacements", "table", "put-back"),
+    "replacement-turn": Rule("replacements", "referee", "reorder"),
+    "replacement-count": Rule("replacements", "referee", "count"),
+    "not-a-bonus": Rule("replacements", "referee", "dead"),
+    "first-discard-time": Rule(None, "referee", "warn", "notice"),
+    "game-time": Rule(None, "table", "clock", "notice"),
+    "play-turn": Rule(None, "table", "wait", of_play=True),
+    "draw-tile": Rule(None, "table", "put-back", of_play=True),
+    "discard-without-draw": Rule(None, "referee", "dead", of_play=True),
+    "chow-source": Rule(None, "table", "unmeld", of_play=True),
+    "false-meld": Rule(None, "referee", "unmeld", of_play=True),
+    "late-claim": Rule(None, "table", "void", of_play=True),
+    "kong-timing": Rule(None, "table", "unkong", of_play=True),
+    "last-tile": Rule(None, "table", "drawn", of_play=True),
+    "fifth-copy": Rule(None, "referee", "check-set", of_play=True),
+    "indicator": Rule(None, "table", "turn-up", of_play=True),
+    "swap-call": Rule(None, "referee", "dead", of_play=True),
+    "riichi-call": Rule(None, "referee", "dead", of_play=True),
 }
 
 REASONS = {
@@ -51,6 +64,9 @@ REASONS = {
     "dice-unread": "throws",
     "break-unseen": "break",
     "wall-unchosen": "break",
+    "throws-unchosen": "break",
+    "first-throw-unchosen": "break",
+    "indicator-unseen": None,
     "takes-unseen": "dealing",
     "taker-unseen": "dealing",
     "order-unclear": "dealing",
@@ -59,48 +75,7 @@ REASONS = {
     "discard-unseen": "replacements",
     "rival-readings": None,
     "unfinished": None,
+    "dealt-again": None,
+    "walls-only": None,
 }
 """Why a deal may be unverified, and the step that each reason leaves in doubt."""
-
-
-class Ruleset(Struct, frozen=True):
-    """Change one with `msgspec.structs.replace`."""
-
-    name: str
-    counted_walls: tuple[Literal["thrower", "east"], ...]
-    """Whose wall the total may be counted on: the second thrower's, East's, or either."""
-    undecided_walls: tuple[Literal["thrower", "east"], ...] = ()
-    """A gap counted on one of these is neither right nor wrong until the table chooses its reading."""
-    stacks: int = 18
-    blocks: int = 3
-    """How many blocks of two stacks each seat takes before the last tiles."""
-    first_discard_s: float = 20
-    game_s: float = 150 * 60
-    closing_call_s: float = 15 * 60
-    """How long before the end of the game the referee calls."""
-    finish_last_hand: bool = False
-    """At time up, the hand in progress is played out instead of left unscored."""
-    audiences: dict[str, Audience] = {}
-    """By rule id, where it differs from the rule's own."""
-    off: frozenset[str] = frozenset()
-    """Rule ids that are not checked."""
-
-    def __post_init__(self) -> None:
-        if unknown := sorted({*self.audiences, *self.off} - RULES.keys()):
-            raise ValueError(f"there is no rule called {unknown[0]!r}")
-
-    def audience(self, rule: str) -> Audience:
-        return self.audiences.get(rule, RULES[rule].audience)
-
-
-UNCHOSEN = Ruleset("mcr-unchosen", ("east",), ("thrower",))
-"""MCR, where nobody has said whose wall is counted."""
-RULESETS = {
-    ruleset.name: ruleset
-    for ruleset in (
-        UNCHOSEN,
-        Ruleset("mcr", ("thrower", "east")),
-        Ruleset("mcr-east-wall", ("east",)),
-        Ruleset("mcr-thrower-wall", ("thrower",)),
-    )
-}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import TypeVar
 
 import msgspec
 
@@ -11,13 +12,14 @@ from wallwatch_engine.names import BONUS_FACES, ORDINARY_FACES, SEATS, SIDES, SL
 MAX_STACKS = 72
 MAX_HEIGHT = 4
 MAX_ALTERNATIVES = 64
+E = TypeVar("E", bound=ev.Event)
 
 
 class ImpossibleEvent(ValueError):
     """Its text names the cause. The checker that raised it is as it was before, and can go on."""
 
 
-def readings(event: ev.Event, *, with_unlikely: bool = True) -> list[ev.Event]:
+def readings(event: E, *, with_unlikely: bool = True) -> list[E]:
     """The event as first read, then each rival reading, all checked and none with rivals of its own."""
     if max(len(event.alternatives), len(event.unlikely)) > MAX_ALTERNATIVES:
         raise ImpossibleEvent(f"an event has at most {MAX_ALTERNATIVES} alternatives")
@@ -43,6 +45,8 @@ def _check(event: ev.Event) -> None:
         raise ImpossibleEvent(f"a time of {event.t}: times are seconds from the start")
     by = getattr(event, "by", None)
     _seats((by or ()) if isinstance(event, ev.Shuffle) else [by])
+    _seats([getattr(event, "from_", None)])
+    _faces([getattr(event, "face", None), getattr(event, "claimed", None)])
     match event:
         case ev.Deal():
             _side(event.east)
@@ -54,8 +58,8 @@ def _check(event: ev.Event) -> None:
         case ev.Walls():
             _walls(event)
         case ev.Throw(dice=dice) if dice is not None:
-            if len(dice) != 2:
-                raise ImpossibleEvent(f"a throw has two dice, not {len(dice)}; write null for one not read")
+            if len(dice) not in (2, 3):
+                raise ImpossibleEvent(f"a throw has two or three dice, not {len(dice)}; null is one not read")
             for die in dice:
                 if die is not None and not 1 <= die <= 6:
                     raise ImpossibleEvent(f"a die of {die}: a die shows 1 to 6")
@@ -67,13 +71,13 @@ def _check(event: ev.Event) -> None:
             pass
         case ev.Take() | ev.Return():
             _slots(event.tiles)
-        case ev.FaceUp(slot=str(slot)):
+        case ev.FaceUp(slot=str(slot)) | ev.Indicator(slot=str(slot)):
             _slots([slot])
-        case ev.Expose() | ev.Discard():
-            _faces([event.face])
         case ev.Meld(faces=faces) if faces is not None:
             _faces(faces)
-            if len(faces) not in (3, 4):
+            if event.adds and len(faces) not in (1, 4):
+                raise ImpossibleEvent(f"a meld that adds to a pung has one face, not {len(faces)}")
+            if not event.adds and len(faces) not in (3, 4):
                 raise ImpossibleEvent(f"a meld has three or four tiles, not {len(faces)}")
         case ev.Blind(until=until) if until is not None and not event.t <= until < math.inf:
             raise ImpossibleEvent(f"blind from {event.t:g} s until {until:g} s: it must end after it starts")

@@ -115,6 +115,7 @@ class _Table:
         self.acted = Acted()
         self.lengths = dict.fromkeys(SEATS, 18)
         self.head, self.tail = [], []
+        self.bonus = chance.sample(BONUS, len(BONUS))
 
     def say(self, event, wait=None, **fields):
         self.t = round(self.t + (self.chance.uniform(0.4, 1.6) if wait is None else wait), 2)
@@ -292,7 +293,10 @@ class _Table:
             counts |= {order[n]: 1, order[n + 1]: 1}
             early = "expose-early" in self.habits
             self.blame("hurried-replacement", order[n] if early else order[n + 1])
-        faces = {seat: [chance.choice(BONUS) for _ in range(counts.get(seat, 0))] for seat in SEATS}
+        faces = {
+            seat: [self.bonus.pop() if self.bonus else "bonus" for _ in range(counts.get(seat, 0))]
+            for seat in SEATS
+        }
         if "ordinary-tile" in mistakes:
             faces[culprit] = [chance.choice(ORDINARY)]
         if "expose-early" in self.habits:
@@ -307,7 +311,7 @@ class _Table:
         if "no-last-tile" in mistakes:
             self.blame("no-last-tile", "N")
         if "no-replacement" in mistakes:
-            self.say("expose", by="N", face="F1")
+            self.say("expose", by="N", face="bonus")
             self.blame("no-replacement", "N")
         elif "east-kong" in self.habits:
             self.say("meld", by="E", faces=[None] * 4)
@@ -351,8 +355,9 @@ class _Table:
 
     def play_on(self, turn):
         chance, may_win = self.chance, self.chance.random() < 0.5
+        offered = self.acted.log[-1]["face"]
         while self.head:
-            roll, face = chance.random(), chance.choice(ORDINARY)
+            roll, face, offered = chance.random(), offered, None
             turn = (turn + (chance.randint(1, 3) if roll < 0.1 else 1)) % 4
             seat = SEATS[turn]
             if roll < 0.07:
@@ -371,4 +376,4 @@ class _Table:
             if may_win and chance.random() < 0.04:
                 self.say("win", by=seat)
                 return
-            self.say("discard", by=seat, face=chance.choice([*ORDINARY, "F3"]))
+            self.say("discard", by=seat, face=None)

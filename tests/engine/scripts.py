@@ -40,7 +40,7 @@ def line(text, **more):
             fields["faces"] = words[1:]
         case "shuffle":
             fields = {"by": words}
-        case "face-up":
+        case "face-up" | "indicator":
             fields = {"slot": words[0]}
     return {"event": kind, **fields, **more}
 

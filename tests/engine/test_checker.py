@@ -18,7 +18,7 @@ from tests.engine.scripts import (
     summary,
     walls,
 )
-from wallwatch_engine import RULESETS, Checker, Gap, ImpossibleEvent, reseat, rivals
+from wallwatch_engine import RULESETS, Checker, Gap, ImpossibleEvent, readings, reseat
 from wallwatch_engine.checker import MAX_IDLE_EVENTS
 from wallwatch_engine.events import Break, Deal, End, Reseat, Take
 
@@ -33,7 +33,9 @@ def fed(*lines):
 def test_a_wrong_break_is_told_at_once_and_cleared_when_mended():
     checker = fed(WALLS, *THROWS)
     (finding,) = checker.feed(Break(9, "N", 10), now=10.5)
-    assert finding.message == "Broken after stack 10. 4 + 5 = 9: move the gap one stack to the right."
+    assert finding.message == (
+        "Broken after stack 10 of North's wall. The dice give 4 + 5 = 9, which is stack 9 of North's wall."
+    )
     assert (finding.time_s, finding.alerted_s, finding.audience, finding.stage) == (9, 10.5, "table", "down")
     assert checker.status.steps["break"] == "fault"
     assert checker.feed(Break(12, "N", 9)) == [replace(finding, resolved=True)]
@@ -142,7 +144,7 @@ def test_reseating_judges_the_deal_again():
 
 
 def test_too_many_legal_readings_silence_alerts(monkeypatch):
-    monkeypatch.setattr(rivals, "MAX_LEGAL", 3)
+    monkeypatch.setattr(readings, "MAX_LEGAL", 3)
     throw = line("throw N 1 1", alternatives=[{"dice": [1, n]} for n in range(2, 7)])
     assert summary(judged(WALLS, THROWS[0], throw, *BLOCKS, *LAST, DISCARD)) == "unverified: rival-readings"
 

@@ -1,6 +1,4 @@
-"""What must hold of any deal."""
-
-from copy import deepcopy
+"""What must hold of any MCR deal, as acted by a model that shares nothing with the engine."""
 
 import msgspec
 from hypothesis import HealthCheck, given, settings
@@ -9,8 +7,6 @@ from pytest import mark
 
 from tests.engine.acting import HABITS, MISTAKES, act, check
 from wallwatch_engine import RULESETS, Checker, Gap, reseat, wording
-from wallwatch_engine.judging.copying import copied
-from wallwatch_engine.judging.judge import Judge
 
 seeds = st.integers(0, 2**32)
 habits = st.sets(st.sampled_from(HABITS))
@@ -90,9 +86,9 @@ def test_nulls_never_raise_an_alert(seed, habits, chance):
 @examples(60)
 @given(seeds, st.randoms(use_true_random=True))
 def test_events_missed_in_play_leave_the_deal_correct(seed, chance):
-    log = act(seed, ["play"]).log
+    header, log = {"t": 0, "event": "deal", "complete": False}, act(seed, ["play"]).log
     play = next(n for n, event in enumerate(log) if event["event"] == "discard") + 1
-    (deal,) = check(log[:play] + [event for event in log[play:] if chance.random() > 0.15])
+    (deal,) = check([header, *log[:play], *(event for event in log[play:] if chance.random() > 0.15)])
     assert (deal.verdict, deal.findings) == ("correct", ())
 
 
@@ -107,21 +103,6 @@ def test_the_events_of_a_report_give_the_same_report(seed, habits, mistakes, cut
     checker.finish()
     for deal in checker.deals:
         assert check(msgspec.json.decode(msgspec.json.encode(deal.events))) == [deal]
-
-
-@examples(30)
-@given(seeds, habits, st.sets(st.sampled_from(sorted(MISTAKES)), max_size=1), st.integers(0, 40))
-def test_a_rival_reading_leaves_the_one_it_was_copied_from_alone(seed, habits, mistakes, cut):
-    events, judge = act(seed, habits, mistakes).events, Judge.under(RULESETS["mcr"])
-    for event in events[:cut]:
-        judge.feed(event)
-    before, rival = deepcopy(judge), copied(judge)
-    for event in events[cut:]:
-        rival.feed(event)
-    assert judge == before
-    for event in events[cut:]:
-        judge.feed(event)
-    assert judge == rival
 
 
 @examples(15)

@@ -77,7 +77,7 @@ class Unfollowed:
         if later.min() < 12 or (earlier - later).max() < 2.5:
             return []
         self._is_deal_told = True
-        return [Deal(t), Take(t, None, ())]
+        return [Deal(t, complete=False), Take(t, None, ())]
 
     def close(self, t: float) -> list[LogEvent]:
         was_told, self._is_deal_told = self._is_deal_told, False

@@ -134,7 +134,10 @@ class Watcher:
         t = self._standing_s = frame.t
         self.following = Following(frame, counts, glance, self._enrolment)
         self._telling.add(
-            *self._unfollowed.close(t), Deal(t), *self._unfollowed.shuffle(t), *self.following.opening()
+            *self._unfollowed.close(t),
+            Deal(t, complete=False),
+            *self._unfollowed.shuffle(t),
+            *self.following.opening(),
         )
         self._unfollowed, self._survey, self._framing = Unfollowed(), Survey(), Framing()
         self._aim(frame, self.following, scene.PITCH)

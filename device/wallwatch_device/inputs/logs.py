@@ -52,12 +52,13 @@ def _counts_by(read_key: _Reader) -> _Reader:
 _SEAT, _FACE, _COUNT, _FLAG = map(_or_unseen, (values.seat, values.face, values.whole, values.flag))
 _MOVED = {"by": _SEAT, "tiles": _list_of(values.slot)}
 _FIELDS: dict[str, dict[str, _Reader]] = {
-    "deal": {"hand": _COUNT, "east": _or_unseen(values.side), "redeal": _FLAG},
+    "deal": {"hand": _COUNT, "east": _or_unseen(values.side), "redeal": _FLAG, "complete": _FLAG},
     "shuffle": {"by": _or_unseen(_list_of(_SEAT))},
     "walls": {
         "stacks": lambda value: {} if value is None else _counts_by(values.seat)(value),
         "heights": _or_unseen(_counts_by(values.stack)),
         "square": _FLAG,
+        "photograph": _FLAG,
     },
     "throw": {"by": _SEAT, "dice": _or_unseen(_list_of(_COUNT))},
     "void": {},
@@ -67,12 +68,19 @@ _FIELDS: dict[str, dict[str, _Reader]] = {
     "face-up": {"slot": _or_unseen(values.slot)},
     "look": {"by": _SEAT},
     "expose": {"by": _SEAT, "face": _FACE},
-    "discard": {"by": _SEAT, "face": _FACE},
-    "meld": {"by": _SEAT, "faces": _or_unseen(_list_of(_FACE))},
-    "win": {"by": _SEAT},
+    "discard": {"by": _SEAT, "face": _FACE, "riichi": _FLAG},
+    "indicator": {"slot": _or_unseen(values.slot), "face": _FACE},
+    "meld": {
+        "by": _SEAT,
+        "faces": _or_unseen(_list_of(_FACE)),
+        "from": _SEAT,
+        "claimed": _FACE,
+        "adds": _FLAG,
+    },
+    "win": {"by": _SEAT, "from": _SEAT},
     "blind": {"until": _or_unseen(values.seconds)},
     "clear": {},
-    "end": {},
+    "end": {"redeal": _FLAG},
 }
 _ESSENTIAL = {"t", "event", "stacks", "dice", "wall", "after", "tiles"}
 """Other fields may be left out, and are then not seen."""
@@ -114,7 +122,7 @@ def _require(record: Record, names: list[str]) -> None:
     for name in names:
         if name in record:
             continue
-        close = difflib.get_close_matches(name, unknown, n=1, cutoff=0.75)
+        close = difflib.get_close_matches(name, unknown, n=1, cutoff=0.75) if unknown else []
         if close and (name in _ESSENTIAL or abs(len(close[0]) - len(name)) <= 1):
             raise UnusableInput(f'there is no field {quoted(close[0])}; did you mean "{name}"?')
         if name in _ESSENTIAL:

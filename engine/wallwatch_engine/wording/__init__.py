@@ -14,28 +14,79 @@ from wallwatch_engine.wording.language import Language
 
 _LANGUAGES = {"en": en.ENGLISH, "pl": pl.POLISH, "zh": zh.CHINESE}
 LANGUAGES = tuple(_LANGUAGES)
+BOOKS = {
+    "PL": "Polish description of MCR",
+    "CN": "Chinese Mahjong Competition Rules (1998)",
+    "MIL": "MIL supplement to MCR (2025)",
+    "NA": "Natsuki's MCR rulebook (2025)",
+    "EMA": "EMA riichi rules (2016)",
+    "WRC": "World Riichi Championship rules (2015)",
+    "RCR": "MIL riichi supplement (2024)",
+    "HK": "Hong Kong Mahjong Rules leaflet",
+    "ML": "mahjlife.com, article 164",
+    "TL": "HKMA 16-tile league rules (2020)",
+    "MT": "Mahjong Time's Taiwanese rules",
+    "TP": "台湾麻将欢乐玩法",
+}
 
 
 def message(finding: Finding, language: str = "en") -> str:
-    """What went wrong and what to do. It never names a face."""
+    """What went wrong. It never names a concealed face."""
     words = _words(language)
-    sentence = words.messages[f"{finding.rule}/{finding.case}" if finding.case else finding.rule]
-    return sentence.format_map(_values(finding, words))
-
-
-def worded(finding: Finding) -> Finding:
-    return replace(finding, message=message(finding))
+    return (_sentence(words.messages, finding) or words.titles[finding.rule]).format_map(
+        _values(finding, words)
+    )
 
 
 def remedy(finding: Finding, stage: str | None = None, language: str = "en") -> str:
-    """How to mend it at `stage`; by default, at the stage when it was raised."""
-    words = _words(language)
-    remedies = words.remedies[RULES[finding.rule].remedy]
-    if len(remedies) == 1:
-        return remedies[0]
-    down, seen, play = remedies
-    unknown = down if down == seen else words.either_stage.format(down=down, seen=seen)
-    return {"down": down, "seen": seen, "play": play, "unknown": unknown}[stage or finding.stage]
+    """What to do about it at `stage`; by default, at the stage when it was raised."""
+    words, stage = _words(language), stage or finding.stage
+    values = _values(finding, words)
+    if stage == "play" and (holds := finding.facts.get("holds")):
+        counts = (
+            replace(
+                finding,
+                rule="hand-size",
+                case="",
+                seat=seat,
+                facts={"count": count, "due": due, "late": True},
+            )
+            for seat, count, due in holds
+        )
+        return words.space.join(
+            message(each, language) + words.space + remedy(each, stage, language) for each in counts
+        )
+    sentence = words.remedies[_family(finding, stage)]
+    if not isinstance(sentence, str):
+        sentence = sentence[("down", "unknown", "seen", "play").index(stage)]
+    sentence = sentence.replace("{unseen}", words.if_unseen).replace("{fix}", _sentence(words.fixes, finding))
+    return sentence.format_map(values)
+
+
+def worded(finding: Finding, language: str = "en", stage: str | None = None) -> Finding:
+    """With its message, and, given the stage that its deal has reached, its remedy."""
+    advice = remedy(finding, stage, language) if stage and not finding.resolved else ""
+    return replace(finding, message=message(finding, language), remedy=advice)
+
+
+def source(finding: Finding) -> str:
+    """The rule books' articles, with each book's title."""
+    cited = (each.partition(" ") for each in finding.source.split("; ") if each)
+    return "; ".join(f"{BOOKS.get(book, book)} {articles}".strip() for book, _, articles in cited)
+
+
+def face_name(face: str, language: str = "en") -> str:
+    """Such as "the 2 of dots"."""
+    return _face(face, _words(language))
+
+
+def _face(face: str, words: Language) -> str:
+    faces = words.faces
+    if face in faces:
+        return faces[face]
+    if face[0].isdigit():
+        return faces[face[1]].format(n=face[0])
+    return faces["flower" if face[0] == "F" else "season"].format(n=face[1])
 
 
 def title(rule: str, language: str = "en") -> str:
@@ -94,6 +145,32 @@ def _places(names: Sequence[str], words: Language) -> str:
     return words.semicolon.join(phrases)
 
 
+def _sentence(sentences: dict[str, str], finding: Finding) -> str:
+    return sentences.get(f"{finding.rule}/{finding.case}", sentences.get(finding.rule, ""))
+
+
+def _family(finding: Finding, stage: str) -> str:
+    """The key of its remedy, which also depends on how far play has gone since."""
+    family, facts = RULES[finding.rule].remedy, finding.facts
+    match family:
+        case "remix" if stage != "down" or finding.case == "broken":
+            return "referee"
+        case "dead" if finding.rule == "riichi-call" and finding.case == "late":
+            return "referee"
+        case "dead" if facts.get("mendable"):
+            return "dead/mendable"
+        case "restore" if stage == "play" and "holds" in facts:
+            return "restore/counted"
+        case "count" if stage == "play" and not facts.get("late"):
+            is_short = facts.get("count", 0) < facts.get("due", 0)
+            return "count/owed" if finding.case == "owed" else "count/short" if is_short else "count/late"
+        case "put-back" if facts.get("late") and facts.get("stands"):
+            return "put-back/stands"
+        case "count" | "put-back" | "wait" | "unmeld" | "unkong" if facts.get("late"):
+            return f"{family}/late"
+    return family
+
+
 def _values(finding: Finding, words: Language) -> dict[str, Any]:
     facts = finding.facts
     values = facts | {
@@ -101,16 +178,14 @@ def _values(finding: Finding, words: Language) -> dict[str, Any]:
         "wall": words.walls.get(finding.seat or ""),
         "due_seat": words.seats[facts.get("due_seat")],
         "seats": words.comma.join(words.seats[seat] for seat in facts.get("seats", ())),
-        "expected": _places(finding.expected, words),
+        "expected": _places(
+            finding.expected[:1] if finding.rule == "break-position" else finding.expected, words
+        ),
         "seen": _places(finding.seen, words),
     }
-    values |= {name: words.sides[facts[name]] for name in ("side", "due_side") if name in facts}
-    if "totals" in facts:
-        one, two = facts["totals"]
-        values |= {
-            "sum": f"{one} + {two} = {one + two}",
-            "after": stack_of(finding.seen[0]).number,
-            "distance": words.distance(facts["off"]),
-            "expected": _places(finding.expected[:1], words),
-        }
+    values |= {name: words.walls[facts[name]] for name in ("counted", "due_wall") if name in facts}
+    if "face" in facts:
+        values["face"] = _face(facts["face"], words)
+    if totals := facts.get("totals"):
+        values["sum"] = f"{' + '.join(map(str, totals))} = {sum(totals)}" if len(totals) > 1 else totals[0]
     return values

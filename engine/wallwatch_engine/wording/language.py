@@ -1,6 +1,5 @@
 """What a language has to supply."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 
@@ -16,14 +15,17 @@ class Language:
     stacks: str
     layers: dict[str, tuple[str, str]]
     """For U and L: that tile of one stack, and of several."""
-    distance: Callable[[int], str]
-    """A number of stacks, as in "move the gap by"."""
+    faces: dict[str, str]
+    space: str
     titles: dict[str, str]
     messages: dict[str, str]
-    """By rule, or by "rule/case"."""
+    """What went wrong, by "rule/case" or else by rule."""
+    fixes: dict[str, str]
+    """Likewise: how a step is done rightly."""
     stages: dict[str, str]
-    remedies: dict[str, tuple[str, ...]]
-    """One for every stage, or one each for down, seen and play."""
-    either_stage: str
+    remedies: dict[str, str | tuple[str, str, str, str]]
+    """One for every stage, or one each for down, unknown, seen and play."""
+    if_unseen: str
+    """Around a fix, once tiles are taken and nobody is known to have looked."""
     reasons: dict[str, tuple[str, str]]
     """What was not seen, and how to film it better."""

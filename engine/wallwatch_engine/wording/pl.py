@@ -2,17 +2,6 @@
 
 from wallwatch_engine.wording.language import Language
 
-_RESTORE_SEEN = "Sędzia przywraca właściwe ręce. Jeśli winny obejrzał kamienie, ma martwą rękę."
-_REDEAL = "Sędzia decyduje, czy powtórzyć rozdanie."
-_STANDS = "Rozdanie pozostaje ważne. Należy to odnotować."
-
-
-def _distance(n: int) -> str:
-    if n == 1:
-        return "o jeden stos"
-    return f"o {n} stosy" if n % 10 in (2, 3, 4) and n not in (12, 13, 14) else f"o {n} stosów"
-
-
 POLISH = Language(
     seats={"E": "Wschód", "S": "Południe", "W": "Zachód", "N": "Północ", None: "nieustalony"},
     walls={"E": "mur Wschodu", "S": "mur Południa", "W": "mur Zachodu", "N": "mur Północy"},
@@ -25,7 +14,22 @@ POLISH = Language(
         "U": ("{} (górny kamień)", "{} (górne kamienie)"),
         "L": ("{} (dolny kamień)", "{} (dolne kamienie)"),
     },
-    distance=_distance,
+    faces={
+        "m": "{n} znaków",
+        "p": "{n} kółek",
+        "s": "{n} bambusów",
+        "flower": "kwiat {n}",
+        "season": "pora roku {n}",
+        "bonus": "kwiat lub pora roku",
+        "E": "wiatr wschodni",
+        "S": "wiatr południowy",
+        "W": "wiatr zachodni",
+        "N": "wiatr północny",
+        "RD": "czerwony smok",
+        "GD": "zielony smok",
+        "WD": "biały smok",
+    },
+    space=" ",
     titles={
         "set-incomplete": "Niekompletny zestaw",
         "shuffle": "Nie wszyscy mieszali",
@@ -47,114 +51,166 @@ POLISH = Language(
         "not-a-bonus": "Wymieniono zwykły kamień",
         "first-discard-time": "Spóźnione pierwsze odrzucenie",
         "game-time": "Czas gry",
+        "play-turn": "Ruch poza kolejnością",
+        "draw-tile": "Dobrano niewłaściwy kamień",
+        "discard-without-draw": "Odrzucenie bez dobrania",
+        "chow-source": "Chow od niewłaściwego gracza",
+        "false-meld": "Błędny układ",
+        "late-claim": "Spóźniona deklaracja",
+        "kong-timing": "Kong lub wymiana w złym momencie",
+        "last-tile": "Gra po ostatnim kamieniu",
+        "fifth-copy": "Nadmiarowy kamień w zestawie",
+        "indicator": "Błędny wskaźnik dora",
+        "swap-call": "Odrzucenie przejętego kamienia",
+        "riichi-call": "Niedozwolone riichi",
     },
     messages={
-        "set-incomplete": "Liczba kamieni w murach to {count} zamiast {due}: sprawdźcie zestaw i zbudujcie "
-        "mury od nowa.",
-        "shuffle": "Bez udziału w mieszaniu: {seats}. Kamienie mieszają wszyscy czterej gracze.",
-        "face-up-tile": "Odkryty kamień: {seen}. Odwróćcie go i wmieszajcie między inne.",
-        "face-up-tile/shuffling": "Podczas mieszania odkrył się kamień: odwróćcie go i wymieszajcie "
-        "ponownie.",
-        "wall-length": "Zła liczba stosów ({wall}): {count} zamiast {due}. Poprawcie mur i rzućcie ponownie.",
-        "wall-shape/height": "Wysokość inna niż dwa kamienie: {seen}. Poprawcie mur i rzućcie ponownie.",
-        "wall-shape/square": "Mury nie są zsunięte: zamknijcie kwadrat i rzućcie ponownie.",
-        "wrong-dealer": "Rozdaje niewłaściwy gracz. W rozdaniu {hand} Wschód siedzi na obrazie {due_side}, "
-        "a nie {side}.",
-        "thrower/first": "Pierwszy rzucił gracz {seat}. Pierwszy rzut należy do Wschodu: rzućcie ponownie.",
-        "thrower/second": "Drugi rzut wykonał gracz {seat}. Powinien gracz {due_seat}: niech rzuci ponownie.",
-        "throw-count/one": "Mur przełamano po jednym rzucie. Rzuca jeszcze gracz {due_seat}: dodajcie oba "
-        "rzuty i odliczcie ponownie.",
-        "throw-count/many": "Kośćmi rzucono {count} razy zamiast dwóch: zacznijcie od rzutu Wschodu.",
-        "break-position/right": "Przełamano za stosem {after}. {sum}: przesuńcie przerwę {distance} w prawo.",
-        "break-position/left": "Przełamano za stosem {after}. {sum}: przesuńcie przerwę {distance} w lewo.",
-        "break-position/elsewhere": "Przełamano w złym miejscu ({seen}). {sum}: ostatni przed przerwą "
-        "ma być {expected}.",
-        "break-position/unread": "Te kości nie mogą wskazywać tego miejsca ({seen}): odliczcie ponownie.",
-        "deal-direction": "Rozdawanie ze złej strony przerwy. Odłóżcie kamienie i zacznijcie tutaj: "
-        "{expected}.",
-        "deal-turn": "Gracz {seat} wziął kamienie poza kolejnością. Trzeba je odłożyć: teraz bierze "
-        "{due_seat}.",
-        "deal-tiles/place": "Gracz {seat} wziął złe kamienie. Trzeba je odłożyć i wziąć te: {expected}.",
-        "deal-tiles/size": "Gracz {seat} wziął {count} zamiast {due}. Trzeba odłożyć kamienie i wziąć te: "
-        "{expected}.",
-        "east-jump": "Wschód bierze na koniec górne kamienie z pierwszego i trzeciego stosu. Trzeba odłożyć "
-        "wzięte i wziąć te: {expected}.",
-        "hand-size": "Gracz {seat} ma złą liczbę kamieni: {count} zamiast {due}. Przeliczcie rękę.",
-        "replacement-end": "Gracz {seat} dobrał kamień zastępczy ze złego końca muru. Trzeba go odłożyć "
-        "i wziąć ten: {expected}.",
-        "replacement-end/order": "Gracz {seat} dobrał niewłaściwy kamień zastępczy. Trzeba go odłożyć "
-        "i wziąć ten: {expected}.",
-        "replacement-turn/early": "Gracz {seat} dobrał kamień zastępczy, zanim zrobił to gracz {due_seat}. "
-        "Kolejność: Wschód, Południe, Zachód, Północ.",
-        "replacement-turn/late": "Gracz {seat} dobrał kamień zastępczy później niż gracz {due_seat}. "
-        "Kolejność: Wschód, Południe, Zachód, Północ.",
-        "replacement-turn/discard": "Gracz {seat} dobrał początkowy kamień zastępczy po odrzuceniu Wschodu: "
-        "ustalcie, kto się pospieszył.",
-        "replacement-count/extra": "Gracz {seat} dobrał więcej kamieni zastępczych, niż wyłożył: "
-        "przeliczcie rękę.",
-        "replacement-count/owed": "Gracz {seat} nie dobrał kamienia zastępczego przed odrzuceniem Wschodu: "
-        "przeliczcie rękę.",
-        "not-a-bonus": "Gracz {seat} wymienił kamień, który nie jest kwiatem ani porą roku: sprawdźcie "
-        "wyłożone kamienie.",
+        "set-incomplete": "Liczba kamieni to {count} zamiast {due}.",
+        "shuffle": "Bez udziału w mieszaniu: {seats}.",
+        "face-up-tile": "Odkryty kamień: {seen}.",
+        "face-up-tile/shuffling": "Podczas mieszania odkrył się kamień.",
+        "wall-length": "Zła liczba stosów ({wall}): {count} zamiast {due}.",
+        "wall-shape": "Mury nie są zsunięte.",
+        "wall-shape/height": "Wysokość inna niż dwa kamienie: {seen}.",
+        "wrong-dealer": "Zamiast Wschodu rozdaje gracz {seat}.",
+        "wrong-dealer/repeat": "Rozdaje gracz, który ostatnio miał miejsce {seat}, a nie Wschód lub Południe.",
+        "thrower": "Drugi rzut wykonał gracz {seat}, a powinien gracz {due_seat}.",
+        "thrower/first": "Zamiast Wschodu rzucił gracz {seat}.",
+        "throw-count/one": "Mur przełamano po jednym rzucie.",
+        "throw-count/many": "Kośćmi rzucono {count} razy, czyli za dużo.",
+        "break-position": "Ostatni przed przerwą jest {seen}. Kości dają {sum}, więc ma to być {expected}.",
+        "break-position/wall": "Liczono {counted}, a według tych zasad liczy się {due_wall}. Kości dają {sum}.",
+        "break-position/unread": "Te kości nie mogą wskazywać tego miejsca: {seen}.",
+        "deal-direction": "Rozdawanie zaczęto ze złej strony przerwy.",
+        "deal-turn": "Gracz {seat} wziął kamienie, gdy brać miał gracz {due_seat}.",
+        "deal-turn/early": "Wschód wziął ostatni kamień przed końcem wymian.",
+        "deal-turn/late": "Wschód wziął ostatni kamień po rozpoczęciu wymian.",
+        "deal-tiles": "Gracz {seat} wziął złe kamienie: {seen}.",
+        "deal-tiles/size": "Gracz {seat} wziął {count} zamiast {due}.",
+        "east-jump": "Błędny przeskok Wschodu: {seen}.",
+        "hand-size": "Gracz {seat} ma złą liczbę kamieni: {count} zamiast {due}.",
+        "replacement-end": "Gracz {seat} dobrał kamień zastępczy ze złego końca muru.",
+        "replacement-end/order": "Gracz {seat} dobrał niewłaściwy kamień zastępczy.",
+        "replacement-turn/early": "Gracz {seat} dobrał kamień zastępczy, zanim zrobił to gracz {due_seat}.",
+        "replacement-turn/late": "Gracz {seat} dobrał kamień zastępczy później niż gracz {due_seat}.",
+        "replacement-turn/discard": "Gracz {seat} dobrał początkowy kamień zastępczy po odrzuceniu Wschodu.",
+        "replacement-count/extra": "Gracz {seat} dobrał więcej kamieni zastępczych, niż wyłożył.",
+        "replacement-count/owed": "Gracz {seat} nie dobrał kamienia zastępczego przed odrzuceniem Wschodu.",
+        "not-a-bonus": "Gracz {seat} wymienił kamień, który nie jest kwiatem ani porą roku.",
         "first-discard-time": "Wschód nie odrzucił kamienia w ciągu {seconds:g} s od ostatniego dobrania.",
         "game-time/closing-call": "Do końca gry: {minutes} min.",
         "game-time/time-up": "Koniec czasu. Przerwijcie grę: niedokończone rozdanie nie jest punktowane.",
         "game-time/last-hand": "Koniec czasu. Dokończcie to rozdanie i nie zaczynajcie następnego.",
+        "play-turn": "Gracz {seat} dobrał kamień, gdy ruch miał gracz {due_seat}.",
+        "play-turn/twice": "Gracz {seat} dobrał kamień, zamiast odrzucić.",
+        "play-turn/early": "Gracz {seat} dobrał kamień, zanim odrzucił gracz {due_seat}.",
+        "play-turn/discard": "Gracz {seat} odrzucił kamień, gdy ruch miał gracz {due_seat}.",
+        "play-turn/kong": "Gracz {seat} wyłożył konga, gdy ruch miał gracz {due_seat}.",
+        "draw-tile": "Gracz {seat} dobrał zły kamień: {seen}. Następny był {expected}.",
+        "discard-without-draw": "Gracz {seat} odrzucił kamień bez dobrania.",
+        "discard-without-draw/replacement": "Gracz {seat} odrzucił kamień, nie dobrawszy zastępczego.",
+        "chow-source": "Gracz {seat} wziął do chow kamień gracza {due_seat}, a nie sąsiada z lewej.",
+        "false-meld": "Układ gracza {seat} nie jest chow, pungiem ani kongiem.",
+        "false-meld/unclaimed": "W układzie gracza {seat} brak kamienia, który właśnie odrzucił inny gracz.",
+        "false-meld/adds": "Gracz {seat} dołożył kamień, który nie pasuje do żadnego z jego pungów.",
+        "late-claim": "Gracz {seat} przejął kamień, gdy następny gracz już odrzucił swój.",
+        "kong-timing": "Gracz {seat} wyłożył konga zaraz po chow lub pungu.",
+        "kong-timing/replacement": "Gracz {seat} dobrał kamień zastępczy zaraz po chow lub pungu.",
+        "kong-timing/fifth": "Gracz {seat} wyłożył piątego konga w rozdaniu.",
+        "last-tile": "Gracz {seat} dobrał kamień, choć mur się skończył.",
+        "last-tile/kong": "Gracz {seat} wyłożył konga lub wymienił kamień, choć mur się skończył.",
+        "last-tile/claim": "Gracz {seat} wziął do układu ostatni odrzucony kamień.",
+        "fifth-copy": "Odkrytych jest pięć takich kamieni: {face}.",
+        "fifth-copy/bonus": "Odkryte są dwa takie kamienie: {face}.",
+        "fifth-copy/stray": "Odkryto kamień spoza tego zestawu: {face}.",
+        "indicator": "Odkryto zły wskaźnik: {seen}. Właściwy to {expected}.",
+        "indicator/extra": "Odkryto o jeden wskaźnik za dużo: {seen}.",
+        "indicator/early": "Wskaźnik odkryto za wcześnie.",
+        "indicator/overdue": "Nie odkryto wskaźnika: {expected}.",
+        "swap-call": "Gracz {seat} odrzucił taki kamień, jaki przejął, albo ten z drugiego końca chow.",
+        "riichi-call/open": "Gracz {seat} zadeklarował riichi z otwartą ręką.",
+        "riichi-call/late": "Gracz {seat} zadeklarował riichi, gdy kamieni w murze było mniej niż {due}.",
+    },
+    fixes={
+        "set-incomplete": "Skompletujcie zestaw i zbudujcie mury od nowa.",
+        "wall-length": "Poprawcie {wall} i rzućcie ponownie. Stosów ma być {due}.",
+        "wall-shape": "Zsuńcie mury w kwadrat i rzućcie ponownie.",
+        "wall-shape/height": "Ułóżcie w każdym stosie dwa kamienie i rzućcie ponownie.",
+        "wrong-dealer": "Zacznijcie od nowa z właściwym graczem jako Wschodem.",
+        "thrower": "Ponownie rzuca gracz {due_seat}.",
+        "throw-count/one": "Rzuca jeszcze gracz {due_seat}: dodajcie oba rzuty i odliczcie ponownie.",
+        "throw-count/many": "Zacznijcie od rzutu Wschodu.",
+        "break-position": "Przełamcie mur tak, by ostatni przed przerwą był {expected}.",
+        "break-position/unread": "Odliczcie stosy ponownie.",
+        "deal-direction": "Zacznijcie tutaj: {expected}.",
+        "deal-turn": "Teraz bierze gracz {due_seat}.",
+        "deal-turn/early": "Wschód bierze go po wymianach.",
+        "deal-turn/late": "Wschód bierze go przed wymianami.",
+        "deal-tiles": "Gracz {seat} bierze te: {expected}.",
+        "east-jump": "Wschód bierze te: {expected}.",
     },
     stages={
-        "down": "Kamienie są jeszcze zakryte",
+        "down": "Nie wzięto jeszcze kamieni",
         "seen": "Ktoś obejrzał już swoje kamienie",
         "play": "Wschód odrzucił już kamień",
         "unknown": "Przed odrzuceniem Wschodu; nie wiadomo, czy ktoś obejrzał kamienie",
     },
     remedies={
-        "fix-set": (
-            "Skompletujcie zestaw i zbudujcie mury od nowa. Jeśli rozdawanie trwa, zacznijcie od początku.",
-            "Skompletujcie zestaw. " + _REDEAL,
-            "Skompletujcie zestaw. " + _REDEAL,
-        ),
-        "reshuffle": (
-            "Przed rozdawaniem wszyscy czterej mieszają ponownie. Później należy to tylko odnotować.",
-            _STANDS,
-            _STANDS,
-        ),
-        "remix": (
-            "Odwróćcie kamień i wmieszajcie go. Po przełamaniu muru decyduje sędzia.",
-            "Decyduje sędzia.",
-            "Decyduje sędzia.",
-        ),
         "rebuild": (
-            "Poprawcie mury, potem rzućcie. Jeśli rozdawanie trwa, zacznijcie od początku.",
-            _REDEAL,
-            _REDEAL,
+            "{fix}",
+            "{unseen}",
+            "Wezwijcie sędziego: zdecyduje, czy powtórzyć rozdanie.",
+            "Wezwijcie sędziego: zdecyduje, czy powtórzyć rozdanie.",
         ),
         "redo": (
-            "Odłóżcie wzięte kamienie i powtórzcie ten krok.",
-            "Decyduje sędzia. Jeśli wszyscy czterej obejrzeli kamienie, rozdanie pozostaje ważne.",
-            _STANDS,
+            "{fix}",
+            "{unseen}",
+            "Wezwijcie sędziego. Jeśli wszyscy czterej obejrzeli kamienie, rozdanie pozostaje ważne.",
+            "Rozdanie pozostaje ważne.",
         ),
         "restore": (
-            "Odłóżcie kamienie i weźcie je ponownie, prawidłowo.",
-            _RESTORE_SEEN,
-            "Rozdanie pozostaje ważne, jeśli każda ręka ma właściwą liczbę kamieni.",
+            "{unseen}",
+            "{unseen}",
+            "Wezwijcie sędziego: przywróci właściwe ręce. Jeśli gracz {seat} obejrzał kamienie, ma "
+            "martwą rękę.",
+            "Przeliczcie ręce. Rozdanie pozostaje ważne, jeśli każda ma właściwą liczbę kamieni.",
         ),
-        "count": ("Sędzia koryguje liczbę kamieni.", _RESTORE_SEEN, "Ręka jest martwa."),
-        "count-replacements": (
-            "Sędzia koryguje liczbę kamieni.",
-            _RESTORE_SEEN,
-            "Ręka jest martwa, chyba że Wschód odrzucił za wcześnie: wtedy należy przywrócić "
-            "kolejność wymian.",
+        "restore/counted": "Każda ręka ma właściwą liczbę kamieni, więc rozdanie pozostaje ważne.",
+        "reshuffle": (
+            "Wszyscy czterej mieszają ponownie.",
+            "Rozdanie pozostaje ważne.",
+            "Rozdanie pozostaje ważne.",
+            "Rozdanie pozostaje ważne.",
         ),
-        "put-back": (
-            "Kamień wraca na miejsce, a gracz dostaje ostrzeżenie. Jeśli kamień dotknął już kamieni gracza, "
-            "ręka jest martwa.",
-        ),
-        "reorder": ("Należy przywrócić kolejność wymian. Sędzia ustala, kto się pospieszył.",),
-        "take-back": ("Przed dobraniem kamień można cofnąć do ręki. Po dobraniu ręka jest martwa.",),
-        "warn": ("Sędzia może upomnieć Wschód.",),
-        "clock": ("Należy ogłosić czas. Żaden gracz nie zawinił.",),
+        "remix": "Odwróćcie go i wmieszajcie między inne.",
+        "referee": "Wezwijcie sędziego.",
+        "count": "Sędzia koryguje rękę gracza {seat}. Jeśli gracz obejrzał nadmiarowy kamień, ręka jest martwa.",
+        "count/late": "Gracz {seat} ma martwą rękę.",
+        "count/short": "Gracz {seat} ma martwą rękę, chyba że weźmie brakujący kamień, zanim gra ruszy dalej.",
+        "count/owed": "Gracz {seat} ma martwą rękę, chyba że Wschód odrzucił za wcześnie: wtedy dobiera kamień "
+        "zastępczy.",
+        "put-back": "Gracz {seat} odkłada go i bierze ten: {expected}. Jeśli kamień dotknął już jego ręki, "
+        "jest ona martwa.",
+        "put-back/late": "Gracz {seat} grał z nim dalej, więc ma martwą rękę.",
+        "put-back/stands": "Gracz {seat} już odrzucił, więc dobranie pozostaje ważne.",
+        "reorder": "Kolejność wymian to Wschód, Południe, Zachód, Północ. Sędzia ustala, kto się pospieszył.",
+        "warn": "Sędzia może upomnieć Wschód.",
+        "clock": "Należy ogłosić czas. Żaden gracz nie zawinił.",
+        "wait": "Gracz {seat} cofa swój ruch.",
+        "wait/late": "Gra poszła dalej: wezwijcie sędziego.",
+        "dead": "Gracz {seat} ma martwą rękę.",
+        "dead/mendable": "Gracz {seat} ma martwą rękę, chyba że naprawi błąd przed następnym odrzuceniem.",
+        "unmeld": "Gracz {seat} cofa układ przed odrzuceniem.",
+        "unmeld/late": "Gracz {seat} grał z nim dalej, więc ma martwą rękę.",
+        "void": "Deklaracja jest nieważna: odłóżcie kamienie na miejsce.",
+        "unkong": "Gracz {seat} cofa ruch. Jeśli widział kamień zastępczy, decyduje sędzia.",
+        "unkong/late": "Gra poszła dalej: wezwijcie sędziego.",
+        "drawn": "Ruch jest nieważny. Jeśli ostatni kamień nikomu nie daje wygranej, rozdanie kończy się "
+        "remisem.",
+        "check-set": "Sprawdźcie zestaw. Sędzia decyduje, czy powtórzyć rozdanie.",
+        "turn-up": "Zakryjcie zły kamień i odkryjcie właściwy. Sędzia oceni, czy miało to znaczenie.",
     },
-    either_stage="Jeśli nikt nie obejrzał kamieni: {down} Jeśli ktoś obejrzał: {seen}",
+    if_unseen="Odłóżcie kamienie. {fix} Jeśli ktoś je obejrzał, wezwijcie sędziego.",
     reasons={
         "start-unseen": (
             "Rozdawanie już trwało, gdy pojawiło się w kadrze.",
@@ -220,5 +276,19 @@ POLISH = Language(
             "Rozdania nie było widać aż do pierwszego odrzucenia Wschodu.",
             "Nagrywaj, dopóki Wschód nie odrzuci kamienia.",
         ),
+        "throws-unchosen": (
+            "Przerwę odliczono z dwóch rzutów, a nie wybrano, ile rzutów się liczy.",
+            "Wybierz ustawienie throws: przy 2 to przełamanie jest dobre, przy 1 złe.",
+        ),
+        "first-throw-unchosen": (
+            "Odliczono na murze Wschodu, jak niektóre zasady każą w pierwszym rozdaniu.",
+            "Wybierz ustawienie dealer_throw: włączone dopuszcza to w pierwszym rozdaniu, wyłączone nie.",
+        ),
+        "indicator-unseen": (
+            "Nie było widać odkrycia wskaźnika.",
+            "Martwy mur musi być widoczny aż do odrzucenia Wschodu.",
+        ),
+        "dealt-again": ("Gracze przerwali to rozdanie i rozdali ponownie.", "Zobacz następne rozdanie."),
+        "walls-only": ("Zdjęcie pokazuje tylko mury.", "Nagraj rozdanie, aby sprawdzić je w całości."),
     },
 )
