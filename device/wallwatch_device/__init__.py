@@ -3,6 +3,7 @@
 from wallwatch_device.check import check_log
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.photographs import replay_photo
 from wallwatch_device.replay import replay_video
 from wallwatch_device.results import Report
 from wallwatch_engine import DealReport, Finding, Ruleset
@@ -15,5 +16,6 @@ __all__ = [
     "UnusableInput",
     "check_log",
     "load_ruleset",
+    "replay_photo",
     "replay_video",
 ]

@@ -1,9 +1,7 @@
 """Judges the built walls in one photograph."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import values
@@ -12,18 +10,14 @@ from wallwatch_device.inputs.settings import load_ruleset
 from wallwatch_device.results import Report
 from wallwatch_engine import Ruleset, judge_walls
 
-if TYPE_CHECKING:
-    from wallwatch_models.runtime import Picture
-
 
 class Photograph(NamedTuple):
     report: Report
-    drawing: Picture
-    """A copy that shows each stack and each wall's count."""
+    drawing: bytes
+    """A JPEG copy that shows each stack and each wall's count."""
 
 
 def is_photograph(path: FilePath) -> bool:
-    from wallwatch_device.inputs.pictures import SUFFIXES, is_picture
     from wallwatch_device.inputs.video import Video
 
     try:
@@ -31,6 +25,8 @@ def is_photograph(path: FilePath) -> bool:
         with Video(path):
             return False
     except UnusableInput:
+        from wallwatch_device.inputs.pictures import SUFFIXES, is_picture
+
         return Path(path).suffix.lower() in SUFFIXES or is_picture(path)
 
 
@@ -47,12 +43,13 @@ def replay_photo(
 
 def photographed(path: FilePath, ruleset: Ruleset, east: str | None, *, mirror: bool) -> Photograph:
     from wallwatch_device.inputs.pictures import read_picture
+    from wallwatch_device.inputs.stills import jpeg
     from wallwatch_vision.perception.walls import sight_of
     from wallwatch_vision.photos.built import survey
     from wallwatch_vision.photos.drawing import draw_survey
 
     side = values.side(east or "bottom")
-    picture = read_picture(path)[:, :: -1 if mirror else 1].copy()
+    picture = read_picture(path)[:, ::-1].copy() if mirror else read_picture(path)
     found = survey(sight_of(picture), side, ruleset.stacks)
     deal = judge_walls(found.event, ruleset, side)
     warnings = []
@@ -62,4 +59,4 @@ def photographed(path: FilePath, ruleset: Ruleset, east: str | None, *, mirror: 
             f"the walls were not judged: {found.unjudged}" + (counts and f" (stacks seen: {counts})")
         )
     wrong = {finding.seat for finding in deal.findings if finding.rule == "wall-length"}
-    return Photograph(Report.of(path, ruleset, [deal], warnings), draw_survey(picture, found, wrong))
+    return Photograph(Report.of(path, ruleset, [deal], warnings), jpeg(draw_survey(picture, found, wrong)))

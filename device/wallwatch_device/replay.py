@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
+from wallwatch_device.blindness import BlindSpells
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import values
 from wallwatch_device.inputs.files import FilePath, read_file
@@ -118,6 +119,7 @@ def replay_video(
         raise UnusableInput(f"the start ({start_s:g} s) must be at least 0 and before the end ({end_s:g} s)")
     interrupted = False
     cut_off_s, second = Counter[str](), -1
+    blind, seen_s = BlindSpells(), start_s
     with ExitStack() as opened:
         video = opened.enter_context(Video(path, mirror=mirror))
         watcher = new_watcher(None if east is None else values.side(east), enrolment)
@@ -129,7 +131,9 @@ def replay_video(
         for frame in video.frames(start_s, end_s):
             if stop and (interrupted := stop()):
                 break
-            step = pipeline.step(frame.t, frame.image)
+            step, seen_s = pipeline.step(frame.t, frame.image), frame.t
+            for event in step.events:
+                blind.note(event)
             if int(frame.t) > second:
                 second = int(frame.t)
                 cut_off_s.update(watcher.view.out_of_view)
@@ -137,7 +141,8 @@ def replay_video(
                 copy.add(frame, watcher.view, step.events)
             if progress:
                 progress(frame.t - start_s, length_s if 0 < length_s < math.inf else None)
-        pipeline.finish()
+        for event in pipeline.finish().events:
+            blind.note(event)
         if copy:
             copy.interrupted = interrupted
     deals, warnings = pipeline.checker.deals, [*video.warnings, *pipeline.misreadings]
@@ -146,7 +151,8 @@ def replay_video(
         warnings.append(f"both the turns and the wall run backward: {advice}")
     if not deals or any(deal.verdict == "unverified" for deal in deals):
         warnings += _aiming_advice(cut_off_s)
-    return replace(Report.of(path, ruleset, deals, warnings, video.unread), interrupted=interrupted)
+    unread = [*video.unread, *blind.unread(seen_s)]
+    return replace(Report.of(path, ruleset, deals, warnings, unread), interrupted=interrupted)
 
 
 def _aiming_advice(cut_off_s: Counter[str]) -> list[str]:

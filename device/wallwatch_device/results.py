@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from wallwatch_device.inputs.files import FilePath
 from wallwatch_engine import DealReport, Ruleset, wording
+from wallwatch_engine.events import Walls
 from wallwatch_engine.results import Verdict
 
 
@@ -55,13 +56,18 @@ class Report(Struct, frozen=True, kw_only=True):
         )
 
     def in_language(self, language: str) -> Self:
-        """The same report, with each finding's message in "en", "pl" or "zh"."""
+        """The same report, with each finding's message and remedy in "en", "pl" or "zh"."""
 
         def worded(deal: DealReport) -> DealReport:
-            findings = (replace(f, message=wording.message(f, language)) for f in deal.findings)
+            findings = (wording.worded(finding, language, deal.stage) for finding in deal.findings)
             return replace(deal, findings=tuple(findings))
 
         return replace(self, deals=tuple(map(worded, self.deals)))
+
+
+def photographed_walls(deal: DealReport) -> Walls | None:
+    """Its one event, if the deal is that of a photograph."""
+    return next((event for event in deal.events if isinstance(event, Walls) and event.photograph), None)
 
 
 def name_of(path: FilePath) -> str:

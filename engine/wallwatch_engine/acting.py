@@ -39,7 +39,7 @@ def random_hand(
     habits: float = 0.1,
     weights: Mapping[str, float] = WEIGHTS,
 ) -> list[Act]:
-    """A whole hand, with the named mistake at a random moment. Raises ValueError if it finds no such moment."""
+    """A whole hand, with the named mistake at a random moment. Raises ValueError if there is none."""
     for _ in range(_MAX_TRIES):
         state, moments = State.under(ruleset), []
         legal = play_out(state, chance, habits, weights)

@@ -259,8 +259,8 @@ def _dealing(s: Table) -> Iterator[Act]:
     ):
         return
     if size == 2:
-        for last in s.rules.last_tiles[1:]:
-            yield from _take(s, "take", seat, layout(s.rules.blocks, last)[-4].tiles)
+        for other_way in s.rules.last_tiles[1:]:
+            yield from _take(s, "take", seat, layout(s.rules.blocks, other_way)[-4].tiles)
         yield from _take(s, "in-parts", seat, first(tiles))
         if s.rules.last_tiles == ("jump",):
             yield from _take(s, "wrong-jump", seat, first(s.live, 2))
@@ -422,8 +422,8 @@ def _on_turn(s: Table) -> Iterator[Act]:
             yield from (
                 Act("draw-put-back", act.event)
                 for act in _claims(s)
-                if act.name == "pung" and act.event.by != seat
-            )  # type: ignore[union-attr]
+                if act.name == "pung" and isinstance(act.event, ev.Meld) and act.event.by != seat
+            )
 
 
 def _claimed(s: Table) -> Iterator[Act]:

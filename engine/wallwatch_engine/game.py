@@ -1,4 +1,7 @@
-"""A game of sixteen hands: who deals, who sits where, and what the clock calls for."""
+"""A game: who deals, who sits where, and what the clock calls for.
+
+Hands are numbered by the dealer's place, four to a round. A dealer who stays plays the same number again.
+"""
 
 from wallwatch_engine import wording
 from wallwatch_engine.names import SEATS, SIDES, side_after
@@ -10,15 +13,13 @@ HANDS = 16
 _SEATINGS = ("ABCD", "BADC", "CDBA", "DCAB")
 
 
-def round_of(hand: int) -> int:
-    """The round, 1 to 4, of a hand numbered 1 to 16."""
-    if not 1 <= hand <= HANDS:
-        raise ValueError(f"a game has hands 1 to {HANDS}, not {hand}")
-    return (hand - 1) // 4 + 1
+def has_hand(ruleset: Ruleset, hand: int) -> bool:
+    """Where the dealer may stay, a game has no fixed number of hands."""
+    return hand >= 1 and (hand <= HANDS or ruleset.dealer_repeats)
 
 
 def round_wind(hand: int) -> str:
-    return SEATS[round_of(hand) - 1]
+    return SEATS[(hand - 1) // 4 % 4]
 
 
 def dealer_chair(hand: int) -> int:
@@ -26,9 +27,9 @@ def dealer_chair(hand: int) -> int:
     return (hand - 1) % 4
 
 
-def seating(hand: int) -> str:
-    """The players A to D in chairs 0 to 3."""
-    return _SEATINGS[round_of(hand) - 1]
+def seating(ruleset: Ruleset, hand: int) -> str:
+    """The players A to D in chairs 0 to 3 (NA 4)."""
+    return _SEATINGS[0 if ruleset.dealer_repeats else SEATS.index(round_wind(hand))]
 
 
 def winds(hand: int) -> tuple[str, ...]:

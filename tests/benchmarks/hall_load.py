@@ -49,7 +49,7 @@ def play_tables(folder, first, count, hall, code):
     """A process of tables. Each line of input starts a deal at all of them, within one event's time."""
     tables = [Table(Path(folder, str(n)), None) for n in range(first, first + count)]
     for n, table in enumerate(tables, first):
-        link = Link(table, "127.0.0.1")
+        link = Link(table, "127.0.0.1", lambda: None)
         if not link.membership:
             table.change_settings({"name": str(n)})
             link.join(code, Address.read(hall))

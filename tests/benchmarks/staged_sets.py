@@ -106,7 +106,7 @@ def main(styles, out, first, count):
             riichi = not (art / "F1.png").exists() or rng.random() < 0.3
             tiles = [*ORDINARY * 4, *(() if riichi else BONUS)]
             tiles = list(map(str, rng.permutation(tiles) if rng.random() < 0.6 else sorted(tiles)))
-            gone, added = map(str, rng.choice(ORDINARY, 2, replace=False))
+            gone, added = map(str, rng.choice(sorted(set(tiles)), 2, replace=False))
             missing, extra = [([], []), ([gone], []), ([], [added]), ([gone], [added])][
                 rng.choice(4, p=[0.5, 0.2, 0.1, 0.2])
             ]

@@ -8,8 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wallwatch_device.cli.serve import SAMPLE
+from wallwatch_device.inputs.stills import jpeg
 from wallwatch_device.inputs.video import Video
-from wallwatch_device.table.clips import ClipWriter, jpeg
+from wallwatch_device.table.clips import ClipWriter
 from wallwatch_device.table.recorder import FPS
 
 if __name__ == "__main__":

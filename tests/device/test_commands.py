@@ -340,6 +340,22 @@ def test_a_recording_that_is_cut_off_after_a_good_deal_is_not_all_correct(wallwa
     assert "cut short" in " ".join(result["unread"]) and "cut short" in run.err
 
 
+@pytest.mark.parametrize(
+    ("later", "spell"),
+    [
+        ([{"t": 30, "event": "blind"}], "from 30.0 s to 59.9 s"),
+        ([{"t": 30, "event": "blind"}, {"t": 55, "event": "clear"}], "from 30.0 s to 55.0 s"),
+        ([{"t": t, "event": "blind", "until": t + 12} for t in (30, 42)], "from 30.0 s to 54.0 s"),
+        ([{"t": 30, "event": "blind"}, {"t": 33, "event": "clear"}, {"t": 58, "event": "blind"}], None),
+    ],
+)
+def test_a_recording_that_is_blind_after_a_good_deal_is_not_all_correct(wallwatch, script, later, spell):
+    script([*deal(), {"t": 25, "event": "end"}, *later])
+    run = wallwatch("replay", "table.mp4", "--json", "--rules", "mcr")
+    assert (run.status, run.results[0]["deals"][0]["verdict"]) == (3 if spell else 0, "correct")
+    assert f"blind {spell}" in run.err if spell else not run.err
+
+
 def test_frames_that_grow_too_large_midway_are_named(wallwatch, script, monkeypatch):
     script([])
     monkeypatch.setattr(video, "MAX_MEGAPIXELS", 1)

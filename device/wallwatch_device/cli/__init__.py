@@ -47,7 +47,7 @@ def _wallwatch(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Checks the walls, the dice and the deal at a mahjong table, under Chinese Official rules."""
+    """Checks the walls, the dice and the deal at a mahjong table."""
 
 
 def main() -> None:

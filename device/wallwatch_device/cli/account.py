@@ -7,8 +7,9 @@ import typer
 
 from wallwatch_device import cells
 from wallwatch_device.cli.terminal import printable
-from wallwatch_device.results import Report
+from wallwatch_device.results import Report, photographed_walls
 from wallwatch_engine import DealReport, Finding, wording
+from wallwatch_engine.names import SEATS
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class _Phrases:
     dice: str
     broken: str
     counted: str
+    walls: str
+    play: str
     remedy: str
     labels: dict[str, str]
     space: str = " "
@@ -37,6 +40,8 @@ _PHRASES = {
         dice="Dice {throws}.",
         broken="{wall} broken after stack {after}.",
         counted="Counted on {wall}.",
+        walls="Stacks: {counts}.",
+        play="Turns checked: {verified} of {turns}.",
         remedy="Remedy, as things stood at {end}",
         labels={"fault": "Fault", "notice": "Notice", "mended": "Mended", "unverified": "Unverified"},
     ),
@@ -49,6 +54,8 @@ _PHRASES = {
         dice="Kości {throws}.",
         broken="Przełamano {wall} za stosem {after}.",
         counted="Liczony {wall}.",
+        walls="Stosy: {counts}.",
+        play="Sprawdzone tury: {verified} z {turns}.",
         remedy="Co zrobić (stan w {end})",
         labels={"fault": "Błąd", "notice": "Uwaga", "mended": "Naprawione", "unverified": "Niepotwierdzone"},
     ),
@@ -61,6 +68,8 @@ _PHRASES = {
         dice="骰子 {throws}。",
         broken="在{wall}第{after}墩后开牌。",
         counted="从{wall}数起。",
+        walls="墩数：{counts}。",
+        play="{turns}手中已核实{verified}手。",
         remedy="处理办法（截至{end}）",
         labels={"fault": "错误", "notice": "提示", "mended": "已纠正", "unverified": "未能核实"},
         space="",
@@ -94,6 +103,9 @@ def _facts(deal: DealReport, language: str) -> Iterator[str]:
     phrases = _PHRASES[language]
     if deal.east:
         yield phrases.east.format(side=wording.side_name(deal.east, language))
+    if walls := photographed_walls(deal):
+        counts = (f"{wording.seat_name(seat, language)} {walls.stacks.get(seat) or '?'}" for seat in SEATS)
+        yield phrases.walls.format(counts=", ".join(counts))
     if deal.dice:
         yield phrases.dice.format(throws=cells.throws(deal))
     if deal.counted_wall:
@@ -102,6 +114,8 @@ def _facts(deal: DealReport, language: str) -> Iterator[str]:
         yield phrases.broken.format(
             wall=wording.wall_name(deal.break_.wall, language), after=deal.break_.after
         )
+    if deal.play.turns > 1:
+        yield phrases.play.format(verified=deal.play.verified, turns=deal.play.turns)
 
 
 def _finding(finding: Finding, deal: DealReport, language: str) -> Iterator[str]:
@@ -109,8 +123,9 @@ def _finding(finding: Finding, deal: DealReport, language: str) -> Iterator[str]
     label = phrases.labels["mended" if finding.resolved else finding.severity]
     yield f"{label} {_clock(finding.time_s)} [{finding.rule}]{phrases.colon}{finding.message}"
     if not finding.resolved:
-        remedy = wording.remedy(finding, deal.stage, language)
-        yield f"  {phrases.remedy.format(end=_clock(deal.end_s))}{phrases.colon}{remedy}"
+        yield f"  {phrases.remedy.format(end=_clock(deal.end_s))}{phrases.colon}{finding.remedy}"
+        if finding.source:
+            yield f"  ({wording.source(finding.source)})"
 
 
 def _clock(t: float) -> str:

@@ -18,6 +18,7 @@ from wallwatch_device.results import name_of
 def check(
     logs: Annotated[list[str], typer.Argument(metavar="LOG", help="Event logs, or folders of them.")],
     rules: options.Rules = None,
+    table: options.Table = None,
     settings: options.Settings = None,
     language: options.Language = "en",
     as_json: options.Json = False,
@@ -28,7 +29,7 @@ def check(
 
     Exit status: 0 all correct, 1 a fault, 3 something unverified or no deal found, 2 unusable input.
     """
-    ruleset = load_ruleset(rules, settings)
+    ruleset = load_ruleset(rules, settings, table)
     paths = expand_folders(logs, SUFFIXES)
     review = Review(as_json, language, csv, report)
     review.check_outputs([], [*paths, settings])

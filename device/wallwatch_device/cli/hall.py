@@ -58,7 +58,7 @@ def hall(
         for name, reader in serve.TABLE_SETTINGS.items()
         if name.partition(".")[0] in (*SHARED_SETTINGS, "name", "format")
     }
-    changes = serve.as_changes(read_settings(settings, readers) if settings else {}, rules)
+    changes = serve.as_changes(read_settings(settings, readers) if settings else {}, rules, None)
     authority = _read_authority(broker_ca) if broker_ca else None
     with listen(host, port) as listener:
         here = Address(*listener.getsockname()[:2])

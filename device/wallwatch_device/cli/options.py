@@ -8,6 +8,7 @@ import typer
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import values
+from wallwatch_device.inputs.settings import table_kind
 from wallwatch_engine import RULESETS, wording
 
 T = TypeVar("T")
@@ -30,12 +31,21 @@ Rules = Annotated[
     typer.Option(
         metavar="NAME",
         parser=parser(lambda text: values.one_of(text, tuple(RULESETS), "a ruleset")),
-        help="Whose wall is counted: mcr-east-wall, mcr-thrower-wall, or mcr for either. With none chosen, "
-        "East's wall is right and the second thrower's is unverified.",
+        help="mcr-east-wall, mcr-thrower-wall, mcr for either wall, riichi, hong-kong or taiwanese. With "
+        "none chosen it is MCR: East's wall is right, and the second thrower's is unverified.",
+    ),
+]
+Table = Annotated[
+    str | None,
+    typer.Option(
+        "--table",
+        metavar="KIND",
+        parser=parser(table_kind),
+        help="manual (the default), automatic if a machine raises the walls, or dealing if it deals too.",
     ),
 ]
 Settings = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Time limits, and who is told of each rule.")
+    Path | None, typer.Option(metavar="FILE", help="House rules, time limits, and who is told of each rule.")
 ]
 Language = Annotated[
     str,

@@ -17,16 +17,21 @@ from wallwatch_device.inputs import values
 from wallwatch_device.inputs.files import expand_folders
 from wallwatch_device.inputs.settings import load_ruleset
 from wallwatch_device.outputs import check_replaceable, writing
+from wallwatch_device.photographs import is_photograph, photographed, replay_photo
 from wallwatch_device.replay import read_enrolment, replay_video
 from wallwatch_device.results import Report, name_of
+from wallwatch_engine import Ruleset
 
 _TIME = options.parser(values.seconds)
 _OR_FOLDER = "For several videos, name a folder."
 
 
 def replay(
-    videos: Annotated[list[str], typer.Argument(metavar="VIDEO", help="Recordings, or folders of them.")],
+    videos: Annotated[
+        list[str], typer.Argument(metavar="VIDEO", help="Recordings, photographs of built walls, or folders.")
+    ],
     rules: options.Rules = None,
+    table: options.Table = None,
     east: Annotated[
         str | None,
         typer.Option(
@@ -59,21 +64,21 @@ def replay(
         int, typer.Option("--jobs", "-j", metavar="N", min=1, max=64, help="Check this many videos at once.")
     ] = 1,
 ) -> None:
-    """Check every deal in recorded footage.
+    """Check every deal in recorded footage, or the walls in a photograph.
 
     Exit status: 0 all correct, 1 a fault, 3 something unverified, unread or no deal found, 2 unusable input.
     """
     start_s, end_s = start_s or 0.0, math.inf if end_s is None else end_s
     if end_s <= start_s:
         raise UnusableInput(f"--to ({end_s:g} s) must be later than --from ({start_s:g} s)")
-    ruleset = load_ruleset(rules, settings)
+    ruleset = load_ruleset(rules, settings, table)
     if enrolment:
         read_enrolment(enrolment)  # a bad one is refused once, not for every video
-    paths = expand_folders(videos, VIDEO_SUFFIXES)
+    paths = _or_photographs(expand_folders(videos, VIDEO_SUFFIXES))
     many = len(paths) > 1 or paths != videos
     logs = _one_for_each(paths, events, ".events.jsonl", many)
     copies = _one_for_each(paths, annotate, ".annotated.mp4", many)
-    review = Review(as_json, language, csv, report, _stills_of(paths, mirror))
+    review = Review(as_json, language, csv, report, _stills_of(paths, ruleset, east, mirror))
     review.check_outputs(filter(None, [*logs, *copies]), [*paths, settings, enrolment])
     for log in filter(None, logs):
         check_replaceable(log, "an event log", _is_written_log)
@@ -97,11 +102,25 @@ def replay(
     raise typer.Exit(review.run(tasks, jobs))
 
 
+def _or_photographs(paths: list[str]) -> list[str]:
+    """A folder that holds no video stands for its photographs."""
+    if not any(Path(path).is_dir() for path in paths):
+        return paths
+    from wallwatch_device.inputs.pictures import SUFFIXES
+
+    return expand_folders(paths, SUFFIXES)
+
+
 def _replay_one(path: str, log: Path | None, **how: Any) -> Report:
     import cv2
 
     cv2.setNumThreads(1)
-    report = replay_video(path, **how)
+    if not is_photograph(path):
+        report = replay_video(path, **how)
+    elif how["annotate"]:
+        raise UnusableInput("--annotate is for videos; --report draws on a photograph")
+    else:
+        report = replay_photo(path, rules=how["rules"], east=how["east"], mirror=how["mirror"])
     if log:
         with writing(log, lambda: report.interrupted) as draft:
             draft.write_bytes(msgspec.json.Encoder().encode_lines(e for d in report.deals for e in d.events))
@@ -143,12 +162,16 @@ def _one_for_each(videos: list[str], place: Path | None, suffix: str, many: bool
     return [place / (name + suffix) for name in names.values()]
 
 
-def _stills_of(videos: list[str], mirror: bool) -> Callable[[str, float], bytes | None]:
+def _stills_of(
+    videos: list[str], ruleset: Ruleset, east: str | None, mirror: bool
+) -> Callable[[str, float], bytes | None]:
     paths = {name_of(path): path for path in videos}
 
     def stills(name: str, t: float) -> bytes | None:
         from wallwatch_device.inputs.stills import still
 
+        if is_photograph(paths[name]):
+            return photographed(paths[name], ruleset, east, mirror=mirror).drawing
         return still(paths[name], t, mirror=mirror)
 
     return stills

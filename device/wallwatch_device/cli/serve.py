@@ -63,6 +63,7 @@ def serve(
     port: Port = PORT,
     data: DataFolder = None,
     rules: options.Rules = None,
+    kind: options.Table = None,
     settings: SettingsFile = None,
     allow_host: HostNames = None,
     join: Annotated[
@@ -88,7 +89,7 @@ def serve(
     from wallwatch_device.table.web.site import Site
 
     act_as_service()
-    changes = as_changes(read_settings(settings, TABLE_SETTINGS) if settings else {}, rules)
+    changes = as_changes(read_settings(settings, TABLE_SETTINGS) if settings else {}, rules, kind)
     if hall and not join:
         raise UnusableInput("--hall needs --join, with the code that the hall prints")
     try:
@@ -102,7 +103,7 @@ def serve(
         try:
             table.change_settings(changes)
         except Refused as error:
-            raise UnusableInput(f"{settings}: {error}") from None
+            raise UnusableInput(f"{settings}: {error}" if settings else str(error)) from None
         site = Site(table, listener, preset_token(), allow_host or ())
         if join:
             site.link.join_when_possible(join, hall_address)
@@ -139,15 +140,16 @@ def demo(
         site.run()
 
 
-def as_changes(found: dict[str, Any], rules: str | None) -> dict[str, Any]:
+def as_changes(found: dict[str, Any], rules: str | None, table: str | None) -> dict[str, Any]:
     """From the names of a settings file to those of the table's settings."""
-    changes: dict[str, Any] = {"alerts": {}}
+    changes: dict[str, Any] = {}
     for name, value in found.items():
-        if name.startswith("alerts."):
-            changes["alerts"][name.removeprefix("alerts.")] = value
+        heading, _, within = name.partition(".")
+        if within:
+            changes.setdefault(heading, {})[within] = value
         elif name != "format":
             changes[name] = value
-    return changes | ({"rules": rules} if rules else {})
+    return changes | {name: given for name, given in (("rules", rules), ("table", table)) if given}
 
 
 def usual_data_folder(name: str) -> Path:
@@ -161,6 +163,8 @@ def preset_token() -> str | None:
 def follow_pair_option(pairing: "Pairing", given: bool) -> None:
     if not pairing.follow_pair_option(given, typed=bool(sys.stdin and sys.stdin.isatty())) and given:
         print("--pair has acted already. To use it again, first start once without it.", file=sys.stderr)
+    elif pairing.is_shut:
+        print("No phone is paired. Type a recovery code on one, or start with --pair.", file=sys.stderr)
 
 
 def act_as_service() -> None:

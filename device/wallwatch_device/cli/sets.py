@@ -11,11 +11,10 @@ from wallwatch_device.cli import options
 from wallwatch_device.cli.photos import Drawings, counted, drawing_paths, listed, write_picture
 from wallwatch_device.cli.terminal import STATUS_OF, print_json, printable, refuse
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import values
+from wallwatch_device.inputs.settings import load_ruleset
 from wallwatch_device.outputs import check_outputs, check_replaceable, writing
 from wallwatch_device.replay import read_enrolment
 from wallwatch_device.results import name_of
-from wallwatch_engine import RULESETS
 
 if TYPE_CHECKING:
     from wallwatch_vision.photos import SetCheck
@@ -23,14 +22,8 @@ if TYPE_CHECKING:
 
 def check_set(
     path: Annotated[str, typer.Argument(metavar="IMAGE", help="The whole set, face up, in any order.")],
-    rules: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            parser=options.parser(lambda text: values.one_of(text, (*RULESETS, "riichi"), "a ruleset")),
-            help="Whose set this is: 144 tiles under mcr, the default, or 136 under riichi.",
-        ),
-    ] = None,
+    rules: options.Rules = None,
+    settings: options.Settings = None,
     as_json: options.Json = False,
     draw: Drawings = None,
     correct: Annotated[
@@ -52,7 +45,7 @@ def check_set(
     from wallwatch_vision import photos
     from wallwatch_vision.photos.drawing import draw_set
 
-    bonus_tiles = rules != "riichi"
+    bonus_tiles = load_ruleset(rules, settings).has_bonus_tiles
     corrections = dict(map(_correction, correct or []))
     enrolment = read_enrolment(enrolment_file) if enrolment_file else None
     if enrol:
@@ -111,7 +104,9 @@ def _account_of_set(name: str, check: SetCheck) -> str:
         Unclear=(f"{number}={check.tiles[number - 1].face}" for number in check.doubtful),
     )
     if check.missing == BONUS:
-        lines.append("  For a set without flowers and seasons, give --rules riichi.")
+        lines.append(
+            "  For a set without flowers and seasons, give --rules riichi, or the house rule stacks = 17."
+        )
     if check.reason:
         lines.append(f"  {check.reason}")
     if check.doubtful:

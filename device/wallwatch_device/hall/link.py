@@ -40,11 +40,12 @@ class Membership(Struct, frozen=True):
 
 
 class Link:
-    def __init__(self, table: Table, own_host: str) -> None:
+    def __init__(self, table: Table, own_host: str, on_event_end: Callable[[], None]) -> None:
         self.trouble: str | None = None
         self.membership = table.database.get("hall", Membership)
         self._table = table
         self._own_host = own_host
+        self._on_event_end = on_event_end
         self._wanted: tuple[str, Address | None] | None = None
         self._asked_at = 0
         self._session: _Session | None = None
@@ -173,9 +174,11 @@ class Link:
         if not membership:
             return
         session = self._session = self._session or _Session(self._table, membership, self._key(), self._wake)
-        if not session.exchange(lambda: self.membership == membership):
+        if removal := session.exchange(lambda: self.membership == membership):
+            if removal.event_ended:
+                self._on_event_end()
             self.leave()
-            self.trouble = "The hall has removed this table."
+            self.trouble = None if removal.event_ended else "The hall has removed this table."
         elif membership.searched and time.monotonic() - session.in_touch_at > SEARCH_AGAIN_S:
             self._search_again(membership)
             session.in_touch_at = time.monotonic()
@@ -213,11 +216,10 @@ class _Session:
             wake.set,
         )
 
-    def exchange(self, is_member: Callable[[], bool]) -> bool:
-        """False if the hall has removed the table."""
+    def exchange(self, is_member: Callable[[], bool]) -> Removed | None:
         while not self._inbox.empty():
             if isinstance(message := self._inbox.get(), Removed):
-                return False
+                return message
             with self._lock:
                 if is_member():  # A referee may have left the hall meanwhile.
                     self._reporter.follow(message)
@@ -225,7 +227,7 @@ class _Session:
             self.in_touch_at = time.monotonic()
             for report in self._reporter.reports():
                 self.connection.send(self._topic, report)
-        return True
+        return None
 
     def close(self) -> None:
         self.connection.close()

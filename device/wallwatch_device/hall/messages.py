@@ -22,6 +22,8 @@ SHARED_SETTINGS = (
     "language",
     "mode",
     "rules",
+    "house",
+    "play_alerts",
     "first_discard_s",
     "game_s",
     "closing_call_s",
@@ -49,11 +51,14 @@ def settings_mark(shared: dict[str, Any]) -> str:
 
 
 def under_hall(own: Settings, hall: dict[str, Any]) -> Settings:
-    """A hall cannot switch recording on, nor take back a table's choice of wall. Raises `Refused`."""
+    """A hall cannot switch recording on, nor take back a table's choice of rules. Raises `Refused`."""
     wanted = {name: value for name, value in hall.items() if name in SHARED_SETTINGS}
-    settings = replace(own, alerts={}).changed(wanted)
-    rules = settings.rules if settings.wall_is_chosen else own.rules
-    return replace(settings, rules=rules, recording=settings.recording and own.recording)
+    settings = replace(own, alerts={}, house={}, table="manual").changed(wanted)
+    if not settings.wall_is_chosen:
+        settings = replace(settings, rules=own.rules, house=own.house)
+    # A table that deals can play only riichi.
+    table = "automatic" if own.table == "dealing" and not settings.ruleset().indicators else own.table
+    return replace(settings, table=table, recording=settings.recording and own.recording)
 
 
 class GameNow(Struct, frozen=True):
@@ -99,7 +104,7 @@ class Directive(Struct, frozen=True, kw_only=True, tag="directive"):
 
 
 class Removed(Struct, frozen=True, tag="removed"):
-    pass
+    event_ended: bool = False
 
 
 class Question(Struct, frozen=True, kw_only=True):

@@ -12,7 +12,6 @@ from wallwatch_device.table.records import StoredDeal
 from wallwatch_device.table.refusals import Refused
 from wallwatch_device.table.service import Table
 from wallwatch_device.table.settings import Settings
-from wallwatch_engine import game as rules
 
 log = logging.getLogger(__name__)
 MOST_CHANGES = 20
@@ -103,9 +102,7 @@ class Reporter:
             phase=table.scribe.status.phase,
             camera=table.camera_state,
             saving=table.database.on_disk,
-            game=GameNow(games.state(game), min(game.hand, rules.HANDS), games.left_s(game))
-            if game
-            else None,
+            game=GameNow(games.state(game), games.hand_shown(game), games.left_s(game)) if game else None,
             # The clock's calls would fill the queue with the same notice from every table.
             notices=tuple(notice for notice in store.board.notices if notice.rule != "game-time"),
             settings_mark=self._settings_mark(),

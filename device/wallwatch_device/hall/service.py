@@ -53,6 +53,8 @@ class Hall:
         self.clocks = Clocks(self.store, self.clock)
         self.casebook = HallCasebook(self.store, self.clock, self._direct, self._ask)
         self.seatings = self.database.get("seatings", list[Seating]) or []
+        self._released = self.database.get("released", frozenset[str]) or frozenset[str]()
+        """The tables that left because their event ended. One that was switched off has yet to hear it."""
         self.code = self.database.get("code", str) or self.new_code()
         self._switchboard = Switchboard(folder / "broker", self.database, self.authority, self.store.announce)
 
@@ -84,6 +86,7 @@ class Hall:
         """Tables that have joined stay."""
         self.code = written_code()
         self.database.put("code", self.code)
+        self.store.announce()
         return self.code
 
     def admit(self, sealed: bytes) -> bytes:
@@ -103,6 +106,7 @@ class Hall:
         """Its deals stay. The code changes, or the table could join again."""
         with self.store.lock:
             self.roster.remove(table)
+            self._note_released(self._released - {table})
             self.new_code()
             self.casebook.take_notices(table, ())
             self._direct(table)
@@ -114,6 +118,7 @@ class Hall:
             if self.clocks.any_under_way:
                 raise Conflict("A game is under way. End it first.")
             self.new_code()
+            self._note_released(self._released | {member.id for member in self.roster.members()})
             for member in self.roster.members():
                 self.roster.remove(member.id)
                 self._direct(member.id)
@@ -141,7 +146,9 @@ class Hall:
     def start_game(self, table: str | None, number: int | None) -> None:
         with self.store.lock:
             if not self.store.settings.wall_is_chosen:
-                raise Conflict("First choose whose wall is counted: under Game, or with --rules.")
+                raise Conflict(
+                    "First choose the rules, or whose wall is counted: under Game, or with --rules."
+                )
             table = self.roster.member(table).id if table else EVERY_TABLE
             self.clocks.start(table, number or self.clocks.next_number(table))
             self._direct(table)
@@ -153,6 +160,10 @@ class Hall:
             self.clocks.act(table, action, seconds)
             self._direct(table)
             self.store.announce()
+
+    def _note_released(self, tables: frozenset[str]) -> None:
+        self.database.put("released", tables)
+        self._released = tables
 
     def _direct(self, table: str) -> None:
         for member in self.roster.members() if table == EVERY_TABLE else [self.roster.known[table]]:
@@ -167,7 +178,8 @@ class Hall:
             rulings=tuple(self.casebook.unsent.get(member.id, ())),
             resend_after=resend_after,
         )
-        self._switchboard.send(member.id, messages.Removed() if member.removed else directive)
+        removal = messages.Removed(event_ended=member.id in self._released)
+        self._switchboard.send(member.id, removal if member.removed else directive)
 
     def _ask(self, table: str, question: Asked) -> bytes:
         member = self.roster.member(table)

@@ -52,7 +52,7 @@ class HallSite:
         self, hall: Hall, listener: socket.socket, token: str | None = None, host_names: Sequence[str] = ()
     ) -> None:
         self.url = local_url(listener)
-        self.pairing = Pairing(hall.database, hall.clock, token)
+        self.pairing = Pairing(hall.database, hall.clock, token, on_sign_out=hall.new_code)
         self._hall = hall
         self._listener = listener
         self._wrong_codes = Allowance(5, time.monotonic)

@@ -6,15 +6,15 @@ quotes), and could not give the line of a misspelt name.
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
-
-from msgspec.structs import replace
+from functools import partial
+from typing import Any, get_args
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import values
 from wallwatch_device.inputs.files import FilePath, read_file
 from wallwatch_device.inputs.text import decode, quoted, suggest, word
 from wallwatch_engine import RULES, RULESETS, UNCHOSEN, Ruleset
+from wallwatch_engine.rulesets import HOUSE_RULES, TableKind
 
 MAX_MB = 1
 Readers = Mapping[str, Callable[[str], Any]]
@@ -49,7 +49,19 @@ def _alert(text: str) -> str:
         return values.one_of(text, ("table", "referee", "on", "off"), "an audience")
 
 
-_LIMITS: Readers = {
+def table_kind(text: str) -> str:
+    return values.one_of(text, get_args(TableKind), "a kind of table")
+
+
+def _house_rule(name: str, text: str) -> str:
+    if "on" in (words := tuple(HOUSE_RULES[name])):
+        return "on" if values.flag(text) else "off"
+    return values.one_of(text, words, f"a value of {name}")
+
+
+_FIELDS: Readers = {
+    "table": table_kind,
+    "play_alerts": lambda text: values.one_of(text, ("table", "referee"), "an audience"),
     "first_discard_s": _duration,
     "game_s": _duration,
     "closing_call_s": values.seconds,
@@ -58,25 +70,33 @@ _LIMITS: Readers = {
 RULESET_SETTINGS: Readers = {
     "format": _format,
     "rules": _ruleset_name,
-    **_LIMITS,
+    **_FIELDS,
+    **{f"house.{name}": partial(_house_rule, name) for name in HOUSE_RULES},
     **{f"alerts.{rule}": _alert for rule in RULES},
 }
 
 
-def load_ruleset(name: str | None = None, settings: FilePath | None = None) -> Ruleset:
+def load_ruleset(
+    name: str | None = None, settings: FilePath | None = None, table: str | None = None
+) -> Ruleset:
     """The named ruleset (else the file's, else none chosen), with a settings file's changes to it."""
-    return ruleset_from({} if settings is None else read_settings(settings, RULESET_SETTINGS), name)
+    found = {} if settings is None else read_settings(settings, RULESET_SETTINGS)
+    return ruleset_from(found | ({"table": table_kind(table)} if table else {}), name)
 
 
 def ruleset_from(settings: Mapping[str, Any], name: str | None = None) -> Ruleset:
     """The ruleset that `read_settings` found. Settings beyond RULESET_SETTINGS are passed over."""
     alerts = {rule: settings.get(f"alerts.{rule}") for rule in RULES}
-    ruleset = replace(
-        RULESETS[settings.get("rules", UNCHOSEN.name) if name is None else _ruleset_name(name)],
-        audiences={rule: told for rule, told in alerts.items() if told in ("table", "referee")},
-        off=frozenset(rule for rule, told in alerts.items() if told == "off"),
-        **{limit: settings[limit] for limit in _LIMITS if limit in settings},
-    )
+    house = {key.removeprefix("house."): text for key, text in settings.items() if key.startswith("house.")}
+    usual = RULESETS[settings.get("rules", UNCHOSEN.name) if name is None else _ruleset_name(name)]
+    try:
+        ruleset = usual.with_house_rules(house).changed(
+            audiences={rule: told for rule, told in alerts.items() if told in ("table", "referee")},
+            off=frozenset(rule for rule, told in alerts.items() if told == "off"),
+            **{field: settings[field] for field in _FIELDS if field in settings},
+        )
+    except ValueError as error:
+        raise UnusableInput(str(error)) from None
     if ruleset.closing_call_s >= ruleset.game_s:
         raise UnusableInput(
             f"game_s ({ruleset.game_s:g} s) must be more than closing_call_s ({ruleset.closing_call_s:g} s); "

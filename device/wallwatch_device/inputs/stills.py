@@ -1,8 +1,11 @@
 """Single frames of a recording, as evidence."""
 
+from typing import cast
+
 import cv2
 
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.inputs.colour import Picture
 from wallwatch_device.inputs.files import FilePath
 from wallwatch_device.inputs.video import Video
 
@@ -23,4 +26,8 @@ def still(path: FilePath, t: float, *, mirror: bool = False, within_s: float = 2
     picture = shown.image()
     scale = min(1, LONG_SIDE / max(picture.shape))
     small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+    return jpeg(cast(Picture, small))
+
+
+def jpeg(image: Picture) -> bytes:
+    return cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 80))[1].tobytes()

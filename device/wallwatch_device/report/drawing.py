@@ -120,7 +120,7 @@ class _Table:
 
 def draw(deal: DealReport, steps: list[Step]) -> Drawing:
     table = _Table(deal)
-    slots = table.ring.slots(Stack("E", 1))
+    slots = [f"{stack}{layer}" for stack in table.ring.stacks for layer in "UL"]
     histories = _histories(steps)
     throws = _throws(deal, steps)
     counted = Span(throws[-1].span.first if throws else 0, len(steps))
@@ -162,7 +162,7 @@ def _throws(deal: DealReport, steps: list[Step]) -> list[Throw]:
         alike = [
             (n, event)
             for n, event in made
-            if dice == (event.dice or (None, None))
+            if dice == (event.dice or (None,) * len(dice))
             or any(tuple(r.get("dice") or ()) == dice for r in event.alternatives)
         ]
         first, event = (alike or made or [(0, ev.Throw(0))])[-1]

@@ -52,6 +52,12 @@ _PHRASES = {
     "or": ("or", "lub", "或"),
     "not-seen": ("not seen", "nie było widać", "未看到"),
     "not-known": ("not known", "nie wiadomo", "未知"),
+    "play": ("Play", "Gra", "行牌"),
+    "turns": (
+        "{verified} of {turns} turns checked",
+        "sprawdzone tury: {verified} z {turns}",
+        "{turns}手中已核实{verified}手",
+    ),
     "rule": ("Rule", "Zasada", "规则"),
     "stage": ("Stage", "Etap", "阶段"),
     "remedy": ("Remedy", "Co zrobić", "处理办法"),
@@ -64,6 +70,12 @@ _PHRASES = {
     ),
     "before": ("Before", "Przed", "之前"),
     "after": ("After", "Po", "之后"),
+    "photograph": ("Photograph", "Zdjęcie", "照片"),
+    "counted": (
+        "The photograph, with a dot on each stack and each wall's count",
+        "Zdjęcie z kropką na każdym stosie i liczbą stosów każdego muru",
+        "照片：每墩标一个圆点，并标出每面牌墙的墩数",
+    ),
     "still": ("The table at {time}", "Stół w chwili {time}", "{time}时的牌桌"),
     "too-many-stills": (
         "Only the first findings have stills, to keep this page small.",
@@ -102,14 +114,6 @@ _PHRASES = {
         "Przygotował wallwatch. Program doradza, rozstrzyga sędzia.",
         "本报告由 wallwatch 生成，仅供参考，以裁判的裁决为准。",
     ),
-    "sources": (
-        "Sources of the rules: PL, the Polish description of MCR; CN, the Chinese competition rules of 1998; "
-        "MIL, the Mahjong International League's supplement; NA, Natsuki's rulebook.",
-        "Źródła zasad: PL – polski opis MCR; CN – chińskie przepisy turniejowe z 1998 r.; "
-        "MIL – uzupełnienie Mahjong International League; NA – podręcznik Natsuki.",
-        "规则出处：PL 为波兰语国标麻将说明，CN 为1998年《中国麻将竞赛规则》，"
-        "MIL 为国际麻将联盟补充规则，NA 为 Natsuki 编写的规则书。",
-    ),
     "letter-E": ("E", "Ws", "东"),
     "letter-S": ("S", "Pd", "南"),
     "letter-W": ("W", "Z", "西"),
@@ -137,7 +141,8 @@ _PHRASES = {
     "event-look": ("{seat} looks at the tiles", "{seat} ogląda kamienie", "{seat}看牌"),
     "event-expose": ("{seat} exposes {face}", "{seat} wykłada: {face}", "{seat}亮出{face}"),
     "event-discard": ("{seat} discards {face}", "{seat} odrzuca: {face}", "{seat}打出{face}"),
-    "event-meld": ("{seat} lays down a meld", "{seat} wykłada grupę", "{seat}亮出一副牌"),
+    "event-indicator": ("The indicator is {face}", "Wskaźnik: {face}", "宝牌指示牌：{face}"),
+    "event-meld": ("{seat} melds {faces}", "{seat} wykłada grupę: {faces}", "{seat}亮出{faces}"),
     "event-kong": ("{seat} declares a kong", "{seat} deklaruje konga", "{seat}开杠"),
     "event-win": ("{seat} declares a win", "{seat} ogłasza wygraną", "{seat}和牌"),
     "event-blind": ("The camera cannot see", "Kamera nie widzi stołu", "摄像头看不到牌桌"),
@@ -149,17 +154,6 @@ _PHRASES = {
     "event-clear": ("The camera sees again", "Kamera znów widzi stół", "摄像头恢复"),
     "event-end": ("The hand or the recording ends", "Koniec rozdania lub nagrania", "本盘或录像结束"),
     "face-unread": ("a tile", "kamień", "一张牌"),
-    "face-bonus": ("a bonus tile", "kwiat lub pora roku", "花牌"),
-    "face-m": ("the {n} of characters", "znaki {n}", "{n}万"),
-    "face-p": ("the {n} of dots", "kółka {n}", "{n}饼"),
-    "face-s": ("the {n} of bamboo", "bambusy {n}", "{n}条"),
-    "face-E": ("an east wind", "wiatr wschodni", "东风"),
-    "face-S": ("a south wind", "wiatr południowy", "南风"),
-    "face-W": ("a west wind", "wiatr zachodni", "西风"),
-    "face-N": ("a north wind", "wiatr północny", "北风"),
-    "face-RD": ("a red dragon", "czerwony smok", "红中"),
-    "face-GD": ("a green dragon", "zielony smok", "发财"),
-    "face-WD": ("a white dragon", "biały smok", "白板"),
 }
 
 

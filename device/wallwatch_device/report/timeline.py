@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from wallwatch_device.report.phrases import phrases_in
 from wallwatch_engine import DealReport, Finding, LogEvent, wording
 from wallwatch_engine import events as ev
-from wallwatch_engine.names import BONUS_FACES, SEATS
+from wallwatch_engine.names import SEATS
 
 
 @dataclass(frozen=True)
@@ -65,18 +65,16 @@ def _sentence(event: LogEvent, language: str) -> str:
             values["places"] = wording.places([slot], language)
         case ev.FaceUp():
             name = "face-up-shuffling"
-        case ev.Expose() | ev.Discard():
-            values["face"] = _face(event.face, say)
-        case ev.Meld() if len(event.faces or ()) == 4:
+        case ev.Expose() | ev.Discard() | ev.Indicator():
+            values["face"] = _face(event.face, language)
+        case ev.Meld() if event.adds or len(event.faces or ()) == 4:
             name = "kong"
+        case ev.Meld():
+            values["faces"] = say["comma"].join(_face(face, language) for face in event.faces or [None] * 3)
         case ev.Blind(until=until) if until is not None:
             name, values["until"] = "blind-until", clock(until)
     return say[f"event-{name}"].format_map(values) + (say["uncertain"] if event.alternatives else "")
 
 
-def _face(face: str | None, say: dict[str, str]) -> str:
-    if face is None:
-        return say["face-unread"]
-    if face in BONUS_FACES:
-        return say["face-bonus"]
-    return say[f"face-{face[1]}"].format(n=face[0]) if face[0].isdigit() else say[f"face-{face}"]
+def _face(face: str | None, language: str) -> str:
+    return wording.face_name(face, language) if face else phrases_in(language)["face-unread"]

@@ -13,8 +13,8 @@ from wallwatch_device.inputs.files import FilePath
 from wallwatch_device.report.drawing import Drawing, draw
 from wallwatch_device.report.phrases import phrases_in
 from wallwatch_device.report.timeline import Step, clock, timeline
-from wallwatch_device.results import Report
-from wallwatch_engine import RULES, DealReport, Finding, wording
+from wallwatch_device.results import Report, photographed_walls
+from wallwatch_engine import DealReport, Finding, wording
 
 Stills = Callable[[str, float], bytes | None]
 """Gives the JPEG frame of an input at a time, if it has one."""
@@ -39,6 +39,7 @@ class DealView:
     deal: DealReport
     steps: list[Step]
     drawing: Drawing | None
+    is_photograph: bool
 
 
 class _Album:
@@ -53,12 +54,14 @@ class _Album:
         return self._asked > MAX_ILLUSTRATED
 
     def around(self, name: str, finding: Finding) -> list[Still]:
+        return self.at(name, before=max(0, finding.time_s - AROUND_S), after=finding.time_s + AROUND_S)
+
+    def at(self, name: str, **moments: float) -> list[Still]:
         if self._stills is None:
             return []
         self._asked += 1
         if self.overflowed:
             return []
-        moments = {"before": max(0, finding.time_s - AROUND_S), "after": finding.time_s + AROUND_S}
         return [
             Still(moment, t, "data:image/jpeg;base64," + b64encode(jpeg).decode())
             for moment, t in moments.items()
@@ -81,7 +84,7 @@ def write_report(
         lstrip_blocks=True,
     )
     environment.filters["clock"] = clock
-    environment.globals.update(language=language, say=phrases, wording=wording, rules=RULES)
+    environment.globals.update(language=language, say=phrases, wording=wording)
     page = environment.get_template("report.html").generate(
         inputs=[(report, list(_views(n, report, language))) for n, report in enumerate(reports, 1)],
         album=_Album(stills),
@@ -97,8 +100,9 @@ def _views(input_number: int, report: Report, language: str) -> Iterator[DealVie
     for number, deal in enumerate(report.deals, 1):
         steps = timeline(deal, language)
         # Without the start of a deal, its slots are only a guess: a drawing would pass that off as fact.
-        drawing = None if "start-unseen" in deal.unverified else draw(deal, steps)
-        yield DealView(f"deal-{input_number}-{number}", number, deal, steps, drawing)
+        is_photograph = photographed_walls(deal) is not None
+        drawing = None if "start-unseen" in deal.unverified or is_photograph else draw(deal, steps)
+        yield DealView(f"deal-{input_number}-{number}", number, deal, steps, drawing, is_photograph)
 
 
 def _hash(text: str) -> str:

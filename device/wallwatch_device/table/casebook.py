@@ -87,16 +87,26 @@ class Casebook:
         report = deal.report
         findings = list(report.findings)
         if deal.hand and deal.first_east and (t := east_settled_s(report)) is not None:
-            wrong = game.wrong_dealer(deal.ruleset, deal.hand, deal.first_east, report.east, t)
+            wrong = (
+                game.wrong_successor(
+                    deal.ruleset, game.dealer_side(deal.hand, deal.first_east), report.east, t
+                )
+                if deal.may_pass
+                else game.wrong_dealer(deal.ruleset, deal.hand, deal.first_east, report.east, t)
+            )
             findings += [replace(wrong, stage=report.stage)] if wrong else []
         return replace(deal, cases=_updated(deal.cases, findings, deal.id))
 
     def decide(self) -> None:
-        """Judges again the deals that waited for the choice of wall: the latest game's, and any in none."""
+        """Judges again the deals that waited for a choice of reading: the latest game's, and any in none."""
         with self._store.lock:
             ruleset, latest = self._store.settings.ruleset(), self._store.game
-            for deal in () if ruleset.undecided_walls else self._store.undecided():
-                if deal.game in (None, latest and latest.number):
+            for deal in self._store.undecided():
+                is_settled = (deal.ruleset.unchosen - ruleset.unchosen).intersection(deal.report.unverified)
+                is_ours = (
+                    deal.game in (None, latest and latest.number) and ruleset.family == deal.ruleset.family
+                )
+                if is_settled and is_ours:
                     as_seen = self._checker(replace(deal, ruleset=ruleset, corrections=()), deal.seen.end_s)
                     decided = replace(deal, ruleset=ruleset, seen=as_seen.current or deal.seen)
                     self._store.save(self.judged(decided, deal.seen.end_s))

@@ -52,7 +52,3 @@ class ClipWriter:
         except (av.FFmpegError, OSError):
             return False
         return True
-
-
-def jpeg(image: Picture) -> bytes:
-    return cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 80))[1].tobytes()

@@ -57,16 +57,16 @@ def display_state(table: Table) -> Json:
 def game_view(table: Table) -> Json | None:
     if not (current := table.games.current):
         return None
-    hand = min(current.hand, game.HANDS)
+    hand, ruleset = table.games.hand_shown(current), table.store.settings.ruleset()
     left_s = table.games.left_s(current)
     return {
         "number": current.number,
         "state": table.games.state(current),
         "hand": hand,
         "round": game.round_wind(hand),
-        "players": players(current.players, hand),
+        "players": players(ruleset, current.players, hand),
         "east": current.first_east and game.dealer_side(hand, current.first_east),
-        "change_seats": hand > 1 and game.seating(hand) != game.seating(hand - 1),
+        "change_seats": hand > 1 and game.seating(ruleset, hand) != game.seating(ruleset, hand - 1),
         "left_s": round(left_s, 1),
         "closing": left_s <= table.store.settings.closing_call_s,
     }

@@ -45,7 +45,7 @@ def as_csv(deals: Iterable[StoredDeal], table_name: Callable[[str], str]) -> Ite
 
 
 def _rows(deal: StoredDeal, table_name: str) -> Iterator[Json]:
-    report, seated = deal.report, players(deal.players, deal.hand)
+    report, seated = deal.report, players(deal.ruleset, deal.players, deal.hand)
     row: Json = {
         "table": table_name or deal.table,
         "deal": deal.id,

@@ -40,8 +40,11 @@ class Games:
     def left_s(self, game: Game) -> float:
         return max(0.0, self._store.settings.game_s + game.extra_s - self.played_s(game))
 
+    def hand_shown(self, game: Game) -> int:
+        return game.hand if self._has_hand(game.hand) else rules.HANDS
+
     def state(self, game: Game) -> State:
-        if game.hand > rules.HANDS:
+        if not self._has_hand(game.hand):
             return "complete"
         return "time-up" if not self.left_s(game) else "running" if game.running_since else "paused"
 
@@ -125,10 +128,10 @@ class Games:
 
     def set_hand(self, hand: int) -> None:
         """Names the hand in progress, or between hands the next one."""
-        if not 1 <= hand <= rules.HANDS:
+        if not self._has_hand(hand):
             raise Refused(f"A game has hands 1 to {rules.HANDS}.")
         with self._store.lock:
-            game = replace(self._required(), hand=hand, count="sure")
+            game = replace(self._required(), hand=hand, count="sure", may_pass=False)
             self._store.save(
                 game, *(self._casebook.judged(_in_game(deal, game)) for deal in self._open_deals())
             )
@@ -162,7 +165,7 @@ class Games:
                 return
             played_s, board = self.played_s(game), self._store.board
             due = rules.game_time(self._store.settings.ruleset(), played_s, played_s, game.extra_s)
-            if game.hand > rules.HANDS:
+            if not self._has_hand(game.hand):
                 due = None
             made = next((notice for notice in board.notices if notice.rule == "game-time"), None)
             if (due and due.case) != (made and made.case):
@@ -177,16 +180,25 @@ class Games:
     def place(self, deal: StoredDeal, before: StoredDeal | None) -> tuple[StoredDeal, Game | None]:
         """Fits a live deal, as it now stands, into the game. Gives the game too, if that changes."""
         game = self.current
-        if before is None and game and game.hand <= rules.HANDS:
+        if before is None and game and self._has_hand(game.hand):
             deal = replace(_in_game(deal, game), unscored=self.state(game) == "time-up")
         if not game or deal.game != game.number or (before and before.finished):
             return deal, None
         if deal.first_east is None and deal.report.east and east_settled_s(deal.report) is not None:
-            game = _following_the_dealer(game, deal.id, deal.report.east)
+            game = _following_the_dealer(game, deal, deal.report.east)
             deal = replace(deal, hand=game.hand)
+        if deal.may_pass and deal.report.east and east_settled_s(deal.report) is not None:
+            # The game goes on from whoever deals, rightly or not.
+            hand = _hand_dealt_by(deal.report.east, game, deal.hand or game.hand)
+            game = replace(game, hand=hand, may_pass=False)
+            if hand <= (deal.hand or hand) + 1:
+                deal = replace(deal, hand=hand, may_pass=False)
         if deal.finished:
             game = _after(game, deal)
         return deal, None if game == self.current else game
+
+    def _has_hand(self, hand: int) -> bool:
+        return rules.has_hand(self._store.settings.ruleset(), hand)
 
     def _unscored(self, deal: StoredDeal, game: Game) -> bool:
         if self.state(game) != "time-up":
@@ -212,7 +224,8 @@ class Games:
 def _in_game(deal: StoredDeal, game: Game) -> StoredDeal:
     sure = game.count != "unsure" and game.first_east_from != deal.id
     first_east = game.first_east if sure else None
-    return replace(deal, game=game.number, hand=game.hand, first_east=first_east, players=game.players)
+    deal = replace(deal, game=game.number, hand=game.hand, may_pass=game.may_pass and bool(first_east))
+    return replace(deal, first_east=first_east, players=game.players)
 
 
 def _with_call(board: Board, call: Case | None) -> Board:
@@ -220,11 +233,22 @@ def _with_call(board: Board, call: Case | None) -> Board:
     return replace(board, notices=(*others, call) if call else others)
 
 
-def _following_the_dealer(game: Game, deal_id: str, east: str) -> Game:
+def _hand_dealt_by(east: str, game: Game, earliest: int) -> int:
+    hands = range(earliest, earliest + len(SIDES))
+    return next(
+        (hand for hand in hands if rules.dealer_side(hand, game.first_east or east) == east), earliest
+    )
+
+
+def _following_the_dealer(game: Game, deal: StoredDeal, east: str) -> Game:
     """Where the count cannot be trusted, the dealer sets it, and nobody is accused."""
-    if game.first_east is None or game.first_east_from == deal_id:
+    if game.first_east is None or game.first_east_from == deal.id:
         first_east = side_after(east, -rules.dealer_chair(game.hand))
-        return replace(game, first_east=first_east, first_east_from=deal_id, count="sure")
+        return replace(game, first_east=first_east, first_east_from=deal.id, count="sure", may_pass=False)
+    if deal.ruleset.dealer_repeats:
+        hand = _hand_dealt_by(east, game, game.hand)
+        is_moved = hand > game.hand + game.may_pass or game.count == "guessed"
+        return replace(game, hand=hand, count="guessed" if is_moved else "sure", may_pass=False)
     nearby = (game.hand + step for step in (0, 1, -1, 2))
     hands = (hand for hand in nearby if 1 <= hand <= rules.HANDS)
     hand = next((hand for hand in hands if rules.dealer_side(hand, game.first_east) == east), game.hand)
@@ -233,13 +257,15 @@ def _following_the_dealer(game: Game, deal_id: str, east: str) -> Game:
 
 
 def _after(game: Game, deal: StoredDeal) -> Game:
-    """The deal passes on after every hand, but not after a redeal."""
+    """The deal passes on, or may, after every hand, but not after a redeal."""
     if any(order.order == "redeal" for order in deal.orders):
         return game
     if not _was_dealt(deal.report):
         return replace(game, count="unsure") if "start-unseen" in deal.report.unverified else game
     if deal.report.stage == "play" or any(isinstance(event, Win) for event in deal.report.events):
-        return replace(game, hand=game.hand + 1)
+        return (
+            replace(game, may_pass=True) if deal.ruleset.dealer_repeats else replace(game, hand=game.hand + 1)
+        )
     # Dealt, but no play was seen: the players started again, or the camera missed the hand.
     return game if any(case.stands for case in deal.cases) else replace(game, count="unsure")
 

@@ -22,6 +22,8 @@ When = Literal["before", "after"]
 RESERVE_MB = 200
 """Pictures leave this much of the disk to the store."""
 STILL_OFFSET_S: dict[When, float] = {"before": -2.5, "after": 1.0}
+PHOTOGRAPH: tuple[float, When] = (0.0, "after")
+"""The still as which an uploaded photograph is kept."""
 _NOTE_RUN_S = 600.0
 _KEEP = "keep"
 """An empty file beside the pictures, so that the mark outlasts damage to the store."""

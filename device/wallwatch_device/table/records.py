@@ -91,6 +91,8 @@ class StoredDeal(Struct, frozen=True, kw_only=True):
     hand: int | None = None
     first_east: str | None = None
     """The side of the game's first dealer, if the count of hands is sure enough to judge this one's."""
+    may_pass: bool = False
+    """The next chair may deal, as well as this hand's."""
     players: tuple[str, ...] = ()
     """The game's, in the order of the first hand's winds."""
     unscored: bool = False
@@ -132,6 +134,8 @@ class Game(Struct, frozen=True, kw_only=True):
     """The deal that showed where East sits, if nobody said."""
     hand: int = 1
     """Being played, or next. 17 once all are played."""
+    may_pass: bool = False
+    """That hand has been played, and only the next deal will show whether its dealer stays."""
     count: Literal["sure", "unsure", "guessed"] = "sure"
     """Unsure after hands may have passed unseen; guessed if it was then moved to match the dealer."""
     played_s: float = 0.0

@@ -1,4 +1,4 @@
-"""Replays an uploaded recording. It runs in a process of its own, which yields to a live table."""
+"""Replays an uploaded recording or photograph. It runs in a process of its own, which yields to a live table."""
 
 import os
 import signal
@@ -14,6 +14,7 @@ import av
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.video import Frame, Video
 from wallwatch_device.mirroring import runs_backward
+from wallwatch_device.photographs import is_photograph, photographed
 from wallwatch_device.replay import Pipeline, Watching
 from wallwatch_device.table.clips import ClipWriter
 from wallwatch_engine import Checker, Ruleset
@@ -29,6 +30,8 @@ class Job:
     mirror: bool
     copy: Path | None
     """Where to write the copy that browsers can play: upright, H.264, and on the deals' own timeline."""
+    drawing: Path | None
+    """And, for a photograph, the copy that shows the counts."""
     room_bytes: int
     yielding: bool
 
@@ -52,9 +55,18 @@ def review(job: Job, parent: Connection) -> None:
         os.nice(19)
     with suppress(BrokenPipeError):  # The service has gone.
         try:
-            parent.send(Outcome(True, _replay(job, parent)))
+            parent.send(Outcome(True, (_count if is_photograph(job.upload) else _replay)(job, parent)))
         except UnusableInput as error:
             parent.send(Outcome(False, (str(error),)))
+
+
+def _count(job: Job, parent: Connection) -> tuple[str, ...]:
+    report, drawing = photographed(job.upload, job.ruleset, None, mirror=job.mirror)
+    if job.drawing:
+        with suppress(OSError):  # The counts matter more.
+            job.drawing.write_bytes(drawing)
+    parent.send(report.deals[0])
+    return report.warnings
 
 
 def _replay(job: Job, parent: Connection) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from wallwatch_device.replay import Watching
 from wallwatch_device.table.casebook import Casebook
 from wallwatch_device.table.clock import Clock
 from wallwatch_device.table.names import ID_PATTERN, new_id
-from wallwatch_device.table.recordings import Recordings
+from wallwatch_device.table.recordings import PHOTOGRAPH, Recordings
 from wallwatch_device.table.records import Review, StoredDeal
 from wallwatch_device.table.refusals import NoRoom, NotFound, TooMany
 from wallwatch_device.table.reviewing import Job, Outcome, Progress, review
@@ -150,15 +150,18 @@ class Reviews:
         return record, message
 
     def _job(self, record: Review, mirror: bool) -> Job:
-        settings, copy = self._store.settings, None
+        settings, copy, drawing = self._store.settings, None, None
         if self._recordings.may_record:
             self._recordings.create(record.id)
             self._recordings.clip_starts(record.id, 0.0)
             copy = self._recordings.clip_path(record.id)
+            drawing = self._recordings.still_path(record.id, *PHOTOGRAPH)
         # One long upload must not push every live deal out of the quota.
         room = min(settings.quota_mb * MB // 2, self._recordings.free_bytes())
         upload = self._uploads / record.id
-        return Job(upload, self._new_watcher, settings.ruleset(), mirror, copy, room, self._table_is_live())
+        return Job(
+            upload, self._new_watcher, settings.ruleset(), mirror, copy, drawing, room, self._table_is_live()
+        )
 
     def _file(self, report: DealReport, record: Review, job: Job) -> None:
         deal = StoredDeal(

@@ -58,7 +58,9 @@ class Sets:
         with self._lock:
             latest = self._required()
             try:
-                learnt = photos.enrol(latest.image, self._enrolment(), latest.corrections)
+                learnt = photos.enrol(
+                    latest.image, self._enrolment(), latest.corrections, bonus_tiles=self._has_bonus_tiles
+                )
             except ValueError as error:
                 raise Refused(str(error)) from None
             with writing(self._path) as draft:
@@ -68,6 +70,10 @@ class Sets:
         with self._lock:
             self._path.unlink(missing_ok=True)
             self.latest = None
+
+    @property
+    def _has_bonus_tiles(self) -> bool:
+        return self._store.settings.ruleset().has_bonus_tiles
 
     def _required(self) -> Checked:
         if not self.latest:
@@ -82,7 +88,9 @@ class Sets:
 
     def _check(self, id: str, image: Picture, corrections: Mapping[int, str]) -> Checked:
         try:
-            result = photos.check_set(image, self._enrolment(), corrections)
+            result = photos.check_set(
+                image, self._enrolment(), corrections, bonus_tiles=self._has_bonus_tiles
+            )
         except ValueError as error:
             raise Refused(str(error)) from None
         self._post(result)
@@ -106,6 +114,7 @@ class Sets:
                     alerted_s=0.0,
                     message=SET_CHECK_MESSAGES["en"],
                     audience=ruleset.audience(_RULE),
+                    source=ruleset.source(_RULE),
                     stage="down",
                     case=SET_CHECK,
                     facts={"missing": result.missing, "extra": result.extra},

@@ -81,6 +81,10 @@ class Store:
         for listener in self.listeners:
             listener()
 
+    @property
+    def has_deals(self) -> bool:
+        return bool(self.database.rows("SELECT 1 FROM deals LIMIT 1"))
+
     def deal(self, id: str) -> StoredDeal:
         for deal in self._deals("id = ?", id):
             return deal
@@ -109,9 +113,9 @@ class Store:
         return self._deals(f"needs_ruling AND {where} ORDER BY position DESC LIMIT ?", *values, most)
 
     def undecided(self) -> list[StoredDeal]:
-        """The present event's deals that wait only for the choice of whose wall is counted."""
-        found = self._deals("finished AND position > ? AND instr(record, 'wall-unchosen')", self._began_after)
-        return [deal for deal in found if "wall-unchosen" in deal.report.unverified]
+        """The present event's deals that may wait for a reading of the rules to be chosen."""
+        waits = "json_extract(CAST(record AS TEXT), '$.seen.unverified', '$.rejudged.unverified') LIKE '%-unchosen%'"
+        return list(self._deals(f"finished AND position > ? AND {waits}", self._began_after))
 
     def is_past(self, deal_id: str) -> bool:
         sql = "SELECT 1 FROM deals WHERE id = ? AND position <= ?"

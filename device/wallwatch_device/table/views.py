@@ -4,12 +4,14 @@ from typing import Any
 
 import msgspec
 
+from wallwatch_device.results import photographed_walls
 from wallwatch_device.table.database import Database
 from wallwatch_device.table.recordings import Recording
 from wallwatch_device.table.records import Case, StoredDeal
 from wallwatch_device.table.settings import Settings
-from wallwatch_engine import RULES, Finding, game, wording
+from wallwatch_engine import RULES, Finding, Ruleset, game, wording
 from wallwatch_engine.results import Verdict
+from wallwatch_engine.rulesets import HOUSE_RULES
 
 Json = dict[str, Any]
 
@@ -39,8 +41,10 @@ def case_view(case: Case, deal: StoredDeal | None, language: str) -> Json:
         "game": deal and deal.game,
         "hand": deal and deal.hand,
         "started_at": deal and deal.started_at,
-        "player": deal and players(deal.players, deal.hand).get(case.seat or ""),
+        "player": deal and players(deal.ruleset, deal.players, deal.hand).get(case.seat or ""),
         "stage_now": deal and wording.stage_name(stage, language),
+        "cited": wording.source(deal.ruleset.source(case.rule) if deal else case.source),
+        "photograph": bool(deal and photographed_walls(deal.seen)),
         "open": case.needs_ruling,
         "decision": case.decision,
         "rulings": case.rulings,
@@ -60,9 +64,10 @@ def deal_view(deal: StoredDeal, recording: Recording | None, language: str) -> J
         "ruleset": deal.ruleset.name,
         "rules_off": sorted(deal.ruleset.off),
         "review": deal.review,
+        "photograph": bool(photographed_walls(deal.seen)),
         "game": deal.game,
         "hand": deal.hand,
-        "players": players(deal.players, deal.hand),
+        "players": players(deal.ruleset, deal.players, deal.hand),
         "verdict": standing,
         "unverified": unverified,
         "doubts": [
@@ -84,7 +89,13 @@ def deal_view(deal: StoredDeal, recording: Recording | None, language: str) -> J
 def rules_view(settings: Settings, language: str) -> Json:
     ruleset = settings.ruleset()
     told = {rule: "off" if rule in ruleset.off else ruleset.audience(rule) for rule in RULES}
-    return {"rules": [{"rule": r, "title": wording.title(r, language), "told": told[r]} for r in RULES]}
+    return {
+        "rules": [{"rule": r, "title": wording.title(r, language), "told": told[r]} for r in RULES],
+        "house": [
+            {"name": name, "words": list(HOUSE_RULES[name]), "chosen": settings.house.get(name, "")}
+            for name in ruleset.choices
+        ],
+    }
 
 
 def storage_view(database: Database) -> Json:
@@ -102,9 +113,9 @@ def verdict(deal: StoredDeal) -> Verdict:
     return "fault" if wrong_dealer else deal.report.verdict
 
 
-def players(names: tuple[str, ...], hand: int | None) -> dict[str, str]:
+def players(ruleset: Ruleset, names: tuple[str, ...], hand: int | None) -> dict[str, str]:
     """Each wind's player in that hand, where names were given."""
-    if not names or not hand or hand > game.HANDS:
+    if not names or not hand or not game.has_hand(ruleset, hand):
         return {}
-    seated = (names["ABCD".index(player)] for player in game.seating(hand))
+    seated = (names["ABCD".index(player)] for player in game.seating(ruleset, hand))
     return {wind: name for wind, name in zip(game.winds(hand), seated, strict=True) if name}

@@ -98,7 +98,7 @@ def lay_out(s: Table, plan: Sequence[Turn]) -> Table:
 
 
 def count_hands(s: Table, t: float) -> Table:
-    """East holds one tile more than the others (PL). A count that a mistake explains goes with that mistake."""
+    """East holds one tile more than the others (PL). A count that a mistake explains goes with it."""
     due = {seat: s.rules.hand + (seat == s.east) for seat in SEATS}
     unsure = s.lost or s.spells > s.take_spells or s.veiled & planned(s.plan)
     if mistakes := s.standing(*RULES):

@@ -44,9 +44,9 @@ def lay_down(s: Table, seat: str | None, kind: Kind, t: float) -> Table:
     s = doubt(s, "replacement-unseen") if seat is None else s
     s = doubt(s, "face-unread") if kind == Kind.UNREAD else s
     just_drawn = [found for found in s.standing("replacement-count") if found.seat == seat]
-    if seat and just_drawn and s.over[SEATS.index(seat)] and kind != Kind.ORDINARY:
-        if t - just_drawn[-1].time_s <= AFTERTHOUGHT_S:
-            return _one_fewer(s, seat)
+    is_afterthought = just_drawn and t - just_drawn[-1].time_s <= AFTERTHOUGHT_S
+    if seat and is_afterthought and s.over[SEATS.index(seat)] and kind != Kind.ORDINARY:
+        return _one_fewer(s, seat)
     claim = Claim(seat, kind, seat is not None, seat in s.replacers or s.spells > s.take_spells)
     return changed(s, claims=(*s.claims[-15:], claim))
 

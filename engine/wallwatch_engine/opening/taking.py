@@ -114,8 +114,8 @@ def _first_takes(s: Table, event: ev.Take) -> Table:
     if not s.line:
         return go_adrift(s)
     s = changed(s, first_takes=() if is_settled else takes)
-    if earlier and s.line == line:
-        return _take(s, by, s.line.tiles(event.tiles), t)
+    if earlier and line and s.line == line:
+        return _take(s, by, line.tiles(event.tiles), t)
     s = dealing.begin(amend(s, s.standing(*dealing.RULES) if earlier else [], status="void"))
     assert s.line
     line = s.line

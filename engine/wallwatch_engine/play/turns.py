@@ -295,11 +295,11 @@ def _end_turn(s: Table, event: ev.Discard, by: str) -> Table:
         s = blame(s, "hand-size", by, t, count=s.rules.hand + over, due=s.rules.hand)  # CN 14.9; MIL 7
     if s.step == "claimed" and not s.rules.swap_calls and event.face in swaps(s):
         s = blame(s, "swap-call", by, t, mendable=s.rules.late_draw)  # EMA 3.3.2; TL p13
-    if event.riichi and s.rules.riichi_tiles is not None:  # EMA 3.3.14
+    if event.riichi and (fewest := s.rules.riichi_tiles) is not None:  # EMA 3.3.14
         if any(meld.seat == by and meld.is_open for meld in s.melds):
             s = blame(s, "riichi-call", by, t, "open")
-        elif s.drawable < s.rules.riichi_tiles:
-            s = blame(s, "riichi-call", by, t, "late", count=s.drawable, due=s.rules.riichi_tiles)
+        elif s.drawable < fewest:
+            s = blame(s, "riichi-call", by, t, "late", count=s.drawable, due=fewest)
     return changed(s, over=plus(s.over, by, -over)) if over else s
 
 

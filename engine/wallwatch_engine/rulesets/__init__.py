@@ -1,6 +1,7 @@
 """The rulesets. Each is a file in this folder, which changes the defaults below or another file's values."""
 
 import tomllib
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -13,10 +14,34 @@ from wallwatch_engine.rules import RULES, Audience
 Wall = Literal["thrower", "east"]
 """That of the seat which the first throw selects, or East's."""
 TableKind = Literal["manual", "automatic", "dealing"]
+_ON_OFF = {"on": True, "off": False}
+
+
+def _one_of(*readings: object) -> dict[str, tuple[object]]:
+    return {str(reading): (reading,) for reading in readings}
+
+
+HOUSE_RULES: dict[str, Mapping[str, object]] = {
+    "stacks": {"17": 17, "18": 18},
+    "dice": _one_of(2, 3),
+    "throws": _one_of(1, 2),
+    "dealer_throw": {"on": (True,), "off": (False,)},
+    "last_tiles": _one_of("jump", "stack"),
+    "east_tile": _one_of("with-deal", "after-replacements"),
+    "bonus_chain": _one_of("at-once", "next-round"),
+    "dead_wall": _one_of("replenished", "fixed", "none"),
+    "first_indicator": _one_of("before", "after"),
+    "kong_indicator": _one_of("before", "between", "after"),
+    "riichi_tiles": {str(n): n for n in range(5)},
+    "swap_calls": _ON_OFF,
+    "late_draw": _ON_OFF,
+    "dealer_repeats": _ON_OFF,
+}
+"""The fields that a club may set: each one's values, by the word for them."""
 
 
 class Ruleset(Struct, frozen=True, omit_defaults=True):
-    """The defaults are MCR's. A tuple lists the readings accepted. Change one with `msgspec.structs.replace`.
+    """The defaults are MCR's. A tuple lists the readings accepted.
 
     Tables store these as JSON, so a default must never change.
     """
@@ -79,6 +104,39 @@ class Ruleset(Struct, frozen=True, omit_defaults=True):
         if self.table == "dealing" and not self.indicators:
             raise ValueError(f"a table that deals is for riichi, not {self.name}")
 
+    def changed(self, **fields: Any) -> "Ruleset":
+        """Raises ValueError."""
+        return Ruleset(**msgspec.structs.asdict(self) | fields)
+
+    @property
+    def family(self) -> str:
+        """The ruleset that this one is like, or else its own name."""
+        return str(_FILES[self.name]["family"])
+
+    @property
+    def unchosen(self) -> set[str]:
+        """The reasons for which it may leave a deal unverified, until a reading is chosen."""
+        is_open = {
+            "wall-unchosen": bool(self.undecided_walls),
+            "throws-unchosen": len(self.throws) > 1,
+            "first-throw-unchosen": len(self.dealer_throw) > 1,
+        }
+        return {reason for reason, so in is_open.items() if so}
+
+    @property
+    def choices(self) -> list[str]:
+        """The house rules that make sense under it."""
+        return list(_FILES[self.name]["choices"])
+
+    def with_house_rules(self, chosen: Mapping[str, str]) -> "Ruleset":
+        """`chosen` has words from HOUSE_RULES. Raises ValueError."""
+        for name, word in chosen.items():
+            if name not in self.choices:
+                raise ValueError(f"{self.name} has no house rule {name}; it has {', '.join(self.choices)}")
+            if word not in HOUSE_RULES[name]:
+                raise ValueError(f"{name} is one of {', '.join(HOUSE_RULES[name])}")
+        return self.changed(**{name: HOUSE_RULES[name][word] for name, word in chosen.items()})
+
     def audience(self, rule: str) -> Audience:
         usual = self.play_alerts if RULES[rule].of_play and RULES[rule].audience == "table" else None
         return self.audiences.get(rule, usual or RULES[rule].audience)
@@ -104,8 +162,8 @@ class Ruleset(Struct, frozen=True, omit_defaults=True):
 
 def _read(name: str) -> dict[str, Any]:
     own = tomllib.loads((files(__name__) / f"{name}.toml").read_text(encoding="utf-8"))
-    base = _read(own.pop("like")) if "like" in own else {}
-    if unknown := own.keys() - {"sources", *Ruleset.__struct_fields__}:
+    base = _read(own.pop("like")) if "like" in own else {"family": name}
+    if unknown := own.keys() - {"sources", "choices", *Ruleset.__struct_fields__}:
         raise ValueError(f"{name}.toml: a ruleset has no {min(unknown)!r}")
     return base | own | {"name": name, "sources": base.get("sources", {}) | own.get("sources", {})}
 

@@ -69,10 +69,10 @@ def worded(finding: Finding, language: str = "en", stage: str | None = None) -> 
     return replace(finding, message=message(finding, language), remedy=advice)
 
 
-def source(finding: Finding) -> str:
+def source(articles: str) -> str:
     """The rule books' articles, with each book's title."""
-    cited = (each.partition(" ") for each in finding.source.split("; ") if each)
-    return "; ".join(f"{BOOKS.get(book, book)} {articles}".strip() for book, _, articles in cited)
+    cited = (each.partition(" ") for each in articles.split("; ") if each)
+    return "; ".join(f"{BOOKS.get(book, book)} {places}".strip() for book, _, places in cited)
 
 
 def face_name(face: str, language: str = "en") -> str:

@@ -79,7 +79,8 @@ ENGLISH = Language(
         "throw-count/one": "Broken after only one throw.",
         "throw-count/many": "The dice were thrown {count} times, which is too often.",
         "break-position": "Broken after {seen}. The dice give {sum}, which is {expected}.",
-        "break-position/wall": "Counted on {counted}, but this ruleset counts on {due_wall}. The dice give {sum}.",
+        "break-position/wall": "Counted on {counted}, but this ruleset counts on {due_wall}. The dice "
+        "give {sum}.",
         "break-position/unread": "Broken after {seen}, which these dice cannot give.",
         "deal-direction": "The deal began on the wrong side of the gap.",
         "deal-turn": "{seat} took tiles in {due_seat}'s turn.",
@@ -178,10 +179,12 @@ ENGLISH = Language(
         "reshuffle": ("All four shuffle again.", "The deal stands.", "The deal stands.", "The deal stands."),
         "remix": "Turn it over and mix it in.",
         "referee": "Call the referee.",
-        "count": "The referee corrects {seat}'s hand. If {seat} has looked at a tile too many, the hand is dead.",
+        "count": "The referee corrects {seat}'s hand. If {seat} has looked at a tile too many, the hand "
+        "is dead.",
         "count/late": "{seat}'s hand is dead.",
         "count/short": "{seat}'s hand is dead, unless the missing tile is taken before play goes on.",
-        "count/owed": "{seat}'s hand is dead, unless East discarded too soon: then {seat} draws the replacement.",
+        "count/owed": "{seat}'s hand is dead, unless East discarded too soon: then {seat} draws the "
+        "replacement.",
         "put-back": "{seat} puts it back and takes {expected}. If it has touched {seat}'s tiles, {seat}'s "
         "hand is dead.",
         "put-back/late": "{seat} has played on with it, so {seat}'s hand is dead.",

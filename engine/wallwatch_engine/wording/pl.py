@@ -73,13 +73,15 @@ POLISH = Language(
         "wall-shape": "Mury nie są zsunięte.",
         "wall-shape/height": "Wysokość inna niż dwa kamienie: {seen}.",
         "wrong-dealer": "Zamiast Wschodu rozdaje gracz {seat}.",
-        "wrong-dealer/repeat": "Rozdaje gracz, który ostatnio miał miejsce {seat}, a nie Wschód lub Południe.",
+        "wrong-dealer/repeat": "Rozdaje gracz, który ostatnio miał miejsce {seat}, a nie Wschód lub "
+        "Południe.",
         "thrower": "Drugi rzut wykonał gracz {seat}, a powinien gracz {due_seat}.",
         "thrower/first": "Zamiast Wschodu rzucił gracz {seat}.",
         "throw-count/one": "Mur przełamano po jednym rzucie.",
         "throw-count/many": "Kośćmi rzucono {count} razy, czyli za dużo.",
         "break-position": "Ostatni przed przerwą jest {seen}. Kości dają {sum}, więc ma to być {expected}.",
-        "break-position/wall": "Liczono {counted}, a według tych zasad liczy się {due_wall}. Kości dają {sum}.",
+        "break-position/wall": "Liczono {counted}, a według tych zasad liczy się {due_wall}. Kości dają "
+        "{sum}.",
         "break-position/unread": "Te kości nie mogą wskazywać tego miejsca: {seen}.",
         "deal-direction": "Rozdawanie zaczęto ze złej strony przerwy.",
         "deal-turn": "Gracz {seat} wziął kamienie, gdy brać miał gracz {due_seat}.",
@@ -184,10 +186,13 @@ POLISH = Language(
         ),
         "remix": "Odwróćcie go i wmieszajcie między inne.",
         "referee": "Wezwijcie sędziego.",
-        "count": "Sędzia koryguje rękę gracza {seat}. Jeśli gracz obejrzał nadmiarowy kamień, ręka jest martwa.",
+        "count": "Sędzia koryguje rękę gracza {seat}. Jeśli gracz obejrzał nadmiarowy kamień, ręka jest "
+        "martwa.",
         "count/late": "Gracz {seat} ma martwą rękę.",
-        "count/short": "Gracz {seat} ma martwą rękę, chyba że weźmie brakujący kamień, zanim gra ruszy dalej.",
-        "count/owed": "Gracz {seat} ma martwą rękę, chyba że Wschód odrzucił za wcześnie: wtedy dobiera kamień "
+        "count/short": "Gracz {seat} ma martwą rękę, chyba że weźmie brakujący kamień, zanim gra ruszy "
+        "dalej.",
+        "count/owed": "Gracz {seat} ma martwą rękę, chyba że Wschód odrzucił za wcześnie: wtedy dobiera "
+        "kamień "
         "zastępczy.",
         "put-back": "Gracz {seat} odkłada go i bierze ten: {expected}. Jeśli kamień dotknął już jego ręki, "
         "jest ona martwa.",

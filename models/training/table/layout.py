@@ -61,7 +61,7 @@ def moved(wall: Wall, shift: complex, turn: float = 0, about: complex = 0) -> Wa
 
 
 def built_walls(rng: Generator, look: Look, counts: list[int] | None = None) -> list[Wall]:
-    """Four walls: with open corners, two between the other two, or each ending against the next one's side."""
+    """Four walls: with open corners, two between the other two, or each against the next one's side."""
     counts = counts or [18 if rng.random() < 0.6 else int(rng.integers(15, 21)) for _ in range(4)]
     rows = [row_of_stacks(rng, look, count) for count in counts]
     halves = [abs(row[0].at - row[-1].at) / 2 + look.width / 2 for row in rows]

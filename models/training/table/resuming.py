@@ -21,7 +21,7 @@ def load_shipped(net: nn.Module, path: Path, pictures: Tensor) -> None:
     def fill_conv(conv: nn.Module, _: tuple[Tensor]) -> None:
         weight, bias = next(convs)
         if conv.bias is None:
-            # The norm that follows undoes any scale, and the learning rates suit the one that `net` came with.
+            # The norm that follows undoes any scale, and the rates suit the one that `net` came with.
             scale = conv.weight.flatten(1).norm(dim=1).mean() / weight.flatten(1).norm(dim=1).clamp(1e-6)
             conv.weight.data = weight * scale[:, None, None, None]
             folded.append((scale, bias))

@@ -11,12 +11,13 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from training.table.fit import WEIGHTS, as_input, descend, export, in_bfloat16
+from training.table.fit import as_input, descend, export, in_bfloat16
 from training.table.raster import Array
 from training.table.resuming import load_shipped
 from training.walls import real, shards
 from training.walls.spoiling import Arms
 from training.walls.still import Still
+from wallwatch_models.runtime import WEIGHTS
 
 PRETRAINED = "mobilenetv4_conv_small.e2400_r224_in1k"
 _REAL_WALLS, _REAL_OTHERS = 0.17, 0.08
@@ -66,7 +67,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def _optimisers(net: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
-    matrices, others = [], []
+    matrices, others = list[dict[str, object]](), list[dict[str, object]]()
     for name, weight in net.named_parameters():
         if weight.requires_grad:
             group = {"params": [weight], "lr": rate * (0.6 if name.startswith("backbone") else 1)}

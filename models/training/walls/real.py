@@ -66,11 +66,11 @@ def _wall_free(photos: Path) -> list[Path]:
 
 def backdrop(rng: Generator, photos: Path, size: tuple[int, int]) -> Array:
     paths = _wall_free(photos)
-    picture = np.rot90(np.asarray(cv2.imread(str(paths[rng.integers(len(paths))]))), rng.integers(4))
+    picture = np.rot90(np.asarray(cv2.imread(str(paths[rng.integers(len(paths))]))), int(rng.integers(4)))
     rows, columns = (np.array(picture.shape[:2]) * rng.uniform(0.6, 1)).astype(int)
     top, left = rng.integers(0, np.array(picture.shape[:2]) - (rows, columns) + 1)
     part = picture[top : top + rows, left : left + columns]
-    return cv2.resize(part[..., rng.permutation(3)] if rng.random() < 0.4 else part, size)
+    return np.asarray(cv2.resize(part[..., rng.permutation(3)] if rng.random() < 0.4 else part, size))
 
 
 @cache

@@ -120,7 +120,8 @@ def photograph(
     decoys = []
     for start, end, level in staged.decoys:
         points = _points(np.array([start, end]), level)
-        decoys.append((*camera.project(points).tolist(), float(_size_at(look, camera, points.mean(0)))))
+        one, other = camera.project(points).tolist()
+        decoys.append((one, other, float(_size_at(look, camera, points.mean(0)))))
     jpeg = coded(_developed(rng, light), ".jpg", cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 96)))
     usual = float(
         np.median([*(size for wall in walls for size in wall.sizes), _size_at(look, camera, np.zeros(3))])

@@ -13,9 +13,9 @@ Arms = list[tuple[Array, float]]
 def covered(rng: Generator, picture: Array, tile_px: float, arms: Arms) -> Array:
     """Lays a real hand or arm on the picture, or blanks a part, and gives the mask of what is now hidden."""
     rows, columns = picture.shape[:2]
-    opacity = np.zeros((rows, columns), np.float32)
+    opacity: Array = np.zeros((rows, columns), np.float32)
     if rng.random() < 0.12:
-        x, y, wide, high = rng.integers(0, (columns, rows, 8 * tile_px, 8 * tile_px))
+        x, y, wide, high = rng.integers(0, (columns, rows, int(8 * tile_px), int(8 * tile_px)))
         opacity[y : y + high, x : x + wide] = 1
         paint = np.full_like(picture, rng.integers(256))
     else:

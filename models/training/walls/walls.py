@@ -44,10 +44,7 @@ class WallsNet(nn.Module):
 def _placing(rng: Generator, still: Still, picture: Array) -> Array:
     """Turns, mirrors, stretches and scales the picture, mostly about one of its stacks."""
     scale = math.exp(rng.uniform(*np.log(TILE_PX))) / still.size
-    if rng.random() < _TOO_NEAR:
-        scale = rng.uniform(1, 4) * TILE_PX[1] / still.size
-    else:
-        scale = min(scale, 1.3)
+    scale = rng.uniform(1, 4) * TILE_PX[1] / still.size if rng.random() < _TOO_NEAR else min(scale, 1.3)
     turn = cmath.rect(scale, rng.normal(0, 0.15) if rng.random() < 0.75 else rng.uniform(0, 7))
     stretch = np.exp(rng.normal(0, 0.06, 2)) * (rng.choice([-1, 1]), 1)
     linear = np.array([[turn.real, -turn.imag], [turn.imag, turn.real]]) * stretch

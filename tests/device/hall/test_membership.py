@@ -86,3 +86,39 @@ def test_the_next_event_has_none_of_the_last_ones_referees_tables_or_seatings(ha
     until(lambda: hall.deals(event=1)[0]["stage"] == "play")
     assert (hall.deals(), hall.findings(), hall.get("status")["next_game"]) == ([], [], 1)
     assert [hall.get("results", **which)["total"]["fault"] for which in ({}, {"event": 1})] == [0, 1]
+
+
+def invited(served, name):
+    pairing = served.site.pairing
+    return pairing.pair(pairing.invite().pin, name, "phone")
+
+
+def test_the_end_of_a_halls_event_signs_its_referees_out_at_every_table_even_one_that_was_off(hall):
+    def phones(table):
+        return [referee["name"] for referee in table.get("referees")["referees"]]
+
+    tables = on, off, removed = [hall.table(name) for name in "123"]
+    for table in tables:
+        for name in ("Owner", "Guest"):
+            invited(table, name)
+    hall.send(f"tables/{hall.tile('3')['id']}", "DELETE")
+    off.stop()
+    hall.send("event/end", end="event")
+    until(lambda: on.get("status")["hall"]["state"] == "alone")
+    hall.stop()
+    hall.start()
+    tables = [on, hall.table("2", join=False), removed]
+    until(lambda: {table.get("status")["hall"]["state"] for table in tables} == {"alone"})
+    assert [phones(table) for table in tables] == [["Owner"], ["Owner"], ["Owner", "Guest"]]
+    assert [len(table.get("status")["past_events"]) for table in tables] == [1, 1, 0]
+
+
+def test_a_phone_that_is_locked_out_cannot_come_back_as_a_table(hall):
+    owner, lost = invited(hall, "Owner"), invited(hall, "Lost")
+    codes = [hall.get("code")["code"]]
+    hall.send(f"referees/{lost.referee.id}", "DELETE")
+    codes.append(hall.get("code")["code"])
+    hall.send("pair", code=owner.recovery_code)
+    table = hall.table("1", join=False)
+    for code in codes:
+        assert table.referee.put("/api/v1/hall", json={"code": code, "address": hall.url}).status_code == 400

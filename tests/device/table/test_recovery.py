@@ -3,6 +3,7 @@
 import os
 import stat
 import subprocess
+import time
 
 import pytest
 
@@ -83,6 +84,21 @@ def test_a_referee_sees_every_way_in(serve):
         "WALLWATCH_TOKEN",
     ]
     assert listed["visits"][id]["address"] == "127.0.0.10"
+
+
+def test_a_table_that_nobody_paired_does_not_go_on_offering_itself_to_the_players(serve):
+    table = serve(token=None)
+    pin = table.display()["pairing"]["pin"]
+    table.site.pairing._timer = lambda: time.monotonic() + 15 * 60
+    assert (table.display()["pairing"], pair(table, pin)[1].status_code) == (None, 403)
+
+    table = serve(deal(), token=None)
+    assert table.display()["pairing"]
+    table.see_until(DISCARDED_S)
+    table = serve(token=None)
+    assert table.display()["pairing"] is None
+    table.site.pairing.follow_pair_option(given=True, typed=False)
+    assert pair(table, table.display()["pairing"]["pin"])[1].json()["recovery_code"]
 
 
 def test_the_pair_option_acts_once_and_gives_a_new_recovery_code(tmp_path):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from wallwatch_device.inputs.stills import jpeg
 from wallwatch_device.replay import read_enrolment
-from wallwatch_device.table.clips import jpeg
 from wallwatch_models import faces
 from wallwatch_vision import photos
 from wallwatch_vision.photos.set_check import WHOLE_SET, judge

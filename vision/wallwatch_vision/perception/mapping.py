@@ -56,7 +56,7 @@ def _look(picture: Picture, zoom: float, *, mirror: bool = False) -> WallMap:
         picture, (columns, rows), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
     )
     if mirror:
-        look = WallMap(*(plane[:, ::-1] for plane in map_walls(cast(Picture, resized[:, ::-1]))))
+        look = WallMap._make(plane[:, ::-1] for plane in map_walls(cast(Picture, resized[:, ::-1])))
         look = look._replace(run=look.run.conj())
     else:
         look = map_walls(cast(Picture, resized))

@@ -28,7 +28,7 @@ class Built(NamedTuple):
     heights: Numbers
 
     @property
-    def count(self) -> int:
+    def stacks(self) -> int:
         return len(self.places)
 
 
@@ -79,7 +79,7 @@ def _as_built(sight: Sight, camera: Camera, walls: dict[str, Built], due: int) -
     if _may_be_dealt(sight, list(walls.values()), due):
         raise NotWhole("tiles may have been dealt")
     stacks = {
-        seat: wall.count if wall.counts[wall.count] >= (SURE if wall.count == due else CERTAIN) else None
+        seat: wall.stacks if wall.counts[wall.stacks] >= (SURE if wall.stacks == due else CERTAIN) else None
         for seat, wall in walls.items()
     }
     heights = {

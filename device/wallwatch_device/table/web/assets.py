@@ -1,12 +1,16 @@
 """The pages' own files."""
 
+from functools import cache
 from pathlib import Path
 
+import msgspec
 from starlette.responses import Response
 from starlette.routing import Route
 
 from wallwatch_device.table.refusals import NotFound
 from wallwatch_device.table.web.access import Access, Who
+from wallwatch_engine import wording
+from wallwatch_engine.names import FACES
 
 PAGES = Path(__file__).parent / "pages"
 # Not from the system's list, which on some machines calls scripts plain text.
@@ -17,7 +21,18 @@ _FILES = {file.relative_to(PAGES).as_posix(): file for file in PAGES.rglob("*") 
 def page(name: str) -> Response:
     if name not in _FILES:
         raise NotFound("There is no such page.")
-    return Response(_FILES[name].read_bytes(), media_type=_TYPES[_FILES[name].suffix])
+    content = _words() if name == "words.json" else _FILES[name].read_bytes()
+    return Response(content, media_type=_TYPES[_FILES[name].suffix])
+
+
+@cache
+def _words() -> bytes:
+    """The pages' own, and the engine's names for the faces."""
+    faces = {
+        f"face.{face}": [wording.face_name(face, language) for language in wording.LANGUAGES]
+        for face in (*FACES, "bonus")
+    }
+    return msgspec.json.encode(msgspec.json.decode(_FILES["words.json"].read_bytes()) | faces)
 
 
 def referee_page(script: str, *styles: str) -> bytes:

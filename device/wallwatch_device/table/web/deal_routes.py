@@ -8,10 +8,11 @@ from msgspec import Struct
 from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from wallwatch_device.results import photographed_walls
 from wallwatch_device.table import export
 from wallwatch_device.table.casebook import Casebook, most_urgent_first
 from wallwatch_device.table.names import Note
-from wallwatch_device.table.recordings import Recording, When
+from wallwatch_device.table.recordings import PHOTOGRAPH, Recording, When
 from wallwatch_device.table.records import Decision, StoredDeal
 from wallwatch_device.table.refusals import NotFound, Refused
 from wallwatch_device.table.service import Table
@@ -126,6 +127,12 @@ def table_deal_routes(access: Access, table: Table) -> list[Route]:
             raise NotFound("This deal has no recording.")
         return FileResponse(path, media_type="video/mp4")
 
+    def photograph(call: Call) -> Response:
+        deal = store.deal(call.part("id"))
+        if not photographed_walls(deal.seen):
+            raise NotFound("This deal has no photograph.")
+        return Response(recordings.still(deal.recording, *PHOTOGRAPH), media_type="image/jpeg")
+
     def keep(call: Call) -> None:
         recordings.keep(store.deal(call.part("id")).recording, call.json(_Keep).keep)
         store.announce()
@@ -147,6 +154,7 @@ def table_deal_routes(access: Access, table: Table) -> list[Route]:
         access.route("DELETE", "/api/v1/deals/{id}/recording", delete),
         access.route("DELETE", "/api/v1/recordings/overdue", lambda _: table.tidy(date_confirmed=True)),
         access.route("GET", "/api/v1/deals/{id}/clip.mp4", clip),
+        access.route("GET", "/api/v1/deals/{id}/photograph.jpg", photograph),
         access.route("GET", "/api/v1/deals/{id}/case.zip", test_case),
         access.route("GET", "/api/v1/findings", open_findings),
     ]

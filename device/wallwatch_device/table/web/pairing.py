@@ -18,8 +18,8 @@ from wallwatch_device.table.web.recovery import Recovery, as_typed, digest
 INVITATION_S = 300
 PIN_DIGITS = 8
 MOST_REFEREES = 20
-REOPENED_S = 900
-"""How long `--pair` shows its code."""
+SHOWN_S = 900
+"""How long a display that players see shows a code, at first start or after `--pair`."""
 
 
 class WrongCode(Refused):
@@ -87,7 +87,11 @@ class Pairing:
         clock: Clock,
         preset_token: str | None = None,
         timer: Callable[[], float] = time.monotonic,
+        first_shown_s: float = math.inf,
+        on_sign_out: Callable[[], object] = lambda: None,
     ) -> None:
+        """`on_sign_out` replaces any other secret that a phone may have seen."""
+        self._on_sign_out = on_sign_out
         self._database = database
         self._clock = clock
         self._timer = timer
@@ -109,7 +113,9 @@ class Pairing:
         self._recovery = Recovery(database)
         if not self._recovery.ever_made and (database.damage or self._referees):
             self._recovery.void()
-        self._on_display_until = -math.inf if self._preset or self._recovery.ever_made else math.inf
+        self._on_display_until = (
+            -math.inf if self._preset or self._recovery.ever_made else timer() + first_shown_s
+        )
 
     def referees(self) -> list[Referee]:
         return list(self._referees.values())
@@ -117,6 +123,11 @@ class Pairing:
     @property
     def has_preset(self) -> bool:
         return self._preset is not None
+
+    @property
+    def is_shut(self) -> bool:
+        """No phone is paired, and none is invited."""
+        return not (self._referees or self._preset or self._on_display)
 
     def identify(self, token: str, address: str) -> Referee | None:
         # Paired tokens are too long to guess; a preset one may not be.
@@ -174,7 +185,7 @@ class Pairing:
             if spent != given:
                 self._recovery.note(pair_option_spent=given)
             if acts := given and (typed or not spent):
-                self._on_display_until = max(self._on_display_until, self._timer() + REOPENED_S)
+                self._on_display_until = max(self._on_display_until, self._timer() + SHOWN_S)
             return acts
 
     def display_invitation(self) -> Invitation | None:
@@ -240,6 +251,12 @@ class Pairing:
             self._on_display_until = -math.inf
             return code
 
+    def sign_guests_out(self) -> None:
+        """All but the owner: the phone that was given the recovery code, or else the first."""
+        with self._lock:
+            owner = self._recovery.door.given_to or next((first.id for first in self.referees()), None)
+            self._keep_only({key: other for key, other in self._referees.items() if other.id == owner})
+
     def new_recovery_code(self, by: Referee = PRESET) -> str:
         with self._as(by):
             self._on_display_until = -math.inf
@@ -275,6 +292,7 @@ class Pairing:
         return bool(door.used and referee and referee.id == door.given_to)
 
     def _keep_only(self, kept: dict[str, Referee]) -> None:
+        self._on_sign_out()
         gone = (referee.id for key, referee in self._referees.items() if key not in kept)
         self._database.write(*(("DELETE FROM referees WHERE id = ?", (id,)) for id in gone))
         self._referees = kept

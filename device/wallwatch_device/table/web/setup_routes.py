@@ -13,8 +13,8 @@ from starlette.routing import Route
 from wallwatch_device.inputs.colour import Picture
 from wallwatch_device.inputs.files import MB
 from wallwatch_device.inputs.pictures import read_picture
+from wallwatch_device.inputs.stills import jpeg
 from wallwatch_device.table.aim import judge_aim
-from wallwatch_device.table.clips import jpeg
 from wallwatch_device.table.refusals import NotFound
 from wallwatch_device.table.service import Table
 from wallwatch_device.table.views import Json, rules_view

@@ -1,7 +1,9 @@
 """A table's whole site: the display, the referee's page and the API."""
 
+import math
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from starlette.responses import PlainTextResponse, Response
@@ -11,6 +13,7 @@ from wallwatch_device.hall.link import Link
 from wallwatch_device.hall.link_routes import link_routes, link_view
 from wallwatch_device.inputs.files import MB
 from wallwatch_device.table.display import display_state, game_view
+from wallwatch_device.table.refusals import Conflict
 from wallwatch_device.table.service import Table
 from wallwatch_device.table.views import Json, storage_view
 from wallwatch_device.table.web.access import Access, Call, Who, from_device
@@ -18,7 +21,7 @@ from wallwatch_device.table.web.addresses import local_url, network_urls
 from wallwatch_device.table.web.assets import asset_route, page, referee_page
 from wallwatch_device.table.web.deal_routes import table_deal_routes
 from wallwatch_device.table.web.game_routes import game_routes
-from wallwatch_device.table.web.pairing import Pairing
+from wallwatch_device.table.web.pairing import SHOWN_S, Pairing
 from wallwatch_device.table.web.pairing_routes import card, pairing_routes
 from wallwatch_device.table.web.review_routes import review_routes
 from wallwatch_device.table.web.server import Server
@@ -32,8 +35,12 @@ class Site:
         self, table: Table, listener: socket.socket, token: str | None = None, host_names: Sequence[str] = ()
     ) -> None:
         self.url = local_url(listener)
-        self.pairing = Pairing(table.database, table.clock, token)
-        self.link = Link(table, listener.getsockname()[0])
+        self.link = Link(table, listener.getsockname()[0], self._end_halls_event)
+        # Players sit at a table that is in use, and a power cut must not offer them its first pairing.
+        shown_s = 0 if table.store.has_deals or self.link.membership else SHOWN_S
+        self.pairing = Pairing(
+            table.database, table.clock, token, first_shown_s=shown_s if table.watch else math.inf
+        )
         self._table = table
         self._listener = listener
         self._streams = Streams(self.pairing)
@@ -88,6 +95,11 @@ class Site:
     def _end_event(self) -> None:
         self._table.end_event()
         self.link.leave()
+
+    def _end_halls_event(self) -> None:
+        self.pairing.sign_guests_out()
+        with suppress(Conflict):  # The table has a game of its own.
+            self._table.end_event()
 
     def _health(self, _: Call) -> Response:
         if self._table.camera_state in ("watching", "blind"):

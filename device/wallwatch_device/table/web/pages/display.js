@@ -6,7 +6,7 @@ import { drawWalls, marksOf } from "./walls.js";
 import { setLanguage, t } from "./words.js";
 
 const STEP_ICONS = { waiting: "dot", verified: "tick", unverified: "question", fault: "cross" };
-const SUM = /(\d+ \+ \d+ = \d+)/;
+const SUM = /((?:\d+ \+ )+\d+ = \d+)/;
 const part = (id) => document.getElementById(id);
 let look = { language: "en", screen_turn: 0, display_side: "bottom" };
 
@@ -29,10 +29,9 @@ function messageOf(state) {
   if (state.order) return { tone: "notice", kicker: t("order.from"), icon: "alert", headline: t(`order.${state.order}`) };
   if (alert) {
     const more = state.alerts.filter((other) => other !== alert);
-    // Once tiles have been seen, mending is no longer the players' to do.
-    const late = fault && ["seen", "play"].includes(state.stage) && t("display.call-referee");
-    const lines = [late, more.length > 0 && t("display.also", { titles: more.map((other) => other.title).join(", ") })];
-    return { tone: fault ? "alert" : "notice", kicker: alert.title, icon: fault ? "alert" : "clock", headline: alert.message, lines, alert };
+    const [headline, detail] = fault ? [alert.remedy, alert.message] : [alert.message];
+    const lines = [detail, more.length > 0 && t("display.also", { titles: more.map((other) => other.title).join(", ") })];
+    return { tone: fault ? "alert" : "notice", kicker: alert.title, icon: fault ? "alert" : "clock", headline, lines, alert };
   }
   // An unpaired table still works, so its code gives way to a deal.
   if (state.pairing && !(state.camera === "watching" && ["throwing", "breaking", "dealing", "replacing"].includes(state.phase))) {
@@ -56,9 +55,10 @@ function hint({ next, due, dice }) {
   if (next.action === "take") return t(`hint.take-${next.slots.length === 4 ? "block" : next.slots.length === 1 ? "one" : "marked"}`, { seat });
   if (next.action !== "break") return t(`hint.${next.action}`, { seat });
   if (due.length === 0) return t("hint.break-unread");
-  const [one, two] = dice.slice(-2).map(([a, b]) => a + b);
+  const sum = (numbers) => numbers.reduce((a, b) => a + b);
+  const terms = dice.length > 1 ? dice.slice(-2).map(sum) : dice[0];
   const places = due.map((gap) => t("hint.place", { after: gap.after, wall: t(`wall.${gap.wall}`) }));
-  return t("hint.break", { sum: `${one} + ${two} = ${one + two}`, places: places.join(t("hint.or")) });
+  return t("hint.break", { sum: `${terms.join(" + ")} = ${sum(terms)}`, places: places.join(t("hint.or")) });
 }
 
 function pictureOf(state, { alert, next, pairing }) {
@@ -94,12 +94,14 @@ function drawTop({ name, game }) {
   ];
 }
 
+const withSums = (sentence) => sentence.split(SUM).map((text, n) => (n % 2 ? h("span", { class: "sum" }, text) : text));
+
 function drawMessage({ kicker, icon: sign, headline, lines = [], pairing, laptop, next }) {
   const data = next && { "data-action": next.action, "data-seat": next.seat, "data-slots": next.slots.join(" ") };
   return [
     kicker && h("p", { class: "kicker" }, sign && icon(sign), kicker),
-    h("h1", data, headline.split(SUM).map((text, n) => (n % 2 ? h("span", { class: "sum" }, text) : text))),
-    lines.filter(Boolean).map((line) => h("p", {}, line)),
+    h("h1", data, withSums(headline)),
+    lines.filter(Boolean).map((line) => h("p", {}, withSums(line))),
     pairing && [
       h("p", {}, t("display.pair-how", { url: pairing.url })),
       h("p", { class: "pin" }, pairing.pin.replace(/.{4}/, "$& ")),

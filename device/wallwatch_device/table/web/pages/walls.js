@@ -25,7 +25,7 @@ const stackOf = (name) => ({ wall: name[0], number: parseInt(name.slice(1), 10) 
 export function marksOf(finding, east) {
   if (!finding) return {};
   const seatAt = (side) => SEATS[(SIDES.indexOf(side) - SIDES.indexOf(east ?? "bottom") + 4) % 4];
-  if (finding.rule === "wrong-dealer") {
+  if (finding.facts.due_side) {
     return { wrongSeat: seatAt(finding.facts.side), rightSeat: seatAt(finding.facts.due_side) };
   }
   const seats = { wrongSeat: finding.seat, rightSeat: finding.facts.due_seat };
@@ -96,7 +96,7 @@ function dice(throws) {
   const shown = throws.slice(-3);
   return shown.map((pair, row) =>
     pair.map((value, column) =>
-      svg("g", { class: "die", transform: `translate(${column * 22 - 11} ${(row - (shown.length - 1) / 2) * 23})` },
+      svg("g", { class: "die", transform: `translate(${(column - (pair.length - 1) / 2) * 22} ${(row - (shown.length - 1) / 2) * 23})` },
         svg("rect", { x: -9, y: -9, width: 18, height: 18, rx: 3.5 }),
         value ? PIPS[value].map(([x, y]) => svg("circle", { cx: x * 4.6, cy: y * 4.8, r: value === 1 ? 2.8 : 1.8 })) : svg("text", {}, "?"))));
 }

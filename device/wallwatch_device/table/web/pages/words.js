@@ -14,3 +14,5 @@ export function t(key, values = {}) {
   const text = words[key][Object.keys(LANGUAGES).indexOf(language)];
   return text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
+
+export const faceNames = (faces) => faces.map((face) => (face ? t(`face.${face}`) : "?")).join(language === "zh" ? "、" : ", ");

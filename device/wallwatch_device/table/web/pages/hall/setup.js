@@ -5,7 +5,7 @@ import { call, get } from "../referee/api.js";
 import { ask, button, card, page } from "../referee/controls.js";
 import { eventGroup } from "../referee/event.js";
 import { phones } from "../referee/phones.js";
-import { audiences, displayChoices, flag, group, nameField, number, pageLanguage, rulesGroup } from "../referee/settings.js";
+import { displayChoices, flag, group, nameField, number, pageLanguage, rulesGroups } from "../referee/settings.js";
 import { t } from "../words.js";
 
 export function joinCard() {
@@ -16,18 +16,17 @@ export function joinCard() {
 }
 
 export function setupView(_, { settings }) {
-  const [joining, told, paired] = [joinCard(), audiences(), phones()];
+  const [joining, rules, paired] = [joinCard(), rulesGroups(settings), phones()];
   return {
     node: page(t("tab.setup"),
       h("div", { class: "card column" }, pageLanguage(), nameField(t("hall.title"), settings)),
       joining.node,
       h("p", { class: "soft" }, t("hall.settings-reach")),
       group("display", displayChoices(settings)),
-      rulesGroup(settings),
-      told.node,
+      rules.nodes,
       group("recording", flag(settings, "recording"), number(settings, "retention_days", 1)),
       group("phones", paired.node),
       eventGroup(t("occasion.in-hall"))),
-    refresh: () => Promise.all([joining, told, paired].map((part) => part.refresh())),
+    refresh: () => Promise.all([joining, rules, paired].map((part) => part.refresh())),
   };
 }

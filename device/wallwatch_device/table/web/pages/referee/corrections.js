@@ -22,8 +22,8 @@ const faceForm = {
 // For each kind of event that can be corrected: its fields, and the values that they give.
 const FORMS = {
   throw: {
-    fields: (event) => [h("div", { class: "pair" }, die(event, 0), die(event, 1)), who(event)],
-    read: (form) => ({ by: form.by || null, dice: [form.die0, form.die1].map(numberOrNull) }),
+    fields: (event) => [h("div", { class: "pair" }, (event.dice ?? [null, null]).map((_, n) => die(event, n))), who(event)],
+    read: (form) => ({ by: form.by || null, dice: [form.die0, form.die1, form.die2].filter((die) => die !== undefined).map(numberOrNull) }),
   },
   walls: {
     fields: (event) => h("div", { class: "pair" }, SEATS.map((seat) => count(t(`wall.${seat}`), seat, event.stacks[seat]))),

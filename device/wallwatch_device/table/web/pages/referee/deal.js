@@ -8,7 +8,7 @@ import { ask, button, card, check, chip, complain, when } from "./controls.js";
 import { canCorrect, correctEast, correctEvent } from "./corrections.js";
 import { dealChips, dealTitle } from "./deals.js";
 import { describe, tableAfter } from "./events.js";
-import { findingCard } from "./findings.js";
+import { findingCard, photograph } from "./findings.js";
 
 export const dealView = (id) => oneDeal(id, false);
 /** A hall holds no recordings. */
@@ -48,6 +48,7 @@ function oneDeal(id, inHall) {
   }
 
   function drawVideo([start, finished, cut]) {
+    if (deal.photograph) return photograph(id);
     if (start == null) return h("p", { class: "card soft" }, t(inHall ? "deal.at-table" : "deal.no-video"));
     const at = Math.max(0, deal.events[chosen ?? 0]?.t - start) || 0;
     // The clip grows until the deal is done, and a player reads its length only once.
@@ -74,8 +75,8 @@ function oneDeal(id, inHall) {
       chosen ??= first >= 0 ? first : undefined;
       view.tab = deal.review ? "review" : "deals";
       title.textContent = dealTitle(deal, inHall);
-      show(head, [dealChips(deal), deal.doubts, deal.ruleset], () => drawHead(deal));
-      show(film, [deal.recording?.clip_start_s, deal.finished || deal.stage === "play", deal.recording?.cut], drawVideo);
+      show(head, [dealChips(deal), deal.doubts, deal.ruleset, deal.play], () => drawHead(deal));
+      show(film, [deal.recording?.clip_start_s, deal.finished || deal.stage === "play", deal.recording?.cut, deal.photograph && Boolean(deal.recording)], drawVideo);
       showEach(findings, [...deal.findings, ...deal.withdrawn], (finding) => findingCard(finding, false));
       showEach(timeline, deal.events.map((event, index) => ({ event, index, faulty: Boolean(findingAt(event)) })), eventRow);
       show(history, [deal.corrections, deal.orders, deal.original?.verdict], () => drawHistory(deal));
@@ -87,7 +88,8 @@ function oneDeal(id, inHall) {
 }
 
 const drawHead = (deal) => [
-  h("div", { class: "row" }, dealChips(deal).map((marks) => chip(...marks)), h("span", { class: "soft" }, `${when(deal.started_at)} · ${deal.ruleset}`)),
+  h("div", { class: "row" }, dealChips(deal).map((marks) => chip(...marks)), h("span", { class: "soft" }, `${when(deal.started_at)} · ${t(`rules.${deal.ruleset}`)}`)),
+  deal.play.turns > 1 && h("p", { class: "soft" }, t("deal.turns", deal.play)),
   deal.finished && deal.doubts.map(({ reason, advice }) => h("p", { class: "card" }, h("strong", {}, reason), " ", advice)),
 ];
 

@@ -5,6 +5,7 @@ import { t } from "../words.js";
 import { get } from "./api.js";
 import { button, check, chip, complain, empty, field, page, tableName, when } from "./controls.js";
 import { eventChoice } from "./event.js";
+import { describe } from "./events.js";
 
 export const dealsView = (_, status) => dealList(status, false);
 export const dealsInHall = (status) => dealList(status, true);
@@ -38,7 +39,7 @@ export const exportLinks = (query) => h("div", { class: "even" },
   ["json", "csv"].map((kind) => h("a", { class: "button", href: `/api/v1/export.${kind}?${query}`, download: "" }, t("deals.export", { kind: kind.toUpperCase() }))));
 
 export const dealTitle = (deal, withTable) => (withTable ? `${tableName(deal.table_name)} · ` : "")
-  + (deal.hand ? t("deal.hand", deal) : deal.review ? t("deal.from", { time: minutes(deal.start_s) }) : when(deal.started_at));
+  + (deal.hand ? t("deal.hand", deal) : deal.photograph ? t("deal.photograph") : deal.review ? t("deal.from", { time: minutes(deal.start_s) }) : when(deal.started_at));
 
 /** The verdict, and the marks that stand beside it. */
 export function dealChips(deal) {
@@ -60,7 +61,7 @@ export const summary = (deal) => ({
   id: deal.id,
   title: dealTitle(deal),
   chips: dealChips(deal),
-  detail: [deal.hand && when(deal.started_at), ...deal.findings.map((finding) => finding.title)].filter(Boolean).join(" · "),
+  detail: [deal.hand && when(deal.started_at), deal.photograph && describe(deal.events[0]), ...deal.findings.map((finding) => finding.title)].filter(Boolean).join(" · "),
 });
 
 export const dealLink = ({ id, title, chips, detail }) => h("a", { class: "card column", href: `#deal/${id}` },

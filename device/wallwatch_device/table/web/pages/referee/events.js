@@ -1,7 +1,7 @@
 // A deal's events in words, and the walls as they stood after each.
 
 import { SEATS } from "../walls.js";
-import { t } from "../words.js";
+import { faceNames, t } from "../words.js";
 
 const seatName = (seat) => t(`seat.${seat ?? "unknown"}`);
 const orUnseen = (value) => value ?? "?";
@@ -16,7 +16,7 @@ export function describe(event) {
     wall: event.wall ? t(`wall.${event.wall}`) : "?",
     after: orUnseen(event.after),
     tiles: (event.tiles ?? [event.slot]).map(orUnseen).join(" "),
-    face: (event.faces ?? [event.face]).map(orUnseen).join(" "),
+    face: faceNames(event.faces ?? [event.face]),
   });
 }
 

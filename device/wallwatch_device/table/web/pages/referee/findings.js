@@ -1,7 +1,7 @@
 // Findings as cards, and the list of those that wait for a ruling.
 
 import { h, minutes, show, showEach } from "../dom.js";
-import { t } from "../words.js";
+import { faceNames, t } from "../words.js";
 import { call, get } from "./api.js";
 import { ask, button, chip, empty, field, page, toast, when } from "./controls.js";
 import { offerCorrections } from "./corrections.js";
@@ -39,10 +39,12 @@ export function findingCard(finding, inList) {
       h("div", { class: "row spread" }, h("h2", {}, finding.title), settled && chip("", settled)),
       h("p", { class: "soft" }, about.filter(Boolean).join(" · "))),
     h("p", { class: "message" }, finding.message),
-    missing?.length > 0 && h("p", {}, t("set.missing", { faces: missing.join(" ") })),
-    extra?.length > 0 && h("p", {}, t("set.extra", { faces: extra.join(" ") })),
-    finding.deal && h("div", { class: "pair stills" }, still(finding, "before"), still(finding, "after")),
+    missing?.length > 0 && h("p", {}, t("set.missing", { faces: faceNames(missing) })),
+    extra?.length > 0 && h("p", {}, t("set.extra", { faces: faceNames(extra) })),
+    finding.photograph && inList && photograph(finding.deal),
+    finding.deal && !finding.photograph && h("div", { class: "pair stills" }, still(finding, "before"), still(finding, "after")),
     !finding.withdrawn && !finding.resolved && h("p", { class: "remedy" }, h("strong", {}, finding.stage_now ?? t("finding.remedy")), finding.remedy),
+    finding.cited && h("p", { class: "soft", lang: "en" }, finding.cited),
     finding.rulings.map((ruling) => h("p", { class: "soft" }, [t(`ruling.${ruling.decision}`), ruling.by, when(ruling.at), ruling.note].filter(Boolean).join(" · "))),
     finding.open && h("div", { class: "even" },
       button(t("confirm"), () => rule("confirmed"), { class: "primary" }),
@@ -50,6 +52,13 @@ export function findingCard(finding, inList) {
       finding.deal && button(t("misread"), correct)),
     finding.decision && h("div", { class: "even" }, button(t("note.add"), addNote), button(t("reopen"), () => rule("reopened"))),
     inList && finding.deal && h("a", { href: `#deal/${finding.deal}` }, t("finding.whole-deal")));
+}
+
+export function photograph(deal) {
+  const src = `/api/v1/deals/${deal}/photograph.jpg`;
+  const link = h("a", { class: "photograph", href: src, target: "_blank" },
+    h("img", { src, alt: t("deal.counted"), onerror: () => link.replaceWith(h("p", { class: "card soft" }, t("finding.no-picture"))) }));
+  return link;
 }
 
 /** A new finding's stills are saved a moment after it, later at a busy table, so a missing one is asked for again. */

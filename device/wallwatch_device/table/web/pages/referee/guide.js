@@ -1,15 +1,15 @@
-// The first-run guide: aim the camera, choose whose wall is counted, and take the date from the phone.
+// The first-run guide: aim the camera, choose the rules, and take the date from the phone.
 
 import { h, icon, show, svg } from "../dom.js";
 import { t } from "../words.js";
 import { call, get } from "./api.js";
 import { button, card, page, toast, when } from "./controls.js";
-import { displaySide, WALL_CHOICES } from "./settings.js";
+import { displaySide, RULESETS } from "./settings.js";
 
 export function guideView(_, { settings }) {
   const picture = h("img", { alt: t("guide.picture"), hidden: true });
   const [overlay, verdicts, date] = [h("div"), h("ul", { class: "verdicts" }), h("p")];
-  const rules = h("fieldset", { "aria-label": t("guide.wall") }, WALL_CHOICES.map((name) =>
+  const rules = h("fieldset", { "aria-label": t("guide.wall") }, RULESETS.map((name) =>
     h("label", { class: "check" }, h("input", { type: "radio", name: "rules", value: name, checked: settings.rules === name }), t(`rules.${name}`))));
   let looking = false;
 

@@ -6,7 +6,8 @@ import { call } from "./api.js";
 import { ask, button, field } from "./controls.js";
 
 function describeChange(setting, values) {
-  if (setting === "alerts") return h("strong", {}, t("setup.audiences"));
+  const group = { alerts: "audiences", house: "house" }[setting];
+  if (group) return h("strong", {}, t(`setup.${group}`));
   const said = (value) => {
     if (typeof value === "boolean") return t(value ? "yes" : "no");
     if (typeof value === "number") return ["game_s", "closing_call_s"].includes(setting) ? value / 60 : value;

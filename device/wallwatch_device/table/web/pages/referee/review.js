@@ -1,4 +1,4 @@
-// Uploading a recording, following its review, and opening its deals.
+// Uploading a recording or a photograph, following its review, and opening its deals.
 
 import { h, minutes, show, showEach } from "../dom.js";
 import { t } from "../words.js";
@@ -41,7 +41,7 @@ export function reviewView() {
 
   return {
     node: page(t("review.title"),
-      card(t("review.upload"), mirror, field(t("review.choose"), { type: "file", accept: "video/*,.mkv,.ts,.mts,.avi", onchange: send }), sent, problem, limit),
+      card(t("review.upload"), mirror, field(t("review.choose"), { type: "file", accept: "video/*,image/*,.mkv,.ts,.mts,.avi", onchange: send }), sent, problem, limit),
       list),
     async refresh() {
       const { reviews, most_mb } = await get("reviews");

@@ -1,7 +1,7 @@
 // The check of a whole set laid face up, and its enrolment.
 
 import { h, show, svg } from "../dom.js";
-import { t } from "../words.js";
+import { faceNames, t } from "../words.js";
 import { call, get } from "./api.js";
 import { ask, button, card, chip, choice, complain, field, page, toast } from "./controls.js";
 
@@ -21,7 +21,7 @@ export function setView(_, { camera }) {
     const { box: [left, top, right, bottom], face } = tiles[number - 1];
     const closeUp = svg("svg", { class: "close-up", viewBox: `${left} ${top} ${right - left} ${bottom - top}`, role: "img", "aria-label": t("set.tile", { number }) },
       svg("image", { href: pictureUrl(id), width: size[0], height: size[1] }));
-    ask(t("set.tile", { number }), [closeUp, choice(t("correct.face"), faces.map((name) => [name, name]), face, { name: "face" })],
+    ask(t("set.tile", { number }), [closeUp, choice(t("correct.face"), faces.map((name) => [name, faceNames([name])]), face, { name: "face" })],
       t("save"), (form) => send("POST", "set/corrections", { tile: number, face: form.face }));
   }
 
@@ -29,12 +29,12 @@ export function setView(_, { camera }) {
     check && card(t("set.result", { tiles: check.tiles.length, dice: check.dice.length }),
       h("p", {}, chip({ correct: "good", fault: "bad", unverified: "unsure" }[check.verdict], t(`set.${check.verdict}`))),
       check.verdict === "unverified" && h("p", {}, t("set.unverified-how")),
-      ["missing", "extra"].map((kind) => check[kind].length > 0 && check.tiles.length > 0 && h("p", {}, t(`set.${kind}`, { faces: check[kind].join(" ") }))),
+      ["missing", "extra"].map((kind) => check[kind].length > 0 && check.tiles.length > 0 && h("p", {}, t(`set.${kind}`, { faces: faceNames(check[kind]) }))),
       h("div", { class: "framed" }, h("img", { src: pictureUrl(check.id), alt: t("set.picture") }),
         svg("svg", { viewBox: `0 0 ${check.size.join(" ")}`, "aria-hidden": "true" }, check.tiles.map(({ box: [x, y, right, bottom] }, n) =>
           svg("rect", { x, y, width: right - x, height: bottom - y, class: check.doubtful.includes(n + 1) && "doubtful", onclick: () => correct(check, faces, n + 1) })))),
       check.tiles.length > 0 && [
-        choice(t("set.correct-tile"), [["", ""], ...check.tiles.map(({ face }, n) => [n + 1, `${n + 1}: ${face}${check.doubtful.includes(n + 1) ? " ?" : ""}`])], "",
+        choice(t("set.correct-tile"), [["", ""], ...check.tiles.map(({ face }, n) => [n + 1, `${n + 1}: ${faceNames([face])}${check.doubtful.includes(n + 1) ? " ?" : ""}`])], "",
           { onchange: ({ target }) => target.value && correct(check, faces, Number(target.value)) }),
         button(t("set.enrol"), () => send("PUT", "set/enrolment").then(() => toast(t("set.enrolled"))), { class: "primary" }),
       ]),

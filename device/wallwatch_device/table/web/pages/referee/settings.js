@@ -57,27 +57,34 @@ export const displayChoices = (settings) => [
   select(settings, "language", Object.entries(LANGUAGES)),
 ];
 
-export const WALL_CHOICES = ["mcr-thrower-wall", "mcr-east-wall", "mcr"];
-const wallChoice = (settings) => select(settings, "rules", named("rules", [...new Set([...WALL_CHOICES, settings.rules])]));
+export const RULESETS = ["mcr-thrower-wall", "mcr-east-wall", "mcr", "riichi", "hong-kong", "taiwanese"];
 
 function askForWall() {
-  const choices = WALL_CHOICES.map((name) => check(t(`rules.${name}`), { type: "radio", name: "rules", value: name, required: true }));
+  const choices = RULESETS.map((name) => check(t(`rules.${name}`), { type: "radio", name: "rules", value: name, required: true }));
   ask(t("guide.wall"), [h("p", { class: "soft" }, t("guide.wall-why")), h("fieldset", { "aria-label": t("guide.wall") }, choices)], t("save"), (form) => call("PATCH", "settings", form));
 }
 
 export const wallWarning = ({ wall_chosen }) => !wall_chosen && { text: t("guide.wall"), verb: t("choose"), act: askForWall };
 
-export const rulesGroup = (settings) => group("rules",
-  wallChoice(settings),
-  number(settings, "first_discard_s", 1), number(settings, "game_s", 1, 60), number(settings, "closing_call_s", 0, 60),
-  flag(settings, "finish_last_hand"));
-
-export function audiences() {
-  const list = h("div", { class: "column" });
+/** The ruleset with its house rules and clocks, and who is told of each rule. */
+export function rulesGroups(settings) {
+  const [house, told] = [h("div", { class: "column" }), h("div", { class: "column" })];
+  const said = (word) => (/^\d/.test(word) ? word : t(`house-word.${word}`));
   async function refresh() {
-    const { rules } = await get("rules");
-    show(list, rules.length, () => rules.map(({ rule, title, told }) =>
-      choice(title, named("told", ["table", "referee", "off"]), told, saving((value) => ({ alerts: { [rule]: value } }), told))));
+    const now = await get("rules");
+    show(house, now.house, () => now.house.map(({ name, words, chosen }) =>
+      choice(t(`house.${name}`), [["", t("house-word.usual")], ...words.map((word) => [word, said(word)])], chosen, saving((word) => ({ house: { [name]: word } }), chosen))));
+    show(told, now.rules, () => now.rules.map((each) =>
+      choice(each.title, named("told", ["table", "referee", "off"]), each.told, saving((value) => ({ alerts: { [each.rule]: value } }), each.told))));
   }
-  return { node: group("audiences", list), refresh };
+  const nodes = [
+    group("rules",
+      select(settings, "rules", named("rules", [...new Set([...RULESETS, settings.rules])])),
+      settings.table && select(settings, "table", named("table", ["manual", "automatic", "dealing"])),
+      number(settings, "first_discard_s", 1), number(settings, "game_s", 1, 60), number(settings, "closing_call_s", 0, 60),
+      flag(settings, "finish_last_hand")),
+    group("house", house),
+    group("audiences", select(settings, "play_alerts", named("play_alerts", ["referee", "table"])), told),
+  ];
+  return { nodes, refresh };
 }

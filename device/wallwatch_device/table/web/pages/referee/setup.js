@@ -7,10 +7,10 @@ import { ask, button, page } from "./controls.js";
 import { eventGroup } from "./event.js";
 import { hallLink } from "./link.js";
 import { phones } from "./phones.js";
-import { audiences, displayChoices, displaySide, flag, group, nameField, number, pageLanguage, rulesGroup, select } from "./settings.js";
+import { displayChoices, displaySide, flag, group, nameField, number, pageLanguage, rulesGroups, select } from "./settings.js";
 
 export function setupView(_, { settings, camera }) {
-  const [told, used, paired, link] = [audiences(), h("p", { class: "soft" }), phones(), hallLink()];
+  const [rules, used, paired, link] = [rulesGroups(settings), h("p", { class: "soft" }), phones(), hallLink()];
   const erase = () => ask(t("setup.erase"), h("p", {}, t("setup.erase-sure")), t("setup.erase"), () => call("POST", "erase", { erase: "everything" }));
   return {
     node: page(t("tab.setup"),
@@ -22,8 +22,7 @@ export function setupView(_, { settings, camera }) {
         displayChoices(settings),
         displaySide(settings),
         select(settings, "screen_turn", [0, 90, 180, 270].map((degrees) => [degrees, `${degrees}°`]), Number)),
-      rulesGroup(settings),
-      told.node,
+      rules.nodes,
       group("recording", flag(settings, "recording"), number(settings, "retention_days", 1), number(settings, "quota_mb", 1), used,
         button(t("setup.erase"), erase, { class: "danger" })),
       group("hall", link.node),
@@ -33,6 +32,6 @@ export function setupView(_, { settings, camera }) {
       used.textContent = t("setup.used", { mb: storage.used_mb });
       link.draw(hall);
     },
-    refresh: () => Promise.all([told.refresh(), paired.refresh()]),
+    refresh: () => Promise.all([rules.refresh(), paired.refresh()]),
   };
 }
