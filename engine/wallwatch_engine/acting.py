@@ -12,9 +12,9 @@ from wallwatch_engine.play import faces, turns
 from wallwatch_engine.rulesets import Ruleset
 from wallwatch_engine.state import State
 
-WEIGHTS = {"win": 0.01, "kong": 0.02, "pung": 0.1, "chow": 0.1, "riichi": 0.03, "expose": 0.1}
+WEIGHTS = {"win": 0.01, "kong": 0.02, "pung": 0.05, "chow": 0.05, "riichi": 0.03, "expose": 0.1}
 """Of legal acts, by name, against 1 for any other."""
-_MAX_TRIES = 200
+_MAX_TRIES, _MAX_ACTS = 200, 1000
 
 
 def play_out(
@@ -29,6 +29,7 @@ def play_out(
         (name,) = chance.choices(list(shares), [share + 1e-9 for share in shares.values()])
         done.append(with_faces(state, chance.choice([act for act in offered if act.name == name]), chance))
         state = state.apply(done[-1])
+        assert len(done) < _MAX_ACTS, f"the hand does not end: {done[-1]}"
     return done
 
 

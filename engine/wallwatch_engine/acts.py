@@ -155,7 +155,13 @@ def _throws(s: Table, name: str, seats: list[str]) -> Iterator[Act]:
 
 
 def _breaking(s: Table) -> Iterator[Act]:
-    thrown = throws.valid(s)
+    thrown, may_deal = (
+        throws.valid(s),
+        not s.rules.indicators or s.turned or "after" in s.rules.first_indicator,
+    )
+    if s.line and not may_deal:
+        yield from _indicator(s)
+        return
     if s.line:
         yield from _first_block(s, "take")
         yield Act("backward", ev.Take(0, "E", line_from(s.ring, s.line.gap, -1).slots(2**BLOCK - 1)))
@@ -169,6 +175,7 @@ def _breaking(s: Table) -> Iterator[Act]:
     right, excused = throws.gaps(s, thrown, throws.counted_walls(s)[0]), throws.due(s)
     for gap in right:
         yield Act("break", ev.Break(0, *gap))
+    for gap in right if may_deal else ():
         yield Act("no-gap", ev.Take(0, "E", line_from(s.ring, gap).slots(2**BLOCK - 1)))
     if len(thrown) > s.rules.throws[0] or not throws.is_read(thrown) or s.standing("thrower"):
         return
@@ -188,10 +195,9 @@ def _first_block(s: Table, name: str) -> Iterator[Act]:
 
 
 def _indicator(s: Table) -> Iterator[Act]:
-    places = indicators.places(s)
-    yield Act("indicator", ev.Indicator(0, places[len(s.turned)]))
-    if s.line and len(s.turned) == s.kongs:
-        right = s.line.tiles([places[len(s.turned)]])
+    yield Act("indicator", ev.Indicator(0, place := indicators.due(s)))
+    if s.line and place and len(s.turned) == s.kongs:
+        right = s.line.tiles([place])
         wrong = right >> 2 | right << 2 * (not s.turned)
         yield from (
             Act("wrong-indicator", ev.Indicator(0, slot)) for slot in s.slots(wrong & ~right & s.left)
@@ -211,13 +217,16 @@ def _opening(s: Table) -> Iterator[Act]:
         if len(s.plan) == 1 and s.plan[0].size == 1 and not (s.incidents or s.claims or needs_indicator):
             yield Act("no-last-tile", ev.Discard(0, s.east))
         return
-    if needs_indicator:
+    moment = "before" if owed else "between"
+    if needs_indicator or (indicators.due(s) and moment in s.rules.kong_indicator):
         yield from _indicator(s)
+        if s.turned and s.rules.kong_indicator[-1] == moment:
+            return
     served = max((SEATS.index(seat) for seat in s.replacers - s.unordered), default=0)
     if (
         s.rules.has_bonus_tiles
         and s.bonus_tiles < 8
-        and not s.unordered
+        and not (s.unordered or any(s.over))
         and all(c.kind == Kind.BONUS for c in owed)
     ):
         for seat in SEATS[served:]:
@@ -235,10 +244,8 @@ def _opening(s: Table) -> Iterator[Act]:
         yield Act("no-indicator", ev.Discard(0, s.east))
     else:
         yield from (Act("discard", ev.Discard(0, s.east)), Act("win", ev.Win(0, s.east)))
-        if s.kongs < 2:
+        if s.kongs < 2 and not any(s.over):
             yield Act("kong", ev.Meld(0, s.east, (None,) * 4))
-        if s.rules.indicators and len(s.turned) <= s.kongs:
-            yield from _indicator(s)
         for seat in SEATS:
             yield from _take(s, "extra-replacement", seat, s.tail())
             if seat != NEXT[s.east]:
@@ -296,14 +303,13 @@ def _replacement(s: Table, seat: str, count: int) -> Iterator[Act]:
 
 
 def _play(s: Table) -> Iterator[Act]:
-    due = 1 + s.kongs - len(s.turned) if s.rules.indicators and len(s.turned) < indicators.MOST else 0
     if s.step == "lost":
         for seat in SEATS:
             yield from _take(s, "draw", seat, s.head)
             yield Act("discard", ev.Discard(0, seat))
         return
     owed = replacing.claims_of(s, s.turn)
-    if due > 0 and s.turned:
+    if s.turned and indicators.due(s) and (s.drawable or s.step != "offered"):
         moment = "before" if owed else "between" if s.step == "drawn" else "after"
         if moment in s.rules.kong_indicator or s.step == "offered":
             yield from _indicator(s)
@@ -321,7 +327,8 @@ def _play(s: Table) -> Iterator[Act]:
         yield Act("return", ev.Return(0, surplus[0], s.slots(first(s.live) >> 1)))
     else:
         yield from _discards(s)
-        yield from _on_turn(s) if s.step == "drawn" else _claimed(s)
+        if not s.over[SEATS.index(s.turn)]:
+            yield from _on_turn(s) if s.step == "drawn" else _claimed(s)
 
 
 def _offered(s: Table) -> Iterator[Act]:

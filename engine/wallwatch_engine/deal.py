@@ -159,7 +159,7 @@ class OpenDeal:
             "start-unseen",
             "walls-only",
         }:
-            doubts.add("dealt-again" if self._dealt_again else "unfinished")
+            doubts = {"dealt-again"} if self._dealt_again else doubts | {"unfinished"}
         verdict: Verdict = "unverified" if doubts else "correct"
         if any(finding.severity == "fault" and not finding.resolved for finding in self.findings):
             verdict = "fault"

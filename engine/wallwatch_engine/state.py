@@ -66,6 +66,8 @@ def _apply(s: Table, event: ev.LogEvent) -> Table:
             return _take(s, event)
         case ev.Return():
             return _put_back(s, event)
+        case ev.Throw(dice=tuple(dice)) if len(dice) > max(s.rules.dice):
+            raise ImpossibleEvent(f"a throw has two dice, not {len(dice)}, under {s.rules.name}")
         case ev.Blind():
             return unseen(s)
         case ev.Deal():
@@ -79,6 +81,8 @@ def _apply(s: Table, event: ev.LogEvent) -> Table:
             return _turn_up(s, event)
         case ev.Shuffle() | ev.Walls() | ev.Throw() | ev.Void() | ev.Break() if s.part == "setup":
             return _prepare(s, event)
+        case ev.Throw() if s.part == "opening" and s.spells > s.take_spells:
+            return taking.go_adrift(s)  # the tiles may have been put back unseen
         case ev.Discard() | ev.Expose() | ev.Meld() | ev.Win():
             return _show(s, event)
     return s
@@ -98,6 +102,7 @@ def _prepare(s: Table, event: ev.Shuffle | ev.Walls | ev.Throw | ev.Void | ev.Br
         case ev.Throw():
             # A gap older than the last throw is no break, unless it was right and the dice were put aside.
             s = throws.throw(walls.use(s, event.t), event)
+            s = unseen(s) if s.gap == "unsure" and not s.line else s
             return s if s.gap == "allowed" else breaking.close_gap(s)
         case ev.Void():
             if s.gap == "allowed" and len(s.throws) > s.judged:
@@ -147,7 +152,12 @@ def _put_back(s: Table, event: ev.Return) -> Table:
         return s
     tiles = s.line.tiles(event.tiles)
     if tiles & s.looked_at:  # what has been seen cannot be unseen
-        s = amend(s, [found for found in s.incidents if found.status == "open"], status="lasting")
+        s = amend(
+            s,
+            [found for found in s.incidents if found.status == "open"],
+            status="lasting",
+            add={"looked": True},
+        )
     for found in s.standing(*_MENDED_BY_A_RETURN):
         if found.seen and not _bits(found.seen) & s.taken & ~_bits(found.expected):
             s = (
@@ -187,11 +197,9 @@ def _turn_up(s: Table, event: ev.FaceUp | ev.Indicator) -> Table:
 def _rise(s: Table, gap: Stack, t: float) -> Table:
     """A table that deals needs no throw, break or dealing: East begins with a draw (AU; MI)."""
     s, line = walls.use(s, t), line_from(s.ring, gap)
-    if walls.doubts(s):
+    if walls.doubts(s) or s.spells > s.walls_spells:
         return taking.go_adrift(s)
-    return changed(
-        s, part="play", line=line, left=line.whole, turn="N", step="offered", sure=s.spells == s.walls_spells
-    )
+    return changed(s, part="play", line=line, left=line.whole, turn="N", step="offered", sure=True)
 
 
 def _show(s: Table, event: ev.Expose | ev.Meld | ev.Discard | ev.Win) -> Table:

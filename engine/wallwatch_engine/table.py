@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wallwatch_engine.names import BONUS_FACES, SEATS, Stack
+from wallwatch_engine.names import BONUS_FACES, FACES, SEATS, Stack
 from wallwatch_engine.results import Stage
 from wallwatch_engine.ring import Line, Ring, before, beyond, each, first, last
 from wallwatch_engine.rulesets import Ruleset
@@ -29,6 +29,7 @@ __all__ = ["Claim", "Incident", "Kind", "Melded", "Offer", "Table", "Thrown", "T
 TOGETHER_S = 1.0
 """Two players who act within this time do so at once, in no order."""
 MOST_INCIDENTS = 200
+FACE_SHIFTS = {face: 4 * n for n, face in enumerate(FACES)}
 Key = tuple[str, float, int]
 
 
@@ -341,8 +342,18 @@ def follow(s: Table, tiles: int) -> Table:
     return s
 
 
+def hide(s: Table, faces: Iterable[str | None]) -> Table:
+    """These no longer lie face up."""
+    for face in faces:
+        if face and face in FACE_SHIFTS and s.shown >> FACE_SHIFTS[face] & 15:
+            s = changed(s, shown=s.shown - (1 << FACE_SHIFTS[face]))
+    return s
+
+
 def unseen(s: Table) -> Table:
     """Anything may have happened, so nothing that is missing from here on proves anything."""
+    if s.step == "claimed" and s.melds:  # it may be withdrawn
+        s = changed(hide(s, s.melds[-1].shown), melds=s.melds[:-1])
     return changed(
         amend(s, s.suspected(), status="void"),
         spells=s.spells + 1,

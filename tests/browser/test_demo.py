@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.looking import pair, tab, wait_for_pictures
 from tests.device.table.processes import running
 
-WRONG_BREAK = "Broken after stack 14. 6 + 7 = 13: move the gap one stack to the right."
+WRONG_BREAK = "Open the gap after stack 13 of South's wall."
 
 
 def test_the_real_watcher_finds_the_demos_mistake_and_the_ruling_survives_a_kill(screen, tmp_path):

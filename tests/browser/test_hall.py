@@ -11,7 +11,7 @@ from tests.device.table.processes import running
 from tests.device.table.serving import BROKEN_S, deal
 from wallwatch_device.cli.serve import SAMPLE
 
-WRONG_BREAK = "Broken after stack 14. 6 + 7 = 13: move the gap one stack to the right."
+WRONG_BREAK = "Broken after stack 14 of South's wall."
 PATIENT = (sys.executable, patient.__file__)
 MARKUP = "<img src=x onerror=f()>"
 
@@ -76,7 +76,7 @@ def test_a_referee_runs_a_game_from_a_phone(screen, tmp_path):
         press(phone, "Start")
         expect(phone.locator("#toast")).to_contain_text("whose wall is counted")
         press(phone, "Choose")
-        phone.get_by_label("The second thrower's").check()
+        phone.get_by_label("MCR, on the second thrower's wall").check()
         press(phone, "Save")
         until(lambda: table.get("settings")["rules"] == "mcr-thrower-wall")
         (seatings := tmp_path / "seatings.csv").write_text(f"Table;E;S;W;N\n{MARKUP};Ann;Bo;Cy;Di")

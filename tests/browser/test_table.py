@@ -20,7 +20,7 @@ from tests.device.watching import HeldWatcher, ScriptedWatcher
 from wallwatch_device.table.web.assets import PAGES
 from wallwatch_vision.view import View
 
-WRONG_BREAK = "Broken after stack 10. 4 + 5 = 9: move the gap one stack to the right."
+WRONG_BREAK = "Open the gap after stack 9 of North's wall."
 MARKUP = "<img src=x onerror=f()>"
 
 
@@ -41,7 +41,7 @@ def test_a_fault_is_seen_on_both_screens_ruled_on_and_found_again_after_a_restar
     wait_for_pictures(phone, ".framed img", 1)
     expect(phone.get_by_text("It is too dark. Add light.")).to_be_visible()
     assert_usable(phone)
-    phone.get_by_label("The second thrower's").check()
+    phone.get_by_label("MCR, on the second thrower's wall").check()
     press(phone, "Finish")
     expect(phone.get_by_text("Nothing waits for a ruling.")).to_be_visible()
     assert (table.table.store.settings.rules, table.table.clock.trusted) == ("mcr-thrower-wall", True)
@@ -89,7 +89,7 @@ def test_each_hint_of_coach_mode_is_what_happens_next(serve, screen):
             case "walls", _:
                 words = "build the walls"
             case "throw", _:
-                words = f"{seat} throws both dice."
+                words = f"{seat} throws the dice."
             case "break", _:
                 words = f"4 + 5 = 9. Break after stack {event['after']} of {seats[event['wall']]}'s wall."
             case "take", 4:
@@ -115,9 +115,9 @@ def test_the_display_fits_in_each_language_and_turns_to_match_the_table(serve, s
     table.see_until(BROKEN_S)
     display = screen(size, table.url)
     for language, turn, words in (
-        ("pl", 0, "Przełamano"),
+        ("pl", 0, "Przełamcie"),
         ("zh", 180, "开牌"),
-        ("en", 90, "Broken"),
+        ("en", 90, "Open the gap"),
         ("pl", 270, "stos"),
     ):
         table.send("settings", "PATCH", language=language, screen_turn=turn)
@@ -156,6 +156,9 @@ def test_a_referee_runs_a_game_and_sets_the_table_up_from_a_phone(serve, screen)
     phone.keyboard.press("Tab")
     expect(phone.locator("#toast")).to_contain_text("Not done")
     expect(phone.get_by_label("A game, in minutes")).to_have_value("150")
+    phone.get_by_label("Rules", exact=True).select_option("riichi")
+    phone.get_by_label("Throws", exact=True).select_option("2")
+    until(lambda: table.table.store.settings.ruleset().throws == (2,))
     assert_usable(phone)
     press(phone, "Pair another phone")
     wait_for_pictures(phone, ".qr", 1)
@@ -201,7 +204,7 @@ def test_a_recording_is_uploaded_on_a_laptop_with_no_camera_and_a_die_is_correct
         video.bounding_box()["x"] + video.bounding_box()["width"]
         < laptop.locator(".timeline").bounding_box()["x"]
     )
-    press(laptop, "0:23 East discards 5m")
+    press(laptop, "0:23 East discards the 5 of characters")
     expect(video).to_have_js_property("currentTime", DISCARDED_S)
     press(laptop, "Change: North throws 2 + 4")
     laptop.get_by_label("Die 2").select_option("3")

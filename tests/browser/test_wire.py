@@ -99,7 +99,7 @@ def test_pairing_joining_a_ruling_and_the_live_picture_show_a_listener_nothing(n
         at_table.goto(f"http://{ADDRESSES['table']}:8470/referee#pair={pin}")
         secrets = [pin, join_code, pair(at_table, "Halina")]
         wait_for_pictures(at_table, ".framed img", 1)
-        at_table.get_by_label("The second thrower's").check()
+        at_table.get_by_label("MCR, on the second thrower's wall").check()
         press(at_table, "Finish")
         expect(at_table.get_by_role("heading", name="Open findings")).to_be_visible()
         tab(at_table, "setup")

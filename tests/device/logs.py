@@ -47,6 +47,9 @@ EVERY_KIND = [
     {"t": 9, "event": "expose", "by": "E", "face": "bonus"},
     {"t": 9, "event": "meld", "by": "E", "faces": [None] * 4},
     {"t": 9, "event": "discard", "by": "E", "face": "RD"},
-    {"t": 9, "event": "win", "by": "W"},
+    {"t": 9, "event": "indicator", "slot": "E2U", "face": "3p"},
+    {"t": 9, "event": "meld", "by": "S", "faces": ["RD"] * 3, "from": "E", "claimed": "RD"},
+    {"t": 9, "event": "discard", "by": "S", "face": "1m", "riichi": True},
+    {"t": 9, "event": "win", "by": "W", "from": "S"},
     {"t": 9, "event": "end"},
 ]

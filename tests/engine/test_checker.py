@@ -172,7 +172,7 @@ def test_an_unlikely_die_withholds_an_alert_that_a_later_event_would_raise():
 
 def test_an_excuse_that_the_next_take_refutes_leaves_the_fault_as_first_read():
     throw = line("throw N 2 3", unlikely=[{"dice": [2, 1]}])
-    lines = [WALLS, THROWS[0], throw, "break N 9", "E N9 N8"]
+    lines = [WALLS, THROWS[0], throw, "E N9 N8"]
     assert judged(*lines).findings == ()
     assert summary(judged(*lines, "S N7 N6")) == "fault: deal-direction E"
 

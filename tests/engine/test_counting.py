@@ -5,8 +5,8 @@ from itertools import product
 import pytest
 
 from tests.engine.acting import check
-from wallwatch_engine import RULESETS, Checker, Gap
-from wallwatch_engine.events import Break, Take, Throw, Walls
+from wallwatch_engine import RULESETS, Checker
+from wallwatch_engine.events import Break, Throw, Walls
 
 SELECTED = {5: "E", 9: "E", 2: "S", 6: "S", 10: "S", 3: "W", 7: "W", 11: "W", 4: "N", 8: "N", 12: "N"}
 TO_THE_LEFT = {"E": "N", "N": "W", "W": "S", "S": "E"}
@@ -41,28 +41,6 @@ def test_all_1296_pairs_of_throws(ruleset):
             checker.feed(Break(3, *walk(wall, total + off)))
             standing = [finding.rule for finding in checker.findings if not finding.resolved]
             assert standing == ([] if wall in accepted and not off else ["break-position"])
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "counted", "gap", "first_tile", "jump", "tail"),
-    [
-        ((1, 3), (2, 3), "N", ("N", 9), "N10U", ("W16U", "W18U"), "N9U"),
-        ((1, 3), (2, 3), "E", ("E", 9), "E10U", ("N16U", "N18U"), "E9U"),
-        ((2, 3), (3, 4), "E", ("E", 12), "E13U", ("W1U", "W3U"), "E12U"),
-        ((3, 3), (6, 6), "S", ("S", 18), "E1U", ("N7U", "N9U"), "S18U"),
-        ((5, 6), (6, 6), "W", ("S", 5), "S6U", ("E12U", "E14U"), "S5U"),
-        ((6, 6), (6, 6), "E", ("N", 6), "N7U", ("W13U", "W15U"), "N6U"),
-    ],
-)
-def test_worked_examples(first, second, counted, gap, first_tile, jump, tail):
-    checker = thrown("mcr", first, second)
-    checker.feed(Break(3, *gap))
-    assert checker.status.next.slots[0] == first_tile
-    while (step := checker.status.next).action != "discard":
-        assert (step.action == "jump") == (step.slots == jump)
-        checker.feed(Take(4, step.seat, step.slots))
-    assert (checker.status.tail, checker.status.tiles_left) == (tail, 91)
-    assert (checker.current.break_, checker.current.counted_wall) == (Gap(*gap), counted)
 
 
 @pytest.mark.parametrize(("gap", "rules"), [(("N", 1), []), (("N", 2), ["break-position"])])

@@ -9,7 +9,7 @@ MCR = RULESETS["mcr"]
 
 
 def test_every_player_deals_once_in_each_round():
-    dealers = "".join(game.seating(hand)[game.dealer_chair(hand)] for hand in range(1, 17))
+    dealers = "".join(game.seating(MCR, hand)[game.dealer_chair(hand)] for hand in range(1, 17))
     assert dealers == "ABCD" + "BADC" + "CDBA" + "DCAB"
 
 
@@ -19,8 +19,12 @@ def test_winds_and_sides_move_counter_clockwise():
         "S",
         "bottom",
     )
-    with pytest.raises(ValueError, match="not 17"):
-        game.seating(17)
+
+
+def test_where_the_dealer_may_stay_nobody_changes_chairs_and_no_hand_is_the_last():
+    riichi = RULESETS["riichi"]
+    assert {game.seating(riichi, hand) for hand in range(1, 20)} == {"ABCD"}
+    assert (game.has_hand(riichi, 17), game.has_hand(MCR, 17)) == (True, False)
 
 
 def test_wrong_dealer():

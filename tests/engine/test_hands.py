@@ -11,11 +11,12 @@ from wallwatch_engine import RULES, RULESETS, Checker, State, wording
 from wallwatch_engine import events as ev
 from wallwatch_engine.acting import WEIGHTS, random_hand
 from wallwatch_engine.acts import HABITS, MISTAKES
+from wallwatch_engine.rulesets import HOUSE_RULES
 
 SEEDS = range(12)
 TABLES = {
     **RULESETS,
-    "mcr automatic": replace(RULESETS["mcr-thrower-wall"], table="automatic"),
+    "mcr automatic": RULESETS["mcr-thrower-wall"].changed(table="automatic"),
     "riichi automatic": replace(RULESETS["riichi"], table="automatic"),
     "riichi dealing": replace(RULESETS["riichi"], table="dealing"),
     "riichi narrowed": replace(
@@ -29,6 +30,13 @@ TABLES = {
     ),
 }
 KONGS = WEIGHTS | {"kong": 0.3, "win": 0.002}
+_TO_THE_END = {"win": 0, "kong": 0.002, "pung": 0.01, "chow": 0.01}
+_MAKE_LIKELY = {
+    "past-the-last-tile": _TO_THE_END,
+    "riichi-too-late": _TO_THE_END,
+    "no-replacement": {"kong": 0.5, "win": 0.2},
+    "replaces-out-of-turn": {"win": 0.2},
+}
 _RIICHI_ONLY = {"fifth-kong", "wrong-indicator", "no-indicator", "riichi-when-open", "riichi-too-late"}
 _BONUS_ONLY = {"replaces-out-of-turn", "ordinary-tile-exposed"}
 _NEVER = {
@@ -50,7 +58,8 @@ every_table = pytest.mark.parametrize("name", TABLES)
 
 
 def hand(name, seed, mistake=None):
-    return random_hand(TABLES[name], Random(seed), mistake, weights=KONGS if seed % 2 else WEIGHTS)
+    weights = (KONGS if seed % 2 else WEIGHTS) | _MAKE_LIKELY.get(mistake, {})
+    return random_hand(TABLES[name], Random(seed), mistake, 0.1 + seed % 3 * (not mistake), weights)
 
 
 def timed(acts):
@@ -58,7 +67,11 @@ def timed(acts):
 
 
 def judged(name, events):
-    checker = Checker(TABLES[name])
+    return check(events, TABLES[name])
+
+
+def check(events, ruleset):
+    checker = Checker(ruleset)
     for event in events:
         checker.feed(event)
     checker.finish()
@@ -70,6 +83,17 @@ def test_a_legal_hand_raises_nothing_and_every_turn_is_verified(name):
     for seed in SEEDS:
         (deal,) = judged(name, timed(hand(name, seed)))
         assert (deal.verdict, deal.findings, deal.play.verified) == ("correct", (), deal.play.turns), seed
+
+
+@pytest.mark.parametrize("name", ["mcr", "riichi", "hong-kong", "taiwanese"])
+def test_so_does_one_under_any_house_rules(name):
+    for seed in SEEDS:
+        chance = Random(seed)
+        ruleset = RULESETS[name].with_house_rules(
+            {rule: chance.choice(list(HOUSE_RULES[rule])) for rule in RULESETS[name].choices}
+        )
+        (deal,) = check(timed(random_hand(ruleset, chance, weights=KONGS)), ruleset)
+        assert (deal.verdict, deal.findings) == ("correct", ()), ruleset
 
 
 def test_every_habit_is_acted():

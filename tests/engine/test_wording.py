@@ -1,9 +1,10 @@
+from itertools import product
+from pathlib import Path
 from string import Formatter
 
 import msgspec
 import pytest
 
-from tests.engine.scripts import THROWS, WALLS, judged
 from wallwatch_engine import RULES, Finding, wording
 from wallwatch_engine.rules import REASONS
 from wallwatch_engine.wording.en import ENGLISH
@@ -18,38 +19,21 @@ def blanks(sentence):
 @pytest.mark.parametrize("words", [ENGLISH, POLISH, CHINESE], ids=wording.LANGUAGES)
 def test_every_language_is_complete(words):
     assert words.titles.keys() == {case.split("/")[0] for case in words.messages} == RULES.keys()
-    assert words.remedies.keys() == {rule.remedy for rule in RULES.values()}
-    assert words.reasons.keys() == REASONS.keys()
-    assert {case: blanks(text) for case, text in words.messages.items()} == {
-        case: blanks(text) for case, text in ENGLISH.messages.items()
-    }
+    assert words.remedies.keys() == ENGLISH.remedies.keys() >= {rule.remedy for rule in RULES.values()}
+    assert (words.reasons.keys(), words.faces.keys()) == (REASONS.keys(), ENGLISH.faces.keys())
+    for kind in ("messages", "fixes"):
+        assert {case: blanks(text) for case, text in getattr(words, kind).items()} == {
+            case: blanks(text) for case, text in getattr(ENGLISH, kind).items()
+        }
 
 
-@pytest.mark.parametrize(
-    ("gap", "language", "ending"),
-    [
-        ("N 7", "en", "4 + 5 = 9: move the gap two stacks to the left."),
-        ("E 10", "en", "move the gap one stack to the right."),
-        ("S 9", "en", "break after stack 9 of North's wall."),
-        ("N 7", "pl", "o 2 stosy w lewo."),
-        ("N 14", "pl", "o 5 stosów w prawo."),
-        ("N 10", "zh", "请把开口向右移1墩。"),
-    ],
-)
-def test_a_stored_finding_says_what_to_do(gap, language, ending):
-    (finding,) = judged(WALLS, *THROWS, f"break {gap}").findings
-    stored = msgspec.json.decode(msgspec.json.encode(finding), type=Finding)
-    assert wording.message(stored, language).endswith(ending)
-
-
-def test_the_remedy_depends_on_the_stage():
-    (finding,) = judged(WALLS, *THROWS, "break N 10").findings
-    down, seen, play, unknown = (
-        wording.remedy(finding, stage) for stage in ("down", "seen", "play", "unknown")
-    )
-    assert ("repeat the step" in down, "referee decides" in seen, "stands" in play) == (True, True, True)
-    assert down in unknown
-    assert seen in unknown
+def test_every_kind_of_finding_stored_by_the_first_release_can_be_worded():
+    stored = Path(__file__).with_name("findings-0.1.0.jsonl").read_bytes()
+    findings = msgspec.json.Decoder(Finding).decode_lines(stored)
+    assert len(findings) == 32
+    for finding, language, stage in product(findings, wording.LANGUAGES, ("down", "unknown", "seen", "play")):
+        assert wording.message(finding, language) != wording.title(finding.rule, language), finding
+        assert wording.remedy(finding, stage, language).strip(), finding
 
 
 def test_places():

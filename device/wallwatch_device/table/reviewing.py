@@ -1,4 +1,4 @@
-"""Replays an uploaded recording or photograph. It runs in a process of its own, which yields to a live table."""
+"""Replays an uploaded recording or photograph, in a process of its own that yields to a live table."""
 
 import os
 import signal

@@ -114,8 +114,10 @@ class Store:
 
     def undecided(self) -> list[StoredDeal]:
         """The present event's deals that may wait for a reading of the rules to be chosen."""
-        waits = "json_extract(CAST(record AS TEXT), '$.seen.unverified', '$.rejudged.unverified') LIKE '%-unchosen%'"
-        return list(self._deals(f"finished AND position > ? AND {waits}", self._began_after))
+        reasons = "json_extract(CAST(record AS TEXT), '$.seen.unverified', '$.rejudged.unverified')"
+        return list(
+            self._deals(f"finished AND position > ? AND {reasons} LIKE '%-unchosen%'", self._began_after)
+        )
 
     def is_past(self, deal_id: str) -> bool:
         sql = "SELECT 1 FROM deals WHERE id = ? AND position <= ?"

@@ -174,10 +174,15 @@ def _as_planned(s: Table, by: str | None, tiles: int, t: float) -> Table:
     return s if s.plan else _finished(s)
 
 
+def _lifted(s: Table, turn: Turn, but: int = 0) -> int:
+    """The part of this turn's tiles that has been taken."""
+    got = s.held[SEATS.index(turn.seat)] & ~but & before(turn.tiles << BLOCK)
+    return got & ~first(got, max(0, got.bit_count() - turn.size + turn.tiles.bit_count()))
+
+
 def _left_short(s: Table, turn: Turn, t: float) -> Table:
     count = turn.size - turn.tiles.bit_count()
-    got = s.held[SEATS.index(turn.seat)] & before(turn.tiles << BLOCK)
-    got &= ~first(got, max(0, got.bit_count() - count))
+    got = _lifted(s, turn)
     return _blame(s, "deal-tiles", turn.seat, t, "size", got | turn.tiles, got, count=count, due=turn.size)
 
 
@@ -196,7 +201,9 @@ def _astray(s: Table, by: str, tiles: int, t: float) -> Table:
             "size" if size > due.tiles.bit_count() else "place",
             size + due.size - due.tiles.bit_count(),
         )
-        s = _blame(s, "deal-tiles", by, t, case, due.tiles, tiles, count=count, due=due.size)
+        s = _blame(
+            s, "deal-tiles", by, t, case, due.tiles | _lifted(s, due, tiles), tiles, count=count, due=due.size
+        )
     elif due.size == BLOCK > due.tiles.bit_count():
         s, done = _left_short(s, due, t), [own, due]
     elif by == s.taker and size < due.size:
@@ -226,7 +233,10 @@ def _blame(
     earlier = s.standing(*RULES)
     off_count = {found.seat for found in earlier if found.case == "size"}
     shifted = earlier and s.plan[0].size < BLOCK and first(planned(s.plan)).bit_length() % 2 == 0
-    if not (s.grace or shifted or off_count & {seat, facts.get("due_seat")}):
+    again = (rule, seat, s.slots(expected), s.slots(seen), "mended")
+    if undone := [x for x in s.incidents if (x.rule, x.seat, x.expected, x.seen, x.status) == again]:
+        s = amend(s, undone, status="open")
+    elif not (s.grace or shifted or off_count & {seat, facts.get("due_seat")}):
         s = report(s, rule, seat, t, case, s.slots(expected), s.slots(seen), suspected=False, **facts)
     return changed(s, grace=len(SEATS))
 

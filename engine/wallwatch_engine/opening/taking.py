@@ -106,7 +106,7 @@ def _first_takes(s: Table, event: ev.Take) -> Table:
     block = tuple(slot for _, slots in earlier for slot in slots)
     takers = {taker for taker, _ in earlier} - {None}
     takes = (*earlier, (by, event.tiles))
-    if len(block) < BLOCK and len((takers | {by}) - {None}) <= 1 and s.gap != "guessed":
+    if not earlier or (len(block) < BLOCK and len((takers | {by}) - {None}) <= 1 and s.gap != "guessed"):
         s = breaking.first_take(walls.use(s, t), by, block + event.tiles, t)
         is_settled = s.gap == "allowed" and len(block + event.tiles) >= BLOCK
     else:

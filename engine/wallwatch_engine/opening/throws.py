@@ -7,13 +7,10 @@ from wallwatch_engine import events as ev
 from wallwatch_engine.names import Stack, selected_seat
 from wallwatch_engine.rulesets import Wall
 from wallwatch_engine.table import Table, Thrown, changed, mend, report
-from wallwatch_engine.validity import ImpossibleEvent
 
 
 def throw(s: Table, event: ev.Throw) -> Table:
     dice, numbers = event.dice or (None,) * max(s.rules.dice), s.rules.dice
-    if len(dice) > max(numbers):
-        raise ImpossibleEvent(f"a throw has two dice, not {len(dice)}, under {s.rules.name}")
     by = event.by if s.rules.table == "manual" else None
     thrown = Thrown(by, dice + (None,) * (min(numbers) - len(dice)), s.spells, event.t)
     return _judge_throwers(changed(s, throws=(*s.throws, thrown)))

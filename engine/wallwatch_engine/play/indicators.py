@@ -15,6 +15,12 @@ def places(s: Table) -> tuple[str, ...]:
     return tuple(s.slots(1 << size - 6 - 2 * n)[0] for n in range(MOST))
 
 
+def due(s: Table) -> str | None:
+    """The next one, if the hand or a kong is owed it. After a wrong one, the table goes on from there."""
+    waiting = (place for place in places(s)[len(s.turned) :] if place not in s.turned)
+    return next(waiting, None) if len(s.turned) <= s.kongs else None
+
+
 def turn(s: Table, event: ev.Indicator) -> Table:
     if (event.slot and event.slot in s.turned) or len(s.turned) > 2 * MOST:
         return s
@@ -59,12 +65,16 @@ def _judge_place(s: Table, t: float) -> Table:
         right = [found for found in standing if slot in found.expected]
         wrong = [seen for found in right for seen in found.seen]
         return changed(mend(s, right), turned=tuple(each for each in s.turned if each not in wrong))
-    due = places(s)[
-        : MOST if s.turns and (s.spells or not s.complete) else 1 + s.kongs + bool(s.spells and s.taken)
-    ]
-    if slot is None or slot in due or s.gap == "guessed":
+    allowed = places(s)[: 1 + s.kongs]
+    # Only the first take tells an unchecked gap from the one that sets the dead wall apart.
+    if slot is None or slot in allowed or s.gap == "guessed" or (s.gap == "unsure" and s.part == "setup"):
         return s
-    missing = [place for place in due if place not in s.turned][:1]
+    if s.line and s.line.direction < 0:
+        return s  # the dealing has run into the dead wall, which is one incident
+    may_be_dealt = s.spells > s.take_spells or (s.part != "setup" and not s.plan)
+    if slot in places(s) and may_be_dealt and (s.spells or not s.complete):  # a kong may have been missed
+        return s if s.counted else doubt(s, "indicator-unseen")
+    missing = [place for place in allowed if place not in s.turned][:1]
     return report(s, "indicator", None, t, "" if missing else "extra", missing, [slot])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import BONUS_FACES, NEXT
 from wallwatch_engine.play import faces, turns
-from wallwatch_engine.table import Claim, Kind, Melded, Offer, Table, amend, changed, mend, plus, unseen
+from wallwatch_engine.table import Claim, Kind, Melded, Offer, Table, amend, changed, hide, mend, plus, unseen
 
 Faces = Sequence[str | None]
 
@@ -48,7 +48,7 @@ def _claim(s: Table, event: ev.Meld, by: str, tiles: tuple[str | None, ...]) -> 
     t, offer = event.t, s.offer or Offer(None, None)
     if s.step == "claimed" or (s.step == "drawn" and s.claims[-1:] == (Claim(s.turn, Kind.KONG),)):
         s = withdrawn(s)  # for a stronger claim, or to correct it
-    elif s.step == "drawn":
+    elif s.step == "drawn" and s.sure:
         s = changed(s, over=plus(s.over, s.turn, 1), claims=())  # that draw has to go back
     if s.early_s is not None:
         s = unseen(s)
@@ -67,11 +67,12 @@ def _claim(s: Table, event: ev.Meld, by: str, tiles: tuple[str | None, ...]) -> 
         s = turns.blame(s, "false-meld", by, t, "unclaimed", suspected=True)
     elif is_chow(tiles) and offer.by and by != NEXT[offer.by]:
         s = turns.blame(s, "chow-source", by, t, due_seat=offer.by)  # CN 7.5; EMA 3.3.3
-    shown = list(tiles) if len(s.incidents) == count and is_set(tiles) else []
+    # Unless the turns are followed, its withdrawal would not be noticed.
+    shown = list(tiles) if len(s.incidents) == count and is_set(tiles) and s.sure else []
     # The claimed tile has been counted; if it is not known, any of them may have been.
     for face in {claimed} if claimed in shown and claimed else set(shown):
         shown.remove(face)
-    melded = Melded(by, tiles, True, tuple(shown))
+    melded = Melded(by, tiles, s.sure, tuple(shown))
     s = changed(faces.show(s, shown, t), melds=(*s.melds[-19:], melded), turn=by, undo=None, claims=())
     if len(tiles) == 4:
         return _kong(changed(s, step="drawn"), by, t, len(s.incidents) == count)
@@ -88,9 +89,7 @@ def withdrawn(s: Table) -> Table:
         s,
         [found for found in s.standing("chow-source", "late-claim", "last-tile") if found.seat == last.seat],
     )
-    return changed(
-        faces.hide(s, last.shown), melds=s.melds[:-1], kongs=s.kongs - (len(last.faces) == 4), claims=()
-    )
+    return changed(hide(s, last.shown), melds=s.melds[:-1], kongs=s.kongs - (len(last.faces) == 4), claims=())
 
 
 def _judge_set(s: Table, by: str, tiles: Faces, t: float) -> Table:

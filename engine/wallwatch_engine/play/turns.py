@@ -22,6 +22,7 @@ from wallwatch_engine.table import (
     changed,
     doubt,
     follow,
+    hide,
     mend,
     plus,
     report,
@@ -123,7 +124,7 @@ def discard(s: Table, event: ev.Discard) -> Table:
     )
     if s.incidents:
         s = _too_late(s, by)
-    if by is None or (s.step == "lost" or not (s.sure or is_whole)):
+    if by is None or s.adrift or (s.step == "lost" or not (s.sure or is_whole)):
         return changed(s, step="lost")
     s = changed(
         s, turn=by, step="offered", sure=True, offer=offer, earlier_offer=s.offer, grace=max(0, s.grace - 1)
@@ -206,6 +207,10 @@ def _bear_out(s: Table, tiles: int) -> Table:
 def _draw(s: Table, by: str, tiles: int, t: float) -> Table:
     """The next seat takes the head tile (CN 7.3)."""
     head, skipped = s.head, s.skipped(tiles)[0].bit_count()
+    # Near the end, the tiles skipped may have left unseen by the tail.
+    may_have_moved = (s.loose_head and not s.is_from_tail(tiles)) or (
+        s.loose_tail and s.live.bit_count() < _FAR
+    )
     if s.drawable == 1:
         head |= head << head.bit_length() % 2  # either tile of the last stack
     if not s.drawable:
@@ -214,9 +219,7 @@ def _draw(s: Table, by: str, tiles: int, t: float) -> Table:
         s = changed(s, complete=False)  # exactly the skipped seats' tiles are gone: their turns were missed
     elif by != NEXT[s.turn]:
         s = out_of_turn(s, by, t, "", tiles)
-    elif tiles.bit_count() > 1 or (
-        tiles & ~(head | s.behind) and not (s.loose_head and not s.is_from_tail(tiles))
-    ):
+    elif tiles.bit_count() > 1 or (tiles & ~(head | s.behind) and not may_have_moved):
         s = blame(
             s, "draw-tile", by, t, "", s.slots(first(head)), s.slots(tiles), stands=s.rules.wrong_draw_stands
         )
@@ -229,9 +232,7 @@ def _draw_before_the_discard(s: Table, by: str, tiles: int, t: float, at_tail: b
     count = tiles.bit_count()
     mistaken = [found for found in s.standing("chow-source", "late-claim") if found.status == "open"]
     if s.step == "claimed" and mistaken and s.offer and s.offer.by and by == NEXT[s.offer.by]:
-        return changed(
-            faces.hide(mend(s, mistaken), s.melds[-1].shown), melds=s.melds[:-1], turn=by, step="drawn"
-        )
+        return changed(hide(mend(s, mistaken), s.melds[-1].shown), melds=s.melds[:-1], turn=by, step="drawn")
     if by == s.turn and at_tail and s.step == "claimed":
         return blame(s, "kong-timing", by, t, "replacement", (), s.slots(tiles))
     if by == s.turn and at_tail:

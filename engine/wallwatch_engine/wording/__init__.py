@@ -42,6 +42,8 @@ def remedy(finding: Finding, stage: str | None = None, language: str = "en") -> 
     """What to do about it at `stage`; by default, at the stage when it was raised."""
     words, stage = _words(language), stage or finding.stage
     values = _values(finding, words)
+    if finding.facts.get("looked") and RULES[finding.rule].remedy == "restore":
+        stage = "seen"  # right counts do not undo a look at another's tiles
     if stage == "play" and (holds := finding.facts.get("holds")):
         counts = (
             replace(

@@ -60,7 +60,7 @@ def test_every_kind_of_event_is_read_in_any_letter_case():
     swapped = re.sub('"[^"]*"', lambda string: string[0].swapcase(), text)
     plain, shouted = (list(logs.read_log(log.encode())) for log in (text, swapped))
     assert plain == shouted
-    assert len({type(event) for _, event in plain}) == 17
+    assert len({type(event) for _, event in plain}) == 18
 
 
 @pytest.mark.parametrize(

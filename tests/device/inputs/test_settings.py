@@ -66,6 +66,16 @@ def test_settings_are_read_however_they_were_typed_and_saved(load, content):
     assert load(content) == MEANT
 
 
+def test_a_house_rule_is_one_line(load):
+    ruleset = load(
+        "rules = Hong Kong\ntable = Automatic\n[house]\nstacks = 17\nDead wall = fixed\nlate_draw = yes"
+    )
+    assert ruleset == replace(
+        RULESETS["hong-kong"], table="automatic", stacks=17, dead_wall=("fixed",), late_draw=True
+    )
+    assert sum(ruleset.tiles.values()) == 136
+
+
 def test_a_ruleset_named_in_the_command_wins_and_keeps_the_other_settings(load):
     ruleset = load(CLEAN, "mcr-east-wall")
     assert (ruleset.counted_walls, ruleset.first_discard_s) == (("east",), 30)
@@ -83,7 +93,11 @@ def test_a_ruleset_named_in_the_command_wins_and_keeps_the_other_settings(load):
         ("shuffle = off", "line 1: shuffle belongs under [alerts]"),
         ("[alerts]\ngame_s = 9000", "line 2: game_s belongs above the first [heading]"),
         ("[alerts]\nshuffle = refere", 'did you mean "referee"?'),
-        ("rules = riichi", "mcr, mcr-east-wall, mcr-thrower-wall"),
+        ("rules = american", "mcr, mcr-east-wall, mcr-thrower-wall"),
+        ("dice = 2", "line 1: dice belongs under [house]"),
+        ("rules = riichi\n[house]\ndice = 3", "riichi has no house rule dice; it has throws"),
+        ("rules = taiwanese\n[house]\ndice = 4", 'line 3: house.dice: "4" is not a value of dice'),
+        ("table = dealing", "a table that deals is for riichi"),
         ("first_discard_s = -5", "line 1: first_discard_s: a time cannot be negative"),
         ("first_discard_s = nan", "not a plain number"),
         ("game_s = 9,000", '"9,000" is not a plain number'),

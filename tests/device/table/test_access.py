@@ -183,7 +183,9 @@ def test_bad_settings_are_refused_with_the_cause_and_change_nothing(serve):
     causes = {
         '{"mode": "coach", "langauge": "pl"}': "language",
         '{"alerts": {"break-positon": "off"}}': "break-position",
-        '{"rules": "riichi"}': "mcr",
+        '{"rules": "american"}': "mcr",
+        '{"house": {"dice": "3"}}': "no house rule dice",
+        '{"table": "dealing"}': "riichi",
         '{"game_s": 60}': "closing_call_s",
         '{"quota_mb": -1}': "quota_mb",
         '{"name": "\\ud800"}': "",

@@ -1,6 +1,11 @@
+from random import Random
+
+import msgspec
 import pytest
 
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal, hands
+from wallwatch_engine import RULESETS
+from wallwatch_engine.acting import random_hand
 
 NAMES = ["Ann", "Bo", "Cy", "Di"]
 MINUTE = 60
@@ -24,6 +29,49 @@ def test_sixteen_hands_follow_the_chairs_and_the_changes_of_seat(serve):
     # ABCD, BADC, CDBA, DCAB: each chair deals in its turn.
     assert "".join(d["players"]["E"][0] for d in deals) == "ABCDBADCCDBADCAB"
     assert table.display()["game"]["state"] == "complete"
+
+
+def riichi_hands(*easts):
+    """Correct openings, one after another, each with its end."""
+    acts = random_hand(RULESETS["riichi"], Random(0), habits=0, weights={"kong": 0, "win": 0})
+    opening = acts[: [act.name for act in acts].index("discard") + 1]
+    events = [msgspec.to_builtins(act.event) for act in opening[1:]]
+    return [
+        event | {"t": 30.0 * hand + n}
+        for hand, east in enumerate(easts)
+        for n, event in enumerate([{"event": "deal", "east": east}, *events, {"event": "end"}], 1)
+    ]
+
+
+def test_where_the_dealer_may_stay_the_deal_shows_the_hand_and_nobody_changes_chairs(serve):
+    easts = ["bottom", "bottom", "right", "top", "left", "left", "bottom", "top", "left"]
+    table = serve(riichi_hands(*easts), recording=False, rules="riichi")
+    table.send("game/start", players=NAMES)
+    table.see_until(30 * len(easts))
+    deals = table.deals()
+    assert [d["hand"] for d in deals] == [1, 1, 2, 3, 4, 4, 5, 5, 8]
+    assert "".join(d["players"]["E"][0] for d in deals) == "AABCDDAAD"
+    assert [[f["rule"] for f in d["findings"]] for d in deals] == [[]] * 7 + [["wrong-dealer"], []]
+    assert (table.display()["game"]["round"], table.display()["game"]["change_seats"]) == ("S", False)
+
+
+def test_a_house_rule_judges_the_deals_that_waited_for_it_and_goes_with_its_ruleset(serve):
+    twice = [
+        {"t": 1, "event": "walls", "stacks": dict.fromkeys("ESWN", 17)},
+        *deal()[2:5],
+        {"t": 9, "event": "end"},
+    ]
+    table = serve(twice, rules="riichi")
+    table.see_until(10)
+    assert "throws-unchosen" in table.deals()[0]["unverified"]
+    table.send("settings", "PATCH", house={"throws": "1"})
+    assert [finding["rule"] for finding in table.deals()[0]["findings"]] == ["throw-count"]
+    assert table.send("settings", "PATCH", house={"late_draw": "on"})["house"] == {
+        "throws": "1",
+        "late_draw": "on",
+    }
+    assert table.send("settings", "PATCH", house={"throws": ""})["house"] == {"late_draw": "on"}
+    assert table.send("settings", "PATCH", rules="taiwanese")["house"] == {}
 
 
 def test_lots_are_drawn_among_the_players(serve):

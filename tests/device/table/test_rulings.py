@@ -48,9 +48,10 @@ def test_what_can_still_be_mended_comes_first_with_the_remedy_for_its_stage_now(
     table = serve([*deal(10), *deal(8, 30)])
     table.see_until(30 + BROKEN_S)
     assert [finding["remedy"] for finding in table.findings()] == [
-        "Put back any tiles taken and repeat the step.",
-        "The deal stands. Note it.",
+        "Open the gap after stack 9 of North's wall.",
+        "The deal stands.",
     ]
+    assert table.display()["alerts"][0]["remedy"] == table.findings()[0]["remedy"]
     assert table.get("findings", language="zh")["findings"][0]["title"] == "开牌位置错误"
 
 

@@ -12,13 +12,13 @@ from wallwatch_vision.photos.set_check import WHOLE_SET, judge
 
 @pytest.fixture
 def first_tile_misread(monkeypatch):
-    def check_set(image, enrolment, corrections):
+    def check_set(image, enrolment, corrections, bonus_tiles):
         named = dict(enumerate(WHOLE_SET.elements(), 1)) | {1: "9s"} | corrections
         return judge(
             tuple(photos.Tile((0, 0, 9, 9), face, 1.0) for face in named.values()), (), clear_numbers=True
         )
 
-    def enrol(image, enrolment, corrections):
+    def enrol(image, enrolment, corrections, bonus_tiles):
         return photos.Enrolment(
             faces.straighten(image, faces.find_poses(image, [(40, 40, 30)])), [corrections[1]]
         )
@@ -39,6 +39,18 @@ def test_a_wrong_set_is_told_until_it_checks_out_and_can_then_be_enrolled(serve,
     assert table.send("set/enrolment", "PUT")["enrolled"]
     assert list(read_enrolment(table.folder / "set.enrolment").faces) == ["1m"]
     assert not table.send("set/enrolment", "DELETE")["enrolled"]
+
+
+@pytest.mark.parametrize(("rules", "bonus_tiles"), [("mcr", True), ("riichi", False)])
+def test_the_set_is_the_rulesets(serve, monkeypatch, rules, bonus_tiles):
+    asked = []
+    monkeypatch.setattr(
+        photos, "check_set", lambda *_, **how: asked.append(how) or judge((), (), clear_numbers=True)
+    )
+    serve(camera=None, rules=rules).referee.post(
+        "/api/v1/set/check", content=jpeg(np.zeros((8, 8, 3), np.uint8))
+    )
+    assert asked == [{"bonus_tiles": bonus_tiles}]
 
 
 def test_a_picture_with_no_set_accuses_nobody_and_other_files_are_refused(serve):
