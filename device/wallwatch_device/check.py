@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from wallwatch_device.blindness import BlindSpells
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs import logs
 from wallwatch_device.inputs.files import FilePath, read_file
@@ -32,12 +33,13 @@ def check_log(
     data = read_file(path, logs.MAX_MB)
     checker, lines = Checker(ruleset), data.count(b"\n") + 1
     deals: list[DealReport] = []
-    warnings, line, tries, interrupted = [], 0, 0, False
+    unread, blind, line, tries, interrupted = [], BlindSpells(), 0, 0, False
     try:
         for line, event in logs.read_log(data):
             if stop and (interrupted := stop()):
                 break
             checker.feed(event)
+            blind.note(event)
             deals += (finished := checker.drain())
             tries = (0 if finished else tries) + isinstance(event, Throw | Break | Return)
             if tries > MAX_TRIES:
@@ -49,8 +51,9 @@ def check_log(
     except CutShort as error:
         if not line:
             raise
-        warnings.append(f"{error}; the events before it were checked")
+        unread.append(f"{error}; the events before it were checked")
     if not line:
         raise UnusableInput("the file holds no events")
     checker.finish()
-    return replace(Report.of(path, ruleset, deals + checker.drain(), warnings), interrupted=interrupted)
+    report = Report.of(path, ruleset, deals + checker.drain(), (), unread + blind.unread())
+    return replace(report, interrupted=interrupted)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.device.logs import deal, write_log
+from tests.device.logs import as_text, deal, write_log
 from wallwatch_device import check_log
 
 
@@ -28,3 +28,14 @@ def on_easts_wall(events):
 def test_with_no_ruleset_only_easts_wall_is_correct(tmp_path, events, verdict, reasons):
     (judged,) = check_log(write_log(tmp_path / "log.jsonl", events)).deals
     assert (judged.verdict, judged.unverified) == (verdict, reasons)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ['{"t": 30, "event": "wal', '{"t": 30, "event": "blind", "until": 3600}\n'],
+    ids=["cut off", "blind"],
+)
+def test_a_log_that_is_unreadable_after_a_good_deal_is_not_all_correct(tmp_path, ending):
+    (tmp_path / "log.jsonl").write_text(as_text(deal()) + ending)
+    report = check_log(tmp_path / "log.jsonl", rules="mcr")
+    assert (report.deals[0].verdict, report.verdict, len(report.unread)) == ("correct", "unverified", 1)

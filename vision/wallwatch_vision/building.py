@@ -37,7 +37,7 @@ def _heights(frame: Frame, counts: dict[str, Count]) -> tuple[Numbers, bool]:
     """A tile missing from one stack is most likely on another, so each bears the other out."""
     odd = {f"{seat}{o.number}": o for seat, counted in counts.items() for o in odd_heights(frame, counted)}
     low = {stack: each for stack, each in odd.items() if each.height == 1}
-    high = {stack: each for stack, each in odd.items() if each.height == 3 and (low or each.is_sure)}
+    high = {stack: each for stack, each in odd.items() if each.height == 3 and (low or each.is_likely)}
     are_sure = any(each.is_sure for each in low.values()) and bool(high)
     heights: Numbers = {
         stack: each.height if each.is_sure or not are_sure else None for stack, each in (low | high).items()

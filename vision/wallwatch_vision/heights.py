@@ -8,7 +8,7 @@ from wallwatch_models.upper import upper_chances
 from wallwatch_vision.counting import Count
 from wallwatch_vision.frame import Frame
 
-_LOW, _SURELY_LOW, _NO_UPPER = 0.93, 0.985, 0.06
+_LIKELY, _SURELY_LOW, _NO_UPPER = 0.9, 0.985, 0.06
 _HIGH, _SURELY_HIGH, _ONE_FEWER = 0.45, 0.97, 0.3
 """Chances of a height along the wall, and of an upper tile from close by."""
 
@@ -17,17 +17,21 @@ class Odd(NamedTuple):
     number: int
     height: int
     is_sure: bool
+    is_likely: bool = True
+    """Enough by itself to leave the wall unverified."""
 
 
 def odd_heights(frame: Frame, counted: Count) -> list[Odd]:
     odd = []
     for index, column in enumerate(counted.columns):
         _, one, _, three = counted.sighting.heights[:, round(column)].tolist()
-        if one > _LOW and _upper_chance(frame, counted, index) < _NO_UPPER:
-            odd.append(Odd(index + 1, 1, one > _SURELY_LOW))
+        upper = _upper_chance(frame, counted, index) if one > 0.5 else 1
+        # Only an equally sure close-up overrules a likely reading.
+        if one * (1 - upper) > 0.5 or upper < _LIKELY < one:
+            odd.append(Odd(index + 1, 1, one > _SURELY_LOW and upper < _NO_UPPER))
         elif three > _HIGH:
             is_sure = three > _SURELY_HIGH and _upper_chance(frame, counted, index, True) < _ONE_FEWER
-            odd.append(Odd(index + 1, 3, is_sure))
+            odd.append(Odd(index + 1, 3, is_sure, three > _LIKELY))
     return odd
 
 

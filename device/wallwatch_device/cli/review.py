@@ -93,9 +93,8 @@ def _is_summary(path: Path) -> bool:
 
 
 def _is_page(path: Path) -> bool:
-    marks = (b'<meta name="generator" content="wallwatch">', b'<table class="glance" aria-label=')
     start = _start_of(path)
-    return start.lstrip().startswith(b"<!doctype html>") and any(mark in start for mark in marks)
+    return start.lstrip().startswith(b"<!doctype html>") and b'<table class="glance" aria-label=' in start
 
 
 def _start_of(path: Path) -> bytes:
