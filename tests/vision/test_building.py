@@ -29,10 +29,14 @@ def test_whole_walls_have_no_other_reading(counted):
 
 
 @pytest.mark.parametrize(("height", "upper"), [(1, 0.0), (1, 0.8), (3, 0.5)])
-def test_a_stack_that_is_probably_not_two_high_earns_no_tick_and_no_alert(counted, monkeypatch, height, upper):
+def test_a_stack_that_is_probably_not_two_high_earns_no_tick_and_no_alert(
+    counted, monkeypatch, height, upper
+):
     frame, (first, *others) = counted
     first = deepcopy(first)
-    first.sighting.heights[:, round(first.columns[4])] = [0.92 * (n == height) + 0.08 * (n == 2) for n in range(4)]
+    first.sighting.heights[:, round(first.columns[4])] = [
+        0.92 * (n == height) + 0.08 * (n == 2) for n in range(4)
+    ]
     monkeypatch.setattr(heights, "_upper_chance", lambda _, wall, *__: upper if wall is first else 1.0)
     checker = Checker()
     for event in (as_built(frame, [first, *others]), Throw(1, "E", (1, 3))):

@@ -18,7 +18,7 @@ _LEAST_STACKS = 1.5
 
 
 class Likelihoods(msgspec.Struct, frozen=True):
-    """Fitted by `training.walls.calibration`. Readings near each other share their errors."""
+    """Fitted by `fitting.walls`. Readings near each other share their errors."""
 
     seams: float
     """How many independent readings of the phase a stack gives."""
@@ -75,9 +75,9 @@ class Chain(NamedTuple):
 
     @property
     def heights(self) -> Numbers:
-        """A column of chances for each stack."""
+        """A column of chances for each stack that shows."""
         cells = np.arange(len(self.profile.sizes))
-        around = self.middles + np.array([[-1], [0], [1]])
+        around = self.shown_middles + np.array([[-1], [0], [1]])
         return np.array([np.interp(around, cells, row).mean(0) for row in self.profile.heights])
 
     def places(self, cells: Numbers) -> Places:
@@ -97,11 +97,11 @@ def chains_of(profile: Profile, law: Likelihoods) -> list[Chain]:
             own = Profile(
                 profile.places[part], profile.sizes[part], profile.heights[:, part], profile.phase[part]
             )
-            chains.append(Chain(own, shown[0] - part.start, shown[-1] - part.start, *_laid(own, law)))
+            chains.append(Chain(own, shown[0] - part.start, shown[-1] - part.start, *laid(own, law)))
     return chains
 
 
-def _laid(profile: Profile, law: Likelihoods) -> tuple[Numbers, Numbers]:
+def laid(profile: Profile, law: Likelihoods) -> tuple[Numbers, Numbers]:
     """The forward algorithm over the stacks' middles, for each scale that the wall may have."""
     cells = np.arange(len(profile.sizes))
     middles = np.arange(-0.5, len(cells) - 0.5, 1 / _FINER)
@@ -121,11 +121,11 @@ def _laid(profile: Profile, law: Likelihoods) -> tuple[Numbers, Numbers]:
     counts = np.concatenate([[0], chances.sum(0) / chances.sum()])
     count = counts.argmax()
     best = chances[:, count - 1].argmax()
-    laid = [(forward[best, count - 1] * stops).argmax()]
+    found = [(forward[best, count - 1] * stops).argmax()]
     for before in forward[best, : count - 1][::-1]:
-        steps = np.arange(min(len(kernels[best]), laid[0] + 1))
-        laid.insert(0, laid[0] - (before[laid[0] - steps] * kernels[best][steps]).argmax())
-    return counts, middles[laid]
+        steps = np.arange(min(len(kernels[best]), found[0] + 1))
+        found.insert(0, found[0] - (before[found[0] - steps] * kernels[best][steps]).argmax())
+    return counts, middles[found]
 
 
 def _phase_odds(profile: Profile, middles: Numbers, law: Likelihoods) -> Numbers:

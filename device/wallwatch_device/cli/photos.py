@@ -64,7 +64,7 @@ def detect(
         if as_json:
             lines = [
                 {
-                    "ends": [[round(end.real), round(end.imag)] for end in wall.chain.ends],
+                    "ends": [[round(end.real), round(end.imag)] for end in wall.ends],
                     "stacks": wall.stacks,
                 }
                 for wall in walls

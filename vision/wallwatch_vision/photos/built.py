@@ -14,8 +14,8 @@ from wallwatch_vision.photos.walls import SURE, SeenWall, SeenWalls, walls_in
 
 CERTAIN = 0.99
 """The chance from which a mistake is named. Most walls are built rightly, so it is far above `SURE`."""
-_CRACK, _PUSHED_IN = 0.8, 4.5
-"""In tile widths: the widest gap within a wall, and between two walls of a square."""
+_PUSHED_IN = 4.5
+"""The widest gap between two walls of a square, in tile widths."""
 _STRAYS = 1.5
 """This many tiles outside the walls, or this much of a person, may be a deal under way."""
 
@@ -23,13 +23,9 @@ _STRAYS = 1.5
 class Built(NamedTuple):
     """One seat's wall, from its right end."""
 
-    counts: Numbers
+    chance: float
     places: Places
     heights: Numbers
-
-    @property
-    def stacks(self) -> int:
-        return len(self.places)
 
 
 class Survey(NamedTuple):
@@ -51,36 +47,55 @@ def survey(sight: Sight, east: str, due: int) -> Survey:
     try:
         if not seen.camera:
             raise NotWhole("no wall was found")
-        seats = _by_seat(seen.walls, seen.camera, east, due)
-        return Survey(seen, seats, _as_built(sight, seen.camera, seats, due))
+        seats = _by_seat(_square(seen.walls, seen.camera, due), seen.camera, east)
+        if _may_be_dealt(
+            list(seats.values()), due, len(seen.walls) > 4 or sight.loose > _STRAYS, sight.people > _STRAYS
+        ):
+            raise NotWhole("tiles may have been dealt")
+        return Survey(seen, seats, _as_built(seen.camera, seats, due))
     except NotWhole as reason:
         return Survey(seen, {}, Walls(0.0, dict.fromkeys(SEATS)), str(reason))
 
 
-def _by_seat(walls: list[SeenWall], camera: Camera, east: str, due: int) -> dict[str, Built]:
-    groups = _joined(walls, camera)
-    if len(groups) != 4 or any(sum(len(w.chain.middles) for w in g) < 2 * due / 3 for g in groups):
-        raise NotWhole("the picture does not show four whole walls and no other stacks")
-    if any(wall.chain.is_partly_hidden for wall in walls):
+def _square(walls: list[SeenWall], camera: Camera, due: int) -> list[SeenWall]:
+    """The four long ones that stand closest together."""
+    lines = [camera.on_table(wall.places) for wall in walls]
+    long = [n for n, line in enumerate(lines) if len(line) >= 2 * due / 3]
+    if len(long) < 4:
+        raise NotWhole("the picture does not show four whole walls")
+    four = min(itertools.combinations(long, 4), key=lambda ns: np.std([lines[n].mean() for n in ns]))
+    for other, wall in itertools.product(set(range(len(lines))) - set(four), (lines[n] for n in four)):
+        way = np.exp(0.5j * np.angle(((wall - wall.mean()) ** 2).sum()))
+        local = (lines[other] - wall.mean()) / way
+        if ((abs(local.imag) < 1.5) & (abs(local.real) < due)).mean() > 0.5:
+            raise NotWhole("a wall stands in pieces")
+    if any(walls[n].is_partly_hidden for n in four):
         raise NotWhole("part of a wall is hidden, or outside the picture")
-    middles = np.array([np.mean([wall.chain.ends for wall in group]) for group in groups])
+    return [walls[n] for n in four]
+
+
+def _by_seat(walls: list[SeenWall], camera: Camera, east: str) -> dict[str, Built]:
+    middles = np.array([wall.ends.mean() for wall in walls])
     centre = camera.on_table(middles).mean()
     first = (middles / (1j * (-1j) ** SIDES.index(east))).real.argmax()
     bearings = -np.angle((camera.on_table(middles) - centre) / (camera.on_table(middles)[first] - centre))
     quarters = np.rint(bearings / (np.pi / 2)).astype(int) % 4
     if len(set(quarters)) < 4:
         raise NotWhole("the walls do not stand one on each side")
-    return {
-        seat: _built(groups[n], camera, centre) for seat, n in zip(SEATS, quarters.argsort(), strict=True)
-    }
+    return {seat: _built(walls[n], camera, centre) for seat, n in zip(SEATS, quarters.argsort(), strict=True)}
 
 
-def _as_built(sight: Sight, camera: Camera, walls: dict[str, Built], due: int) -> Walls:
-    if _may_be_dealt(sight, list(walls.values()), due):
-        raise NotWhole("tiles may have been dealt")
+def _built(wall: SeenWall, camera: Camera, centre: complex) -> Built:
+    around = camera.on_table(wall.places) - centre
+    order = np.angle(around / around.mean()).argsort()
+    return Built(wall.chance, wall.places[order], wall.heights[:, order])
+
+
+def _as_built(camera: Camera, walls: dict[str, Built], due: int) -> Walls:
     stacks = {
-        seat: wall.stacks if wall.counts[wall.stacks] >= (SURE if wall.stacks == due else CERTAIN) else None
+        seat: count if wall.chance >= (SURE if count == due else CERTAIN) else None
         for seat, wall in walls.items()
+        for count in [len(wall.places)]
     }
     heights = {
         f"{seat}{number}": height if chances[height] >= CERTAIN else None
@@ -91,41 +106,16 @@ def _as_built(sight: Sight, camera: Camera, walls: dict[str, Built], due: int) -
     return Walls(0.0, stacks, heights or None, _is_square(camera, list(walls.values())))
 
 
-def _joined(walls: list[SeenWall], camera: Camera) -> list[list[SeenWall]]:
-    def is_continued(a: SeenWall, b: SeenWall) -> bool:
-        one, other = camera.on_table(a.chain.ends), camera.on_table(b.chain.ends)
-        is_in_line = abs(np.sin(np.angle((one[1] - one[0]) / (other[1] - other[0])))) < 0.25
-        return bool(is_in_line and abs(one[:, None] - other).min() < _CRACK)
-
-    groups: list[list[SeenWall]] = []
-    for wall in walls:
-        near = [any(is_continued(wall, other) for other in group) for group in groups]
-        joined = [wall, *itertools.chain(*itertools.compress(groups, near))]
-        groups = [*(group for group, is_near in zip(groups, near, strict=True) if not is_near), joined]
-    return groups
-
-
-def _built(pieces: list[SeenWall], camera: Camera, centre: complex) -> Built:
-    counts = np.ones(1)
-    for piece in pieces:
-        counts = np.convolve(counts, piece.counts)
-    places = np.concatenate([piece.chain.places(piece.chain.middles) for piece in pieces])
-    heights = np.concatenate([piece.chain.heights for piece in pieces], axis=1)
-    around = camera.on_table(places) - centre
-    order = np.angle(around / around.mean()).argsort()
-    return Built(counts, places[order], heights[:, order])
-
-
-def _may_be_dealt(sight: Sight, walls: list[Built], due: int) -> bool:
-    """Dealing leaves the walls unequal and short of tiles, and the tiles are then somewhere else."""
+def _may_be_dealt(walls: list[Built], due: int, has_other_tiles: bool, has_people: bool) -> bool:
+    """Dealing leaves the walls unequal and a block or more short, and the tiles are then somewhere else."""
     tiles = [int((wall.heights[1:HIDDEN].argmax(0) + 1).sum()) for wall in walls]
-    if len(set(tiles)) == 1 or sum(tiles) >= 8 * due:
+    if len(set(tiles)) == 1 or sum(tiles) > 8 * due - 4:
         return False
     short = [seat for seat, count in enumerate(tiles) if count != max(tiles)]
     are_first_blocks = (
         (4 * max(tiles) - sum(tiles)) % 4 == 0 and len(short) < 3 and short not in ([0, 2], [1, 3])
     )
-    return sight.loose > _STRAYS or (are_first_blocks and sight.people > _STRAYS)
+    return has_other_tiles or (are_first_blocks and has_people)
 
 
 def _is_square(camera: Camera, walls: list[Built]) -> bool | None:

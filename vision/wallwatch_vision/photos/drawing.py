@@ -84,8 +84,7 @@ def draw_survey(image: Picture, survey: Survey, wrong: Collection[str | None]) -
 
 def _mark_seen(image: Picture, zoom: float, walls: Sequence[SeenWall]) -> None:
     for wall in walls:
-        places = zoom * wall.chain.places(wall.chain.shown_middles)
-        _mark_wall(image, places, str(wall.stacks or "?"), _WALL if wall.stacks else _DOUBT)
+        _mark_wall(image, zoom * wall.places, str(wall.stacks or "?"), _WALL if wall.stacks else _DOUBT)
 
 
 def _mark_wall(image: Picture, places: Places, text: str, colour: Colour) -> None:

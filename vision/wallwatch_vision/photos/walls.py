@@ -1,10 +1,12 @@
 """Finds and counts the walls in one photograph."""
 
+import itertools
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from wallwatch_models.stacks import CELLS, Numbers
+from wallwatch_models.stacks import CELLS, Numbers, Places
 from wallwatch_vision.chains import Chain, Likelihoods, chains_of, fitted
 from wallwatch_vision.evidence import Sight
 from wallwatch_vision.geometry import Camera, Fit, Spans, fit_camera
@@ -12,19 +14,66 @@ from wallwatch_vision.geometry import Camera, Fit, Spans, fit_camera
 SURE = 0.9
 """The chance from which a count is given."""
 _PRESENT = 0.8
+_CRACK = 0.8
+"""The widest gap within a wall, in tile widths."""
 _FARTHEST = 2.3
 """No tile of one picture is more than this many times the usual size."""
 
 
-class SeenWall(NamedTuple):
+class Piece(NamedTuple):
     chain: Chain
+    length: float
+    """In tile widths, as the other chains' tiles measure it."""
+    error: float
+
+    def counts(self, law: Likelihoods) -> Numbers:
+        """The seams' chances of each number of stacks, weighed by the length."""
+        if self.chain.is_partly_hidden:
+            return self.chain.counts
+        spread = np.hypot(np.hypot(self.error, law.length * self.length), 0.3)
+        misses = (np.arange(len(self.chain.counts)) - self.length) / spread
+        counts = self.chain.counts * (1 + misses**2 / 4) ** -2.5
+        return np.asarray(counts / counts.sum())
+
+
+class SeenWall(NamedTuple):
+    """Chains in one line, with no more than a crack between them."""
+
+    pieces: list[Piece]
     counts: Numbers
-    """The chance of each number of stacks, from its seams and from its length."""
+    """The chance of each number of stacks."""
+
+    @classmethod
+    def of(cls, pieces: list[Piece], law: Likelihoods) -> "SeenWall":
+        return cls(pieces, reduce(np.convolve, (piece.counts(law) for piece in pieces)))
+
+    @property
+    def places(self) -> Places:
+        """Of each stack's top, in no order."""
+        return np.concatenate([chain.places(chain.shown_middles) for chain, _, _ in self.pieces])
+
+    @property
+    def heights(self) -> Numbers:
+        """A column of chances for each of `places`."""
+        return np.concatenate([piece.chain.heights for piece in self.pieces], axis=1)
+
+    @property
+    def ends(self) -> Places:
+        ends = np.concatenate([piece.chain.ends for piece in self.pieces])
+        return np.asarray(ends[list(np.unravel_index(abs(ends[:, None] - ends).argmax(), (len(ends),) * 2))])
+
+    @property
+    def is_partly_hidden(self) -> bool:
+        return any(piece.chain.is_partly_hidden for piece in self.pieces)
+
+    @property
+    def chance(self) -> float:
+        """That the stacks which show are all that there are."""
+        return float(self.counts[len(self.places)])
 
     @property
     def stacks(self) -> int | None:
-        count = len(self.chain.middles)
-        return count if self.counts[count] >= SURE else None
+        return len(self.places) if self.chance >= SURE else None
 
 
 class SeenWalls(NamedTuple):
@@ -42,7 +91,8 @@ def walls_in(sight: Sight, law: Likelihoods | None = None) -> SeenWalls:
         spans = [_spans(chain, is_counted=chain is not unknown) for chain in chains]
         return fit_camera(sight.columns, sight.rows, Spans(*map(np.concatenate, zip(*spans, strict=True))))
 
-    return SeenWalls([SeenWall(chain, _counts(chain, fit(chain), law)) for chain in chains], fit(None).camera)
+    pieces, camera = [Piece(chain, *fit(chain).length(chain.ends)) for chain in chains], fit(None).camera
+    return SeenWalls([SeenWall.of(group, law) for group in _joined(pieces, camera)], camera)
 
 
 def _distinct(chains: list[Chain]) -> list[Chain]:
@@ -71,12 +121,15 @@ def _spans(chain: Chain, *, is_counted: bool) -> Spans:
     return Spans(chain.places(cells[:-1]), chain.places(cells[1:]), lengths, errors, sizes)
 
 
-def _counts(chain: Chain, others: Fit, law: Likelihoods) -> Numbers:
-    """The seams' chances, weighed by the wall's length as the other walls' tiles measure it."""
-    length, error = others.length(chain.ends)
-    numbers = np.arange(len(chain.counts))
-    spread = np.hypot(np.hypot(error, law.length * length), 0.3)
-    counts = chain.counts * (
-        1 if chain.is_partly_hidden else (1 + ((numbers - length) / spread) ** 2 / 4) ** -2.5
-    )
-    return np.asarray(counts / counts.sum())
+def _joined(pieces: list[Piece], camera: Camera) -> list[list[Piece]]:
+    def is_continued(a: Piece, b: Piece) -> bool:
+        one, other = camera.on_table(a.chain.ends), camera.on_table(b.chain.ends)
+        is_in_line = abs(np.sin(np.angle((one[1] - one[0]) / (other[1] - other[0])))) < 0.25
+        return bool(is_in_line and abs(one[:, None] - other).min() < _CRACK)
+
+    groups: list[list[Piece]] = []
+    for piece in pieces:
+        near = [any(is_continued(piece, other) for other in group) for group in groups]
+        joined = [piece, *itertools.chain(*itertools.compress(groups, near))]
+        groups = [*(group for group, is_near in zip(groups, near, strict=True) if not is_near), joined]
+    return groups

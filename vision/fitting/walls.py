@@ -1,0 +1,84 @@
+"""Fits `likelihoods.json`: `python -m fitting.walls STILLS`. With `--plot`, it checks them instead."""
+
+import argparse
+from itertools import pairwise
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from matplotlib import pyplot
+from scipy.optimize import minimize
+
+import wallwatch_vision
+from fitting.stills import stills_in
+from wallwatch_models.stacks import Numbers
+from wallwatch_vision.chains import Likelihoods, laid
+from wallwatch_vision.photos.walls import SeenWall, walls_in
+
+_FIRST_GUESS = Likelihoods(seams=0.6, ends=1.5, misread=0.02, spacing=0.045, scale=0.025, length=0.015)
+_BINS = (0.2, 0.5, 0.8, 0.9, 0.97, 0.99, 0.999, 1.0)
+
+
+def _counted(folder: Path, law: Likelihoods | None) -> list[tuple[SeenWall, int]]:
+    """Each that is most of a labelled wall, with the true count."""
+    found = []
+    for still in stills_in(folder):
+        for seen in walls_in(still.sight, law).walls:
+            true = still.wall_under(seen.places)
+            if true and abs(np.diff(seen.ends)[0]) > 0.85 * np.hypot(*np.subtract(*true.ends)):
+                found.append((seen, true.stacks))
+    return found
+
+
+def fit(folder: Path) -> Likelihoods:
+    """The likeliest, held loosely to the first guess, since few walls are miscounted."""
+    walls, guess = _counted(folder, _FIRST_GUESS), np.log(msgspec.structs.astuple(_FIRST_GUESS))
+
+    def surprise(logs: Numbers) -> float:
+        law, total = Likelihoods(*np.exp(logs).tolist()), ((logs - guess) ** 2).sum() / 2
+        for seen, stacks in walls:
+            chains = (p.chain._replace(counts=laid(p.chain.profile, law)[0]) for p in seen.pieces)
+            pieces = [piece._replace(chain=chain) for piece, chain in zip(seen.pieces, chains, strict=True)]
+            total -= np.log(SeenWall.of(pieces, law).counts[stacks : stacks + 1].sum() + 1e-4)
+        return float(total)
+
+    bounds = np.column_stack([guess - 2.5, guess + 2.5])
+    best = minimize(surprise, guess, method="L-BFGS-B", bounds=bounds, options={"maxiter": 7, "eps": 1e-3})
+    print(f"{len(walls)} walls: the surprise fell from {surprise(guess):.1f} to {best.fun:.1f}")
+    return Likelihoods(*(float(f"{value:.3g}") for value in np.exp(best.x)))
+
+
+def plot(folder: Path, path: Path) -> None:
+    walls = _counted(folder, None)
+    stated = np.array([seen.counts.max() for seen, _ in walls])
+    right = np.array([seen.counts.argmax() == stacks for seen, stacks in walls])
+    bins = np.digitize(stated, _BINS[1:-1])
+    figure, axes = pyplot.subplots(figsize=(7, 3.6), layout="constrained")
+    for n in np.unique(bins):
+        own = bins == n
+        shown = axes.bar(n, right[own].mean(), 0.7, color="#8fb8de")
+        (said,) = axes.plot([n - 0.42, n + 0.42], [stated[own].mean()] * 2, color="black")
+        axes.text(n, 0.04, f"{right[own].sum()} of {own.sum()}", ha="center")
+        print(f"{_BINS[n]} to {_BINS[n + 1]}: {right[own].sum()} of {own.sum()} right")
+    axes.set_xticks(range(len(_BINS) - 1), [f"{low:g}–{high:g}" for low, high in pairwise(_BINS)], size=9)
+    axes.set(xlabel="The chance given to a wall's likeliest count", ylim=(0, 1.04))
+    figure.legend(
+        [shown, said], ["Share counted rightly", "Mean chance given"], loc="outside upper center", ncols=2
+    )
+    figure.savefig(path, dpi=100)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stills", type=Path, help="a folder that `training.walls.built` wrote")
+    parser.add_argument("--plot", type=Path, metavar="PICTURE.png", help="draw how reliable the counts are")
+    given = parser.parse_args()
+    if given.plot:
+        plot(given.stills, given.plot)
+    else:
+        saved = Path(wallwatch_vision.__file__).with_name("likelihoods.json")
+        saved.write_bytes(msgspec.json.encode(fit(given.stills)) + b"\n")
+
+
+if __name__ == "__main__":
+    main()
