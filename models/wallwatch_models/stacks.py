@@ -37,7 +37,8 @@ class Course(NamedTuple):
         along = (np.arange(columns) + 0.5) / PITCH_PX
         middle = self.at(along)
         places = middle + (self.at(along, 1) - middle) * (np.arange(ROWS)[:, None] - (ROWS - 1) / 2) / SIZE_PX
-        shrink = 1.2 * PITCH_PX / float(np.median(self.sizes))
+        # The far stacks of a wall that runs away from the camera have no pixels to spare.
+        shrink = 1.2 * PITCH_PX / float(np.percentile(abs(np.diff(self.knots)), 25))
         if shrink < 1:
             # Sampling alone would skip most seams, which are thinner than a pixel of the strip.
             corner = complex(max(0, int(places.real.min()) - 2), max(0, int(places.imag.min()) - 2))

@@ -12,7 +12,7 @@ def test_the_real_watcher_finds_the_demos_mistake_and_the_ruling_survives_a_kill
     with running("demo", "--no-browser", TMPDIR=str(tmp_path), WALLWATCH_TOKEN="") as demo:
         display, phone = screen("display", demo.url), screen("phone", demo.referee_url)
         pair(phone)
-        expect(display.get_by_role("heading")).to_have_text(WRONG_BREAK)
+        expect(display.get_by_role("heading")).to_contain_text(WRONG_BREAK)
         finding = phone.get_by_role("article").filter(has_text=WRONG_BREAK)
         wait_for_pictures(finding, "img", 2)
         finding.get_by_role("button", name="Confirm").click()
@@ -21,7 +21,7 @@ def test_the_real_watcher_finds_the_demos_mistake_and_the_ruling_survives_a_kill
 
     (data,) = tmp_path.glob("wallwatch-demo-*")
     with running("serve", "--camera", "none", "--data", data, "--port", urlsplit(demo.url).port):
-        expect(display.get_by_role("heading")).to_have_text(WRONG_BREAK)
+        expect(display.get_by_role("heading")).to_contain_text(WRONG_BREAK)
         tab(phone, "deals")
         phone.get_by_role("link", name="Fault").click()
         expect(finding).to_contain_text("Confirmed · Ola")

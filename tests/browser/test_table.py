@@ -2,6 +2,7 @@ import json
 import re
 from functools import partial
 
+import cv2
 import pytest
 from playwright.sync_api import expect
 
@@ -17,6 +18,7 @@ from tests.browser.looking import (
 from tests.device.table.doubles import until, write_video
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal
 from tests.device.watching import HeldWatcher, ScriptedWatcher
+from tests.vision.photos.stills import built_walls
 from wallwatch_device.table.web.assets import PAGES
 from wallwatch_vision.view import View
 
@@ -48,7 +50,7 @@ def test_a_fault_is_seen_on_both_screens_ruled_on_and_found_again_after_a_restar
 
     for t in range(3 + BROKEN_S + 3):
         table.see_until(t)
-    expect(display.get_by_role("heading")).to_have_text(WRONG_BREAK)
+    expect(display.get_by_role("heading")).to_contain_text(WRONG_BREAK)
     expect(display.locator("[data-wall=N] .count")).to_have_text("9")
     expect(phone.get_by_text(WRONG_BREAK)).to_be_visible()
     wait_for_pictures(phone, ".stills img", 2)
@@ -63,7 +65,7 @@ def test_a_fault_is_seen_on_both_screens_ruled_on_and_found_again_after_a_restar
     expect(display.locator(".steps")).to_have_count(0)
     expect(phone.get_by_text("The table does not answer.")).to_be_visible()
     serve(token=None, machine=machine, port=port)
-    expect(display.get_by_role("heading")).to_have_text(WRONG_BREAK)
+    expect(display.get_by_role("heading")).to_contain_text(WRONG_BREAK)
     tab(phone, "deals")
     phone.get_by_role("link", name="Fault").click()
     expect(phone.get_by_text(f"Confirmed · {MARKUP}")).to_be_visible()
@@ -181,6 +183,18 @@ def test_the_referees_page_speaks_the_phones_language(serve, screen, locale, tit
         phone.goto(f"{table.url}/referee#{route}")
         before.wait_for_element_state("hidden")
         assert_fits(phone)
+    assert_usable(phone)
+
+
+def test_a_photograph_of_built_walls_is_uploaded_from_a_phone_and_shown_with_its_counts(
+    serve, screen, tmp_path
+):
+    cv2.imwrite(str(photograph := tmp_path / "walls.jpg"), built_walls())
+    phone = referee_page(screen, serve(camera=None, rules="riichi"), "phone")
+    phone.locator("input[type=file]").set_input_files(photograph)
+    phone.get_by_role("link", name="Fault").click()
+    wait_for_pictures(phone, "img[src*=photograph]", 1)
+    expect(phone.get_by_role("article").first).to_contain_text("18 stacks")
     assert_usable(phone)
 
 

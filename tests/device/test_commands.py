@@ -126,7 +126,7 @@ def test_the_account_says_what_happened_and_when(wallwatch):
     out = wallwatch("check", "fault.jsonl").out
     assert "Deal 1, 0:01 to 0:23: FAULT" in out
     assert "Dice 1+3, 2+3. North's wall broken after stack 10." in out
-    assert "Fault 0:04 [break-position]: Broken after stack 10." in out
+    assert "Fault 0:04 [break-position]: Broken after stack 10 of North's wall." in out
 
 
 @pytest.mark.parametrize(("language", "verdict"), [("pl", "BŁĄD"), ("ZH", "有误")])
@@ -153,7 +153,7 @@ def test_the_account_owns_up_to_rules_switched_off(wallwatch):
 
 @pytest.mark.parametrize(
     "words",
-    ["--rules riichi", "--east middle", "--from 9 --to 3", "--from soon", "--jobs 0", "--settings gone.toml"],
+    ["--rules poker", "--east middle", "--from 9 --to 3", "--from soon", "--jobs 0", "--settings gone.toml"],
 )
 def test_bad_usage_has_status_2(wallwatch, words):
     assert wallwatch("replay", "table.mp4", *words.split())[:2] == (2, "")

@@ -8,6 +8,7 @@ import cv2
 import pytest
 
 from tests.models.drawn import DRAWN_FACES, table
+from tests.vision.photos.stills import built_walls
 from wallwatch_device.cli import main
 from wallwatch_vision.photos import set_check
 
@@ -123,3 +124,31 @@ def test_a_bad_option_gets_one_line_and_harms_nothing(run, arguments, cause):
     assert (status, out, len(err.splitlines())) == (2, "", 1)
     assert cause in err
     assert Path("table.png").read_bytes() == before
+
+
+def test_replay_counts_the_walls_in_a_photograph_and_never_calls_it_correct(run):
+    cv2.imwrite("walls.jpg", built_walls())
+    status, out, err = run("replay", "walls.jpg", "--json", "--events", "walls.jsonl")
+    (deal,) = json.loads(out)["deals"]
+    assert (status, err, deal["verdict"], deal["findings"]) == (3, "", "unverified", [])
+    assert [event["stacks"] for event in deal["events"]] == [dict.fromkeys("ESWN", 18)]
+    assert run("check", "walls.jsonl")[0] == 3
+
+
+def test_walls_of_another_ruleset_are_a_fault_that_is_drawn_in_the_report_and_kept_in_the_log(run):
+    Path("phone").mkdir()
+    cv2.imwrite("phone/IMG 1.JPG", built_walls())
+    status, out, _ = run("replay", "phone", "--rules", "riichi", "--report", "walls.html", "--events", "logs")
+    assert (status, "[wall-length]" in out) == (1, True)
+    assert "data:image/jpeg;base64," in Path("walls.html").read_text("utf-8")
+    assert run("check", "logs", "--rules", "riichi")[0] == 1
+
+
+def test_a_photograph_without_walls_is_unverified_with_the_reason(run):
+    status, _, err = run("replay", "table.png")
+    assert (status, "the walls were not judged" in err) == (3, True)
+
+
+def test_a_photograph_cannot_be_annotated(run):
+    status, _, err = run("replay", "table.png", "--annotate", "copy.mp4")
+    assert (status, "--report draws" in err, Path("copy.mp4").exists()) == (2, True, False)

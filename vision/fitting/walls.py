@@ -15,7 +15,9 @@ from wallwatch_models.stacks import Numbers
 from wallwatch_vision.chains import Likelihoods, laid
 from wallwatch_vision.photos.walls import SeenWall, walls_in
 
-_FIRST_GUESS = Likelihoods(seams=0.6, ends=1.5, misread=0.02, spacing=0.045, scale=0.025, length=0.015)
+_FIRST_GUESS = Likelihoods(
+    seams=0.6, ends=1.5, misread=0.02, spacing=0.045, scale=0.025, seamless=0.1, length=0.015
+)
 _BINS = (0.2, 0.5, 0.8, 0.9, 0.97, 0.99, 0.999, 1.0)
 
 

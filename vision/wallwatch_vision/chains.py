@@ -13,7 +13,7 @@ from wallwatch_vision.evidence import Profile
 _FINER = 4
 _STEPS = CELLS * _FINER
 """Places tried for a stack's middle, in each stack's width."""
-_SCALES = np.linspace(-0.12, 0.12, 13)
+_SCALES = np.linspace(-0.21, 0.21, 15)
 _LEAST_STACKS = 1.5
 
 
@@ -30,6 +30,8 @@ class Likelihoods(msgspec.Struct, frozen=True):
     """How much one stack's spacing differs from the wall's."""
     scale: float
     """How much the wall's differs from the profile's."""
+    seamless: float
+    """And how much more, if no seam showed the profile its spacing."""
     length: float
     """How much a wall's length in tile widths differs from its count, for each stack."""
 
@@ -117,7 +119,9 @@ def laid(profile: Profile, law: Likelihoods) -> tuple[Numbers, Numbers]:
     most = len(cells) // CELLS + 4
     kernels = [_spacings(scale, law) for scale in _SCALES]
     forward = np.array([_forward(starts, seen, kernel, most) for kernel in kernels])
-    chances = forward @ stops * (1 + (_SCALES[:, None] / law.scale) ** 2 / 4) ** -2.5 + 1e-300
+    plainness = np.average(abs(profile.phase), weights=profile.standing)
+    spread = law.scale + law.seamless / (1 + plainness**2)
+    chances = forward @ stops * (1 + (_SCALES[:, None] / spread) ** 2 / 4) ** -2.5 + 1e-300
     counts = np.concatenate([[0], chances.sum(0) / chances.sum()])
     count = counts.argmax()
     best = chances[:, count - 1].argmax()

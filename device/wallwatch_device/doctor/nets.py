@@ -4,13 +4,17 @@ import numpy as np
 
 from wallwatch_device.doctor.diagnosis import Diagnosis
 from wallwatch_models.loading import load_nets
+from wallwatch_models.stacks import read_stacks
+from wallwatch_models.walls import map_walls
 from wallwatch_vision.photos import detect
 
 
 def examine_nets() -> Diagnosis:
     try:
         load_nets()
-        detect(np.zeros((64, 64, 3), np.uint8))
+        detect(blank := np.zeros((64, 64, 3), np.uint8))
+        map_walls(blank)
+        read_stacks(blank)
     # onnxruntime's errors have no common base of their own.
     except Exception as error:
         cause = " ".join(str(error).split())

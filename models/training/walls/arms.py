@@ -23,6 +23,7 @@ def main() -> None:
     parser.add_argument("photos", type=Path)
     parser.add_argument("work", type=Path)
     given = parser.parse_args()
+    given.work.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
     processor, teacher = Sam2Processor.from_pretrained(TEACHER), Sam2Model.from_pretrained(TEACHER)
     for number, line in enumerate(map(json.loads, POINTS.read_text().splitlines())):

@@ -147,6 +147,28 @@ def _framed(rng: Generator, look: Look, staged: Staged, camera: Camera) -> tuple
     return camera.reframed(1, complex(*size) / 2 - aim), (size[0], size[1])
 
 
+def _in_flat_light(rng: Generator, look: Look) -> Look:
+    """Translucent backs under a wide lamp run into one strip, with only notches in its outline."""
+    faint = rng.uniform(0, 0.2)
+    finish = look.finish._replace(
+        gloss=faint * look.finish.gloss,
+        ambient=1 - faint * (1 - look.finish.ambient),
+        side_dim=faint * look.finish.side_dim,
+        bounce=faint * look.finish.bounce,
+        worn=0.0,
+        clear=0.0,
+        backs=(1 + faint * (look.finish.backs - 1)).astype(np.float32),
+    )
+    return replace(
+        look,
+        finish=finish,
+        seams=faint * look.seams,
+        contact=faint,
+        shade_on_tiles=faint,
+        rough=look.rough / 2,
+    )
+
+
 def random_stills(rng: Generator, photos: Path) -> list[Still]:
     """A few sets on one cloth, since a cloth is slow to make."""
     table, stills = random_look(rng, photos), []
@@ -154,6 +176,8 @@ def random_stills(rng: Generator, photos: Path) -> list[Still]:
         look = real.skinned(rng, with_other_set(rng, table, photos), photos)
         if rng.random() < 0.2:
             look = replace(look, rim_colour=look.back if rng.random() < 0.5 else any_colour(rng))
+        if rng.random() < 0.25:
+            look = _in_flat_light(rng, look)
         staged = staging.any_table(rng, look)
         tilt = rng.uniform(0.5, 1.2) if rng.random() < 0.72 else rng.uniform(0.01, 0.6)
         camera, size = _framed(rng, look, staged, held_camera(rng, look, tilt))

@@ -46,6 +46,10 @@ def spoilt(rng: Generator, picture: Array, is_real: bool) -> Array:
         picture = cv2.resize(
             np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)), size, interpolation=cv2.INTER_CUBIC
         )
+    if rng.random() < 0.2:
+        # A phone clips bright plastic and smooths what is left. Only the outline then shows the seams.
+        picture = cv2.convertScaleAbs(picture, alpha=rng.uniform(1, 1.5))
+        picture = cv2.bilateralFilter(picture, 7, rng.uniform(20, 90), 3)
     if rng.random() < (0.6 if is_real else 0.25):
         picture = picture[..., rng.permutation(3)]
     return recolour(rng, cv2.convertScaleAbs(picture, alpha=0.85)) if rng.random() < 0.7 else picture

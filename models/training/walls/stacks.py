@@ -44,7 +44,11 @@ class StacksNet(nn.Module):
         self.head = nn.Conv2d(wide, 9, 1)
 
     def forward(self, pictures: Tensor) -> Tensor:
-        fine, middle, deep = self.backbone(pictures)
+        # A faint seam is a level or two deep, which the frozen first layer would all but lose.
+        # Colours come last here, so the pool runs along the wall.
+        sharp = pictures.float()
+        sharp = 3 * sharp - 2 * functional.avg_pool2d(sharp, (9, 1), 1, (4, 0), count_include_pad=False)
+        fine, middle, deep = self.backbone(sharp)
         line = self.norm(self.fine(fine) + _unfolded(self.middle(middle), 2) + _unfolded(self.deep(deep), 4))
         for block in self.along:
             line = line + block(line)
@@ -137,11 +141,7 @@ def examples(rng: Generator, still: Still, arms: Arms) -> list[tuple[Array, Arra
     picture, regions, made = still.picture(), still.regions(), []
     walls = [wall for wall in still.walls if wall.heights.any()]
     for _ in range(3):
-        wall = (
-            walls[rng.integers(len(walls))]
-            if walls and rng.random() < (0.75 if still.is_real else 0.85)
-            else None
-        )
+        wall = walls[rng.integers(len(walls))] if walls and rng.random() < 0.75 else None
         course = _course_along(rng, wall) if wall else _course_astray(rng, still, picture)
         if course is None:
             continue

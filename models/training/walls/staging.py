@@ -49,13 +49,14 @@ def _in_play(rng: Generator, look: Look) -> list[Wall]:
 
 
 def _marked(rng: Generator, wall: Wall) -> Wall:
-    """With an indicator turned up, or a tile or two laid on top."""
+    """With up to five indicators turned up, or a tile or two laid on top."""
     wall = list(wall)
     high = [n for n, stack in enumerate(wall) if stack.height == 2]
-    if high and rng.random() < 0.25:
+    if high and rng.random() < 0.35:
         first = int(rng.choice([high[0], high[-1], *rng.choice(high, 2)]))
         is_turned = rng.random() < 0.75
-        for n in {first, first + int(rng.random() < 0.3)} & set(high):
+        count = int(rng.choice([1, 1, 2, 3, 4, 5] if is_turned else [1, 1, 2]))
+        for n in set(first + np.arange(count) * rng.choice([-1, 1])) & set(high):
             wall[n] = replace(wall[n], face_up=True) if is_turned else replace(wall[n], height=3)
     return wall
 

@@ -129,7 +129,7 @@ def test_wide_pixels_are_made_square(tmp_path):
 
 def test_a_heic_photograph_is_no_video_of_one_frame(tmp_path):
     pillow_heif.from_bytes("BGR", (160, 96), marked_picture().tobytes()).save(tmp_path / "a.heic")
-    with pytest.raises(UnusableInput, match="wallwatch detect"):
+    with pytest.raises(UnusableInput, match="a photograph"):
         Video(tmp_path / "a.heic")
 
 
@@ -207,8 +207,8 @@ def test_an_unfinished_mp4_is_explained(tmp_path):
         (b"notes from table 4\n" * 100, "text file"),
         (b'{"t": 1, "event": "end"}\n', "wallwatch check"),
         (bytes(5000), "not a video"),
-        (cv2.imencode(".png", marked_picture())[1].tobytes(), "wallwatch detect"),
-        (cv2.imencode(".jpg", marked_picture())[1].tobytes(), "wallwatch detect"),
+        (cv2.imencode(".png", marked_picture())[1].tobytes(), "a photograph"),
+        (cv2.imencode(".jpg", marked_picture())[1].tobytes(), "a photograph"),
     ],
     ids=["empty", "text", "log", "zeros", "png", "jpeg"],
 )

@@ -74,10 +74,8 @@ def test_a_store_of_the_first_release_opens_with_everything_in_it(tmp_path, serv
     (deal,) = table.deals(language="pl")
     (finding,) = deal["findings"]
     assert (deal["players"]["S"], deal["dice"][0], deal["original"]["dice"][0]) == ("李明", [2, 2], [1, 3])
-    assert (finding["decision"], finding["message"][:34]) == (
-        "confirmed",
-        "Ostatni przed przerwą jest stos 10",
-    )
+    assert finding["decision"] == "confirmed"
+    assert finding["message"].startswith("Ostatni przed przerwą jest mur Północy, stos 10.")
     shown = table.display()
     assert (shown["mode"], shown["order"], shown["game"]["left_s"]) == ("coach", "redeal", 800)
     assert table.get("reviews")["reviews"][0]["name"] == "phone.mov"

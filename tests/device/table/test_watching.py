@@ -20,7 +20,7 @@ def test_a_wrong_break_is_stored_and_shown_and_outlasts_the_clip(serve):
     assert table.player.get("/healthz").status_code == 200
     table.see_until(BROKEN_S)
     (alert,) = table.display()["alerts"]
-    assert alert["message"] == "Broken after stack 10. 4 + 5 = 9: move the gap one stack to the right."
+    assert alert["message"].startswith("Broken after stack 10 of North's wall. The dice give 4 + 5 = 9")
     assert [finding["id"] for finding in table.findings()] == [alert["id"]]
 
     table.see_until(DISCARDED_S)

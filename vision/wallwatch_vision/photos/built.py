@@ -14,6 +14,8 @@ from wallwatch_vision.photos.walls import SURE, SeenWall, SeenWalls, walls_in
 
 CERTAIN = 0.99
 """The chance from which a mistake is named. Most walls are built rightly, so it is far above `SURE`."""
+_LOOSELY_BUILT = 0.8
+"""The widest gap within one player's wall, in tile widths."""
 _PUSHED_IN = 4.5
 """The widest gap between two walls of a square, in tile widths."""
 _STRAYS = 1.5
@@ -43,7 +45,7 @@ class NotWhole(Exception):
 
 def survey(sight: Sight, east: str, due: int) -> Survey:
     """`east` is a side of the picture, and `due` the number of stacks in a right wall."""
-    seen = walls_in(sight)
+    seen = walls_in(sight, crack=_LOOSELY_BUILT)
     try:
         if not seen.camera:
             raise NotWhole("no wall was found")
@@ -67,7 +69,8 @@ def _square(walls: list[SeenWall], camera: Camera, due: int) -> list[SeenWall]:
     for other, wall in itertools.product(set(range(len(lines))) - set(four), (lines[n] for n in four)):
         way = np.exp(0.5j * np.angle(((wall - wall.mean()) ** 2).sum()))
         local = (lines[other] - wall.mean()) / way
-        if ((abs(local.imag) < 1.5) & (abs(local.real) < due)).mean() > 0.5:
+        is_across = np.ptp(local.imag) > np.ptp(local.real) + 1
+        if not is_across and ((abs(local.imag) < 1.5) & (abs(local.real) < due)).mean() > 0.5:
             raise NotWhole("a wall stands in pieces")
     if any(walls[n].is_partly_hidden for n in four):
         raise NotWhole("part of a wall is hidden, or outside the picture")

@@ -14,8 +14,8 @@ from wallwatch_vision.geometry import Camera, Fit, Spans, fit_camera
 SURE = 0.9
 """The chance from which a count is given."""
 _PRESENT = 0.8
-_CRACK = 0.8
-"""The widest gap within a wall, in tile widths."""
+_CRACK = 0.3
+"""A wider gap, in tile widths, may be meant: it marks the break, or a dead wall."""
 _FARTHEST = 2.3
 """No tile of one picture is more than this many times the usual size."""
 
@@ -81,7 +81,8 @@ class SeenWalls(NamedTuple):
     camera: Camera | None
 
 
-def walls_in(sight: Sight, law: Likelihoods | None = None) -> SeenWalls:
+def walls_in(sight: Sight, law: Likelihoods | None = None, crack: float = _CRACK) -> SeenWalls:
+    """Chains in line are one wall if the gap between them is under `crack`."""
     law = law or fitted()
     chains = _distinct([chain for profile in sight.profiles for chain in chains_of(profile, law)])
     if not chains:
@@ -92,7 +93,7 @@ def walls_in(sight: Sight, law: Likelihoods | None = None) -> SeenWalls:
         return fit_camera(sight.columns, sight.rows, Spans(*map(np.concatenate, zip(*spans, strict=True))))
 
     pieces, camera = [Piece(chain, *fit(chain).length(chain.ends)) for chain in chains], fit(None).camera
-    return SeenWalls([SeenWall.of(group, law) for group in _joined(pieces, camera)], camera)
+    return SeenWalls([SeenWall.of(group, law) for group in _joined(pieces, camera, crack)], camera)
 
 
 def _distinct(chains: list[Chain]) -> list[Chain]:
@@ -113,7 +114,7 @@ def _spans(chain: Chain, *, is_counted: bool) -> Spans:
     if len(chain.middles) < 5:
         numbers = numbers[::2]
     cells, lengths = chain.middles[numbers], np.diff(numbers)
-    errors = 0.015 + 0.15 / np.maximum(lengths, 0.5) + 0.1 * (1 - chain.counts.max())
+    errors = np.hypot(0.006, 0.1 / np.maximum(lengths, 0.5)) + 0.1 * (1 - chain.counts.max())
     if not is_counted or not lengths.all():
         cells = np.linspace(chain.first, chain.last, len(numbers))
         lengths, errors = np.diff(cells) / CELLS, np.full(len(lengths), 0.15)
@@ -121,11 +122,11 @@ def _spans(chain: Chain, *, is_counted: bool) -> Spans:
     return Spans(chain.places(cells[:-1]), chain.places(cells[1:]), lengths, errors, sizes)
 
 
-def _joined(pieces: list[Piece], camera: Camera) -> list[list[Piece]]:
+def _joined(pieces: list[Piece], camera: Camera, crack: float) -> list[list[Piece]]:
     def is_continued(a: Piece, b: Piece) -> bool:
         one, other = camera.on_table(a.chain.ends), camera.on_table(b.chain.ends)
         is_in_line = abs(np.sin(np.angle((one[1] - one[0]) / (other[1] - other[0])))) < 0.25
-        return bool(is_in_line and abs(one[:, None] - other).min() < _CRACK)
+        return bool(is_in_line and abs(one[:, None] - other).min() < crack)
 
     groups: list[list[Piece]] = []
     for piece in pieces:

@@ -1,0 +1,30 @@
+"""The evidence that built walls would give through a pinhole camera, with no net in between."""
+
+import numpy as np
+
+from wallwatch_models.stacks import CELLS, HIDDEN
+from wallwatch_vision.evidence import Profile, Sight
+
+COLUMNS, ROWS, FOCAL, REACH = 1280, 960, 1100, 36
+
+
+def profile(stacks, side, tilt=0.7, *, heights=None, plainness=30, stretch=1.0, out=10.5, turn=0.0):
+    """`side` counts anticlockwise from the bottom, and `heights` maps stacks, from 1 on the right, to theirs.
+
+    `stretch` is how far the profile misjudges the spacing.
+    """
+    along = np.arange(-4, stacks + 4, stretch / CELLS) + 0.5 / CELLS
+    table = (stacks / 2 - along + 1j * out) * (-1j) ** side * np.exp(1j * turn)
+    sizes = FOCAL / (REACH - table.imag * np.sin(tilt))
+    places = complex(COLUMNS, ROWS) / 2 + (table.real + 1j * table.imag * np.cos(tilt)) * sizes
+    own = [(heights or {}).get(n, 2 * (0 < n <= stacks)) for n in np.ceil(along).astype(int)]
+    chances = np.eye(HIDDEN + 1)[own].T * 0.9995 + 0.0001
+    return Profile(places, sizes, chances, plainness * np.exp(2j * np.pi * (along - 0.5)))
+
+
+def sight(*profiles, loose=0.0, people=0.0):
+    return Sight(COLUMNS, ROWS, list(profiles), loose, people)
+
+
+def square(counts=(18, 18, 18, 18), **view):
+    return [profile(count, side, **view) for side, count in enumerate(counts)]

@@ -1,0 +1,85 @@
+"""From evidence to the walls as built."""
+
+import numpy as np
+import pytest
+
+from tests.vision.photos.squares import profile, sight, square
+from wallwatch_models.stacks import HIDDEN
+from wallwatch_vision.evidence import Sight
+from wallwatch_vision.photos.built import survey
+from wallwatch_vision.photos.walls import walls_in
+
+
+def stacks(seen, east="bottom"):
+    return list(survey(seen, east, 18).event.stacks.values())
+
+
+@pytest.mark.parametrize("tilt", [0.0, 0.5, 1.05])
+@pytest.mark.parametrize("turn", [0.0, 0.6])
+def test_each_wall_is_counted_and_the_tilt_found_from_any_view(tilt, turn):
+    found = survey(sight(*square((18, 17, 19, 18), tilt=tilt, turn=turn)), "bottom", 18)
+    assert found.event.stacks == {"E": 18, "S": 17, "W": 19, "N": 18}
+    assert found.event.square
+    assert found.seen.camera.tilt == pytest.approx(tilt, abs=0.08)
+
+
+def test_seats_follow_east():
+    assert stacks(sight(*square((18, 17, 19, 18))), "right") == [17, 19, 18, 18]
+
+
+@pytest.mark.parametrize("stretch", [0.88, 1.12])
+def test_seams_outweigh_a_misjudged_spacing(stretch):
+    assert stacks(sight(*square(stretch=stretch))) == [18] * 4
+
+
+@pytest.mark.parametrize("stretch", [0.9, 1.0, 1.15])
+def test_a_lone_wall_with_no_seam_is_found_and_not_counted(stretch):
+    (wall,) = walls_in(sight(profile(18, 0, plainness=0, stretch=stretch))).walls
+    assert wall.stacks is None
+
+
+@pytest.mark.parametrize("stretch", [0.85, 0.95, 1.06, 1.2])
+def test_a_wall_with_no_seam_is_never_miscounted_among_plain_ones(stretch):
+    seamless = profile(18, 3, plainness=0, stretch=stretch)
+    assert stacks(sight(*square()[:3], seamless)) in ([18] * 4, [18, 18, 18, None])
+
+
+def test_a_stack_of_the_wrong_height_is_named_from_its_owners_right():
+    walls = [profile(18, 0, heights={3: 1}), profile(18, 1, heights={16: 3}), *square()[2:]]
+    assert survey(sight(*walls), "bottom", 18).event.heights == {"E3": 1, "S16": 3}
+
+
+def test_a_wall_far_from_its_neighbours_is_not_square():
+    assert survey(sight(profile(18, 0, out=17), *square()[1:]), "bottom", 18).event.square is False
+
+
+@pytest.mark.parametrize(
+    ("seen", "reason"),
+    [
+        (sight(), "no wall"),
+        (sight(*square()[1:]), "four whole walls"),
+        (sight(profile(18, 0, heights={9: HIDDEN}), *square()[1:]), "hidden"),
+        (sight(profile(18, 0, heights={18: HIDDEN, 19: HIDDEN}), *square()[1:]), "hidden"),
+        (sight(profile(18, 0, heights={4: 0, 5: 0}), *square()[1:]), "pieces"),
+        (sight(*square((14, 18, 18, 18)), loose=8), "dealt"),
+        (sight(*square((16, 18, 18, 18)), people=20), "dealt"),
+    ],
+)
+def test_what_may_be_a_hand_in_play_is_not_judged(seen, reason):
+    found = survey(seen, "bottom", 18)
+    assert reason in found.unjudged
+    assert set(found.event.stacks.values()) == {None}
+
+
+def test_something_across_a_walls_line_is_no_piece_of_it():
+    assert (
+        stacks(sight(*square(), profile(21, 1, out=15, heights=dict.fromkeys(range(1, 19), 0)))) == [18] * 4
+    )
+
+
+def test_evidence_is_the_same_when_read_back():
+    seen = sight(*square((18, 17, 19, 18)), loose=1.0)
+    again = Sight.from_bytes(seen.to_bytes())
+    assert stacks(again) == [18, 17, 19, 18]
+    assert again.loose == 1.0
+    assert np.array_equal(again.profiles[2].phase, seen.profiles[2].phase)
