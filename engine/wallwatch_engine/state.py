@@ -93,10 +93,13 @@ def _prepare(s: Table, event: ev.Shuffle | ev.Walls | ev.Throw | ev.Void | ev.Br
         case ev.Shuffle():
             s = throws.start_over(walls.shuffle(s, event))
         case ev.Walls():
-            s, differs = walls.count(s, event)
+            earlier, (s, differs) = s, walls.count(s, event)
             if not differs and s.in_use:
                 return s
-            s = throws.start_over(s) if differs or not s.throws else s
+            if not s.throws or (differs and (s.ring != earlier.ring or earlier.standing("wall-shape"))):
+                s = throws.start_over(s)
+            elif differs:  # The dice count the same stacks, so they stand unless they are thrown again.
+                s = changed(s, judged=len(s.throws))
         case _ if s.rules.table == "dealing":
             return s
         case ev.Throw():

@@ -236,6 +236,10 @@ class Table:
     def tail(self, count: int = 1) -> int:
         return last(self.live or self.left, count)
 
+    def replacements(self, count: int) -> int:
+        """The tail's next tiles, and any passed over at that end. Those passed over at the head are not."""
+        return self.tail(count) | (self.behind & ~before(self.head) if self.live else self.behind)
+
     @property
     def drawable(self) -> int:
         """At most this many tiles may still be taken: of the dead walls accepted, the least is assumed."""

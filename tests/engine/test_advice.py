@@ -157,3 +157,8 @@ def test_findings_name_seats_faces_and_articles():
     )
     dealers = [line("deal", hand=1, east="bottom"), *DEALT, DISCARD, line("deal", hand=2, east="top"), *DEALT]
     assert check(log(*dealers))[1].findings[0].message == "South is dealing in East's place."
+
+
+def test_a_tile_passed_over_at_the_head_is_no_replacement():
+    lines = ["S S2U", "discard S 1m", "W S2L", "expose W F1", "W W18L", "discard W 2m"]
+    assert "replacement-end W" in advice(*DEALT, DISCARD, *lines)[0]

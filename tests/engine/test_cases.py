@@ -60,6 +60,10 @@ def cases(table):
             [walls(square=False), *THROWS, WALLS, *REST],
             "unverified: (wall-shape), throws-unseen",
         ),
+        "a stack that only seemed low after the throws does not void them": (
+            [WALLS, *THROWS, walls(heights={"E2": 1}), WALLS, *REST],
+            "correct",
+        ),
         "a wall not counted": ([walls(S=None), *THROWS, *REST], "unverified: walls-uncounted"),
         "an uncounted wall turns out short": (
             [walls(N=None), *THROWS, *BLOCKS[:4], "E W1 W2", "S W3 W4"],

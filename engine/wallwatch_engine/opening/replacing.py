@@ -61,7 +61,7 @@ def draw(s: Table, by: str | None, tiles: int, t: float) -> Table:
     paid = claims[:count]
     if by is None:
         return unseen(changed(doubt(follow(s, tiles), "replacement-unseen"), claims=without(s.claims, paid)))
-    if tiles & ~(s.tail(max(count, sum(claim.sure for claim in claims))) | s.behind) and paid:
+    if tiles & ~s.replacements(max(count, sum(claim.sure for claim in claims))) and paid:
         s = _judge_place(s, by, tiles, t, paid)
     elif paid:
         s = _judge_order(s, by, tiles, t, paid[0])

@@ -257,7 +257,7 @@ def _replace(s: Table, by: str, tiles: int, t: float, claims: list[Claim]) -> Ta
     """A kong or a bonus tile earns the next tile of the tail (CN 7.7; MIL 5(4))."""
     paid = claims[: tiles.bit_count()]
     kind, skipped, expected = paid[-1].kind, s.skipped(tiles)[1], s.slots(s.tail(len(paid)))
-    is_astray = tiles & ~(s.tail(max(len(claims), tiles.bit_count())) | s.behind)
+    is_astray = tiles & ~s.replacements(max(len(claims), tiles.bit_count()))
     is_on_turn = by == (NEXT[s.turn] if s.step == "offered" else s.turn)
     s = amend(s, [found for found in s.suspected() if found.rule == "false-meld"], status="lasting")
     if not s.drawable:
