@@ -188,12 +188,12 @@ def _turn_up(s: Table, event: ev.FaceUp | ev.Indicator) -> Table:
         s = _rise(s, s.ring.step(stack_of(event.slot), 2), event.t) if event.slot else s
     if isinstance(event, ev.Indicator) and s.rules.indicators:
         return indicators.turn(s, event)
-    if (
-        s.rules.indicators
-        and event.slot
-        and (event.slot in indicators.places(s) or (s.throws and not s.line))
-    ):
-        return indicators.turn(s, ev.Indicator(event.t, event.slot))
+    if s.rules.indicators and event.slot:
+        # A face seen in an indicator's stack is the indicator, at whatever height it seemed to lie.
+        if (upper := f"{stack_of(event.slot)}U") in (*indicators.places(s), *s.turned):
+            return indicators.turn(s, ev.Indicator(event.t, upper))
+        if s.adrift or (s.throws and not s.line):
+            return indicators.turn(s, ev.Indicator(event.t, event.slot))
     return walls.face_up(s, ev.FaceUp(event.t, event.slot)) if event.slot or s.part == "setup" else s
 
 

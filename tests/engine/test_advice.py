@@ -162,3 +162,11 @@ def test_findings_name_seats_faces_and_articles():
 def test_a_tile_passed_over_at_the_head_is_no_replacement():
     lines = ["S S2U", "discard S 1m", "W S2L", "expose W F1", "W W18L", "discard W 2m"]
     assert "replacement-end W" in advice(*DEALT, DISCARD, *lines)[0]
+
+
+@pytest.mark.parametrize("slot", ["N7U", "N7L"])
+def test_a_face_seen_in_the_indicators_stack_is_the_indicator(slot):
+    lines = [walls(E=17, S=17, W=17, N=17), "throw E 4 4", "break N 8", "E N9 N10", f"face-up {slot}"]
+    assert [finding.rule for finding in judged(*lines, ruleset="riichi").findings] == ["face-up-tile"]
+    lines[-1] = f"face-up N6{slot[-1]}"
+    assert not judged(*lines, ruleset="riichi").findings
