@@ -15,6 +15,7 @@ _STEPS = CELLS * _FINER
 """Places tried for a stack's middle, in each stack's width."""
 _SCALES = np.linspace(-0.21, 0.21, 15)
 _LEAST_STACKS = 1.5
+_CRACK = 0.8
 
 
 class Likelihoods(msgspec.Struct, frozen=True):
@@ -87,20 +88,29 @@ class Chain(NamedTuple):
 
 
 def chains_of(profile: Profile, law: Likelihoods) -> list[Chain]:
-    is_bare = np.concatenate([[True], profile.heights[0] > 0.5, [True]])
-    bounds = np.flatnonzero(np.diff(is_bare)).reshape(-1, 2)
-    chains = []
+    bounds, chains = _runs(profile), []
     for number, (start, stop) in enumerate(bounds):
         shown = start + np.flatnonzero(profile.standing[start:stop] > 0.5)
         if len(shown) >= _LEAST_STACKS * CELLS:
-            before = bounds[number - 1, 1] if number else 0
-            after = bounds[number + 1, 0] if number + 1 < len(bounds) else len(profile.sizes)
+            before = bounds[number - 1][1] if number else 0
+            after = bounds[number + 1][0] if number + 1 < len(bounds) else len(profile.sizes)
             part = slice(max(before, start - 2 * CELLS), min(after, stop + 2 * CELLS))
             own = Profile(
                 profile.places[part], profile.sizes[part], profile.heights[:, part], profile.phase[part]
             )
             chains.append(Chain(own, shown[0] - part.start, shown[-1] - part.start, *laid(own, law)))
     return chains
+
+
+def _runs(profile: Profile) -> list[tuple[int, int]]:
+    """The stretches that are not bare. What may be a lone stack, beyond a crack, is weighed with the rest."""
+    is_bare = np.concatenate([[True], profile.heights[0] > 0.5, [True]])
+    runs: list[tuple[int, int]] = []
+    for start, stop in np.flatnonzero(np.diff(is_bare)).reshape(-1, 2).tolist():
+        before, after = runs[-1] if runs else (0, -CELLS)
+        is_lone = start - after < _CRACK * CELLS and min(stop - start, after - before) < _LEAST_STACKS * CELLS
+        runs.append((runs.pop()[0] if is_lone else start, stop))
+    return runs
 
 
 def laid(profile: Profile, law: Likelihoods) -> tuple[Numbers, Numbers]:

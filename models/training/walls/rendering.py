@@ -117,6 +117,10 @@ def photograph(
     walls = [
         _labelled(look, camera, wall, first, seen) for wall, first in zip(staged.walls, firsts, strict=False)
     ]
+    for top in (top for wall in walls for top in wall.tops[wall.heights > 0]):
+        x, y = round(top.real), round(top.imag)
+        if 0 <= x < size[0] and 0 <= y < size[1] and box[y, x] >= firsts[-1] and not is_loose[box[y, x]]:
+            regions[box[::2, ::2] == box[y, x]] = PERSON  # a cup hides a stack just as a hand does
     decoys = []
     for start, end, level in staged.decoys:
         points = _points(np.array([start, end]), level)

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from tests.vision.photos.squares import profile, sight, square
-from wallwatch_models.stacks import HIDDEN
+from wallwatch_models.stacks import CELLS, HIDDEN
 from wallwatch_vision.evidence import Sight
 from wallwatch_vision.photos.built import survey
 from wallwatch_vision.photos.walls import walls_in
@@ -83,3 +84,28 @@ def test_evidence_is_the_same_when_read_back():
     assert stacks(again) == [18, 17, 19, 18]
     assert again.loose == 1.0
     assert np.array_equal(again.profiles[2].phase, seen.profiles[2].phase)
+
+
+def changed(profile, stack, chances):
+    """With other chances of each height, for one stack."""
+    heights = profile.heights.copy()
+    heights[:, (3 + stack) * CELLS : (4 + stack) * CELLS] = np.array(chances)[:, None]
+    return replace(profile, heights=heights)
+
+
+def test_a_corner_stack_that_one_wall_plainly_has_is_not_also_its_neighbours():
+    east, south = profile(18, 0, out=8.5), profile(20, 1, out=9.7)
+    east = changed(east, 0, [0.4, 0, 0.6, 0, 0])
+    assert walls_in(sight(east)).walls[0].stacks is None
+    assert {wall.stacks for wall in walls_in(sight(east, south)).walls} == {18, 20}
+
+
+def test_an_end_that_may_be_one_more_low_stack_raises_nothing():
+    east = changed(profile(18, 0), 19, [0.001, 0.9, 0.099, 0, 0])
+    assert stacks(sight(east, *square()[1:])) == [None, 18, 18, 18]
+
+
+def test_a_faint_stack_beyond_a_crack_is_not_overlooked():
+    east = changed(profile(17, 0), 18, [0.25, 0, 0.75, 0, 0])
+    east.heights[:, 21 * CELLS] = [0.9, 0, 0.1, 0, 0]
+    assert stacks(sight(east, *square()[1:]))[0] in (None, 18)

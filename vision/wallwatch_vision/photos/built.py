@@ -91,7 +91,9 @@ def _by_seat(walls: list[SeenWall], camera: Camera, east: str) -> dict[str, Buil
 def _built(wall: SeenWall, camera: Camera, centre: complex) -> Built:
     around = camera.on_table(wall.places) - centre
     order = np.angle(around / around.mean()).argsort()
-    return Built(wall.chance, wall.places[order], wall.heights[:, order])
+    # The end face of a wall, or a mark on the cloth, can pass for one more stack, one tile high.
+    is_doubtful = any(0.3 < low < CERTAIN for low in wall.heights[1, order[[0, -1]]])
+    return Built(0.0 if is_doubtful else wall.chance, wall.places[order], wall.heights[:, order])
 
 
 def _as_built(camera: Camera, walls: dict[str, Built], due: int) -> Walls:

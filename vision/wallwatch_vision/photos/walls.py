@@ -8,7 +8,8 @@ import numpy as np
 
 from wallwatch_models.stacks import CELLS, Numbers, Places
 from wallwatch_vision.chains import Chain, Likelihoods, chains_of, fitted
-from wallwatch_vision.evidence import Sight
+from wallwatch_vision.corners import apart_from
+from wallwatch_vision.evidence import Profile, Sight
 from wallwatch_vision.geometry import Camera, Fit, Spans, fit_camera
 
 SURE = 0.9
@@ -84,19 +85,22 @@ class SeenWalls(NamedTuple):
 def walls_in(sight: Sight, law: Likelihoods | None = None, crack: float = _CRACK) -> SeenWalls:
     """Chains in line are one wall if the gap between them is under `crack`."""
     law = law or fitted()
-    chains = _distinct([chain for profile in sight.profiles for chain in chains_of(profile, law)])
-    if not chains:
-        return SeenWalls([], None)
 
     def fit(unknown: Chain | None) -> Fit:
         spans = [_spans(chain, is_counted=chain is not unknown) for chain in chains]
         return fit_camera(sight.columns, sight.rows, Spans(*map(np.concatenate, zip(*spans, strict=True))))
 
+    if chains := _distinct(sight.profiles, law):
+        camera = fit(None).camera
+        chains = _distinct([apart_from(profile, chains, camera) for profile in sight.profiles], law)
+    if not chains:
+        return SeenWalls([], None)
     pieces, camera = [Piece(chain, *fit(chain).length(chain.ends)) for chain in chains], fit(None).camera
     return SeenWalls([SeenWall.of(group, law) for group in _joined(pieces, camera, crack)], camera)
 
 
-def _distinct(chains: list[Chain]) -> list[Chain]:
+def _distinct(profiles: list[Profile], law: Likelihoods) -> list[Chain]:
+    chains = (chain for profile in profiles for chain in chains_of(profile, law))
     kept: list[Chain] = []
     for chain in sorted(chains, key=lambda each: len(each.middles) * each.presence**4, reverse=True):
         size, places = np.median(chain.profile.sizes), chain.places(chain.middles)
