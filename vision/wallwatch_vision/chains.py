@@ -15,7 +15,7 @@ _STEPS = CELLS * _FINER
 """Places tried for a stack's middle, in each stack's width."""
 _SCALES = np.linspace(-0.21, 0.21, 15)
 _LEAST_STACKS = 1.5
-_CRACK = 0.8
+_CRACK, _FAINT = 0.8, 0.1
 
 
 class Likelihoods(msgspec.Struct, frozen=True):
@@ -73,6 +73,10 @@ class Chain(NamedTuple):
         return float(self.profile.standing[shown].sum() / (1 - self.profile.heights[HIDDEN, shown]).sum())
 
     @property
+    def ridge(self) -> float:
+        return float(np.average(self.profile.ridge, weights=self.profile.standing))
+
+    @property
     def is_partly_hidden(self) -> bool:
         return bool(self.profile.heights[HIDDEN, max(0, self.first - 2) : self.last + 3].max() > 0.5)
 
@@ -95,21 +99,23 @@ def chains_of(profile: Profile, law: Likelihoods) -> list[Chain]:
             before = bounds[number - 1][1] if number else 0
             after = bounds[number + 1][0] if number + 1 < len(bounds) else len(profile.sizes)
             part = slice(max(before, start - 2 * CELLS), min(after, stop + 2 * CELLS))
-            own = Profile(
-                profile.places[part], profile.sizes[part], profile.heights[:, part], profile.phase[part]
-            )
+            own = profile.part(part)
             chains.append(Chain(own, shown[0] - part.start, shown[-1] - part.start, *laid(own, law)))
     return chains
 
 
 def _runs(profile: Profile) -> list[tuple[int, int]]:
-    """The stretches that are not bare. What may be a lone stack, beyond a crack, is weighed with the rest."""
+    """The stretches that are not bare. One too short or faint to stand alone joins its neighbour."""
+
+    def is_slight(start: int, stop: int) -> bool:
+        return stop - start < _LEAST_STACKS * CELLS or profile.heights[0, start:stop].mean() > _FAINT
+
     is_bare = np.concatenate([[True], profile.heights[0] > 0.5, [True]])
     runs: list[tuple[int, int]] = []
     for start, stop in np.flatnonzero(np.diff(is_bare)).reshape(-1, 2).tolist():
-        before, after = runs[-1] if runs else (0, -CELLS)
-        is_lone = start - after < _CRACK * CELLS and min(stop - start, after - before) < _LEAST_STACKS * CELLS
-        runs.append((runs.pop()[0] if is_lone else start, stop))
+        is_near = runs and start - runs[-1][1] < _CRACK * CELLS
+        is_joined = is_near and (is_slight(start, stop) or is_slight(*runs[-1]))
+        runs.append((runs.pop()[0] if is_joined else start, stop))
     return runs
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from msgspec.structs import replace
 
 from wallwatch_vision.chains import Chain
 from wallwatch_vision.evidence import Profile
@@ -27,4 +28,4 @@ def apart_from(profile: Profile, others: Iterable[Chain], camera: Camera) -> Pro
             claimed = np.maximum(claimed, is_on * other.profile.standing[distances.argmin(1)])
     heights = profile.heights.copy()
     heights[1:4] *= 1 - _SUREST * claimed
-    return Profile(profile.places, profile.sizes, heights / heights.sum(0), profile.phase)
+    return replace(profile, heights=heights / heights.sum(0))

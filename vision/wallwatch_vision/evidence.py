@@ -19,10 +19,15 @@ class Profile(msgspec.Struct, frozen=True):
     """Rows of chances: of 0, 1, 2 and 3 tiles, and that the place is hidden."""
     phase: Places
     """A von Mises law: its angle is 0 at a stack's middle and ±π at a seam, and its size is how sure."""
+    ridge: Numbers
+    """The chance of a wall, as judged from its surroundings. A strip alone hardly tells one from a row."""
 
     @property
     def standing(self) -> Numbers:
         return np.asarray(self.heights[1:4].sum(0))
+
+    def part(self, cells: slice) -> "Profile":
+        return Profile(*(readings[..., cells] for readings in msgspec.structs.astuple(self)))
 
 
 class Sight(msgspec.Struct, frozen=True):

@@ -8,7 +8,9 @@ from wallwatch_vision.evidence import Profile, Sight
 COLUMNS, ROWS, FOCAL, REACH = 1280, 960, 1100, 36
 
 
-def profile(stacks, side, tilt=0.7, *, heights=None, plainness=30, stretch=1.0, out=10.5, turn=0.0):
+def profile(
+    stacks, side, tilt=0.7, *, heights=None, plainness=30, stretch=1.0, out=10.5, turn=0.0, ridge=0.9
+):
     """`side` counts anticlockwise from the bottom, and `heights` maps stacks, from 1 on the right, to theirs.
 
     `stretch` is how far the profile misjudges the spacing.
@@ -19,7 +21,8 @@ def profile(stacks, side, tilt=0.7, *, heights=None, plainness=30, stretch=1.0, 
     places = complex(COLUMNS, ROWS) / 2 + (table.real + 1j * table.imag * np.cos(tilt)) * sizes
     own = [(heights or {}).get(n, 2 * (0 < n <= stacks)) for n in np.ceil(along).astype(int)]
     chances = np.eye(HIDDEN + 1)[own].T * 0.9995 + 0.0001
-    return Profile(places, sizes, chances, plainness * np.exp(2j * np.pi * (along - 0.5)))
+    phase = plainness * np.exp(2j * np.pi * (along - 0.5))
+    return Profile(places, sizes, chances, phase, np.full(len(along), ridge))
 
 
 def sight(*profiles, loose=0.0, people=0.0):

@@ -45,6 +45,11 @@ def test_a_wall_with_no_seam_is_never_miscounted_among_plain_ones(stretch):
     assert stacks(sight(*square()[:3], seamless)) in ([18] * 4, [18, 18, 18, None])
 
 
+def test_what_its_surroundings_show_to_be_a_row_is_no_wall():
+    row = profile(13, 2, out=16, ridge=0.3)
+    assert [wall.stacks for wall in walls_in(sight(profile(18, 0), row)).walls] == [18]
+
+
 def test_a_stack_of_the_wrong_height_is_named_from_its_owners_right():
     walls = [profile(18, 0, heights={3: 1}), profile(18, 1, heights={16: 3}), *square()[2:]]
     assert survey(sight(*walls), "bottom", 18).event.heights == {"E3": 1, "S16": 3}

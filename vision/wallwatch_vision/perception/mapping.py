@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from wallwatch_models.runtime import Picture
+from wallwatch_models.stacks import Numbers, Places
 from wallwatch_models.walls import CELL, TILE_PX, WallMap, map_walls
 
 _PROBES_PX = (208, 400, 768)
@@ -20,6 +21,12 @@ class Mapped(NamedTuple):
     """Lengths in it are in the picture's pixels."""
     cell: float
     """The side of a cell, likewise."""
+
+    def ridge_at(self, places: Places) -> Numbers:
+        """The highest within a cell of each."""
+        ridge = cv2.dilate(self.planes.ridge, np.ones((3, 3), np.uint8))
+        cells = np.array([places.imag, places.real]) // self.cell
+        return np.asarray(ridge.take(np.ravel_multi_index(cells.astype(int), ridge.shape, "clip")), float)
 
 
 def mapped(picture: Picture) -> Mapped:

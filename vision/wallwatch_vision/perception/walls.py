@@ -5,7 +5,7 @@ import numpy as np
 from wallwatch_models.runtime import Picture
 from wallwatch_models.stacks import CELLS, Course, Numbers, Reading, read_stacks
 from wallwatch_vision.evidence import Profile, Sight
-from wallwatch_vision.perception.mapping import mapped
+from wallwatch_vision.perception.mapping import Mapped, mapped
 from wallwatch_vision.perception.tracing import course_through, traces
 
 _REFINEMENTS = 2
@@ -17,7 +17,7 @@ _TILE_AREA = 1.3
 def sight_of(picture: Picture) -> Sight:
     chart = mapped(picture)
     courses = filter(None, (_refined(picture, course) for course in traces(chart)))
-    profiles = [_profile(picture, course) for course in courses]
+    profiles = [_profile(picture, chart, course) for course in courses]
     size = np.median(np.concatenate([p.sizes for p in profiles])) if profiles else np.inf
     loose, people = (
         float(np.count_nonzero(plane > 0.5) * (chart.cell / size) ** 2 / _TILE_AREA)
@@ -46,7 +46,7 @@ def _refined(picture: Picture, course: Course) -> Course | None:
     return course
 
 
-def _profile(picture: Picture, course: Course) -> Profile:
+def _profile(picture: Picture, chart: Mapped, course: Course) -> Profile:
     numbers = np.arange(len(course.knots))
     along = (np.arange(numbers[-1] * CELLS) + 0.5) / CELLS
     heights, phases, asides = [], [], []
@@ -63,4 +63,5 @@ def _profile(picture: Picture, course: Course) -> Profile:
         asides.append(np.interp(along, at, reading.aside) * size)
     chances = np.mean(heights, 0)
     places = course.at(along, np.mean(asides, 0) * chances[1:4].sum(0))
-    return Profile(places, np.interp(along, numbers, course.sizes), chances, np.mean(phases, 0))
+    sizes = np.interp(along, numbers, course.sizes)
+    return Profile(places, sizes, chances, np.mean(phases, 0), chart.ridge_at(places))

@@ -14,7 +14,8 @@ from wallwatch_vision.geometry import Camera, Fit, Spans, fit_camera
 
 SURE = 0.9
 """The chance from which a count is given."""
-_PRESENT = 0.8
+_PRESENT = 0.45
+"""The product of both nets' chances of a wall that best parts walls from rows and rims, on renders."""
 _CRACK = 0.3
 """A wider gap, in tile widths, may be meant: it marks the break, or a dead wall."""
 _FARTHEST = 2.3
@@ -107,7 +108,7 @@ def _distinct(profiles: list[Profile], law: Likelihoods) -> list[Chain]:
         taken = np.concatenate([[np.inf], *(k.profile.places[k.first : k.last + 1] for k in kept)])
         is_new = np.mean(abs(places[:, None] - taken).min(1) < 0.6 * size) < 0.5
         is_in_scale = not kept or 1 / _FARTHEST < size / np.median(kept[0].profile.sizes) < _FARTHEST
-        if is_new and is_in_scale and chain.presence > _PRESENT:
+        if is_new and is_in_scale and chain.presence * chain.ridge > _PRESENT:
             kept.append(chain)
     return kept
 
