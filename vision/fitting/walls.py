@@ -18,6 +18,7 @@ from wallwatch_vision.photos.walls import SeenWall, walls_in
 _FIRST_GUESS = Likelihoods(
     seams=0.6, ends=1.5, misread=0.02, spacing=0.045, scale=0.025, seamless=0.1, length=0.015
 )
+_SKIP = 8
 _BINS = (0.2, 0.5, 0.8, 0.9, 0.97, 0.99, 0.999, 1.0)
 
 
@@ -35,13 +36,17 @@ def _counted(folder: Path, law: Likelihoods | None) -> list[tuple[SeenWall, int]
 def fit(folder: Path) -> Likelihoods:
     """The likeliest, held loosely to the first guess, since few walls are miscounted."""
     walls, guess = _counted(folder, _FIRST_GUESS), np.log(msgspec.structs.astuple(_FIRST_GUESS))
+    # Most walls are plain, so for speed one of those stands for several.
+    plain = [wall for wall in walls if wall[0].counts[wall[1] : wall[1] + 1].sum() > 0.99]
+    weighed = [(*wall, _SKIP) for wall in plain[::_SKIP]]
+    weighed += [(*wall, 1) for wall in walls if not any(wall is each for each in plain)]
 
     def surprise(logs: Numbers) -> float:
         law, total = Likelihoods(*np.exp(logs).tolist()), ((logs - guess) ** 2).sum() / 2
-        for seen, stacks in walls:
+        for seen, stacks, weight in weighed:
             chains = (p.chain._replace(counts=laid(p.chain.profile, law)[0]) for p in seen.pieces)
             pieces = [piece._replace(chain=chain) for piece, chain in zip(seen.pieces, chains, strict=True)]
-            total -= np.log(SeenWall.of(pieces, law).counts[stacks : stacks + 1].sum() + 1e-4)
+            total -= weight * np.log(SeenWall.of(pieces, law).counts[stacks : stacks + 1].sum() + 1e-4)
         return float(total)
 
     bounds = np.column_stack([guess - 2.5, guess + 2.5])

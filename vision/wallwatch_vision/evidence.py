@@ -36,10 +36,10 @@ class Sight(msgspec.Struct, frozen=True):
     columns: int
     rows: int
     profiles: list[Profile]
-    loose: float
-    """About how many tiles show that are in no wall."""
-    people: float
-    """How much shows of people, in tiles' areas."""
+    loose: Places
+    """About one for each tile that shows and is in no wall."""
+    people: Places
+    """One for each tile's area that shows of people."""
 
     def to_bytes(self) -> bytes:
         return msgspec.msgpack.encode(self, enc_hook=_saved)

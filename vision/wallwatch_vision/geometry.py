@@ -73,7 +73,7 @@ class Fit(NamedTuple):
         return float(measured(self.camera.terms)[0]), float(np.sqrt(slopes @ self.covariance @ slopes))
 
 
-def fit_camera(columns: int, rows: int, spans: Spans) -> Fit:
+def fit_camera(columns: int, rows: int, spans: Spans, near: Camera | None = None) -> Fit:
     """Never from equal walls or right angles: real walls have neither, and their length is being checked."""
 
     def misfits(terms: Numbers) -> Numbers:
@@ -87,10 +87,8 @@ def fit_camera(columns: int, rows: int, spans: Spans) -> Fit:
         return np.concatenate([seen / (1 + (seen / 2) ** 2) ** 0.25, terms / _SPREAD])
 
     height = np.log(max(columns, rows) / np.median(spans.sizes))
-    fits = [
-        _least_squares(misfits, np.array([x, y, 0, height, 0, 0, 0]))
-        for x, y in ((0, 0.6), (0.5, 0), (-0.5, 0), (0, -0.5))
-    ]
+    guesses = [np.array([x, y, 0, height, 0, 0, 0]) for x, y in ((0, 0.6), (0.5, 0), (-0.5, 0), (0, -0.5))]
+    fits = [_least_squares(misfits, guess) for guess in ([near.terms] if near else guesses)]
     terms = min(fits, key=lambda terms: float((misfits(terms) ** 2).sum()))
     slopes = _slopes(misfits, terms)
     return Fit(Camera(columns, rows, terms), np.asarray(np.linalg.inv(slopes.T @ slopes), float))

@@ -17,16 +17,24 @@ def profile(
     """
     along = np.arange(-4, stacks + 4, stretch / CELLS) + 0.5 / CELLS
     table = (stacks / 2 - along + 1j * out) * (-1j) ** side * np.exp(1j * turn)
-    sizes = FOCAL / (REACH - table.imag * np.sin(tilt))
-    places = complex(COLUMNS, ROWS) / 2 + (table.real + 1j * table.imag * np.cos(tilt)) * sizes
+    places, sizes = seen_at(table, tilt)
     own = [(heights or {}).get(n, 2 * (0 < n <= stacks)) for n in np.ceil(along).astype(int)]
     chances = np.eye(HIDDEN + 1)[own].T * 0.9995 + 0.0001
     phase = plainness * np.exp(2j * np.pi * (along - 0.5))
     return Profile(places, sizes, chances, phase, np.full(len(along), ridge))
 
 
-def sight(*profiles, loose=0.0, people=0.0):
-    return Sight(COLUMNS, ROWS, list(profiles), loose, people)
+def seen_at(table, tilt=0.7):
+    """Where places on the table show, and the width of a tile there."""
+    sizes = FOCAL / (REACH - table.imag * np.sin(tilt))
+    return complex(COLUMNS, ROWS) / 2 + (table.real + 1j * table.imag * np.cos(tilt)) * sizes, sizes
+
+
+def sight(*profiles, loose=(), people=()):
+    """`loose` and `people` are places on the table."""
+    return Sight(
+        COLUMNS, ROWS, list(profiles), *(seen_at(np.array(each, complex))[0] for each in (loose, people))
+    )
 
 
 def square(counts=(18, 18, 18, 18), **view):

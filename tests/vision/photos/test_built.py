@@ -67,14 +67,19 @@ def test_a_wall_far_from_its_neighbours_is_not_square():
         (sight(profile(18, 0, heights={9: HIDDEN}), *square()[1:]), "hidden"),
         (sight(profile(18, 0, heights={18: HIDDEN, 19: HIDDEN}), *square()[1:]), "hidden"),
         (sight(profile(18, 0, heights={4: 0, 5: 0}), *square()[1:]), "pieces"),
-        (sight(*square((14, 18, 18, 18)), loose=8), "dealt"),
-        (sight(*square((16, 18, 18, 18)), people=20), "dealt"),
+        (sight(*square((14, 18, 18, 18)), loose=[15j] * 8), "dealt"),
+        (sight(*square((16, 18, 18, 18)), people=[12j] * 20), "dealt"),
     ],
 )
 def test_what_may_be_a_hand_in_play_is_not_judged(seen, reason):
     found = survey(seen, "bottom", 18)
     assert reason in found.unjudged
     assert set(found.event.stacks.values()) == {None}
+
+
+@pytest.mark.parametrize("far", [{"loose": [-30j] * 8}, {"people": [-19j] * 20}])
+def test_tiles_and_people_away_from_the_walls_do_not_excuse_a_short_one(far):
+    assert stacks(sight(*square((16, 18, 18, 18)), **far)) == [16, 18, 18, 18]
 
 
 def test_something_across_a_walls_line_is_no_piece_of_it():
@@ -84,10 +89,10 @@ def test_something_across_a_walls_line_is_no_piece_of_it():
 
 
 def test_evidence_is_the_same_when_read_back():
-    seen = sight(*square((18, 17, 19, 18)), loose=1.0)
+    seen = sight(*square((18, 17, 19, 18)), loose=[15j])
     again = Sight.from_bytes(seen.to_bytes())
     assert stacks(again) == [18, 17, 19, 18]
-    assert again.loose == 1.0
+    assert np.array_equal(again.loose, seen.loose)
     assert np.array_equal(again.profiles[2].phase, seen.profiles[2].phase)
 
 

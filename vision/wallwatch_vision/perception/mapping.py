@@ -22,11 +22,20 @@ class Mapped(NamedTuple):
     cell: float
     """The side of a cell, likewise."""
 
-    def ridge_at(self, places: Places) -> Numbers:
-        """The highest within a cell of each."""
-        ridge = cv2.dilate(self.planes.ridge, np.ones((3, 3), np.uint8))
-        cells = np.array([places.imag, places.real]) // self.cell
-        return np.asarray(ridge.take(np.ravel_multi_index(cells.astype(int), ridge.shape, "clip")), float)
+    def ridge_along(self, line: Places) -> Numbers:
+        """The highest within a cell to either side. A wall that crosses the line does not count."""
+        way = np.exp(1j * np.angle(line[-1] - line[0]))
+        ridge = self.planes.ridge * (1 + np.cos(np.angle(self.planes.run / way**2))) / 2
+        cells = (line + 0.5 + 0.5j) / self.cell - 0.5 - 0.5j + 1j * way * np.linspace(-1, 1, 5)[:, None]
+        x, y = cells.real.astype(np.float32), cells.imag.astype(np.float32)
+        return np.asarray(cv2.remap(ridge, x, y, cv2.INTER_LINEAR).max(0), float)
+
+    def scattered(self, plane: np.ndarray, area: float) -> Places:
+        """A place for each `area` of the picture, in pixels, that the plane marks."""
+        rows, columns = np.nonzero(plane > 0.5)
+        step = area / self.cell**2
+        each = np.arange(step / 2, len(rows), step).astype(int)
+        return np.asarray((columns[each] + 0.5 + 1j * (rows[each] + 0.5)) * self.cell)
 
 
 def mapped(picture: Picture) -> Mapped:

@@ -18,10 +18,9 @@ def sight_of(picture: Picture) -> Sight:
     chart = mapped(picture)
     courses = filter(None, (_refined(picture, course) for course in traces(chart)))
     profiles = [_profile(picture, chart, course) for course in courses]
-    size = np.median(np.concatenate([p.sizes for p in profiles])) if profiles else np.inf
+    size = np.median(np.concatenate([p.sizes for p in profiles])) if profiles else max(picture.shape)
     loose, people = (
-        float(np.count_nonzero(plane > 0.5) * (chart.cell / size) ** 2 / _TILE_AREA)
-        for plane in (chart.planes.loose, chart.planes.person)
+        chart.scattered(plane, _TILE_AREA * size**2) for plane in (chart.planes.loose, chart.planes.person)
     )
     return Sight(picture.shape[1], picture.shape[0], profiles, loose, people)
 
@@ -64,4 +63,4 @@ def _profile(picture: Picture, chart: Mapped, course: Course) -> Profile:
     chances = np.mean(heights, 0)
     places = course.at(along, np.mean(asides, 0) * chances[1:4].sum(0))
     sizes = np.interp(along, numbers, course.sizes)
-    return Profile(places, sizes, chances, np.mean(phases, 0), chart.ridge_at(places))
+    return Profile(places, sizes, chances, np.mean(phases, 0), chart.ridge_along(places))

@@ -10,22 +10,26 @@ from wallwatch_engine.names import SEATS, SIDES
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.evidence import Sight
 from wallwatch_vision.geometry import Camera
+from wallwatch_vision.photos.lengths import chances_of_due
 from wallwatch_vision.photos.walls import SURE, SeenWall, SeenWalls, walls_in
 
 CERTAIN = 0.99
-"""The chance from which a mistake is named. Most walls are built rightly, so it is far above `SURE`."""
+"""The chance from which a wall is called right or wrong."""
 _LOOSELY_BUILT = 0.8
 """The widest gap within one player's wall, in tile widths."""
 _PUSHED_IN = 4.5
 """The widest gap between two walls of a square, in tile widths."""
 _STRAYS = 1.5
 """This many tiles outside the walls, or this much of a person, may be a deal under way."""
+_TO_THE_RIM, _AT_THE_WALL = 9.0, 5.0
+"""How far from a wall a dealt tile may lie, and the hand that still holds it, in tile widths."""
 
 
 class Built(NamedTuple):
     """One seat's wall, from its right end."""
 
-    chance: float
+    counts: Numbers
+    """The chance of each number of stacks."""
     places: Places
     heights: Numbers
 
@@ -50,9 +54,7 @@ def survey(sight: Sight, east: str, due: int) -> Survey:
         if not seen.camera:
             raise NotWhole("no wall was found")
         seats = _by_seat(_square(seen.walls, seen.camera, due), seen.camera, east)
-        if _may_be_dealt(
-            list(seats.values()), due, len(seen.walls) > 4 or sight.loose > _STRAYS, sight.people > _STRAYS
-        ):
+        if _may_be_dealt(list(seats.values()), due, *_signs_of_play(sight, seen, seen.camera, seats)):
             raise NotWhole("tiles may have been dealt")
         return Survey(seen, seats, _as_built(seen.camera, seats, due))
     except NotWhole as reason:
@@ -93,13 +95,18 @@ def _built(wall: SeenWall, camera: Camera, centre: complex) -> Built:
     order = np.angle(around / around.mean()).argsort()
     # The end face of a wall, or a mark on the cloth, can pass for one more stack, one tile high.
     is_doubtful = any(0.3 < low < CERTAIN for low in wall.heights[1, order[[0, -1]]])
-    return Built(0.0 if is_doubtful else wall.chance, wall.places[order], wall.heights[:, order])
+    counts = (wall.counts + np.roll(wall.counts, -1)) / 2 if is_doubtful else wall.counts
+    return Built(counts, wall.places[order], wall.heights[:, order])
 
 
 def _as_built(camera: Camera, walls: dict[str, Built], due: int) -> Walls:
+    rightness = chances_of_due([wall.counts for wall in walls.values()], due)
+    # The prior can hold a count back, but only what was seen can give one.
     stacks = {
-        seat: count if wall.chance >= (SURE if count == due else CERTAIN) else None
-        for seat, wall in walls.items()
+        seat: count
+        if wall.counts[count] >= SURE and (right if count == due else 1 - right) >= CERTAIN
+        else None
+        for (seat, wall), right in zip(walls.items(), rightness, strict=True)
         for count in [len(wall.places)]
     }
     heights = {
@@ -109,6 +116,18 @@ def _as_built(camera: Camera, walls: dict[str, Built], due: int) -> Walls:
         if (height := int(chances[1:HIDDEN].argmax()) + 1) != 2 and stacks[seat]
     }
     return Walls(0.0, stacks, heights or None, _is_square(camera, list(walls.values())))
+
+
+def _signs_of_play(
+    sight: Sight, seen: SeenWalls, camera: Camera, seats: dict[str, Built]
+) -> tuple[bool, bool]:
+    """Whether other tiles are on the table, and whether anyone is within reach of the walls."""
+    stacks = camera.on_table(np.concatenate([wall.places for wall in seats.values()]))
+
+    def near(places: Places, reach: float) -> bool:
+        return bool((abs(camera.on_table(places)[:, None] - stacks).min(1) < reach).sum() > _STRAYS)
+
+    return len(seen.walls) > 4 or near(sight.loose, _TO_THE_RIM), near(sight.people, _AT_THE_WALL)
 
 
 def _may_be_dealt(walls: list[Built], due: int, has_other_tiles: bool, has_people: bool) -> bool:

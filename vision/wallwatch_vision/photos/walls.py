@@ -87,16 +87,17 @@ def walls_in(sight: Sight, law: Likelihoods | None = None, crack: float = _CRACK
     """Chains in line are one wall if the gap between them is under `crack`."""
     law = law or fitted()
 
-    def fit(unknown: Chain | None) -> Fit:
-        spans = [_spans(chain, is_counted=chain is not unknown) for chain in chains]
-        return fit_camera(sight.columns, sight.rows, Spans(*map(np.concatenate, zip(*spans, strict=True))))
+    def fit(unknown: Chain | None = None, near: Camera | None = None) -> Fit:
+        spans = zip(*(_spans(chain, is_counted=chain is not unknown) for chain in chains), strict=True)
+        return fit_camera(sight.columns, sight.rows, Spans(*map(np.concatenate, spans)), near)
 
     if chains := _distinct(sight.profiles, law):
-        camera = fit(None).camera
+        camera = fit().camera
         chains = _distinct([apart_from(profile, chains, camera) for profile in sight.profiles], law)
     if not chains:
         return SeenWalls([], None)
-    pieces, camera = [Piece(chain, *fit(chain).length(chain.ends)) for chain in chains], fit(None).camera
+    camera = fit().camera
+    pieces = [Piece(chain, *fit(chain, camera).length(chain.ends)) for chain in chains]
     return SeenWalls([SeenWall.of(group, law) for group in _joined(pieces, camera, crack)], camera)
 
 
