@@ -13,6 +13,9 @@ from wallwatch_models.stacks import Places
 from wallwatch_vision.evidence import Sight
 from wallwatch_vision.perception.walls import sight_of
 
+_BOW = 2.5
+"""How far a bent wall may stand from the line between its ends, in tile widths."""
+
 
 class TrueWall(msgspec.Struct):
     ends: tuple[tuple[float, float], tuple[float, float]]
@@ -35,7 +38,7 @@ class Still(NamedTuple):
         for wall in self.walls:
             start, end = (complex(*end) for end in wall.ends)
             local = (places - start) / (end - start) * (wall.stacks - 1)
-            if np.mean((abs(local.imag) < 1.2) & (local.real > -1) & (local.real < wall.stacks)) > 0.7:
+            if np.mean((abs(local.imag) < _BOW) & (local.real > -1) & (local.real < wall.stacks)) > 0.7:
                 return wall
         return None
 

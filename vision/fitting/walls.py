@@ -1,4 +1,4 @@
-"""Fits `likelihoods.json`: `python -m fitting.walls STILLS`. With `--plot`, it checks them instead."""
+"""`python -m fitting.walls STILLS` prints the likeliest `likelihoods.json`, or plots the shipped one."""
 
 import argparse
 from itertools import pairwise
@@ -9,24 +9,20 @@ import numpy as np
 from matplotlib import pyplot
 from scipy.optimize import minimize
 
-import wallwatch_vision
 from fitting.stills import stills_in
 from wallwatch_models.stacks import Numbers
-from wallwatch_vision.chains import Likelihoods, laid
+from wallwatch_vision.chains import Likelihoods, laid, shipped_law
 from wallwatch_vision.photos.walls import SeenWall, walls_in
 
-_FIRST_GUESS = Likelihoods(
-    seams=0.6, ends=1.5, misread=0.02, spacing=0.045, scale=0.025, seamless=0.1, length=0.015
-)
 _SKIP = 8
 _BINS = (0.2, 0.5, 0.8, 0.9, 0.97, 0.99, 0.999, 1.0)
 
 
-def _counted(folder: Path, law: Likelihoods | None) -> list[tuple[SeenWall, int]]:
+def _counted(folder: Path) -> list[tuple[SeenWall, int]]:
     """Each that is most of a labelled wall, with the true count."""
     found = []
     for still in stills_in(folder):
-        for seen in walls_in(still.sight, law).walls:
+        for seen in walls_in(still.sight).walls:
             true = still.wall_under(seen.places)
             if true and abs(np.diff(seen.ends)[0]) > 0.85 * np.hypot(*np.subtract(*true.ends)):
                 found.append((seen, true.stacks))
@@ -34,8 +30,8 @@ def _counted(folder: Path, law: Likelihoods | None) -> list[tuple[SeenWall, int]
 
 
 def fit(folder: Path) -> Likelihoods:
-    """The likeliest, held loosely to the first guess, since few walls are miscounted."""
-    walls, guess = _counted(folder, _FIRST_GUESS), np.log(msgspec.structs.astuple(_FIRST_GUESS))
+    """The likeliest, held loosely to the shipped law, since few walls are miscounted."""
+    walls, guess = _counted(folder), np.log(msgspec.structs.astuple(shipped_law()))
     # Most walls are plain, so for speed one of those stands for several.
     plain = [wall for wall in walls if wall[0].counts[wall[1] : wall[1] + 1].sum() > 0.99]
     weighed = [(*wall, _SKIP) for wall in plain[::_SKIP]]
@@ -56,7 +52,7 @@ def fit(folder: Path) -> Likelihoods:
 
 
 def plot(folder: Path, path: Path) -> None:
-    walls = _counted(folder, None)
+    walls = _counted(folder)
     stated = np.array([seen.counts.max() for seen, _ in walls])
     right = np.array([seen.counts.argmax() == stacks for seen, stacks in walls])
     bins = np.digitize(stated, _BINS[1:-1])
@@ -83,8 +79,7 @@ def main() -> None:
     if given.plot:
         plot(given.stills, given.plot)
     else:
-        saved = Path(wallwatch_vision.__file__).with_name("likelihoods.json")
-        saved.write_bytes(msgspec.json.encode(fit(given.stills)) + b"\n")
+        print(msgspec.json.encode(fit(given.stills)).decode())
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ _CRACK, _FAINT = 0.8, 0.1
 
 
 class Likelihoods(msgspec.Struct, frozen=True):
-    """Fitted by `fitting.walls`. Readings near each other share their errors."""
+    """Checked by `fitting.walls`. Readings near each other share their errors."""
 
     seams: float
     """How many independent readings of the phase a stack gives."""
@@ -38,7 +38,7 @@ class Likelihoods(msgspec.Struct, frozen=True):
 
 
 @cache
-def fitted() -> Likelihoods:
+def shipped_law() -> Likelihoods:
     return msgspec.json.decode(
         (files("wallwatch_vision") / "likelihoods.json").read_bytes(), type=Likelihoods
     )

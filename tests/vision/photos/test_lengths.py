@@ -29,3 +29,8 @@ def test_a_short_wall_is_likelier_beside_a_long_one_than_alone():
 
 def test_four_walls_of_a_smaller_set_bear_each_other_out():
     assert max(chances_of_due([counted(17, 0.97)] * 4, 18)) < 1 - CERTAIN
+
+
+def test_more_stacks_than_the_set_holds_need_more_evidence_than_too_few():
+    short, long = (chances_of_due([counted(n, 0.9995), *[counted(18)] * 3], 18)[0] for n in (17, 19))
+    assert short < 1 - CERTAIN < long

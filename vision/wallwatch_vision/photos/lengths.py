@@ -7,9 +7,9 @@ import numpy as np
 
 from wallwatch_models.stacks import Numbers
 
-_MOVED, _ASTRAY, _OTHER_SET = 0.2, 0.1, 0.2
-"""Broad prior odds against four right walls: of stacks in the wrong wall, of stacks too many or too few in
-all, and of a set of another size. They are high, since a referee who takes a picture may have cause."""
+_MOVED, _LOST, _SPARE, _OTHER_SET = 0.2, 0.1, 0.02, 0.2
+"""Broad prior odds against four right walls: of stacks in the wrong wall, of too few in all, of more than the
+set holds, and of a set of another size. They are high, since a referee who takes a picture may have cause."""
 _RIVALS = 4
 
 
@@ -25,7 +25,6 @@ def chances_of_due(counts: Sequence[Numbers], due: int) -> Numbers:
 
 def _prior(errors: Numbers) -> Numbers:
     long, short = (errors > 0).sum(1), (errors < 0).sum(1)
-    is_whole = errors.sum(1) == 0
-    return np.asarray(
-        np.where(is_whole, _MOVED ** np.maximum(long, short), _ASTRAY * _MOVED ** (long + short - 1.0))
-    )
+    surplus = errors.sum(1)
+    astray = np.where(surplus > 0, _SPARE, _LOST) * _MOVED ** (long + short - 1.0)
+    return np.asarray(np.where(surplus == 0, _MOVED ** np.maximum(long, short), astray))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wallwatch_models.stacks import CELLS, Numbers, Places
-from wallwatch_vision.chains import Chain, Likelihoods, chains_of, fitted
+from wallwatch_vision.chains import Chain, Likelihoods, chains_of, shipped_law
 from wallwatch_vision.corners import apart_from
 from wallwatch_vision.evidence import Profile, Sight
 from wallwatch_vision.geometry import Camera, Fit, Spans, fit_camera
@@ -83,9 +83,9 @@ class SeenWalls(NamedTuple):
     camera: Camera | None
 
 
-def walls_in(sight: Sight, law: Likelihoods | None = None, crack: float = _CRACK) -> SeenWalls:
+def walls_in(sight: Sight, crack: float = _CRACK) -> SeenWalls:
     """Chains in line are one wall if the gap between them is under `crack`."""
-    law = law or fitted()
+    law = shipped_law()
 
     def fit(unknown: Chain | None = None, near: Camera | None = None) -> Fit:
         spans = zip(*(_spans(chain, is_counted=chain is not unknown) for chain in chains), strict=True)
