@@ -1,10 +1,9 @@
 """Weighing four counts together."""
 
 import numpy as np
-import pytest
 
 from wallwatch_vision.photos.built import CERTAIN
-from wallwatch_vision.photos.lengths import chances_of_due
+from wallwatch_vision.photos.lengths import chances_together
 
 
 def counted(count, chance=0.9999):
@@ -15,22 +14,33 @@ def counted(count, chance=0.9999):
     return chances
 
 
+RIGHT = counted(18)
+
+
+def are_certain(*walls):
+    return list(chances_together(walls, 18) >= CERTAIN)
+
+
 def test_plain_counts_stand_whatever_the_prior():
-    walls = [counted(count) for count in (17, 18, 20, 18)]
-    assert chances_of_due(walls, 18) == pytest.approx([0, 1, 0, 1], abs=1 - CERTAIN)
+    assert all(are_certain(*(counted(count) for count in (17, 18, 20, 18))))
 
 
-def test_a_short_wall_is_likelier_beside_a_long_one_than_alone():
-    short, right = counted(17, 0.995), counted(18)
-    alone = chances_of_due([short, right, right, right], 18)[0]
-    paired = chances_of_due([short, counted(19), right, right], 18)[0]
-    assert paired < 1 - CERTAIN < alone
+def test_a_short_wall_is_likelier_opposite_a_long_one_than_alone():
+    short = counted(17, 0.995)
+    assert not are_certain(short, RIGHT, RIGHT, RIGHT)[0]
+    assert are_certain(short, RIGHT, counted(19), RIGHT)[0]
+
+
+def test_neighbours_that_may_have_swapped_a_corner_do_not_bear_each_other_out():
+    long, short = counted(19, 0.995), counted(17, 0.9)
+    assert are_certain(long, RIGHT, short, RIGHT)[0]
+    assert are_certain(long, RIGHT, RIGHT, short) == [False, True, True, False]
 
 
 def test_four_walls_of_a_smaller_set_bear_each_other_out():
-    assert max(chances_of_due([counted(17, 0.97)] * 4, 18)) < 1 - CERTAIN
+    assert all(are_certain(*[counted(17, 0.97)] * 4))
 
 
 def test_more_stacks_than_the_set_holds_need_more_evidence_than_too_few():
-    short, long = (chances_of_due([counted(n, 0.9995), *[counted(18)] * 3], 18)[0] for n in (17, 19))
-    assert short < 1 - CERTAIN < long
+    assert are_certain(counted(17, 0.9995), RIGHT, RIGHT, RIGHT)[0]
+    assert not are_certain(counted(19, 0.9995), RIGHT, RIGHT, RIGHT)[0]

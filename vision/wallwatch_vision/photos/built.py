@@ -10,7 +10,7 @@ from wallwatch_engine.names import SEATS, SIDES
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.evidence import Sight
 from wallwatch_vision.geometry import Camera
-from wallwatch_vision.photos.lengths import chances_of_due
+from wallwatch_vision.photos.lengths import chances_together
 from wallwatch_vision.photos.walls import SURE, SeenWall, SeenWalls, walls_in
 
 CERTAIN = 0.99
@@ -100,14 +100,11 @@ def _built(wall: SeenWall, camera: Camera, centre: complex) -> Built:
 
 
 def _as_built(camera: Camera, walls: dict[str, Built], due: int) -> Walls:
-    rightness = chances_of_due([wall.counts for wall in walls.values()], due)
+    together = chances_together([wall.counts for wall in walls.values()], due)
     # The prior can hold a count back, but only what was seen can give one.
     stacks = {
-        seat: count
-        if wall.counts[count] >= SURE and (right if count == due else 1 - right) >= CERTAIN
-        else None
-        for (seat, wall), right in zip(walls.items(), rightness, strict=True)
-        for count in [len(wall.places)]
+        seat: len(wall.places) if wall.counts[len(wall.places)] >= SURE and chance >= CERTAIN else None
+        for (seat, wall), chance in zip(walls.items(), together, strict=True)
     }
     heights = {
         f"{seat}{number}": height if chances[height] >= CERTAIN else None

@@ -13,14 +13,20 @@ set holds, and of a set of another size. They are high, since a referee who take
 _RIVALS = 4
 
 
-def chances_of_due(counts: Sequence[Numbers], due: int) -> Numbers:
-    """The chance that each wall is `due` stacks long, given every wall's chances of each count."""
+def chances_together(counts: Sequence[Numbers], due: int) -> Numbers:
+    """The chance of each wall's likeliest count, given all four walls' chances in seat order."""
+    likeliest = [own.argmax() for own in counts]
     rivals = [{due, *own.argsort()[-_RIVALS:].tolist()} & set(range(len(own))) for own in counts]
     squares = np.array(list(itertools.product(*rivals)))
-    weights = np.prod([own[lengths] for own, lengths in zip(counts, squares.T, strict=True)], axis=0)
+    chances = np.column_stack([own[lengths] for own, lengths in zip(counts, squares.T, strict=True)])
+    # A corner's stack that is read into the wrong wall is one misreading, though it changes two counts.
+    shifts = squares - likeliest
+    is_swapped = shifts * np.roll(shifts, 1, 1) == -1
+    spared = np.where(is_swapped, np.maximum(chances, np.roll(chances, 1, 1)), 1).min(1)
     usual = np.median(squares, axis=1).round()[:, None]
-    weights *= np.maximum(_prior(squares - due), _OTHER_SET * _prior(squares - usual))
-    return np.asarray(weights @ (squares == due) / weights.sum())
+    prior = np.maximum(_prior(squares - due), _OTHER_SET * _prior(squares - usual))
+    weights = chances.prod(1) / (spared + 1e-30) * prior
+    return np.asarray(weights @ (shifts == 0) / weights.sum())
 
 
 def _prior(errors: Numbers) -> Numbers:
