@@ -35,9 +35,9 @@ def frames():
         yield from (frame.image() for frame in video.frames())
 
 
-def photograph(kind):
+def photograph(kind, megapixels):
     """On its side and progressive, which cost the most to read."""
-    side, saved, turned = int(MAX_MEGAPIXELS**0.5 * 1000), io.BytesIO(), Image.Exif()
+    side, saved, turned = int(megapixels**0.5 * 1000), io.BytesIO(), Image.Exif()
     turned[ExifTags.Base.Orientation] = 6
     picture = Image.fromarray(next(frames())[::8, ::8]).resize((side, side))
     quick = {"method": 0, "compress_level": 1, "enc_params": {"preset": "ultrafast"}}
@@ -88,7 +88,8 @@ def main():
     parser.add_argument("--format", default="JPEG")
     parser.add_argument("--video-width", type=int, default=7680)
     options = parser.parse_args()
-    picture, video = photograph(options.format), recording(options.video_width)
+    largest, usual = (photograph(options.format, megapixels) for megapixels in (MAX_MEGAPIXELS, 13))
+    video = recording(options.video_width)
     with TemporaryDirectory() as folder, ExitStack() as stack:
         clip = endless_clip(Path(folder, "table.ts"))
         table = stack.enter_context(running("serve", "--camera", clip, "--port", 0, "--data", folder))
@@ -103,22 +104,24 @@ def main():
                 api.get("camera/aim").raise_for_status()
                 time.sleep(1)
 
-        def check_sets():
+        def check_sets(picture):
             with ThreadPoolExecutor(PHOTOGRAPHS) as pool:
                 answers = pool.map(lambda _: api.post("set/check", content=picture), range(PHOTOGRAPHS))
                 return Counter(answer.status_code for answer in answers)
 
         def review():
             api.post("reviews", content=video).raise_for_status()
+            beside = check_sets(largest) + check_sets(usual)
             while (latest := table.get("reviews")["reviews"][0])["state"] in ("waiting", "running"):
                 time.sleep(1)
-            return latest["state"], *latest["messages"]
+            return latest["state"], dict(beside), *latest["messages"]
 
         for number in range(STRANGERS):
             stack.enter_context(stalled(api.base_url.port, number))
         with ThreadPoolExecutor(PHONES + 2) as pool:
             phones = [pool.submit(aim) for _ in range(PHONES)]
-            checks, reviewed = pool.submit(check_sets), pool.submit(review)
+            checks = pool.submit(check_sets, largest)
+            reviewed = pool.submit(lambda: checks.result() and review())
             health = Counter()
             while not (checks.done() and reviewed.done()):
                 health[api.get(f"{table.url}healthz").status_code] += 1

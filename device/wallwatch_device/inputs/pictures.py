@@ -22,6 +22,8 @@ _FORMATS = ("JPEG", "PNG", "HEIF", "WEBP", "TIFF", "BMP", "GIF", "AVIF")
 _BEHIND_TRANSPARENCY = (128, 128, 128)
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+# glibc keeps freed blocks of up to 32 MiB for reuse. Larger ones go back to the system.
+Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
 
 
 def is_picture(path: FilePath) -> bool:
@@ -42,20 +44,27 @@ def _formats() -> list[str]:
     return [name for name in _FORMATS if name in Image.OPEN]
 
 
-def read_picture(source: FilePath | bytes) -> NDArray[np.uint8]:
-    """Gives the upright picture as rows, columns, and blue, green, red. Raises `UnusableInput`."""
+def read_picture(
+    source: FilePath | bytes, *, enough: int | None = None, most_megapixels: int = MAX_MEGAPIXELS
+) -> NDArray[np.uint8]:
+    """Gives the upright picture as rows, columns, and blue, green, red. Raises `UnusableInput`.
+
+    A JPEG may be decoded smaller, which saves memory, but with `enough` pixels on its longer side.
+    """
     data = source if isinstance(source, bytes) else read_file(source, MAX_MB)
     if not data:
         raise UnusableInput("the file is empty")
     if len(data) > MAX_MB * MB:
         raise UnusableInput(f"the file is too large: the limit is {MAX_MB} MB")
-    too_large = f"the picture is too large: the limit is {MAX_MEGAPIXELS} megapixels; save a smaller copy"
+    too_large = f"the picture is too large: the limit is {most_megapixels} megapixels; save a smaller copy"
     try:
         # Pillow warns of odd metadata and of large pictures; the first is harmless, the second checked here.
         with warnings.catch_warnings(action="ignore"):
             picture = Image.open(io.BytesIO(data), formats=_formats())
-            if picture.width * picture.height > MAX_MEGAPIXELS * 1_000_000:
+            if picture.width * picture.height > most_megapixels * 1_000_000:
                 raise UnusableInput(too_large)
+            if enough and (factor := max(picture.size) // enough) > 1:
+                picture.draft(None, (max(1, picture.width // factor), max(1, picture.height // factor)))
             ImageOps.exif_transpose(picture, in_place=True)
             return _pixels(_eight_bit_colour(picture))
     except Image.DecompressionBombError:

@@ -3,8 +3,9 @@
 import logging
 import multiprocessing
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
@@ -51,6 +52,7 @@ class Reviews:
         """Being uploaded, waiting or running."""
         self._running: dict[str, BaseProcess] = {}
         self._worker = ThreadPoolExecutor(1, "reviews")
+        self._memory = threading.Lock()
         for left_over in self._uploads.glob(ID_PATTERN):
             left_over.unlink()
         for earlier in store.reviews():
@@ -102,6 +104,16 @@ class Reviews:
         self.cancel_all()
         self._worker.shutdown()
 
+    @contextmanager
+    def held_back(self) -> Iterator[bool]:
+        """Gives False if a review is running. Otherwise none starts meanwhile, and its memory is free."""
+        is_held = self._memory.acquire(blocking=False)
+        try:
+            yield is_held
+        finally:
+            if is_held:
+                self._memory.release()
+
     def _cancel(self, id: str) -> None:
         if process := self._running.get(id):
             process.kill()
@@ -111,7 +123,8 @@ class Reviews:
     def _run(self, record: Review, mirror: bool) -> None:
         outcome = Outcome(False, ("the review stopped on an error; the service's log has it",))
         try:
-            record, outcome = self._follow(replace(record, state="running"), mirror)
+            with self._memory:
+                record, outcome = self._follow(replace(record, state="running"), mirror)
         except EOFError:
             pass
         except Exception:

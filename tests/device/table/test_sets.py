@@ -64,3 +64,16 @@ def test_a_picture_with_no_set_accuses_nobody_and_other_files_are_refused(serve)
     assert table.referee.put("/api/v1/set/enrolment").status_code == 400
     assert "not a picture" in check(b"tiles")["error"]
     assert "no picture" in check(b"")["error"]
+
+
+def test_a_large_picture_is_held_smaller_and_refused_while_a_review_has_the_memory(serve):
+    table = serve(camera=None)
+
+    def check(rows, columns):
+        content = jpeg(np.full((rows, columns, 3), 90, np.uint8))
+        return table.referee.post("/api/v1/set/check", content=content).json()
+
+    with table.table.reviews.held_back():
+        assert "the limit is 13 megapixels" in check(2000, 8000)["error"]
+        assert check(300, 400)["check"]["size"] == [400, 300]
+    assert check(2000, 8000)["check"]["size"] == [4000, 1000]

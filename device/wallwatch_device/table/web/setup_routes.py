@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from wallwatch_device.inputs.colour import Picture
 from wallwatch_device.inputs.files import MB
-from wallwatch_device.inputs.pictures import read_picture
+from wallwatch_device.inputs.pictures import MAX_MEGAPIXELS, read_picture
 from wallwatch_device.inputs.stills import jpeg
 from wallwatch_device.table.aim import judge_aim
 from wallwatch_device.table.refusals import NotFound
@@ -28,6 +28,10 @@ T = TypeVar("T")
 MOST_PICTURE_MB = 30
 PREVIEW_S = 0.5
 """However many phones watch, the live picture and its verdict are worked out once in this time."""
+_MEGAPIXELS_BESIDE_A_REVIEW = 13
+"""A phone's usual picture. The largest of both would not fit in a Pi together."""
+_SET_PIXELS = 4000
+"""A checked picture is held for corrections, so its longer side is cut to this."""
 _NO_PICTURE = "The camera gives no picture."
 _YEAR_2025_S, _YEAR_2200_S = 1_735_689_600, 7_258_118_400
 
@@ -59,7 +63,7 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
 
     @_shared
     def preview() -> bytes:
-        return _smaller(look()[0], 1280)
+        return jpeg(_smaller(look()[0], 1280))
 
     @_shared
     def aim() -> Json:
@@ -72,11 +76,18 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
         check = latest and {"id": latest.id, "size": latest.image.shape[1::-1], **vars(latest.result)}
         return {"check": check, "enrolled": table.sets.enrolled, "faces": FACES}
 
+    def uploaded(content: bytes) -> Picture:
+        with table.reviews.held_back() as is_alone:
+            most = MAX_MEGAPIXELS if is_alone else _MEGAPIXELS_BESIDE_A_REVIEW
+            return _smaller(read_picture(content, enough=_SET_PIXELS, most_megapixels=most), _SET_PIXELS)
+
     def check_set(call: Call) -> Json:
-        image = read_picture(call.body) if call.body else table.watch.still() if table.watch else None
-        if image is None:
+        if call.body:
+            table.sets.check(uploaded(call.body))
+        elif table.watch and (still := table.watch.still()) is not None:
+            table.sets.check(still)
+        else:
             raise NotFound(_NO_PICTURE)
-        table.sets.check(image)
         return set_view(call)
 
     def correct_face(call: Call) -> Json:
@@ -87,7 +98,7 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
     def set_picture(_: Call) -> Response:
         if not (latest := table.sets.latest):
             raise NotFound("No set has been checked.")
-        return _picture(_smaller(latest.image, 2400))
+        return _picture(jpeg(_smaller(latest.image, 2400)))
 
     def enrol(call: Call) -> Json:
         if call.request.method == "DELETE":
@@ -144,7 +155,7 @@ def _picture(content: bytes) -> Response:
     return Response(content, media_type="image/jpeg")
 
 
-def _smaller(image: Picture, long_side: int) -> bytes:
+def _smaller(image: Picture, long_side: int) -> Picture:
     scale = min(1.0, long_side / max(image.shape))
     small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return jpeg(np.asarray(small, np.uint8))
+    return np.asarray(small, np.uint8)
