@@ -153,7 +153,7 @@ def with_nulls(event, chance):
         return [hidden(each) for each in value] if isinstance(value, list | tuple) else value
 
     fields = msgspec.to_builtins(event)
-    for name in fields.keys() & {"by", "dice", "face", "faces", "from", "claimed", "stacks", "wall"}:
+    for name in sorted(fields.keys() & {"by", "dice", "face", "faces", "from", "claimed", "stacks", "wall"}):
         fields[name] = hidden(fields[name])
     return msgspec.convert(fields, type(event))
 
@@ -170,6 +170,26 @@ def test_facts_not_seen_raise_nothing_and_earn_no_tick(name):
             pairs = zip(opening_of(events), seen, strict=False)
             if any(isinstance(true, ev.Walls | ev.Take) and true != read for true, read in pairs):
                 assert deal.verdict == "unverified", (seed, n)
+
+
+@pytest.mark.parametrize(
+    ("name", "seed", "unread"),
+    [
+        ("riichi dealing", 5005, {104: ("from_", "claimed"), 102: ("by",)}),
+        ("riichi automatic", 16, {8: ("wall",)}),
+        ("mcr-east-wall", 5021, {20: ("wall",)}),
+        ("taiwanese", 5000, {8: ("dice",), 10: ("wall",), 26: ("by",)}),
+    ],
+    ids=[
+        "a kong of a discard is not four more",
+        "the dead wall's gap is no break",
+        "dice tossed aside are no throw",
+        "unread dice do not make the dead wall's gap the break",
+    ],
+)
+def test_what_follows_a_fact_not_seen_is_not_mistaken(name, seed, unread):
+    events = [replace(event, **dict.fromkeys(unread.get(event.t, ()))) for event in timed(hand(name, seed))]
+    assert judged(name, events)[0].findings == ()
 
 
 @every_table

@@ -16,9 +16,10 @@ RULES = ("throw-count", "break-position", "deal-direction")
 
 def open_gap(s: Table, event: ev.Break) -> Table:
     if event.wall is None or event.after is None:
-        return changed(close_gap(s), gap="unsure")
+        throws = dice.valid(s)
+        return changed(close_gap(s), gap="unsure", throws=throws, judged=len(throws))
     gap = s.ring.count(event.wall, event.after)
-    right = [s.opened] if s.gap == "allowed" else list(dice.due(s))
+    right = [s.opened] if s.gap == "allowed" and s.opened else list(dice.due(s))
     sets_dead_wall_apart = gap not in right and s.ring.step(gap, s.rules.dead_stacks) in right
     if sets_dead_wall_apart or (s.gap == "allowed" and gap == s.opened):
         return s
@@ -39,7 +40,7 @@ def first_take(s: Table, by: str | None, slots: Sequence[str], t: float) -> Tabl
     if _adjoin(s, slots, opened):
         return mend(stays, s.standing("deal-direction"))
     beyond_dead_wall = s.ring.step(opened, s.rules.dead_stacks)
-    if s.gap == "unsure" and _adjoin(s, slots, beyond_dead_wall):
+    if (s.gap == "unsure" or not dice.is_read(s.throws)) and _adjoin(s, slots, beyond_dead_wall):
         return judge(changed(s, opened=beyond_dead_wall), beyond_dead_wall, t)
     if by != "E" and is_rightful(s, opened, by, slots):
         return stays

@@ -94,7 +94,8 @@ def withdrawn(s: Table) -> Table:
 
 def _judge_set(s: Table, by: str, tiles: Faces, t: float) -> Table:
     if is_set(tiles):
-        return faces.show(s, tiles, t)
+        # Unless the turns are followed, one of them may be a discard, which has been counted.
+        return faces.show(s, tiles if s.sure else [face for face in tiles if face][1:], t)
     return turns.blame(s, "false-meld", by, t, suspected=True)
 
 

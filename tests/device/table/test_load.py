@@ -76,7 +76,7 @@ def test_strangers_who_fill_every_place_give_way_to_a_referee(serve, monkeypatch
 def test_photographs_are_read_one_at_a_time_and_hold_nothing_else_up(serve, monkeypatch):
     go_on, readers = threading.Event(), []
 
-    def read_picture(_):
+    def read_picture(*_, **__):
         readers.append(threading.get_ident())
         go_on.wait(60)
         return np.full((240, 320, 3), 90, np.uint8)
