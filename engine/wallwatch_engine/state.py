@@ -103,6 +103,8 @@ def _prepare(s: Table, event: ev.Shuffle | ev.Walls | ev.Throw | ev.Void | ev.Br
         case _ if s.rules.table == "dealing":
             return s
         case ev.Throw():
+            if s.gap_doubt == "throws-unseen" and s.spells > s.throws_spells:
+                s = unseen(s)  # the break may be right, after a throw that was hidden
             # A gap older than the last throw is no break, unless it was right and the dice were put aside.
             s = throws.throw(walls.use(s, event.t), event)
             s = unseen(s) if s.gap == "unsure" and not s.line else s

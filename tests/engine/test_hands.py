@@ -144,6 +144,33 @@ def test_a_blind_spell_raises_nothing_and_earns_no_tick(name):
                 assert deals[0].verdict == "correct", (seed, blind)
 
 
+@pytest.mark.parametrize(
+    ("name", "seed", "start", "until"),
+    [
+        ("mcr", 157, 2, 4.5),
+        ("riichi", 146, 26, 84.5),
+        ("hong-kong narrowed", 354, 6, 8.5),
+        ("taiwanese", 141, 42, 44.5),
+    ],
+    ids=[
+        "the first throw",
+        "a throw and the first blocks",
+        "a throw made again",
+        "a replacement before East's last tile",
+    ],
+)
+def test_what_a_blind_spell_hid_is_not_supposed(name, seed, start, until):
+    events = timed(hand(name, seed))
+    before, after = [e for e in events if e.t < start], [e for e in events if e.t > until]
+    (deal,) = judged(name, [*before, ev.Blind(start, until), *after])
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
+def test_a_robbed_kong_is_no_extra_turn():
+    (deal,) = judged("mcr", timed(hand("mcr", 184)))
+    assert deal.play.verified == deal.play.turns == 25
+
+
 def with_nulls(event, chance):
     def hidden(value):
         if isinstance(value, dict):

@@ -99,12 +99,14 @@ def _without_a_gap(
     # After a blind spell, or by another seat than East, this may not be the first take at all.
     later = [gap for gap in due if gap not in starts and is_rightful(s, gap, by, slots)]
     later = later if hidden or by != "E" else []
-    if starts and not (later and (hidden or by is not None)):
+    is_joined_late = hidden and by not in ("E", None)
+    if starts and not is_joined_late and not (later and (hidden or by is not None)):
         return judge(s, starts[0], t)
     if not later and not hidden and (by == "E" or s.throws):
         return judge(s, _before(s, slots), t)
     s = changed(s, gap="unsure", gap_doubt="break-unseen", line=None)
-    if len(later) == 1 and len(slots) >= BLOCK and not (starts and by in ("E", None)):
+    # The dice may have been thrown again in a blind spell.
+    if len(later) == 1 and len(slots) >= BLOCK and not hidden and not (starts and by in ("E", None)):
         return changed(s, line=line_from(s.ring, later[0])) if dice.is_read(s.throws) else s
     return changed(s, gap="guessed", line=line_from(s.ring, _before(s, slots))) if by == "E" else s
 

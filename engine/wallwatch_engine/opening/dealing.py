@@ -62,6 +62,8 @@ def take(s: Table, by: str | None, tiles: int, t: float) -> Table:
     hidden = s.spells > s.take_spells
     if hidden:
         s = changed(s, veiled=s.veiled | before(tiles << BLOCK + 1))
+    if hidden and s.rules.last_tiles == ("east",) and len(s.plan) == 1:
+        s = doubt(s, "replacement-unseen")  # bonus tiles may be replaced before East's last tile
     if by is None:
         s = doubt(s, "taker-unseen")
     else:

@@ -144,12 +144,13 @@ def win(s: Table, event: ev.Win) -> Table:
         s = blame(s, "late-claim", event.by, event.t)
     if not s.turns and s.rules.table == "dealing":
         s = changed(s if s.followed and s.step == "drawn" else doubt(s, "takes-unseen"), counted=True)
+    is_own_turn = s.step == "drawn" and event.by == s.turn
     return changed(
         unseen(s),
         won=True,
         turn=s.turn,
-        verified=s.verified + (s.followed and s.step == "drawn"),
-        turns=s.turns + (s.step == "drawn" and event.by == s.turn),
+        verified=s.verified + (s.followed and is_own_turn),
+        turns=s.turns + is_own_turn,
     )
 
 
