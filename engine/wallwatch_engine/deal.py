@@ -37,7 +37,7 @@ class OpenDeal:
         self._header: ev.Deal | None = None
         self._told: dict[Key, Incident] = {}
         self._judged: list[tuple[Incident, ...]] = []
-        self._blind_until = 0.0
+        self._blind_since = self._blind_until = 0.0
         self._last_take_s: float | None = None
         self._noticed_s: float | None = None
         """When the passing of time raised a finding that no later event would show."""
@@ -104,9 +104,11 @@ class OpenDeal:
             case ev.Deal():
                 self._header = self._header or event
             case ev.Blind():
+                self._blind_since = self._blind_since if self._blind_until > event.t else event.t
                 self._blind_until = float("inf") if event.until is None else event.until
-            case ev.Clear():
-                self._blind_until = min(self._blind_until, event.t)
+            case ev.Clear() if self._blind_until > event.t:
+                self._blind_until = event.t
+                self._readings.feed(ev.Blind(self._blind_since, event.t))  # only now is its length known
             case ev.End():
                 self._dealt_again = bool(event.redeal)
             case ev.Take():

@@ -60,6 +60,10 @@ class State(Table):
         return found | {"takes-unseen"} if self.adrift else found
 
 
+_RESTART_S = 30
+"""Long enough for a table to put its tiles back, throw again, and deal up to the same place."""
+
+
 def _apply(s: Table, event: ev.LogEvent) -> Table:
     match event:
         case ev.Take():
@@ -68,6 +72,10 @@ def _apply(s: Table, event: ev.LogEvent) -> Table:
             return _put_back(s, event)
         case ev.Throw(dice=tuple(dice)) if len(dice) > max(s.rules.dice):
             raise ImpossibleEvent(f"a throw has two dice, not {len(dice)}, under {s.rules.name}")
+        case ev.Blind() if s.throws and s.part != "play" and (event.until or 0) - event.t > _RESTART_S:
+            if s.part == "opening":
+                return taking.go_adrift(s)
+            return unseen(breaking.close_gap(changed(s, throws=(), judged=0)))
         case ev.Blind():
             return unseen(s)
         case ev.Deal():

@@ -151,19 +151,26 @@ def test_a_blind_spell_raises_nothing_and_earns_no_tick(name):
         ("riichi", 146, 26, 84.5),
         ("hong-kong narrowed", 354, 6, 8.5),
         ("taiwanese", 141, 42, 44.5),
+        ("hong-kong", 547, 8, 66.5),
+        ("riichi", 317, 10, 68.5),
+        ("taiwanese", 571, 14, 28.5),
     ],
     ids=[
         "the first throw",
         "a throw and the first blocks",
         "a throw made again",
         "a replacement before East's last tile",
+        "a fresh start",
+        "a fresh start that comes round to the old gap",
+        "the blocks before one that is put back",
     ],
 )
 def test_what_a_blind_spell_hid_is_not_supposed(name, seed, start, until):
     events = timed(hand(name, seed))
     before, after = [e for e in events if e.t < start], [e for e in events if e.t > until]
-    (deal,) = judged(name, [*before, ev.Blind(start, until), *after])
-    assert (deal.verdict, deal.findings) == ("unverified", ())
+    for spell in [ev.Blind(start, until)], [ev.Blind(start), ev.Clear(until)]:
+        (deal,) = judged(name, [*before, *spell, *after])
+        assert (deal.verdict, deal.findings) == ("unverified", ())
 
 
 def test_a_robbed_kong_is_no_extra_turn():

@@ -40,7 +40,8 @@ def first_take(s: Table, by: str | None, slots: Sequence[str], t: float) -> Tabl
     if _adjoin(s, slots, opened):
         return mend(stays, s.standing("deal-direction"))
     beyond_dead_wall = s.ring.step(opened, s.rules.dead_stacks)
-    if (s.gap == "unsure" or not dice.is_read(s.throws)) and _adjoin(s, slots, beyond_dead_wall):
+    is_unchecked = s.gap == "unsure" or not dice.is_read(dice.valid(s))
+    if is_unchecked and s.spells == s.take_spells and _adjoin(s, slots, beyond_dead_wall):
         return judge(changed(s, opened=beyond_dead_wall), beyond_dead_wall, t)
     if by != "E" and is_rightful(s, opened, by, slots):
         return stays

@@ -35,7 +35,8 @@ def put_back(s: Table, by: str | None, tiles: int) -> Table:
         s = replacing.put_back(s, by, tiles & ~dealt)
     if dealt:
         s = changed(dealing.put_back(s, dealt), first_takes=())
-    if s.line and s.left == s.line.whole:
+    follows_hidden_takes = dealt >= 2**BLOCK and s.veiled & 2**BLOCK - 1
+    if s.line and s.left == s.line.whole and not follows_hidden_takes:
         s = changed(s, part="setup", plan=(), first_takes=())
         return s if s.opened else changed(s, line=None)
     return s
