@@ -154,6 +154,7 @@ def test_a_blind_spell_raises_nothing_and_earns_no_tick(name):
         ("hong-kong", 547, 8, 66.5),
         ("riichi", 317, 10, 68.5),
         ("taiwanese", 571, 14, 28.5),
+        ("mcr", 1105, 10, 12.5),
     ],
     ids=[
         "the first throw",
@@ -163,6 +164,7 @@ def test_a_blind_spell_raises_nothing_and_earns_no_tick(name):
         "a fresh start",
         "a fresh start that comes round to the old gap",
         "the blocks before one that is put back",
+        "a block put back and the gap moved",
     ],
 )
 def test_what_a_blind_spell_hid_is_not_supposed(name, seed, start, until):

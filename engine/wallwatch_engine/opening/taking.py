@@ -26,7 +26,11 @@ def take(s: Table, event: ev.Take) -> Table:
     if s.part == "setup" or s.first_takes:
         return _first_takes(s, event)
     assert s.line
-    return _take(s, event.by, s.line.tiles(event.tiles), event.t)
+    tiles = s.line.tiles(event.tiles)
+    in_first_round = sum(s.held) < 2 ** (BLOCK * len(SEATS))
+    if in_first_round and s.spells > s.take_spells and tiles & ~(planned(s.plan, event.by) | s.behind):
+        return go_adrift(s)  # the blocks may have been put back unseen, and the gap moved
+    return _take(s, event.by, tiles, event.t)
 
 
 def put_back(s: Table, by: str | None, tiles: int) -> Table:
