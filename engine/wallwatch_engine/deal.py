@@ -55,9 +55,7 @@ class OpenDeal:
     def abandoned(self) -> bool:
         s = self._state
         is_unplayed = self._is_dealt and not (s.counted or s.turns or s.won or s.ended or s.adrift)
-        return self._dealt_again or (
-            is_unplayed and s.spells == s.take_spells and (s.complete or bool(s.plan))
-        )
+        return self._dealt_again or (is_unplayed and not s.blind_since_take and (s.complete or bool(s.plan)))
 
     @property
     def findings(self) -> list[Finding]:

@@ -89,7 +89,7 @@ def _apply(s: Table, event: ev.LogEvent) -> Table:
             return _turn_up(s, event)
         case ev.Shuffle() | ev.Walls() | ev.Throw() | ev.Void() | ev.Break() if s.part == "setup":
             return _prepare(s, event)
-        case ev.Throw() if s.part == "opening" and s.spells > s.take_spells:
+        case ev.Throw() if s.part == "opening" and s.blind_since_take:
             return taking.go_adrift(s)  # the tiles may have been put back unseen
         case ev.Discard() | ev.Expose() | ev.Meld() | ev.Win():
             return _show(s, event)

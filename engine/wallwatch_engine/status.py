@@ -35,7 +35,7 @@ def awaits_discard(s: Table) -> bool:
     if s.rules.table == "dealing":
         return s.followed and not s.turns and s.step == "drawn" and not s.claims
     is_ready = s.part == "opening" and not (s.counted or s.won or s.adrift or s.lost or s.ended)
-    return is_ready and s.spells == s.take_spells and s.early_s is None and not s.suspected()
+    return is_ready and not s.blind_since_take and s.early_s is None and not s.suspected()
 
 
 def stacks(s: Table) -> dict[str, int]:

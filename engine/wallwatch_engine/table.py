@@ -254,6 +254,11 @@ class Table:
     def followed(self) -> bool:
         return self.sure and self.complete
 
+    @property
+    def blind_since_take(self) -> bool:
+        """Whether something may have happened unseen since the last take, or the break."""
+        return self.spells > self.take_spells
+
     def slots(self, tiles: int) -> tuple[str, ...]:
         return self.line.slots(tiles) if self.line else ()
 

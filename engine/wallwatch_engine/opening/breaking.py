@@ -41,13 +41,13 @@ def first_take(s: Table, by: str | None, slots: Sequence[str], t: float) -> Tabl
         return mend(stays, s.standing("deal-direction"))
     beyond_dead_wall = s.ring.step(opened, s.rules.dead_stacks)
     is_unchecked = s.gap == "unsure" or not dice.is_read(dice.valid(s))
-    if is_unchecked and s.spells == s.take_spells and _adjoin(s, slots, beyond_dead_wall):
+    if is_unchecked and not s.blind_since_take and _adjoin(s, slots, beyond_dead_wall):
         return judge(changed(s, opened=beyond_dead_wall), beyond_dead_wall, t)
     if by != "E" and is_rightful(s, opened, by, slots):
         return stays
     if starts and s.gap != "allowed":
         return judge(s, starts[0], t)
-    if s.spells > s.take_spells:
+    if s.blind_since_take:
         return stays
     if _adjoin(s, slots, opened, -1, BLOCK + 2):
         return _backward(stays, opened, by, slots, t)

@@ -59,7 +59,7 @@ def begin(s: Table) -> Table:
 
 
 def take(s: Table, by: str | None, tiles: int, t: float) -> Table:
-    hidden = s.spells > s.take_spells
+    hidden = s.blind_since_take
     if hidden:
         s = changed(s, veiled=s.veiled | before(tiles << BLOCK + 1))
     if hidden and s.rules.last_tiles == ("east",) and len(s.plan) == 1:
@@ -102,7 +102,7 @@ def lay_out(s: Table, plan: Sequence[Turn]) -> Table:
 def count_hands(s: Table, t: float) -> Table:
     """East holds one tile more than the others (PL). A count that a mistake explains goes with it."""
     due = {seat: s.rules.hand + (seat == s.east) for seat in SEATS}
-    unsure = s.lost or s.spells > s.take_spells or s.veiled & planned(s.plan)
+    unsure = s.lost or s.blind_since_take or s.veiled & planned(s.plan)
     if mistakes := s.standing(*RULES):
         if unsure or s.doubts & {"takes-unseen", "taker-unseen"}:
             return s

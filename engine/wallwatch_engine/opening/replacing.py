@@ -47,7 +47,7 @@ def lay_down(s: Table, seat: str | None, kind: Kind, t: float) -> Table:
     is_afterthought = just_drawn and t - just_drawn[-1].time_s <= AFTERTHOUGHT_S
     if seat and is_afterthought and s.over[SEATS.index(seat)] and kind != Kind.ORDINARY:
         return _one_fewer(s, seat)
-    claim = Claim(seat, kind, seat is not None, seat in s.replacers or s.spells > s.take_spells)
+    claim = Claim(seat, kind, seat is not None, seat in s.replacers or s.blind_since_take)
     return changed(s, claims=(*s.claims[-15:], claim))
 
 
@@ -116,7 +116,7 @@ def _judge_place(s: Table, by: str, tiles: int, t: float, paid: list[Claim]) -> 
         # Exactly the earlier seats' tiles are skipped: their draws were missed.
         claims = tuple(claim if claim in paid else claim._replace(sure=False) for claim in s.claims)
         return changed(doubt(s, "replacement-unseen"), claims=claims)
-    excused = s.loose_tail or (skipped | tiles) & s.veiled if near else s.spells > s.take_spells
+    excused = s.loose_tail or (skipped | tiles) & s.veiled if near else s.blind_since_take
     if excused or not all(claim.sure for claim in paid) or paid[0].kind == Kind.UNREAD:
         return doubt(s, "replacement-unseen")
     if any(found.seat == by for found in s.standing("replacement-end")):

@@ -28,7 +28,7 @@ def take(s: Table, event: ev.Take) -> Table:
     assert s.line
     tiles = s.line.tiles(event.tiles)
     in_first_round = sum(s.held) < 2 ** (BLOCK * len(SEATS))
-    if in_first_round and s.spells > s.take_spells and tiles & ~(planned(s.plan, event.by) | s.behind):
+    if in_first_round and s.blind_since_take and tiles & ~(planned(s.plan, event.by) | s.behind):
         return go_adrift(s)  # the blocks may have been put back unseen, and the gap moved
     return _take(s, event.by, tiles, event.t)
 
@@ -59,7 +59,7 @@ def discard(s: Table, event: ev.Discard) -> Table:
     if by == s.east:
         s = amend(s, s.suspected(), status="open")
         return turns.discard(_begin_play(close(s, t), seen=True), event)
-    is_quiet = not (s.plan or s.lost or any(s.over) or s.suspected() or s.spells > s.take_spells)
+    is_quiet = not (s.plan or s.lost or any(s.over) or s.suspected() or s.blind_since_take)
     if by and is_quiet and s.complete:
         return report(
             changed(s, stage="seen"), "play-turn", by, t, "discard", suspected=True, due_seat=s.east
@@ -77,7 +77,7 @@ def close(s: Table, t: float) -> Table:
         s = go_adrift(s)
     if s.counted or s.adrift:
         return changed(s, counted=True)
-    if s.spells > s.take_spells:
+    if s.blind_since_take:
         s = doubt(s, "replacement-unseen")
     south = NEXT[s.east]
     if s.early_s is None or s.over[SEATS.index(south)] != 1 or s.plan:
@@ -93,7 +93,7 @@ def close(s: Table, t: float) -> Table:
 def _begin_play(s: Table, seen: bool) -> Table:
     if s.gap == "guessed":
         s = go_adrift(s)
-    is_orderly = seen and s.spells == s.take_spells and not (s.adrift or s.lost or s.standing("play-turn"))
+    is_orderly = seen and not (s.blind_since_take or s.adrift or s.lost or s.standing("play-turn"))
     odd = walls.irregular(s)
     s = changed(
         s, part="play", behind=(s.behind | odd | planned(s.plan)) & s.left, complete=s.complete and not odd
@@ -152,7 +152,7 @@ def _take(s: Table, by: str | None, tiles: int, t: float) -> Table:
     )
     if at_tail == tiles:
         is_replacement = (
-            has_claims or is_dealt or not by or (tiles.bit_count() < BLOCK and s.spells > s.take_spells)
+            has_claims or is_dealt or not by or (tiles.bit_count() < BLOCK and s.blind_since_take)
         )
     else:
         is_replacement = bool(by and has_claims and is_dealt and tiles & ~own and tiles & ~s.behind)
@@ -180,7 +180,7 @@ def _extra(s: Table, by: str | None, tiles: int, t: float) -> Table:
     """From the head, after the dealing: a tile too many, unless draws are going round the table."""
     if s.early_s is not None and by != NEXT[s.east] and s.over[SEATS.index(NEXT[s.east])]:
         return turns.take(missed_discard(s), by, tiles, t)
-    if by is None or s.spells > s.take_spells:
+    if by is None or s.blind_since_take:
         return unseen(doubt(follow(s, tiles), "takes-unseen"))
     is_draw = by == NEXT[s.east] and tiles.bit_count() == 1
     return changed(follow(s, tiles), over=plus(s.over, by, tiles.bit_count()), early_s=t if is_draw else None)

@@ -71,7 +71,7 @@ def _judge_place(s: Table, t: float) -> Table:
         return s
     if s.line and s.line.direction < 0:
         return s  # the dealing has run into the dead wall, which is one incident
-    may_be_dealt = s.spells > s.take_spells or (s.part != "setup" and not s.plan)
+    may_be_dealt = s.blind_since_take or (s.part != "setup" and not s.plan)
     if slot in places(s) and may_be_dealt and (s.spells or not s.complete):  # a kong may have been missed
         return s if s.counted else doubt(s, "indicator-unseen")
     missing = [place for place in allowed if place not in s.turned][:1]
