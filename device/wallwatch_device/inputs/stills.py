@@ -23,10 +23,12 @@ def still(path: FilePath, t: float, *, mirror: bool = False, within_s: float = 2
         return None
     if shown is None:
         return None
-    picture = shown.image()
-    scale = min(1, LONG_SIDE / max(picture.shape))
-    small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return jpeg(cast(Picture, small))
+    return jpeg(scaled_down(shown.image(), LONG_SIDE))
+
+
+def scaled_down(image: Picture, long_side: int) -> Picture:
+    scale = min(1, long_side / max(image.shape))
+    return cast(Picture, cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
 
 
 def jpeg(image: Picture) -> bytes:

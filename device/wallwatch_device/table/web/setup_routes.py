@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar
 
-import cv2
 import numpy as np
 from msgspec import Meta, Struct
 from starlette.responses import Response
@@ -13,7 +12,7 @@ from starlette.routing import Route
 from wallwatch_device.inputs.colour import Picture
 from wallwatch_device.inputs.files import MB
 from wallwatch_device.inputs.pictures import MAX_MEGAPIXELS, read_picture
-from wallwatch_device.inputs.stills import jpeg
+from wallwatch_device.inputs.stills import jpeg, scaled_down
 from wallwatch_device.table.aim import judge_aim
 from wallwatch_device.table.refusals import NotFound
 from wallwatch_device.table.service import Table
@@ -63,7 +62,7 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
 
     @_shared
     def preview() -> bytes:
-        return jpeg(_smaller(look()[0], 1280))
+        return jpeg(scaled_down(look()[0], 1280))
 
     @_shared
     def aim() -> Json:
@@ -79,7 +78,7 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
     def uploaded(content: bytes) -> Picture:
         with table.reviews.held_back() as is_alone:
             most = MAX_MEGAPIXELS if is_alone else _MEGAPIXELS_BESIDE_A_REVIEW
-            return _smaller(read_picture(content, enough=_SET_PIXELS, most_megapixels=most), _SET_PIXELS)
+            return scaled_down(read_picture(content, enough=_SET_PIXELS, most_megapixels=most), _SET_PIXELS)
 
     def check_set(call: Call) -> Json:
         if call.body:
@@ -98,7 +97,7 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
     def set_picture(_: Call) -> Response:
         if not (latest := table.sets.latest):
             raise NotFound("No set has been checked.")
-        return _picture(jpeg(_smaller(latest.image, 2400)))
+        return _picture(jpeg(scaled_down(latest.image, 2400)))
 
     def enrol(call: Call) -> Json:
         if call.request.method == "DELETE":
@@ -153,9 +152,3 @@ def _shared(work: Callable[[], T]) -> Callable[[], T]:
 
 def _picture(content: bytes) -> Response:
     return Response(content, media_type="image/jpeg")
-
-
-def _smaller(image: Picture, long_side: int) -> Picture:
-    scale = min(1.0, long_side / max(image.shape))
-    small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return np.asarray(small, np.uint8)
