@@ -14,7 +14,7 @@ from wallwatch_models.stacks import Numbers
 from wallwatch_vision.chains import Likelihoods, laid, shipped_law
 from wallwatch_vision.photos.walls import SeenWall, walls_in
 
-_SKIP = 8
+_PLAIN, _SKIP = 0.99, 8
 _BINS = (0.2, 0.5, 0.8, 0.9, 0.97, 0.99, 0.999, 1.0)
 
 
@@ -29,20 +29,24 @@ def _counted(folder: Path) -> list[tuple[SeenWall, int]]:
     return found
 
 
+def _chance_of(seen: SeenWall, stacks: int) -> float:
+    return float(seen.counts[stacks : stacks + 1].sum())
+
+
 def fit(folder: Path) -> Likelihoods:
     """The likeliest, held loosely to the shipped law, since few walls are miscounted."""
     walls, guess = _counted(folder), np.log(msgspec.structs.astuple(shipped_law()))
     # Most walls are plain, so for speed one of those stands for several.
-    plain = [wall for wall in walls if wall[0].counts[wall[1] : wall[1] + 1].sum() > 0.99]
-    weighed = [(*wall, _SKIP) for wall in plain[::_SKIP]]
-    weighed += [(*wall, 1) for wall in walls if not any(wall is each for each in plain)]
+    plain = [wall for wall in walls if _chance_of(*wall) > _PLAIN]
+    hard = [wall for wall in walls if _chance_of(*wall) <= _PLAIN]
+    weighed = [(*wall, _SKIP) for wall in plain[::_SKIP]] + [(*wall, 1) for wall in hard]
 
     def surprise(logs: Numbers) -> float:
         law, total = Likelihoods(*np.exp(logs).tolist()), ((logs - guess) ** 2).sum() / 2
         for seen, stacks, weight in weighed:
             chains = (p.chain._replace(counts=laid(p.chain.profile, law)[0]) for p in seen.pieces)
             pieces = [piece._replace(chain=chain) for piece, chain in zip(seen.pieces, chains, strict=True)]
-            total -= weight * np.log(SeenWall.of(pieces, law).counts[stacks : stacks + 1].sum() + 1e-4)
+            total -= weight * np.log(_chance_of(SeenWall.of(pieces, law), stacks) + 1e-4)
         return float(total)
 
     bounds = np.column_stack([guess - 2.5, guess + 2.5])

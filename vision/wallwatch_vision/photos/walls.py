@@ -87,17 +87,17 @@ def walls_in(sight: Sight, crack: float = _CRACK) -> SeenWalls:
     """Chains in line are one wall if the gap between them is under `crack`."""
     law = shipped_law()
 
-    def fit(unknown: Chain | None = None, near: Camera | None = None) -> Fit:
+    def fit(chains: list[Chain], unknown: Chain | None = None, near: Camera | None = None) -> Fit:
         spans = zip(*(_spans(chain, is_counted=chain is not unknown) for chain in chains), strict=True)
         return fit_camera(sight.columns, sight.rows, Spans(*map(np.concatenate, spans)), near)
 
     if chains := _distinct(sight.profiles, law):
-        camera = fit().camera
+        camera = fit(chains).camera
         chains = _distinct([apart_from(profile, chains, camera) for profile in sight.profiles], law)
     if not chains:
         return SeenWalls([], None)
-    camera = fit().camera
-    pieces = [Piece(chain, *fit(chain, camera).length(chain.ends)) for chain in chains]
+    camera = fit(chains).camera
+    pieces = [Piece(chain, *fit(chains, chain, camera).length(chain.ends)) for chain in chains]
     return SeenWalls([SeenWall.of(group, law) for group in _joined(pieces, camera, crack)], camera)
 
 
