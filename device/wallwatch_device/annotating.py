@@ -1,6 +1,5 @@
 """Writes a copy of a recording with what the watcher saw drawn on it."""
 
-from collections import deque
 from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
@@ -12,12 +11,10 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.inputs.files import FilePath
 from wallwatch_device.inputs.video import Frame, Video
 from wallwatch_device.outputs import check_outputs, check_replaceable, writing
-from wallwatch_engine import Event
 from wallwatch_vision.view import View
 
 _SIGNATURE = "Annotated by wallwatch"
 _TICK = Fraction(1, 90_000)
-_CAPTION_S = 3.0
 
 
 class AnnotatedVideo:
@@ -37,7 +34,6 @@ class AnnotatedVideo:
             opened.callback(self._flush)
             self._opened = opened.pop_all()
         self._first_s: float | None = None
-        self._captions: deque[tuple[float, Event]] = deque()
 
     def __enter__(self) -> Self:
         return self
@@ -45,13 +41,10 @@ class AnnotatedVideo:
     def __exit__(self, *failure: Any) -> None:
         self._opened.__exit__(*failure)
 
-    def add(self, frame: Frame, view: View, events: list[Event]) -> None:
+    def add(self, frame: Frame, view: View) -> None:
         from wallwatch_vision.annotate import draw
 
-        self._captions.extend((frame.t, event) for event in events)
-        while self._captions and self._captions[0][0] < frame.t - _CAPTION_S:
-            self._captions.popleft()
-        picture = draw(frame.image(), view, [event for _, event in self._captions])
+        picture = draw(frame.image(), view)
         drawn = av.VideoFrame.from_ndarray(picture, "bgr24")
         if self._first_s is None:
             self._first_s = frame.t

@@ -37,7 +37,7 @@ class Watching(Protocol):
     @property
     def view(self) -> View: ...
     def wants(self, t: float) -> bool: ...
-    def see(self, t: float, image: Picture) -> list[Event]: ...
+    def see(self, t: float, image: Picture, ruleset: Ruleset) -> list[Event]: ...
     def finish(self) -> list[Event]: ...
 
 
@@ -61,7 +61,7 @@ class Pipeline:
         self._frame_s = t
         if not self.watcher.wants(t):
             return Step([], [])
-        events = self.watcher.see(t, image())
+        events = self.watcher.see(t, image(), self.checker.ruleset)
         return self._check(events, self.watcher.settled_s, t)
 
     def finish(self) -> Step:
@@ -138,7 +138,7 @@ def replay_video(
                 second = int(frame.t)
                 cut_off_s.update(watcher.view.out_of_view)
             if copy:
-                copy.add(frame, watcher.view, step.events)
+                copy.add(frame, watcher.view)
             if progress:
                 progress(frame.t - start_s, length_s if 0 < length_s < math.inf else None)
         for event in pipeline.finish().events:

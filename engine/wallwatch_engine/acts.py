@@ -42,6 +42,7 @@ MISTAKES = {
     "extra-throw": "throw-count",
     "miscount": "break-position",
     "wrong-wall": "break-position",
+    "counts-from-the-left": "break-position",
     "backward": "deal-direction",
     "takes-out-of-turn": "deal-turn",
     "three-stacks": "deal-tiles",
@@ -185,6 +186,8 @@ def _breaking(s: Table) -> Iterator[Act]:
     if len(thrown[0].dice) == max(s.rules.dice):  # or a die may have been missed
         total = sum(throws.totals(each)[0] for each in thrown)
         wrong = {s.ring.count(wall, total): "wrong-wall" for wall in SEATS}
+        for wall in right.values():
+            wrong[s.ring.count(wall, s.ring.length(wall) - total)] = "counts-from-the-left"
         wrong |= {s.ring.step(gap, off): "miscount" for gap in right for off in (-2, -1, 1, 2)}
         yield from (Act(name, ev.Break(0, *gap)) for gap, name in wrong.items() if gap not in excused)
 

@@ -33,8 +33,8 @@ class Checker:
         if event.t < self._last_event_s:
             raise ImpossibleEvent(f"time runs backward: {event.t:g} s comes after {self._last_event_s:g} s")
         now = event.t if now is None else now
-        if isinstance(event, ev.Reseat):
-            return self._deal.reseat(event, now)
+        if isinstance(event, ev.Revise):
+            return self._revise(event, now)
         if self._deal.is_ended_by(event):
             following = self._following(event)
             changed = following.feed(event, now)
@@ -84,6 +84,14 @@ class Checker:
         """Hands over the finished deals and forgets them."""
         finished, self._finished = self._finished, []
         return finished
+
+    def _revise(self, revision: ev.Revise, now: float) -> list[Finding]:
+        revised = self._deal.afresh()
+        for event in revision.events:
+            validity.readings(event)
+            revised.feed(event, now)
+        changed, self._deal = revised.take_over(self._deal, now), revised
+        return changed
 
     def _following(self, event: ev.LogEvent) -> OpenDeal:
         redeal = self._deal.abandoned and not isinstance(event, ev.Deal)

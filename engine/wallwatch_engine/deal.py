@@ -7,7 +7,6 @@ from wallwatch_engine import events as ev
 from wallwatch_engine import status, wording
 from wallwatch_engine.dealers import Dealers
 from wallwatch_engine.readings import Readings
-from wallwatch_engine.reseating import reseat
 from wallwatch_engine.results import STEPS, DealReport, Finding, Stage, Status, StepState, Verdict
 from wallwatch_engine.rules import REASONS, RULES
 from wallwatch_engine.rulesets import Ruleset
@@ -29,9 +28,6 @@ class OpenDeal:
         self._redeal = redeal
         self._findings: dict[Key, Finding] = {}
         self._raised = 0
-        self._start()
-
-    def _start(self) -> None:
         self.events: list[ev.LogEvent] = []
         self._readings = Readings(self._ruleset)
         self._header: ev.Deal | None = None
@@ -130,31 +126,29 @@ class OpenDeal:
         self._readings.feed(ev.End(now))
         return self._tell(now)
 
-    def reseat(self, event: ev.Reseat, now: float) -> list[Finding]:
-        """Judges the deal again. Findings that only the wrong East explains are withdrawn, and not kept."""
-        events = reseat(self.events, event.seat)
-        if not self._header:
-            events.insert(0, ev.Deal(events[0].t if events else event.t))
-        before, noticed_s, self._findings, raised = self._findings, self._noticed_s, {}, self._raised
-        self._start()
-        for earlier in events:
-            self.feed(
-                replace(earlier, east=event.east) if isinstance(earlier, ev.Deal) and event.east else earlier,
-                now,
-            )
-        self.tick(noticed_s or 0, now)
+    def afresh(self) -> "OpenDeal":
+        return OpenDeal(self._ruleset, self._dealers, self._redeal)
+
+    def take_over(self, earlier: "OpenDeal", now: float) -> list[Finding]:
+        """From an earlier log of the same deal. Findings that only it explains are withdrawn, and not kept."""
+        self.tick(earlier._noticed_s or 0, now)
+        before, self._raised = dict(earlier._findings), earlier._raised
+        changed = []
         for key, new in self._findings.items():
-            raised += key not in before
-            old = before.get(key, replace(new, id=str(raised)))
-            self._findings[key] = replace(new, id=old.id, alerted_s=old.alerted_s)
-        self._raised = raised
-        withdrawn = [replace(old, resolved=True) for key, old in before.items() if key not in self._findings]
-        return withdrawn + [new for key, new in self._findings.items() if new != before.get(key)]
+            # A revision may move an event a little in time, or rename its seat.
+            alike = (old for old, found in before.items() if found.rule == new.rule)
+            same = min(alike, key=lambda old: (before[old].seat != new.seat, old != key), default=None)
+            self._raised += same is None
+            old = before.pop(same) if same else None
+            kept = old or replace(new, id=str(self._raised))
+            self._findings[key] = replace(new, id=kept.id, alerted_s=kept.alerted_s)
+            changed += [self._findings[key]] * (self._findings[key] != old)
+        return [replace(old, resolved=True) for old in before.values()] + changed
 
     def report(self) -> DealReport:
         s, header = self._state, self._header or ev.Deal(0)
         events = self.events if self._noticed_s is None else [*self.events, ev.End(self._noticed_s)]
-        doubts = self._readings.doubts()
+        doubts = self._doubts()
         if not all(each.counted for each in self._readings.states) and not doubts & {
             "start-unseen",
             "walls-only",
@@ -209,11 +203,14 @@ class OpenDeal:
             next=status.next_step(s),
         )
 
+    def _doubts(self) -> set[str]:
+        return self._readings.doubts().union(*(event.doubts for event in self.events))
+
     def _steps(self) -> dict[str, StepState]:
         s = self._state
         done = len(STEPS) if s.counted or s.part == "play" else _STEPS_DONE.get(status.phase(s), 0)
         done = max(done, 3 if s.line and self.begun else 0)
-        doubts = self._readings.doubts()
+        doubts = self._doubts()
         if done > 1 and None in (die for dice in status.dice(s) for die in dice):
             doubts.add("dice-unread")
         faults = [
@@ -232,7 +229,8 @@ class OpenDeal:
             elif told or n >= done:
                 steps[step] = "waiting"  # neither a false tick, nor a hint of what only the referee is told
             else:
-                steps[step] = "unverified" if step in unsure or "start-unseen" in doubts else "verified"
+                is_unsure = step in unsure or "start-unseen" in doubts
+                steps[step] = "unverified" if is_unsure else "verified"
         return steps
 
     def _discard_due_s(self, is_discarding: bool = False) -> float | None:

@@ -18,6 +18,8 @@ class _Reading(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field=
     """Rival readings: each replaces some of the event's fields."""
     unlikely: tuple[dict[str, Any], ...] = ()
     """Rival readings with enough evidence to withhold an alert, but too little to withhold "correct"."""
+    doubts: tuple[str, ...] = ()
+    """Reasons why the deal cannot be called correct, although it may have gone as logged."""
 
 
 class _Event(_Reading, frozen=True):
@@ -128,13 +130,6 @@ class End(_Event, frozen=True, tag="end"):
     """The table gave this deal up, to deal again."""
 
 
-class Reseat(_Event, frozen=True, tag="reseat"):
-    """The seat called `seat` so far in this deal is really East. Only a watcher sends it; no log holds it."""
-
-    seat: str
-    east: str | None = None
-
-
 LogEvent = (
     Deal
     | Shuffle
@@ -155,4 +150,12 @@ LogEvent = (
     | Clear
     | End
 )
-Event = LogEvent | Reseat
+
+
+class Revise(_Event, frozen=True, tag="revise"):
+    """The open deal's log is now this. Only a watcher sends it; no log holds it."""
+
+    events: tuple[LogEvent, ...]
+
+
+Event = LogEvent | Revise

@@ -73,6 +73,7 @@ REASONS = {
     "face-unread": "replacements",
     "replacement-unseen": "replacements",
     "discard-unseen": "replacements",
+    "frames-missed": "dealing",
     "rival-readings": None,
     "unfinished": None,
     "dealt-again": None,

@@ -8,6 +8,7 @@ import msgspec
 
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import BONUS_FACES, ORDINARY_FACES, SEATS, SIDES, SLOT, STACK
+from wallwatch_engine.rules import REASONS
 
 MAX_STACKS = 72
 MAX_HEIGHT = 4
@@ -43,6 +44,9 @@ def readings(event: E, *, with_unlikely: bool = True) -> list[E]:
 def _check(event: ev.Event) -> None:
     if not math.isfinite(event.t) or event.t < 0:
         raise ImpossibleEvent(f"a time of {event.t}: times are seconds from the start")
+    for reason in event.doubts:
+        if reason not in REASONS:
+            raise ImpossibleEvent(f"{reason!r} is not a reason for doubt, such as taker-unseen")
     by = getattr(event, "by", None)
     _seats((by or ()) if isinstance(event, ev.Shuffle) else [by])
     _seats([getattr(event, "from_", None)])
@@ -52,9 +56,6 @@ def _check(event: ev.Event) -> None:
             _side(event.east)
             if event.hand is not None and event.hand < 1:
                 raise ImpossibleEvent(f"hand {event.hand}: hands are numbered from 1")
-        case ev.Reseat():
-            _seats([event.seat])
-            _side(event.east)
         case ev.Walls():
             _walls(event)
         case ev.Throw(dice=dice) if dice is not None:

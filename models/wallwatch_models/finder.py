@@ -43,15 +43,25 @@ def propose(image: Picture, least_score: float) -> tuple[list[Proposal], list[Pr
     return tiles, dice
 
 
+def propose_dice(image: Picture, least_score: float) -> list[Proposal]:
+    """At the picture's own scale alone, best first."""
+    peaks = _peaks(cast(Picture, cv2.convertScaleAbs(image, alpha=_gain(image))), least_score)
+    return sorted((Proposal(box, score) for kind, box, score in peaks if kind), key=lambda each: -each.score)
+
+
+def _gain(image: Picture) -> float:
+    """The net does not even out exposure for itself."""
+    return float(np.clip(235 / max(1.0, float(np.percentile(image[::4, ::4], 99.9))), 1, 4))
+
+
 def _pyramid(image: Picture) -> Iterator[Picture]:
     rows, columns = image.shape[:2]
-    # The net does not even out exposure for itself.
-    gain = min(4.0, 235 / max(1.0, float(np.percentile(image[::4, ::4], 99.9))))
+    gain = _gain(image)
     scale = min(_LEVEL_STEP, math.sqrt(_MOST_PIXELS / (rows * columns)))
     while min(rows, columns) * scale >= EXTENTS[0]:
         size = (round(columns * scale), round(rows * scale))
         level = cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
-        yield cast(Picture, cv2.convertScaleAbs(level, alpha=max(1.0, gain)))
+        yield cast(Picture, cv2.convertScaleAbs(level, alpha=gain))
         scale /= _LEVEL_STEP
 
 

@@ -1,35 +1,26 @@
-"""Looks over the whole table, small: walls, other tiles, arms, dice and face-up tiles."""
+"""Looks over the whole table, small and as if from above, with a player at each side."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from wallwatch_models.runtime import Floats, Picture, run
 
-PITCH = 8
-"""The width of a tile in pixels that the net knows best. It copes with 5 to 13."""
-STEP = 4
-"""Pixels for each cell of a reading."""
-MULTIPLE = 32
+SIDE, TILE_PX, CELL = 320, 8, 4
 
 
-@dataclass(frozen=True)
-class SceneReading:
+class SceneMap(NamedTuple):
+    """Chances, one for each cell."""
+
     wall: Floats
-    tiles: Floats
+    loose: Floats
     """Standing or face-down tiles that are no part of a wall."""
     person: Floats
-    hand: Floats
-    run: Floats
-    """Two planes: the cosine and sine of twice the wall's angle."""
-    home: Floats
-    """Two planes: the direction from an arm to its owner's chair."""
+    fingers: Floats
+    """A plane for each chair, counter-clockwise from the bottom. It peaks where that player's fingers are."""
     dice: Floats
-    open_tiles: Floats
-    """Log-odds that peak at each die and at each face-up tile, in cells of half the size."""
+    faces: Floats
+    """These peak at each die and each face-up tile, in cells of half the size."""
 
 
-def read_scene(picture: Picture) -> SceneReading:
-    """Both sides of `picture` are multiples of `MULTIPLE`."""
-    [masks], [directions], [peaks] = run("scene", picture[None])
-    return SceneReading(
-        masks[0], masks[1], masks[2], masks[3], directions[:2], directions[2:], peaks[0], peaks[1]
-    )
+def map_scene(picture: Picture) -> SceneMap:
+    [cells], [peaks] = run("scene", picture[None])
+    return SceneMap(cells[0], cells[1], cells[2], cells[3:], peaks[0], peaks[1])

@@ -64,15 +64,20 @@ class Reading(NamedTuple):
     """The wall's middle line, as `Course.at` takes it."""
     pitch: Floats
     """A stack's width, in knots."""
+    marks: Floats
+    """Rows of chances: that the stack shows a face, and that its upper tile lies beside it."""
 
 
-def read_stacks(strip: Picture) -> Reading:
-    """The mean of the strip's readings from either end and either side."""
-    views = np.stack([strip, strip[::-1], strip[:, ::-1], strip[::-1, ::-1]])
-    planes = run("stacks", views)[0]
-    planes[2:] = planes[2:, :, ::-1]
-    planes[2:, 6] *= -1
-    planes[1::2, 7] *= -1
+def read_stacks(strip: Picture, whole: Picture | None = None, views: int = 4) -> Reading:
+    """The mean of up to four readings, from either end and either side.
+
+    `whole` is the same strip from before any tile was taken.
+    """
+    both = np.dstack([strip, np.zeros_like(strip) if whole is None else whole])
+    planes = run("stacks", np.stack([both, both[::-1, ::-1], both[::-1], both[:, ::-1]][:views]))[0]
+    planes[1::2] = planes[1::2, :, ::-1]
+    planes[1::2, 6] *= -1
+    planes[1:3, 7] *= -1
     odds = np.exp(planes[:, :5] - planes[:, :5].max(1, keepdims=True))
     heights, mean = (odds / odds.sum(1, keepdims=True)).mean(0), planes.mean(0)
-    return Reading(heights, mean[5] + 1j * mean[6], mean[7], np.exp(mean[8]))
+    return Reading(heights, mean[5] + 1j * mean[6], mean[7], np.exp(mean[8]), 0.5 + 0.5 * np.tanh(mean[9:] / 2))

@@ -32,7 +32,7 @@ class EndlessWatcher:
     def wants(self, t):
         return True
 
-    def see(self, t, image):
+    def see(self, t, image, ruleset):
         self.settled_s = max(0.0, t - 1)
         if not self._pending:
             n = next(self._hands)

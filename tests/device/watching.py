@@ -23,7 +23,7 @@ class ScriptedWatcher:
     def wants(self, t):
         return t - max(self.seen, default=-math.inf) >= self._every_s
 
-    def see(self, t, image):
+    def see(self, t, image, ruleset):
         self.seen[t] = image
         return self._settle(t - LAG_S)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from wallwatch_models.runtime import WEIGHTS, Picture
 from wallwatch_models.stacks import Places
-from wallwatch_vision.evidence import Sight
+from wallwatch_vision.evidence import Sight, from_bytes, to_bytes
 from wallwatch_vision.perception.walls import sight_of
 
 _BOW = 2.5
@@ -50,6 +50,6 @@ def stills_in(folder: Path) -> list[Still]:
     for label in msgspec.json.Decoder(_Label).decode_lines((folder / "labels.jsonl").read_bytes()):
         path = folder / label.image
         if not (saved := path.with_suffix(f".{mark}.sight")).exists():
-            saved.write_bytes(sight_of(cast(Picture, cv2.imread(str(path)))).to_bytes())
-        stills.append(Still(path, label.walls, Sight.from_bytes(saved.read_bytes())))
+            saved.write_bytes(to_bytes(sight_of(cast(Picture, cv2.imread(str(path))))))
+        stills.append(Still(path, label.walls, from_bytes(saved.read_bytes(), Sight)))
     return stills

@@ -1,4 +1,4 @@
-"""`python -m fitting.walls STILLS` prints the likeliest `likelihoods.json`, or plots the shipped one."""
+"""`python -m fitting.walls STILLS` prints the likeliest `chains.json`, or plots the shipped one."""
 
 import argparse
 from itertools import pairwise
@@ -11,8 +11,8 @@ from scipy.optimize import minimize
 
 from fitting.stills import stills_in
 from wallwatch_models.stacks import Numbers
-from wallwatch_vision.chains import Likelihoods, laid, shipped_law
-from wallwatch_vision.photos.walls import SeenWall, walls_in
+from wallwatch_vision.perception.chains import Likelihoods, laid, shipped_law
+from wallwatch_vision.perception.counting import SeenWall, walls_in
 
 _PLAIN, _SKIP = 0.99, 8
 _BINS = (0.2, 0.5, 0.8, 0.9, 0.97, 0.99, 0.999, 1.0)

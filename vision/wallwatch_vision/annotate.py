@@ -1,7 +1,5 @@
 """Draws what the watcher sees over the picture it saw."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
@@ -10,7 +8,7 @@ from wallwatch_models.runtime import Picture
 from wallwatch_vision.view import Point, View
 
 _WHITE, _GREY, _YELLOW, _CYAN = (255, 255, 255), (150, 150, 150), (0, 220, 255), (255, 230, 80)
-_LATEST = 8
+_LATEST, _SURE = 8, 0.9
 
 
 def _write(
@@ -27,7 +25,7 @@ def _ring(image: Picture, at: Point, radius: float, colour: tuple[int, int, int]
     cv2.circle(image, (round(at[0]), round(at[1])), round(radius), colour, 2, cv2.LINE_AA)
 
 
-def _summary(event: ev.Event) -> str:
+def _summary(event: ev.LogEvent) -> str:
     match event:
         case ev.Walls():
             detail = " ".join(f"{seat} {count or '?'}" for seat, count in event.stacks.items())
@@ -39,29 +37,27 @@ def _summary(event: ev.Event) -> str:
             detail = f"{event.by or '?'} {' '.join(event.tiles)}"
         case ev.Expose() | ev.Discard():
             detail = f"{event.by or '?'} {event.face or '?'}"
-        case ev.Reseat():
-            return f"{event.t:.1f} s  East sits at the {event.east}"
         case _:
             detail = ""
-    return f"{event.t:.1f} s  {event.__struct_config__.tag} {detail}"
+    return f"{event.t:.1f} s  {event.__struct_config__.tag} {detail}" + "".join(f"  ({why})" for why in event.doubts)
 
 
-def draw(image: Picture, view: View, events: Sequence[ev.Event] = ()) -> Picture:
-    """A copy with each stack's height, the dice, open tiles and hands, and the latest of `events`."""
+def draw(image: Picture, view: View) -> Picture:
+    """A copy with the evidence (each stack's height, the dice, faces and hands) and the latest of the history."""
     image = np.array(image)
     line = min(image.shape[:2]) / 42
     pitch = view.pitch_px or line
     for wall in view.walls:
-        for stack in (stack for stack in wall.stacks if stack.height):
-            colour = _GREY if stack.hidden else _WHITE if stack.height == 2 else _YELLOW
-            _write(image, str(stack.height), stack.at, 0.55 * pitch, colour)
+        for stack in (stack for stack in wall.stacks if stack.height != 0 or stack.chance < _SURE):
+            colour = _GREY if stack.height is None else _WHITE if stack.chance >= _SURE else _YELLOW
+            _write(image, "?" if stack.height is None else str(stack.height), stack.at, 0.55 * pitch, colour)
     for at, label in (*view.dice, *view.open_tiles):
         _ring(image, at, 0.9 * pitch, _YELLOW)
         _write(image, str(label or "?"), (at[0], at[1] - 1.5 * pitch), 0.8 * pitch, _YELLOW)
     for at, side in view.hands:
         _ring(image, at, 0.4 * pitch, _CYAN)
         _write(image, side + " (East)" * (side == view.east), (at[0], at[1] + pitch), 0.7 * pitch, _CYAN)
-    notes = ["The table cannot be seen"] * view.blind + [_summary(event) for event in events[-_LATEST:]]
+    notes = ["The table cannot be seen"] * view.blind + [_summary(event) for event in view.history[-_LATEST:]]
     for row, note in enumerate(notes, 1):
         _write(image, note, (line / 2, 1.3 * line * row), 0.8 * line, _WHITE, centred=False)
     return image

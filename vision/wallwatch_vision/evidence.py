@@ -1,11 +1,21 @@
-"""What perception saw, as probabilities. It can be saved and judged again; the format is internal."""
+"""What perception saw, as probabilities. It can be saved and judged again; the format is internal.
+
+In video, places are on the table: in tile widths from the middle of the walls, with y toward the bottom.
+"""
 
 import io
+from typing import TypeVar
 
 import msgspec
 import numpy as np
 
 from wallwatch_models.stacks import Numbers, Places
+
+CHAIRS = np.array([1j, 1, -1j, -1])
+"""The way to each, counter-clockwise from the bottom."""
+FACE_UP, LOWERED = 5, 6
+"""Rows of a stack's reading, after those of its height."""
+Evidence = TypeVar("Evidence")
 
 
 class Profile(msgspec.Struct, frozen=True):
@@ -41,14 +51,90 @@ class Sight(msgspec.Struct, frozen=True):
     people: Places
     """One for each tile's area that shows of people."""
 
-    def to_bytes(self) -> bytes:
-        return msgspec.msgpack.encode(self, enc_hook=_saved)
+
+class Built(msgspec.Struct, frozen=True):
+    """One chair's wall, from its right end."""
+
+    counts: Numbers
+    """The chance of each number of stacks."""
+    places: Places
+    heights: Numbers
+
+
+class Layout(msgspec.Struct, frozen=True):
+    """The walls as they were found."""
+
+    walls: list[Built]
+    """By chair. There are none while they cannot be told apart."""
+    has_other_tiles: bool = False
+    has_people: bool = False
+    """Within reach of the walls."""
+    turn: float | None = None
+    """If places on the table now have other coordinates, the angle by which those have turned."""
+
+
+class Thing(msgspec.Struct, frozen=True):
+    """A die or a face-up tile, for as long as it lies still."""
+
+    number: int
+    place: complex
+    first_s: float
+    last_s: float
+    """When it was last known to be there."""
+    bare_s: float
+    """When its place was last seen without it."""
+    readings: int
+    chances: Numbers
+    """Of each value or face and, last, that there is no such thing."""
+    is_gone: bool = False
+
+
+class Look(msgspec.Struct, frozen=True):
+    """One frame of video."""
+
+    t: float
+    fingers: Places
+    """Two for each chair."""
+    sureness: Numbers
+    """Of each of those, and 0 for a hand that was not found."""
+    layout: Layout | None = None
+    """Only when it is news."""
+    places: Places = msgspec.field(default_factory=lambda: np.zeros(0, complex))
+    """Of the layout's stacks, wall after wall, as they stand now."""
+    stacks: Numbers = msgspec.field(default_factory=lambda: np.zeros((LOWERED + 1, 0)))
+    """A column of chances for each."""
+    gaps: Numbers = msgspec.field(default_factory=lambda: np.zeros(0))
+    """The log odds that a gap has opened after each."""
+    dice: tuple[Thing, ...] = ()
+    faces: tuple[Thing, ...] = ()
+    """Of both, only those of which there is news."""
+    veiled: tuple[float, ...] = (0, 0, 0, 0)
+    """How much of the cloth before each chair has been hidden for seconds. Areas are in square tile widths."""
+    walled: float = 0
+    held: float = 0
+    """Of tiles before the chairs."""
+    heaped: float = 0
+    """And of loose ones in the middle."""
+    is_blind: bool = False
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Sight":
-        return msgspec.msgpack.decode(data, type=cls, dec_hook=lambda _, saved: np.load(io.BytesIO(saved)))
+    def blind(cls, t: float) -> "Look":
+        return cls(t, np.zeros((4, 2), complex), np.zeros((4, 2)), is_blind=True)
 
 
-def _saved(array: Numbers) -> bytes:
-    np.save(file := io.BytesIO(), array)
+def to_bytes(evidence: Sight | list[Look]) -> bytes:
+    return msgspec.msgpack.encode(evidence, enc_hook=_saved)
+
+
+def from_bytes(data: bytes, kind: type[Evidence]) -> Evidence:
+    return msgspec.msgpack.decode(data, type=kind, dec_hook=_loaded)
+
+
+def _saved(numbers: Numbers | complex) -> bytes:
+    np.save(file := io.BytesIO(), numbers)
     return file.getvalue()
+
+
+def _loaded(kind: type, saved: bytes) -> object:
+    numbers = np.load(io.BytesIO(saved))
+    return complex(numbers) if kind is complex else numbers

@@ -1,6 +1,8 @@
-"""What the watcher believes is on the table now, for drawing and for advice on aiming the camera."""
+"""What the watcher sees on the table now, for drawing and for advice on aiming the camera."""
 
 from dataclasses import dataclass
+
+from wallwatch_engine.events import LogEvent
 
 Point = tuple[float, float]
 """Pixels of the upright picture."""
@@ -10,8 +12,9 @@ Point = tuple[float, float]
 class StackView:
     number: int
     at: Point
-    height: int
-    hidden: bool
+    height: int | None
+    """As it reads, unless it is hidden."""
+    chance: float
 
 
 @dataclass(frozen=True)
@@ -36,3 +39,5 @@ class View:
     """Each hand over the table, and the side its arm comes from."""
     out_of_view: tuple[str, ...] = ()
     """The sides of the picture beyond which a wall seems to lie."""
+    history: tuple[LogEvent, ...] = ()
+    """The best that has been told of this deal."""

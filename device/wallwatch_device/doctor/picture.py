@@ -13,6 +13,7 @@ from wallwatch_device.inputs.colour import Picture
 from wallwatch_device.replay import new_watcher
 from wallwatch_device.table.aim import SMALLEST_TILE_PX, judge_aim
 from wallwatch_device.table.web.assets import PAGES
+from wallwatch_engine import UNCHOSEN
 from wallwatch_vision.view import View
 
 SETTLED_S = 3.0
@@ -82,7 +83,7 @@ def _look(camera: Camera) -> Look:
             dropped = feed.dropped
             times.append(shot.t)
             if watcher.wants(shot.t):
-                watcher.see(shot.t, image := shot.image())
+                watcher.see(shot.t, image := shot.image(), UNCHOSEN)
             if shot.t - times[0] >= (SETTLED_S if watcher.view.walls else SEARCH_S):
                 break
             deadline = time.monotonic() + STALL_S

@@ -27,7 +27,7 @@ def corrected(seen: Sequence[LogEvent], corrections: Sequence[Correction]) -> li
 
 
 def with_values(event: LogEvent, values: dict[str, object]) -> LogEvent:
-    """The referee's word replaces every rival reading of those fields. Raises `Refused`."""
+    """The referee's word replaces every rival reading of those fields, and every doubt. Raises `Refused`."""
     fields = msgspec.to_builtins(event)
     for name in values.keys() - (_CORRECTABLE & fields.keys()):
         raise Refused(f"A {fields['event']} event has no {name!r} to correct.")
@@ -35,7 +35,7 @@ def with_values(event: LogEvent, values: dict[str, object]) -> LogEvent:
         rivals = ({name: rival[name] for name in rival.keys() - values.keys()} for rival in fields[kind])
         fields[kind] = list(filter(None, rivals))
     try:
-        changed = msgspec.convert(fields | values, type(event))
+        changed = msgspec.convert(fields | values | {"doubts": ()}, type(event))
         validity.readings(changed)
     except (msgspec.ValidationError, ImpossibleEvent) as error:
         raise Refused(f"That cannot have happened: {error}.") from None

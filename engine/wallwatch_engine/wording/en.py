@@ -263,6 +263,10 @@ ENGLISH = Language(
             "East's first discard was not seen.",
             "Keep the middle of the table in view and clear of other things.",
         ),
+        "frames-missed": (
+            "Frames were missed during the dealing: the camera or the processor did not keep up.",
+            "Run wallwatch doctor, close other programs, and film at ten frames a second or more.",
+        ),
         "rival-readings": (
             "Something could be read in more than one way, and not every reading is legal.",
             "Use more light and a steady camera, closer or at a higher resolution.",

@@ -273,6 +273,10 @@ POLISH = Language(
             "Nie było widać pierwszego odrzucenia Wschodu.",
             "Środek stołu musi być widoczny i wolny od innych przedmiotów.",
         ),
+        "frames-missed": (
+            "Podczas rozdawania pominięto klatki: kamera lub procesor nie nadążały.",
+            "Uruchom wallwatch doctor, zamknij inne programy i filmuj co najmniej dziesięć klatek na sekundę.",
+        ),
         "rival-readings": (
             "Coś można odczytać na kilka sposobów i nie każdy z nich jest zgodny z zasadami.",
             "Dodaj światła, unieruchom kamerę i filmuj z bliska albo w wyższej rozdzielczości.",

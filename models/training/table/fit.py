@@ -13,12 +13,11 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from training.table import samples
 from training.table.raster import Array
 from training.table.resuming import load_shipped
 from wallwatch_models.runtime import WEIGHTS
 
-Losses = Callable[[nn.Module, Generator, Array, Array], dict[str, Tensor]]
+Losses = Callable[[Tensor, Tensor], dict[str, Tensor]]
 
 
 def conv(
@@ -34,11 +33,6 @@ def conv(
 def in_bfloat16() -> torch.autocast:
     """Where the processor has it."""
     return torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported())
-
-
-def logits_of(net: nn.Module, pictures: list[Array]) -> Tensor:
-    with in_bfloat16():
-        return net.logits(torch.from_numpy(np.stack(pictures))).float()
 
 
 def as_input(pictures: Tensor) -> Tensor:
@@ -59,61 +53,86 @@ def recolour(rng: Generator, picture: Array) -> Array:
     )
 
 
-def export(name: str, shipped: nn.Module, example: Array, outputs: list[str]) -> None:
-    part = WEIGHTS / f"{name}.part"
-    sizes = {"picture": {0: "pictures", 1: "rows", 2: "columns"}}
-    torch.onnx.export(
-        shipped.eval(), (torch.from_numpy(example),), part, input_names=["picture"], output_names=outputs,
-        dynamic_axes=sizes, opset_version=17, dynamo=False,
-    )  # fmt: skip
-    part.rename(WEIGHTS / f"{name}.onnx")
+class Muon(torch.optim.Optimizer):
+    """Momentum made orthogonal. torch's own takes no convolutions."""
+
+    def __init__(self, groups: list[dict[str, object]]) -> None:
+        super().__init__(groups, {})
+
+    @torch.no_grad()
+    @in_bfloat16()
+    def step(self) -> None:
+        for group in self.param_groups:
+            for weight in group["params"]:
+                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+                update = weight.grad.lerp(momentum.lerp_(weight.grad, 0.1), 0.9).flatten(1)
+                is_tall = update.shape[0] > update.shape[1]
+                update = (update.T if is_tall else update) / (update.norm() + 1e-9)
+                for _ in range(5):
+                    gram = update @ update.T
+                    update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
+                change = (update.T if is_tall else update).reshape(weight.shape) * update.shape[1] ** 0.5
+                weight.mul_(1 - 0.05 * group["lr"]).sub_(change, alpha=0.2 * group["lr"])
 
 
-def _arguments(name: str, count: int, minutes: float) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=f"Simulates tables and trains weights/{name}.onnx on one core."
-    )
-    parser.add_argument("photos", type=Path, help="the folder with art/, tiles/train/ and dice/train/")
-    parser.add_argument("--work", type=Path, default=Path("build"), help="for samples and checkpoints")
-    parser.add_argument("--samples", type=int, default=count)
-    parser.add_argument(
-        "--minutes", type=float, default=minutes, help="of CPU time; a checkpoint is carried on"
-    )
-    parser.add_argument("--rate", type=float, default=4e-3)
-    parser.add_argument("--afresh", action="store_true", help="start from random weights, not the shipped")
+def _optimisers(net: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
+    matrices, others = list[dict[str, object]](), list[dict[str, object]]()
+    for name, weight in net.named_parameters():
+        if weight.requires_grad:
+            group = {"params": [weight], "lr": rate * (0.6 if name.startswith("backbone") else 1)}
+            is_matrix = weight.ndim > 1 and weight.shape[1] > 1 and not name.startswith("head")
+            (matrices if is_matrix else others).append(group)
+    return [Muon(matrices), torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0)]
+
+
+def arguments(name: str, minutes: float) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=f"Trains weights/{name}.onnx on one core.")
+    parser.add_argument("photos", type=Path, help="the folder with art/, hands/ and the train folders")
+    parser.add_argument("work", type=Path, help="with the shards and arms; a checkpoint there is carried on")
+    parser.add_argument("--minutes", type=float, default=minutes, help="of CPU time")
+    parser.add_argument("--rate", type=float, default=3e-3)
+    parser.add_argument("--afresh", action="store_true", help="do not start from the shipped net")
     return parser.parse_args()
 
 
-def fit(
+def train(
     name: str,
     net: nn.Module,
-    simulate: samples.Simulate,
+    examples: Callable[[], list[tuple[Array, Array]]],
     losses: Losses,
-    outputs: list[str],
-    count: int,
-    minutes: float,
     batch: int,
+    given: argparse.Namespace,
 ) -> None:
-    """`net.logits` is what is trained; calling `net` on pictures is what ships."""
-    given = _arguments(name, count, minutes)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(1)
-    pictures, labels = samples.load(simulate, given.samples, given.photos, given.work)
-    checkpoint = given.work / f"{name}.pt"
-    if checkpoint.exists():
-        net.load_state_dict(torch.load(checkpoint))
-    elif not given.afresh:
-        load_shipped(net, WEIGHTS / f"{name}.onnx", torch.from_numpy(pictures[:: len(pictures) // 64]))
-    rng = np.random.default_rng()
+
+    def drawn(count: int) -> list[Tensor]:
+        pairs: list[tuple[Array, Array]] = []
+        while len(pairs) < count:
+            pairs += examples()
+        return [torch.from_numpy(np.stack(each)) for each in zip(*pairs[:count], strict=True)]
 
     def step() -> dict[str, Tensor]:
-        chosen = rng.integers(len(pictures), size=batch)
-        return losses(net, rng, pictures[chosen], labels[chosen])
+        pictures, labels = drawn(batch)
+        with in_bfloat16():
+            planes = net(pictures)
+        return losses(planes.float(), labels)
 
-    adam = torch.optim.AdamW(net.parameters(), given.rate, weight_decay=0.03, betas=(0.9, 0.98), fused=True)
-    descend(net, [adam], step, given.minutes, checkpoint)
-    export(name, net, pictures[:1], outputs)
+    if (checkpoint := given.work / f"{name}.pt").exists():
+        net.load_state_dict(torch.load(checkpoint))
+    elif not given.afresh:
+        load_shipped(net, WEIGHTS / f"{name}.onnx", drawn(8 * batch)[0])
+    descend(net, _optimisers(net, given.rate), step, given.minutes, checkpoint)
+    export(name, net, drawn(2)[0])
+
+
+def export(name: str, net: nn.Module, example: Tensor) -> None:
+    part, sizes = WEIGHTS / f"{name}.part", {"picture": {0: "pictures", 1: "rows", 2: "columns"}}
+    torch.onnx.export(
+        net.eval(), (example,), part, input_names=["picture"], dynamic_axes=sizes, opset_version=17, dynamo=False
+    )
+    part.rename(WEIGHTS / f"{name}.onnx")
 
 
 def descend(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.table import things
-from training.table.look import Look, any_colour
+from training.table.look import Look, any_colour, ivory
 from training.table.things import Row
 
 
@@ -225,6 +225,35 @@ def clutter(rng: Generator, look: Look) -> list[Row]:
         halves: list[Row] = [[200, 12, 5], [32, 3, 1.5], [35, 20, 6], [rng.uniform(15, 40)] * 3]
         half = halves[rng.integers(4)]
         boxes.append(things.block(at, seat * math.pi / 2 + rng.normal(0, 0.05), half, any_colour(rng)))
+    return boxes
+
+
+def sticks(rng: Generator, look: Look) -> list[Row]:
+    """Counters, heaped in some corners."""
+    boxes = []
+    for corner in rng.permutation(4)[: rng.integers(0, 4)].tolist():
+        about = (1 + 1j) * (look.half_table - 55) * 1j**corner
+        for n in range(rng.integers(1, 7)):
+            at, yaw = about + scatter(rng, 12), rng.uniform(0, 7)
+            boxes.append(things.block(at, yaw, [32, 3.5, 1], ivory(rng), n))
+            dots = [at + cmath.rect(x, yaw) for x in (-14, 0, 14)]
+            boxes += [things.block(dot, yaw, [1.5, 1.5, 1.2], any_colour(rng) / 2, n) for dot in dots]
+    return boxes
+
+
+def centrepiece(rng: Generator, look: Look) -> list[Row]:
+    """A plate with lamps, a bowl, and lettered corners that look much like dice."""
+    half, plate, label = rng.uniform(45, 85), any_colour(rng) * rng.random(), ivory(rng)
+    boxes = [things.block(0, 0, [half, half, 0.5], plate)]
+    boxes += things.cup(0, half * rng.uniform(0.4, 0.7), 0.8, any_colour(rng), any_colour(rng))
+    side, lamp, ink = rng.uniform(5, 13), rng.uniform(2, 6), any_colour(rng) * 0.6
+    for turn in (1j**chair for chair in range(4)):
+        at = (1 + 1j) * (half - 1.4 * side) * turn
+        boxes.append(things.block(at, 0, [side, side, 0.7], label))
+        boxes.append(things.block(0.85 * half * turn, 0, [lamp, lamp, 0.8], any_colour(rng)))
+        for _ in range(3):
+            stroke = [side * rng.uniform(0.2, 0.6), 1.1, 0.9]
+            boxes.append(things.block(at + scatter(rng, side / 5), rng.uniform(0, 7), stroke, ink))
     return boxes
 
 

@@ -269,10 +269,10 @@ def with_other_set(rng: Generator, look: Look, photos: Path, traits: Collection[
     return _look(rng, photos, _some(rng, traits), look.width, look.half_table, look.cloth, look.ground)
 
 
-def random_look(rng: Generator, photos: Path, traits: Collection[str] | None = None) -> Look:
-    """`traits` are among `TRAITS`. Unless they are given, each comes now and then."""
-    traits, width = _some(rng, traits), rng.uniform(19, 31)
-    half_table = max(rng.uniform(340, 470), 14.2 * width)
+def random_look(rng: Generator, photos: Path, room: float = 14.2) -> Look:
+    """The rim is at least `room` tile widths from the centre."""
+    traits, width = _some(rng, None), rng.uniform(19, 31)
+    half_table = max(rng.uniform(340, 470), room * width)
     cloth = colour(rng, (0.4, 1), (0.2, 0.8)) if rng.random() < 0.7 else any_colour(rng)
     ground = _ground(rng, cloth, half_table, photos, "patterned" in traits)
     return _look(rng, photos, traits, width, half_table, cloth, ground)

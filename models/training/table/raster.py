@@ -277,13 +277,13 @@ def splat_limbs(
 
 
 @njit(cache=True, fastmath=True)
-def overlay(table: Array, light: Array, colour: Array, depth: Array) -> Array:
+def overlay(table: Array, light: Array, colour: Array, depth: Array, white: float) -> Array:
     """What was painted, over the shaded table, in bytes. Clears `depth` for the next picture."""
     picture = np.empty(table.shape, np.uint8)
     for y in range(table.shape[0]):
         for x in range(table.shape[1]):
             for c in range(3):
                 shown = colour[y, x, c] if depth[y, x] < 1e8 else table[y, x, c] * light[y, x]
-                picture[y, x, c] = min(255.0, max(0.0, 255 * shown))
+                picture[y, x, c] = min(255.0, max(0.0, white * shown))
             depth[y, x] = 1e9
     return picture

@@ -177,7 +177,9 @@ def random_stills(rng: Generator, photos: Path) -> list[Still]:
     """A few sets on one cloth, since a cloth is slow to make."""
     table, stills = random_look(rng, photos), []
     for _ in range(4):
-        look = real.skinned(rng, with_other_set(rng, table, photos), photos)
+        # A low lamp's long shadow can pass for one more stack.
+        traits = ["low-lamp"] if rng.random() < 0.2 else None
+        look = real.skinned(rng, with_other_set(rng, table, photos, traits), photos)
         if rng.random() < 0.2:
             look = replace(look, rim_colour=look.back if rng.random() < 0.5 else any_colour(rng))
         if rng.random() < 0.25:

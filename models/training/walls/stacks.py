@@ -10,15 +10,15 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.table.fit import conv
+from training.table.fit import as_input, conv
 from training.table.raster import Array
-from training.walls.fitting import Backbone, train
+from training.walls.fitting import Backbone, train_on_stills
 from training.walls.spoiling import Arms, covered, spoilt
 from training.walls.still import PERSON, UNKNOWN, LabelledWall, Still
-from wallwatch_models.stacks import CELL, CELLS, HIDDEN, ROWS, SIZE_PX, Course
+from wallwatch_models.stacks import CELL, CELLS, HIDDEN, PITCH_PX, ROWS, SIZE_PX, Course
 
 KNOTS = 13
-HEIGHT, PHASE, ASIDE, PITCH, COUNTED = range(5)
+HEIGHT, PHASE, ASIDE, PITCH, COUNTED, FACE_UP, LOWERED = range(7)
 """Rows of a label."""
 _IGNORED = -1
 _CRACK = 0.22
@@ -37,23 +37,35 @@ class StacksNet(nn.Module):
         self.middle = nn.Conv2d(64, 2 * wide, (ROWS // 8, 1))
         self.deep = nn.Conv2d(96, 4 * wide, (ROWS // 16, 1))
         self.norm = nn.BatchNorm2d(wide)
+        self.changes = nn.Sequential(
+            conv(6, 16, 4, 2),
+            conv(16, 24, 3, 2),
+            conv(24, 32),
+            conv(32, 40, 3, (2, 1)),
+            conv(40, 48, 3, (2, 1)),
+            conv(48, 64, (4, 1), 1, 0),
+            nn.Conv2d(64, wide, 1),
+        )
         self.along = nn.ModuleList(
             nn.Sequential(conv(wide, wide, (1, 3), 1, (0, step), (1, step)), nn.Conv2d(wide, wide, 1))
             for step in (1, 2, 5, 10, 3, 1)
         )
-        self.head = nn.Conv2d(wide, 9, 1)
+        self.head = nn.Conv2d(wide, 11, 1)
 
     def forward(self, pictures: Tensor) -> Tensor:
         # A faint seam is a level or two deep, which the frozen first layer would all but lose.
         # Colours come last here, so the pool runs along the wall.
-        sharp = pictures.float()
+        sharp = pictures[..., :3].float()
         sharp = 3 * sharp - 2 * functional.avg_pool2d(sharp, (9, 1), 1, (4, 0), count_include_pad=False)
         fine, middle, deep = self.backbone(sharp)
         line = self.norm(self.fine(fine) + _unfolded(self.middle(middle), 2) + _unfolded(self.deep(deep), 4))
+        # From above, a lone tile looks like a whole stack: only the earlier picture tells them apart.
+        # In logarithms, an edge is the same in shadow as in light.
+        line = line + self.changes((as_input(pictures) + 16).log() - 4.5)
         for block in self.along:
             line = line + block(line)
         planes = self.head(line)[:, :, 0]
-        return planes * torch.tensor([1, 1, 1, 1, 1, 2, 2, 0.2, 0.1])[:, None]
+        return planes * torch.tensor([1, 1, 1, 1, 1, 2, 2, 0.2, 0.1, 1, 1])[:, None]
 
 
 def _unfolded(line: Tensor, times: int) -> Tensor:
@@ -134,18 +146,47 @@ def _label(course: Course, wall: LabelledWall) -> Array:
     if not wall.is_counted:
         heights[abs(_ALONG[:, None] - middles[[0, -1]]).min(1) < 1.5] = _IGNORED
     rows = heights, phase, asides[nearest], np.log(widths[nearest]), np.full(len(_ALONG), wall.is_counted)
-    return np.array(rows, np.float32)
+    marks = np.full((2, len(_ALONG)), _IGNORED) if wall.marks is None else wall.marks[:, there][:, nearest] * is_wall
+    return np.array([*rows, *marks], np.float32)
+
+
+def _course_in_view(rng: Generator, still: Still, picture: Array) -> tuple[int, Course]:
+    """Along the wall that passes nearest the picture's middle, whether or not its stacks are still there."""
+    middle = complex(*picture.shape[1::-1]) / 2 + complex(*rng.normal(0, still.size, 2))
+    chair = int(np.argmin([abs(wall.places - middle).min() for wall in still.walls]))
+    wall = still.walls[chair]
+    index = int(abs(wall.places - middle).argmin())
+    near = slice(max(0, index - 5), index + 6)
+    run = np.diff(wall.places[near][[0, -1]])[0]
+    step = run / abs(run) * abs(wall.steps[index])
+    growth = math.log(wall.sizes[near][-1] / wall.sizes[near][0]) / len(wall.sizes[near])
+    return chair, _course(rng, wall.places[index] + step * rng.uniform(-1, 1), step, wall.sizes[index], growth)
+
+
+def _as_built(rng: Generator, course: Course, wall: LabelledWall, built: LabelledWall) -> Course:
+    """Where the same stacks were. Tracking lags, so a slide is not always allowed for."""
+    moved = (built.places - wall.places)[abs(course.knots[:, None] - wall.places).argmin(1)]
+    lag = 1 if rng.random() < 0.15 else 0
+    astray = complex(*rng.normal(0, rng.choice([0.01, 0.03, 0.1]) * course.sizes[0], 2))
+    return Course(course.knots + (1 - lag) * moved + astray, course.sizes)
 
 
 def examples(rng: Generator, still: Still, arms: Arms) -> list[tuple[Array, Array]]:
     picture, regions, made = still.picture(), still.regions(), []
     walls = [wall for wall in still.walls if wall.heights.any()]
-    for _ in range(3):
-        wall = walls[rng.integers(len(walls))] if walls and rng.random() < 0.75 else None
-        course = _course_along(rng, wall) if wall else _course_astray(rng, still, picture)
+    for _ in range(2 if still.whole else 3):
+        wall = walls[rng.integers(len(walls))] if walls and rng.random() < 0.8 else None
+        whole = np.zeros((ROWS, (KNOTS - 1) * PITCH_PX, 3), np.uint8)
+        course: Course | None
+        if still.whole:
+            chair, course = _course_in_view(rng, still, picture)
+            wall = still.walls[chair]
+            whole = _as_built(rng, course, wall, still.whole.walls[chair]).cut(still.whole.picture())
+        else:
+            course = _course_along(rng, wall) if wall else _course_astray(rng, still, picture)
         if course is None:
             continue
-        label = _label(course, wall) if wall else np.zeros((5, len(_ALONG)), np.float32)
+        label = _label(course, wall) if wall and wall.heights.any() else np.zeros((7, len(_ALONG)), np.float32)
         line = course.at(_ALONG, label[ASIDE].clip(-1, 1) * (label[HEIGHT] > 0)) / 2
         x, y = line.real.astype(np.float32), line.imag.astype(np.float32)
         under = cv2.remap(regions, x, y, cv2.INTER_NEAREST, borderValue=[PERSON]).ravel()
@@ -154,11 +195,18 @@ def examples(rng: Generator, still: Still, arms: Arms) -> list[tuple[Array, Arra
         label[HEIGHT, under == UNKNOWN] = _IGNORED
         label[HEIGHT, under == PERSON] = HIDDEN
         strip = course.cut(picture)
+        # A real wall has no earlier picture but itself, where nothing has been taken.
+        has_whole = bool(still.whole) and rng.random() < 0.95
+        if still.is_real and wall and (wall.heights == 2).all() and rng.random() < 0.3:
+            has_whole, whole = True, _as_built(rng, course, wall, wall).cut(picture)
         if rng.random() < 0.12:
             label[HEIGHT, covered(rng, strip, SIZE_PX, arms)[ROWS // 2, 2::CELL]] = HIDDEN
         if rng.random() < 0.5:
-            strip, label[ASIDE] = strip[::-1].copy(), -label[ASIDE]
-        made.append((spoilt(rng, strip, still.is_real), label))
+            strip, whole, label[ASIDE] = strip[::-1].copy(), whole[::-1], -label[ASIDE]
+        if has_whole:
+            made.append((np.dstack(np.split(spoilt(rng, np.vstack([strip, whole]), still.is_real), 2)), label))
+        else:
+            made.append((np.dstack([spoilt(rng, strip, still.is_real), np.zeros_like(whole)]), label))
     return made
 
 
@@ -168,8 +216,11 @@ def losses(planes: Tensor, labels: Tensor) -> dict[str, Tensor]:
     cosine, sine, aside, pitch = (planes[:, row][on_wall] for row in range(5, 9))
     phase, sureness = labels[:, PHASE][on_wall], (cosine**2 + sine**2 + 1e-6).sqrt()
     surprise = torch.special.i0e(sureness).log() + sureness - cosine * phase.cos() - sine * phase.sin()
+    marks = labels[:, FACE_UP:]
+    unmarked = functional.binary_cross_entropy_with_logits(planes[:, 9:], marks.clamp(0), reduction="none")
     return {
-        "heights": 4 * functional.cross_entropy(planes[:, :5], heights, ignore_index=_IGNORED),
+        "marks": 30 * (unmarked * (marks >= 0) * (heights < HIDDEN)[:, None]).mean(),
+        "heights": 10 * functional.cross_entropy(planes[:, :5], heights, ignore_index=_IGNORED),
         "phase": 0.6 * surprise.mean(),
         "aside": functional.smooth_l1_loss(aside, labels[:, ASIDE][on_wall], beta=0.05),
         "pitch": 3 * functional.smooth_l1_loss(pitch, labels[:, PITCH][on_wall], beta=0.02),
@@ -177,4 +228,4 @@ def losses(planes: Tensor, labels: Tensor) -> dict[str, Tensor]:
 
 
 if __name__ == "__main__":
-    train("stacks", StacksNet(), examples, losses, batch=24, minutes=50)
+    train_on_stills("stacks", StacksNet(), examples, losses, batch=24, dealing=0.5)

@@ -146,7 +146,7 @@ def built(rng: Generator, look: Look, walls: list[Wall], reaching: float) -> Sta
 
 
 def any_table(rng: Generator, look: Look) -> Staged:
-    if rng.random() < 0.42:
+    if rng.random() < 0.55:
         walls = layout.built_walls(rng, look)
         odd = [
             layout.misbuilt(rng, w, int(rng.integers(len(w)))) if rng.random() < 0.12 else w for w in walls

@@ -26,6 +26,8 @@ class LabelledWall:
     """The middle of each stack's top as it stands."""
     is_counted: bool = True
     """Otherwise only the wall's line is known, and the stacks are spaced by guess."""
+    marks: Array | None = None
+    """Rows of whether each stack shows a face, and whether its upper tile lies beside it."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Still:
     decoys: list[tuple[complex, complex, float]] = field(default_factory=list)
     """The ends and tile size of lines that only look like walls."""
     is_real: bool = False
+    whole: "Still | None" = None
+    """The same view before any tile was taken."""
 
     def picture(self) -> Array:
         return np.asarray(cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_COLOR))

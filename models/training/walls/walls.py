@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from training.table.fit import conv
 from training.table.raster import Array
-from training.walls.fitting import Backbone, train
+from training.walls.fitting import Backbone, train_on_stills
 from training.walls.spoiling import Arms, covered, spoilt
 from training.walls.still import LOOSE, NO_WALL, PERSON, UNKNOWN, Still
 from wallwatch_models.walls import CELL, TILE_PX, USUAL_PX
@@ -124,4 +124,4 @@ def losses(planes: Tensor, labels: Tensor) -> dict[str, Tensor]:
 
 
 if __name__ == "__main__":
-    train("walls", WallsNet(), examples, losses, batch=12, minutes=50)
+    train_on_stills("walls", WallsNet(), examples, losses, batch=12)

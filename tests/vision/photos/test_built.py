@@ -8,7 +8,7 @@ from tests.vision.photos.squares import profile, sight, square
 from wallwatch_models.stacks import CELLS, HIDDEN
 from wallwatch_vision.evidence import Sight
 from wallwatch_vision.photos.built import survey
-from wallwatch_vision.photos.walls import walls_in
+from wallwatch_vision.perception.counting import walls_in
 
 
 def stacks(seen, east="bottom"):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wallwatch_vision.photos.built import CERTAIN
-from wallwatch_vision.photos.lengths import chances_together
+from wallwatch_vision.decoder.lengths import chances_together
 
 
 def counted(count, chance=0.9999):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.vision.photos.stills import built_walls
 from wallwatch_vision.perception.walls import sight_of
-from wallwatch_vision.photos.walls import walls_in
+from wallwatch_vision.perception.counting import walls_in
 
 
 def counts(picture):

@@ -14,10 +14,11 @@ _LOOKS = ((1.0, 1.0), (0.96, 0.88), (1.04, 1.12))
 _TILE_AREA = 1.3
 
 
-def sight_of(picture: Picture) -> Sight:
-    chart = mapped(picture)
-    courses = filter(None, (_refined(picture, course) for course in traces(chart)))
-    profiles = [_profile(picture, chart, course) for course in courses]
+def sight_of(picture: Picture, *, is_quick: bool = False) -> Sight:
+    """A quick one costs a third as much, and is less sure."""
+    chart, views = mapped(picture, is_quick), 2 if is_quick else 4
+    courses = filter(None, (_refined(picture, course, 1 if is_quick else 4) for course in traces(chart)))
+    profiles = [_profile(picture, chart, course, _LOOKS[is_quick:], views) for course in courses]
     size = np.median(np.concatenate([p.sizes for p in profiles])) if profiles else max(picture.shape)
     loose, people = (
         chart.scattered(plane, _TILE_AREA * size**2) for plane in (chart.planes.loose, chart.planes.person)
@@ -29,10 +30,10 @@ def _along(reading: Reading) -> Numbers:
     return (np.arange(len(reading.aside)) + 0.5) / CELLS
 
 
-def _refined(picture: Picture, course: Course) -> Course | None:
+def _refined(picture: Picture, course: Course, views: int) -> Course | None:
     """The course that the wall itself shows, if there may be one."""
     for _ in range(_REFINEMENTS):
-        reading = read_stacks(course.cut(picture))
+        reading = read_stacks(course.cut(picture), views=views)
         standing = reading.heights[1:4].sum(0).astype(float)
         if (there := standing > 0.3).sum() < CELLS:
             return None
@@ -45,14 +46,16 @@ def _refined(picture: Picture, course: Course) -> Course | None:
     return course
 
 
-def _profile(picture: Picture, chart: Mapped, course: Course) -> Profile:
+def _profile(
+    picture: Picture, chart: Mapped, course: Course, looks: tuple[tuple[float, float], ...], views: int
+) -> Profile:
     numbers = np.arange(len(course.knots))
     along = (np.arange(numbers[-1] * CELLS) + 0.5) / CELLS
     heights, phases, asides = [], [], []
-    for pitch, size in _LOOKS:
+    for pitch, size in looks:
         knots = np.arange(0, numbers[-1], pitch)
         look = Course(course.at(knots), np.interp(knots, numbers, course.sizes) * size)
-        reading = read_stacks(look.cut(picture))
+        reading = read_stacks(look.cut(picture), views=views)
         at = _along(reading) * pitch
         heights.append([np.interp(along, at, row) for row in reading.heights])
         # With the steady turning taken out, the phase is smooth enough to interpolate.

@@ -1,0 +1,1 @@
+"""Acts deals that the engine draws, and films them."""

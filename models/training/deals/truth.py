@@ -1,0 +1,104 @@
+"""What an acted deal really showed, frame by frame, and the right answer for it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from training.deals.acting import Acting, Gesture
+from training.deals.hands import GRIP_MM
+from training.table.raster import Array
+from wallwatch_engine import Checker, DealReport, Ruleset
+from wallwatch_engine.names import FACES
+
+FPS = 10
+FACE_UP, LOWERED = 4, 5
+"""What a stack may show, after its heights."""
+_AFTER_A_FAULT_S, _AFTER_THE_DISCARD_S = 4.0, 2.5
+
+
+class Lying(NamedTuple):
+    """A die or a face-up tile, between two moves."""
+
+    start_s: float
+    stop_s: float
+    at: complex
+    shows: int | str
+    rolled_s: float
+
+
+class Truth(NamedTuple):
+    """Places are millimetres on the table. Stacks run wall after wall, by chair."""
+
+    rules: Ruleset
+    report: DealReport
+    east: int
+    seconds: float
+    built_s: float
+    width: float
+    level: float
+    """Of the walls' tops."""
+    lengths: list[int]
+    shows: Array
+    places: Array
+    fingers: Array
+    levels: Array
+    """Of the fingers."""
+    lying: list[Lying]
+    gestures: list[Gesture]
+
+
+def truth_of(acting: Acting) -> Truth:
+    """A faulty deal is cut off soon after its fault."""
+    seconds, stage = acting.t + _AFTER_THE_DISCARD_S, acting.stage
+    if findings := _judged(acting, seconds).findings:
+        seconds = min(seconds, max(findings[0].alerted_s + _AFTER_A_FAULT_S, acting.built_s + 8))
+    times = np.arange(round(seconds * FPS)) / FPS
+    stacks = [stack for wall in acting.square.stacks for stack in wall]
+    shows, places = np.zeros((len(times), len(stacks)), np.int8), np.zeros((len(times), len(stacks)), complex)
+    marks = np.zeros_like(shows)
+    for n, stack in enumerate(stacks):
+        for piece in stack:
+            lies = stage.pieces[piece]
+            bounds = np.searchsorted(times, [*(lie.t for lie in lies), np.inf]).tolist()
+            for lie, start, stop in zip(lies, bounds, bounds[1:], strict=False):
+                if lie.is_in_wall and abs(lie.at) < 1000:
+                    shows[start:stop, n] += 1
+                    places[start:, n], marks[start:stop, n] = lie.at, FACE_UP * (lie.pose == "up")
+                elif not (lie.held_by or lie.lift) and lie.pose == "down" and piece != stack[0]:
+                    marks[start:stop, n] = LOWERED * (abs(lie.at - places[start - 1, n]) < 1.45 * stage.look.length)
+    reaches = [[[hand.at(t) for hand in hands] for hands in stage.hands] for t in times.tolist()]
+    fingers = np.array([[[reach[1:3] for reach in hands] for hands in frame] for frame in reaches])
+    return Truth(
+        acting.rules,
+        _judged(acting, seconds),
+        acting.east,
+        seconds,
+        acting.built_s,
+        stage.look.width,
+        2 * stage.look.thickness,
+        [len(wall) for wall in acting.square.stacks],
+        np.where((marks > 0) & (shows > 0), marks, shows),
+        places,
+        fingers[..., 0],
+        fingers[..., 1].real - GRIP_MM,
+        _lying(acting),
+        [gesture for gesture in acting.gestures if gesture.t < seconds],
+    )
+
+
+def _judged(acting: Acting, seconds: float) -> DealReport:
+    checker = Checker(acting.rules)
+    for event in acting.events:
+        if event.t < seconds:
+            checker.feed(event)
+    checker.finish()
+    return checker.deals[0]
+
+
+def _lying(acting: Acting) -> list[Lying]:
+    return [
+        Lying(max(lie.t, lie.slides_until), stop_s, lie.at, lie.pips or FACES[acting.stage.faces[piece]], lie.t)
+        for piece, lies in enumerate(acting.stage.pieces)
+        for lie, stop_s in zip(lies, [*(lie.t for lie in lies[1:]), np.inf], strict=True)
+        if (lie.pips or lie.pose == "up") and not lie.held_by and stop_s > lie.t + 0.1 and abs(lie.at) < 1000
+    ]

@@ -1,0 +1,140 @@
+"""The evidence of an acted deal, with nothing drawn: the truth, as arms would hide it, with measured errors."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from training.deals import casting
+from training.deals.truth import FPS, Lying, Truth, truth_of
+from training.table.look import Look as Table
+from wallwatch_models.faces import FACES
+from wallwatch_models.stacks import HIDDEN, Numbers, Places
+from wallwatch_vision import evidence
+from wallwatch_vision.evidence import CHAIRS, Built, Layout, Look, Thing
+
+_ARM_MM, _FINGERS_MM, _SHOULDER_MM = 42, 25, 700
+_TABLES, _READINGS = 40, 4
+
+
+class Errors(NamedTuple):
+    """Tapes of what perception gave, in the order in which it came, so that errors keep their runs."""
+
+    fingers: Places
+    """Rows of a hand's offset from its true place, its sureness, and how many chairs out it was."""
+    stacks: list[Numbers]
+    """For each thing that a stack may show, its readings when in the clear: one for each spell."""
+    things: dict[int | str, list[Numbers | None]]
+    """For each value of a die, and "bonus" and "ordinary". None was never found."""
+
+    @classmethod
+    def none(cls) -> "Errors":
+        stacks = np.eye(evidence.LOWERED + 1)[[0, 1, 2, 3, 2, 1]]
+        stacks[-2:, -2:] = np.eye(2)
+        dice = {value: [0.994 * np.eye(7)[value - 1] + 1e-3] for value in range(1, 7)}
+        faces = {kind: [0.98 * np.eye(len(FACES) + 1)[n] + 5e-4] for kind, n in (("ordinary", 0), ("bonus", -2))}
+        return cls(np.array([[0, 0.8, 0]], complex), list(stacks[:, None]), {**dice, **faces})
+
+
+@cache
+def _tables(photos: Path) -> list[Table]:
+    return [casting.table_for(np.random.default_rng([15, n]), photos) for n in range(_TABLES)]
+
+
+def acted(number: int, photos: Path, mistake: str | None = None, turns: int = 1) -> tuple[Truth, Generator]:
+    rng = np.random.default_rng([16, number])
+    return truth_of(casting.act(rng, _tables(photos)[number % _TABLES], mistake, turns)), rng
+
+
+def to_table(truth: Truth, places: Places | complex) -> Places:
+    """As a survey would lay it: square to the walls."""
+    walls = np.split(truth.places[-1 - np.argmax(truth.shows[::-1].all(1))], np.cumsum(truth.lengths)[:-1])
+    turn = np.exp(0.25j * np.angle(sum((wall[-1] - wall[0]) ** 4 for wall in walls)))
+    return np.asarray(np.conj(places / turn) / truth.width)
+
+
+def _is_covered(truth: Truth, places: Places) -> np.ndarray:
+    """`places` has a row for each frame."""
+    fingers = truth.fingers.reshape(len(truth.fingers), 1, 8)
+    arms = (np.array([175, -175]) - 1j * _SHOULDER_MM) * 1j ** np.arange(4)[:, None]
+    ways = arms.ravel() - fingers
+    local = (places[..., None] - fingers) * (abs(ways) / ways)
+    return np.asarray(((local.real > -_FINGERS_MM) & (abs(local.imag) < _ARM_MM)).any(-1))
+
+
+def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
+    frames, count = truth.shows.shape
+    fingers, sureness = _fingers(truth, errors, rng)
+    is_hidden, places = _is_covered(truth, truth.places), to_table(truth, truth.places)
+    is_new = np.diff(np.where(is_hidden, -1, truth.shows), axis=0, prepend=-2) != 0
+    spells = is_new.cumsum(0) + rng.integers(1 << 20, size=count)
+    stacks = np.zeros((frames, count, evidence.LOWERED + 1))
+    for shows, tape in enumerate(errors.stacks):
+        stacks[truth.shows == shows] = tape[spells[truth.shows == shows] % len(tape)]
+    stacks[is_hidden] = np.eye(evidence.LOWERED + 1)[HIDDEN]
+    first = round(truth.built_s * FPS) + 1
+    spacings = abs(np.diff(places, append=0))
+    is_seen = stacks[..., 1:HIDDEN].sum(-1) > 0.5
+    is_seen &= np.roll(is_seen, -1, 1) & ~np.isin(np.arange(count) + 1, np.cumsum(truth.lengths))
+    gaps = np.where(spacings - spacings[first] > 0.3, 5.0, -5.0) * is_seen
+    news: list[list[Thing]] = [[] for _ in range(frames)]
+    for number, lying in enumerate(truth.lying):
+        for frame, thing in _sightings(truth, errors, rng, number, lying, first):
+            news[frame].append(thing)
+    heights = np.eye(HIDDEN + 1)[np.where(truth.shows[first] > 3, 2, truth.shows[first])]
+    walls = (np.split(each, np.cumsum(truth.lengths)[:-1]) for each in (places[first], heights))
+    layout = Layout([Built(np.eye(30)[len(at)], at, own.T) for at, own in zip(*walls, strict=True)], turn=0)
+    outward = (fingers / CHAIRS[:, None]).real * (sureness > 0)
+    is_resting = (outward > 10) & (outward < 14) & (abs(fingers - np.roll(fingers, 3 * FPS, 0)) < 2)
+    return [
+        Look(
+            n / FPS,
+            fingers[n],
+            sureness[n],
+            layout if n == first else None,
+            places[n],
+            stacks[n].T,
+            gaps[n],
+            dice=tuple(thing for thing in news[n] if len(thing.chances) == 7),
+            faces=tuple(thing for thing in news[n] if len(thing.chances) > 7),
+            veiled=tuple(5.0 * is_resting[n].any(1)),
+        )
+        for n in range(first, frames)
+    ]
+
+
+def _fingers(truth: Truth, errors: Errors, rng: Generator) -> tuple[Places, Numbers]:
+    frames, true = np.arange(len(truth.fingers)), to_table(truth, truth.fingers)
+    places, sureness = np.zeros((len(frames), 4, 8), complex), np.zeros((len(frames), 4, 8))
+    for n, (chair, side) in enumerate(np.ndindex(4, 2)):
+        offsets, sure, slips = errors.fingers[(frames + rng.integers(1 << 20)) % len(errors.fingers)].T
+        own = frames, (chair + slips.real.astype(int)) % 4, n
+        places[own] = true[:, chair, side] + offsets * CHAIRS[chair]
+        sureness[own] = sure.real * (np.maximum(abs(places[own].real), abs(places[own].imag)) < 19.5)
+    best = np.argsort(-sureness)[..., :2]
+    return np.take_along_axis(places, best, -1), np.take_along_axis(sureness, best, -1)
+
+
+def _sightings(
+    truth: Truth, errors: Errors, rng: Generator, number: int, lying: Lying, first: int
+) -> Iterator[tuple[int, Thing]]:
+    kind = lying.shows if isinstance(lying.shows, int) else "bonus" if lying.shows[1:].isdigit() else "ordinary"
+    chances = errors.things[kind][rng.integers(len(errors.things[kind]))]
+    times, place = np.arange(len(truth.fingers)) / FPS, complex(to_table(truth, lying.at))
+    is_clear = ~_is_covered(truth, np.full((len(times), 1), lying.at))[:, 0] & (np.arange(len(times)) >= first)
+    shown = np.flatnonzero(is_clear & (times >= lying.start_s) & (times < lying.stop_s)).tolist()
+    if chances is None or not shown:
+        return
+    bare_s = times[is_clear & (times < lying.start_s)].max(initial=-1e3)
+    for n in np.flatnonzero(is_clear & (times > lying.rolled_s) & (times < lying.start_s)).tolist():
+        if rng.random() < 0.4:
+            yield n, Thing(1000 * (number + 1) + n, place + 1, times[n], times[n], bare_s, 1, chances, True)
+    for readings, n in enumerate(shown[:_READINGS], 1):
+        yield n, Thing(number, place, times[shown[0]], times[n], bare_s, readings, chances)
+    for n in np.flatnonzero(is_clear & (times >= lying.stop_s))[:1].tolist():
+        yield n, Thing(number, place, times[shown[0]], times[shown[-1]], bare_s, min(len(shown), _READINGS), chances, True)
+
+

@@ -1,0 +1,49 @@
+"""What can be said of a table with no four walls to follow: who shuffles, and that a deal is going by."""
+
+from collections import deque
+
+import numpy as np
+
+from wallwatch_engine.events import Shuffle
+from wallwatch_engine.names import SEATS
+from wallwatch_vision.evidence import Look
+
+HEAP = 45
+"""In square tile widths, as are these: what the players hold, and how much wall must go."""
+_HELD, _DEALT = 6, 7
+_SHUFFLE_S, _WINDOW_S = 3.0, 12.0
+_MIXING, _ALIGNED = 11, 0.5
+
+
+class Between:
+    def __init__(self) -> None:
+        self._walled = deque[tuple[float, float]]()
+        self._mixing_s, self._heap_s, self._t = np.zeros(4), 0.0, None
+        self._saw_the_start = False
+
+    def see(self, look: Look) -> None:
+        lasted, self._t = min(look.t - (self._t or look.t), 0.5), look.t
+        if look.heaped > HEAP:
+            self._walled.clear()
+            self._heap_s += lasted
+            self._mixing_s += lasted * ((abs(look.fingers) < _MIXING) & (look.sureness > 0.2)).any(1)
+        elif not look.is_blind:
+            self._saw_the_start |= not self._heap_s
+            self._walled.append((look.t, look.walled if look.held > _HELD else 0))
+        while self._walled and look.t - self._walled[0][0] > _WINDOW_S:
+            self._walled.popleft()
+
+    def shuffle(self, turn: float | None) -> Shuffle | None:
+        """Nobody is left out unless the whole shuffle was seen, and from where the chairs turned out to be."""
+        by = tuple(seat for seat, spent in zip(SEATS, self._mixing_s, strict=True) if spent > 0.1 * self._heap_s)
+        is_known = len(by) == 4 or (self._saw_the_start and by and abs(turn or 0) < _ALIGNED)
+        return Shuffle(0, by) if is_known and self._heap_s > _SHUFFLE_S else None
+
+    @property
+    def is_dealing(self) -> bool:
+        """Walls that stay shorter than they were, while players hold tiles, are being dealt from."""
+        areas = [area for _, area in self._walled]
+        if len(areas) < 4 or self._walled[-1][0] - self._walled[0][0] < _WINDOW_S / 2:
+            return False
+        earlier, later = np.median(areas[: len(areas) // 2]), np.quantile(areas[len(areas) // 2 :], 0.8)
+        return bool(later > 2 * _DEALT and earlier - later > _DEALT)

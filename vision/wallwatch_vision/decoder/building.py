@@ -1,0 +1,59 @@
+"""Tells how four walls were built, from a layout whose places are in tile widths."""
+
+import itertools
+
+from wallwatch_engine.events import Walls
+from wallwatch_engine.names import SEATS
+from wallwatch_models.stacks import HIDDEN
+from wallwatch_vision.decoder.lengths import chances_together
+from wallwatch_vision.evidence import Built, Layout
+
+SURE, CERTAIN = 0.9, 0.99
+"""The chances from which a count is given: on its own evidence, and with the other walls' and the prior."""
+_PUSHED_IN = 4.5
+"""The widest gap between two walls of a square, in tile widths."""
+
+
+def as_built(layout: Layout, due: int) -> Walls:
+    """The first wall is called East's. `due` is the number of stacks in a right wall."""
+    if not layout.walls:
+        return Walls(0.0, dict.fromkeys(SEATS))
+    walls = dict(zip(SEATS, layout.walls, strict=True))
+    together = chances_together([wall.counts for wall in walls.values()], due)
+    # The prior can hold a count back, but only what was seen can give one.
+    stacks = {
+        seat: len(wall.places) if wall.counts[len(wall.places)] >= SURE and chance >= CERTAIN else None
+        for (seat, wall), chance in zip(walls.items(), together, strict=True)
+    }
+    heights = {
+        f"{seat}{number}": height if chances[height] >= CERTAIN else None
+        for seat, wall in walls.items()
+        for number, chances in enumerate(wall.heights.T, 1)
+        if (height := int(chances[1:HIDDEN].argmax()) + 1) != 2 and stacks[seat]
+    }
+    return Walls(0.0, stacks, heights or None, _is_square(layout.walls))
+
+
+def may_be_dealt(layout: Layout, due: int) -> bool:
+    """Dealing leaves the walls unequal and a block or more short, and the tiles are then somewhere else."""
+    tiles = [int((wall.heights[1:HIDDEN].argmax(0) + 1).sum()) for wall in layout.walls]
+    if len(set(tiles)) == 1 or sum(tiles) > 8 * due - 4:
+        return False
+    short = [seat for seat, count in enumerate(tiles) if count != max(tiles)]
+    are_first_blocks = (
+        (4 * max(tiles) - sum(tiles)) % 4 == 0 and len(short) < 3 and short not in ([0, 2], [1, 3])
+    )
+    return layout.has_other_tiles or (are_first_blocks and layout.has_people)
+
+
+def _is_square(walls: list[Built]) -> bool | None:
+    """False only if one wall stands well away from both its neighbours, while they meet the fourth."""
+    lines = [wall.places for wall in walls]
+    corners = [abs(a[:, None] - b).min() for a, b in itertools.pairwise([*lines, lines[0]])]
+    if max(corners) < _PUSHED_IN:
+        return True
+    for seat in range(4):
+        own, others = (corners[seat - 1], corners[seat]), (corners[seat - 2], corners[seat - 3])
+        if min(own) > max(_PUSHED_IN, max(others) + 2.5):
+            return False
+    return None

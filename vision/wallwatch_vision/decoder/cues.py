@@ -1,0 +1,28 @@
+"""A cue is something that has come to lie on the table, and that one act may explain."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wallwatch_engine import events as ev
+from wallwatch_vision.evidence import Thing
+
+
+class Option(NamedTuple):
+    """One way of explaining a cue."""
+
+    event: ev.Throw | ev.Expose | ev.Discard | ev.Meld | ev.Win
+    """As it would be told, but for its seat."""
+    chair: int | None
+    odds: float
+    """In logs, against no act at all."""
+
+
+@dataclass(eq=False)
+class Cue:
+    """It is revised for as long as its things are being read."""
+
+    t: float
+    things: dict[int, Thing] = field(default_factory=dict)
+    options: dict[Hashable, Option] = field(default_factory=dict)
+    revised_s: float = 0.0

@@ -1,0 +1,145 @@
+"""Decodes one deal, from its layout to its end, and keeps the log that has been told up to date."""
+
+import math
+from collections import deque
+from dataclasses import replace as with_fields
+
+import numpy as np
+from msgspec.structs import replace
+
+from wallwatch_engine import Ruleset, State, reseat
+from wallwatch_engine import events as ev
+from wallwatch_engine.names import SEATS, SIDES, stack_of
+from wallwatch_vision.decoder import priors, stacks
+from wallwatch_vision.decoder.building import as_built
+from wallwatch_vision.decoder.casts import Casts
+from wallwatch_vision.decoder.cues import Cue
+from wallwatch_vision.decoder.gestures import LIFTING, Hands
+from wallwatch_vision.decoder.layings import Layings
+from wallwatch_vision.decoder.likelihoods import Likelihoods
+from wallwatch_vision.decoder.nodes import Graph, Move
+from wallwatch_vision.decoder.policy import Policy, Verdict
+from wallwatch_vision.decoder.search import Hypothesis, Moment, Search, Step
+from wallwatch_vision.decoder.telling import Telling
+from wallwatch_vision.evidence import CHAIRS, Layout, Look
+
+LAG_S = float(LIFTING[-1])
+_SETTLE_S = 0.3
+_BLIND_S, _MISSED_S = 1.5, 0.35
+"""Between two frames: a whole turn may pass unseen, or part of one."""
+_CAST_OPEN_S, _LAYING_OPEN_S, _REVISED_S = 0.1, 2.5, 8.0
+"""How long a cue may wait for its act, and be revised afterwards."""
+
+
+class Following:
+    def __init__(self, t: float, rules: Ruleset, east: int | None, law: Likelihoods, hands: Hands) -> None:
+        self._rules, self._law, self._is_east_given = rules, law, east is not None
+        self._casts, self._layings = Casts(rules, hands), Layings(hands)
+        self._cues: dict[Cue, bool] = {}
+        """With whether each is a cast."""
+        graph, start = Graph([0] * 4), State.under(rules).apply(ev.Deal(0, complete=False))
+        chairs = range(4) if east is None else [east]
+        beam = [Hypothesis(graph.node(chair, start, np.zeros(0, np.int8)), 0, np.zeros(0)) for chair in chairs]
+        self.search, self._policy, self.telling = Search(graph, beam, hands, law), Policy(), Telling(t)
+        self._waiting, self._newest = deque[Look](), Look.blind(t)
+        self._t, self._is_blind, self._missed_s = t, False, deque[float](maxlen=200)
+        self._places = np.zeros(0, complex)
+
+    @property
+    def is_dealt(self) -> bool:
+        return self.search.beam[0].node.state.part != "setup"
+
+    def count(self, t: float, layout: Layout, shuffled: ev.Shuffle | None = None) -> None:
+        """Takes the walls as they now stand, while no tile has been dealt."""
+        search, built = self.search, as_built(layout, self._rules.stacks)
+        graph = Graph(len(wall.places) for wall in layout.walls or ()) if layout.walls else Graph([0] * 4)
+        shows = np.array([2] * graph.stacks + [stacks.CLOSED] * graph.stacks, np.int8)
+        for (wall, number), height in ((stack_of(name), height) for name, height in (built.heights or {}).items()):
+            shows[graph.starts[SEATS.index(wall)] + number - 1] = height or stacks.ANY
+        beam = []
+        for each in search.beam:
+            if (node := each.node).state.part == "setup":
+                *earlier, walls = reseat([*filter(None, [shuffled]), built], SEATS[node.east])
+                assert isinstance(walls, ev.Walls)
+                search.walls[node.east] = walls
+                move = Move((*earlier, walls) if layout.walls or not each.last else ())
+                if after := graph.node(node.east, node.state, shows).after(move):
+                    beam.append(with_fields(each, node=after, paid=np.zeros(len(shows)), last=Step(each.last, t, move)))
+        search.graph, search.beam = graph, beam
+        self._waiting = deque(replace(look, places=np.zeros(0, complex)) for look in self._waiting)
+        if layout.walls:
+            self._layings.walls = np.array([(wall.places.mean() / way).real for wall, way in zip(layout.walls, CHAIRS, strict=True)])
+
+    def see(self, look: Look) -> list[ev.Event]:
+        self._newest = look
+        self._places = look.places if len(look.places) else self._places
+        self._waiting.append(look)
+        for cast in self._casts.see(look) if not self.is_dealt else ():
+            self._revise(cast, is_cast=True)
+        for laying in self._layings.see(look):
+            self._revise(laying, is_cast=False)
+        steps = 0
+        while self._waiting and self._waiting[0].t <= look.t - LAG_S + 0.01:
+            self._step(self._waiting.popleft())
+            steps += 1
+        return self._tell(self._t - _SETTLE_S, is_final=False) if steps else []
+
+    def finish(self, is_cut_off: bool) -> list[ev.Event]:
+        """The last looks count if the footage was cut off, but not if the walls fell in them."""
+        while is_cut_off and self._waiting:
+            self._step(self._waiting.popleft())
+        return self._tell(math.inf, is_final=True)
+
+    def _revise(self, cue: Cue, is_cast: bool) -> None:
+        if cue.options and cue not in self._cues:
+            return
+        before = {key: option.odds for key, option in cue.options.items()}
+        options = self._casts.weigh(cue, self._law) if is_cast else self._layings.weigh(cue, self._law)
+        cue.options = {key: old._replace(odds=priors.UNSEEN) for key, old in cue.options.items()} | options
+        if any(abs(option.odds - before.get(key, -99)) > 1 for key, option in cue.options.items()):
+            cue.revised_s = self._newest.t
+        self._cues[cue] = is_cast
+        self.search.revise(cue, before)
+
+    def _step(self, look: Look) -> None:
+        t, now, search = look.t, self._newest.t, self.search
+        if t - self._t > _BLIND_S and not self._is_blind:
+            search.force(self._t, ev.Blind(0, round(t - self._t, 2)))
+        if look.is_blind != self._is_blind:
+            search.force(t, ev.Blind(0, None) if look.is_blind else ev.Clear(0))
+        if t - self._t > _MISSED_S:
+            self._missed_s.append(t)
+        for cue in [cue for cue in self._cues if now - cue.revised_s > _REVISED_S]:
+            del self._cues[cue]
+            search.close(cue)
+        cues = [
+            cue
+            for cue, is_cast in self._cues.items()
+            if (cue.revised_s > t + LAG_S - _MISSED_S if is_cast else cue.t <= t < max(cue.t + _LAYING_OPEN_S, cue.revised_s))
+        ]
+        unseen_throw = min(priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, self._casts.out_of_sight_s - 1.5))
+        search.step(Moment(look, self._newest, t - self._t, cues, unseen_throw))
+        self._t, self._is_blind = t, look.is_blind
+
+    def _tell(self, settled_s: float, is_final: bool) -> list[ev.Event]:
+        if not (verdict := self._policy.decide(self.search, settled_s, is_final)):
+            return []
+        east = SIDES[verdict.east] if verdict.is_east_known or self._is_east_given else None
+        doubts = {self._cause(reason, t): t for reason, t in verdict.doubts.items()}
+        events = [event for step in verdict.history for event in self._as_told(step, verdict)]
+        return self.telling.tell(east, events, doubts, min(verdict.settled_s, self._t))
+
+    def _cause(self, reason: str, t: float) -> str:
+        """The view is not to blame for frames that never came."""
+        is_missed = reason.startswith("take") and any(abs(missed_s - t) < _BLIND_S for missed_s in self._missed_s)
+        return "frames-missed" if is_missed else reason
+
+    def _as_told(self, step: Step, verdict: Verdict) -> list[ev.LogEvent]:
+        """With its time, and with the faces and dice as they read now."""
+        events, t = list(step.move.events), round(float(step.t), 2)
+        match events[-1:]:
+            case [ev.Throw() | ev.Expose() | ev.Discard() | ev.Meld() as event] if step.claim:
+                events[-1] = replace(step.claim[0].options[step.claim[1]].event, by=event.by)
+            case [ev.Indicator(slot=str(slot)) as event]:
+                events[-1] = replace(event, face=self._layings.face_at(self._places[step.move.shows[0][0]]))
+        return [replace(event, t=t, until=round(t + event.until, 2)) if isinstance(event, ev.Blind) and event.until is not None else replace(event, t=t) for event in events]

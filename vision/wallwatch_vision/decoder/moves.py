@@ -1,0 +1,147 @@
+"""The moves that evidence calls for: those that explain a cue, a gap, or a stack that reads otherwise."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from wallwatch_engine import Act
+from wallwatch_engine import events as ev
+from wallwatch_engine.names import BONUS_FACES, SEATS, stack_of
+from wallwatch_engine.opening import throws
+from wallwatch_vision.decoder import priors
+from wallwatch_vision.decoder.cues import Option
+from wallwatch_vision.decoder.nodes import Move, Node
+from wallwatch_vision.decoder.stacks import ANY, FACE_UP, LOWERED, OPEN, TILES
+from wallwatch_vision.decoder.takes import PLAIN, THROW_UNSEEN, UNSEEN, move_of
+
+
+def explaining(node: Node, option: Option) -> list[tuple[Move, int]]:
+    """Each with what it supposes."""
+    event = replace(option.event, by=None if option.chair is None else node.seat(option.chair))
+    match event:
+        case ev.Expose():
+            event = replace(event, face="bonus" if event.face in BONUS_FACES else "1s")
+        case ev.Discard():
+            event = replace(event, face=None)
+        case ev.Meld():
+            event = replace(event, faces=(None,) * len(event.faces or ()))
+    if (key := repr(event)) not in node.remembered:
+        node.remembered[key] = list(_throwing(node, event) if isinstance(event, ev.Throw) else _laying(node, event))
+    found: list[tuple[Move, int]] = node.remembered[key]
+    return found
+
+
+def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
+    s = node.state
+    if s.part != "setup" or s.gap == "allowed" or s.rules.table == "dealing":
+        return
+    thrown = throws.valid(s)
+    if "throwers" not in node.remembered:
+        node.remembered["throwers"] = {a.event.by: a for a in node.acts if isinstance(a.event, ev.Throw) and a.event.dice}
+    if act := node.remembered["throwers"].get(throw.by):
+        is_first = act.kind == "mistake" and not thrown
+        yield Move((throw,), priors.FIRST_THROWER, "thrower") if is_first else move_of(node, act, throw), PLAIN
+    elif node.findings or s.rules.table != "manual" or s.spells > s.throws_spells:
+        yield Move((throw,), priors.MENDING), PLAIN
+    if thrown and thrown[-1].by == throw.by:
+        yield Move((ev.Void(0), throw), priors.VOID if throws.is_read(thrown[-1:]) else priors.VOID_UNREAD), PLAIN
+    if not thrown and s.rules.throws[0] > 1:
+        yield Move((UNSEEN, throw), -np.log(len(SEATS))), THROW_UNSEEN
+
+
+def _laying(node: Node, event: ev.Expose | ev.Discard | ev.Meld | ev.Win) -> Iterator[tuple[Move, int]]:
+    s = node.state
+    if s.part == "setup" or s.won:
+        return
+    is_ordinary = isinstance(event, ev.Expose) and event.face != "bonus"
+    if isinstance(event, ev.Expose) and (not s.rules.has_bonus_tiles or (is_ordinary and s.part == "play")):
+        return
+    for act in node.acts:
+        if type(act.event) is type(event) and _is_like(act, event):
+            yield move_of(node, act, event), PLAIN
+            return
+    if s.part == "play" or s.lost or s.adrift:
+        yield Move((event,), priors.AFTER_A_MISTAKE), PLAIN
+    elif isinstance(event, ev.Expose) and not is_ordinary:
+        yield Move((event,), priors.AFTER_A_MISTAKE), PLAIN  # early, or late: only the draw can be out of turn
+    else:
+        yield Move((UNSEEN, event), priors.AFTER_A_MISTAKE if node.findings else priors.SOMETHING_ELSE), PLAIN
+
+
+def _is_like(act: Act, event: ev.Expose | ev.Discard | ev.Meld | ev.Win) -> bool:
+    if isinstance(act.event, ev.Expose) and isinstance(event, ev.Expose) and act.event.face != event.face:
+        return False
+    if isinstance(act.event, ev.Meld) and isinstance(event, ev.Meld) and len(act.event.faces or ()) != len(event.faces or ()):
+        return False
+    # Any seat may take an ordinary tile for a bonus tile, though the engine offers it to one.
+    return getattr(act.event, "by", None) == event.by or act.name == "ordinary-tile-exposed"
+
+
+def opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
+    """After that stack."""
+    s, stack, first = node.state, stack_of(node.name(index)), node.graph.stacks
+    event, opens = ev.Break(0, *stack), ((first + index, OPEN),)
+    # Players may close the last gap, or leave it.
+    shows = (*((int(n), ANY) for n in first + np.flatnonzero(node.shows[first:] == OPEN)), *opens)
+    if s.gap == "allowed" or not (s.throws or s.spells):
+        yield Move((), priors.OTHER_GAP, shows=((first + index, ANY),)), PLAIN
+    if act := next((act for act in node.acts if act.event == event), None):
+        yield Move((event,), priors.of(act), move_of(node, act).rule, shows), PLAIN
+    elif s.gap == "wrong" and stack in throws.due(s):
+        yield Move((event,), priors.MENDING, shows=shows), PLAIN
+    elif s.gap in ("wrong", "unsure") or node.findings:
+        yield Move((event,), priors.OTHER_GAP, shows=shows), PLAIN
+    elif len(throws.valid(s)) >= s.rules.throws[0] and s.gap != "allowed":
+        yield Move((event,), priors.ANY_GAP, "break-position", shows), PLAIN
+    if len(throws.valid(s)) < s.rules.throws[0] and not s.line:
+        is_excused = s.spells > s.throws_spells
+        move = Move((UNSEEN,) * (not is_excused) + (event,), -np.log(len(s.ring.stacks)), shows=shows)
+        yield move, PLAIN if is_excused else THROW_UNSEEN
+
+
+def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move]:
+    """A stack shows a face or a lowered tile, or no longer does."""
+    s, shows, slot = node.state, node.shows[index], f"{node.name(index)}U"
+    if shows == 2 and read in (1, LOWERED):
+        is_at_the_tail = bool(s.line and s.left) and s.slots(s.tail()) == (slot,)
+        yield Move((), priors.LOWERED if is_at_the_tail else priors.KNOCKED_OFF, shows=((index, LOWERED),))
+    elif shows in (LOWERED, FACE_UP) and read == 2:
+        events = (walls,) if shows == FACE_UP and s.part == "setup" else ()
+        yield Move(events, priors.PUT_BACK if shows == FACE_UP else priors.PUT_RIGHT, shows=((index, 2),))
+    elif shows in (1, 2) and read == FACE_UP:
+        turned = ((index, FACE_UP if shows == 2 else ANY),)
+        event: ev.LogEvent = ev.FaceUp(0, slot if shows == 2 else f"{slot[:-1]}L")
+        if s.rules.indicators and (s.throws or s.line or s.rules.table == "dealing"):
+            event = ev.Indicator(0, slot)
+        after = node.after(Move((event,)))
+        if after and after.findings <= node.findings:
+            yield Move((event,), shows=turned)
+        elif s.part == "play":  # a hand that has been won unseen leaves tiles face up
+            yield Move((), priors.KNOCKED_OFF, shows=turned)
+        elif after:
+            yield Move((event,), priors.MISTAKE, min(after.findings - node.findings, key=str)[0] or None, turned)
+
+
+def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
+    """Whatever it takes to leave these stacks as they read, though no act of the engine's would."""
+    s, gone, back = node.state, list[str](), list[str]()
+    for index, value in read.items():
+        was, now = TILES[node.shows[index]], TILES[value]
+        gone += [f"{node.name(index)}{layer}" for layer in "LU"[now:was][::-1]]
+        back += [f"{node.name(index)}{layer}" for layer in "LU"[was:now]]
+    is_lost = s.lost or s.adrift or s.won or (s.part == "play" and s.step == "lost")
+    is_excused = bool(node.findings) or s.blind_since_take or s.part == "play"
+    prior = priors.WHILE_LOST if is_lost else priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
+    if gone:
+        yield Move((UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),), prior, doubt="takes-unseen")
+    if s.part == "setup" and not s.line:
+        shows = tuple((index, ANY) for index in read)
+        yield Move((), priors.KNOCKED_OFF, shows=shows, doubt="walls-uncounted")
+    elif back and s.part == "opening" and s.line:
+        tiles = s.line.tiles(back)
+        for seat, held in zip(SEATS, s.held, strict=True):
+            if held & tiles:
+                # The rest of a block may still be hidden.
+                block = sum(15 << n for n in range(0, tiles.bit_length(), 4) if tiles >> n & 15)
+                yield from (Move((ev.Return(0, seat, s.slots(held & own)),), priors.PUT_BACK) for own in {tiles, block})

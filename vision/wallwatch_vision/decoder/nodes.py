@@ -1,0 +1,110 @@
+"""A node is a table as some history leaves it: who is East, the engine's state, and what the walls show."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from wallwatch_engine import RULES, Act, ImpossibleEvent, State
+from wallwatch_engine import events as ev
+from wallwatch_engine.names import SEATS, stack_of
+from wallwatch_engine.table import changed
+from wallwatch_vision.decoder.stacks import ANY, TILES
+
+Finding = tuple[str, int | None]
+"""A rule, and the chair of whoever broke it."""
+MISCOUNTED: Finding = ("", None)
+"""Stands for any finding that a wall's uncertain count could explain."""
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """Events have no time here, nor any face that the rules do not need, so that equal tables meet."""
+
+    events: tuple[ev.LogEvent, ...]
+    prior: float = 0.0
+    rule: str | None = None
+    """The one that it breaks."""
+    shows: tuple[tuple[int, int], ...] = ()
+    """Stacks and gaps that it changes, other than by taking or returning tiles."""
+    doubt: str | None = None
+
+
+class Graph:
+    """The nodes of one layout."""
+
+    def __init__(self, lengths: Iterable[int]) -> None:
+        self.starts = np.cumsum([0, *lengths]).tolist()
+        self.stacks: int = self.starts[-1]
+        self._nodes = WeakValueDictionary[object, Node]()
+
+    def node(self, east: int, state: State, shows: np.ndarray) -> "Node":
+        # Once the dealing has begun, it no longer matters how the dice came to their break.
+        is_dealing = state.part != "setup" and not state.first_takes
+        gist = changed(state, throws=(), judged=0, opened=None) if is_dealing else state
+        return self._nodes.setdefault((east, gist, shows.tobytes()), Node(self, east, state, shows))
+
+
+class Node:
+    def __init__(self, graph: Graph, east: int, state: State, shows: np.ndarray) -> None:
+        self.graph, self.east, self.state, self.shows = graph, east, state, shows
+        self.remembered: dict[Any, Any] = {}
+        """Its moves, once they have been worked out."""
+        self._children: dict[object, Node | None] = {}
+
+    @cached_property
+    def acts(self) -> list[Act]:
+        return self.state.acts()
+
+    @cached_property
+    def findings(self) -> frozenset[Finding]:
+        counts = self.state.counts or (None,) * 4
+        uncounted = {seat for seat, count in zip(SEATS, counts, strict=True) if not count}
+        return frozenset(
+            MISCOUNTED
+            if uncounted.intersection(slot[0] for slot in found.seen + found.expected)
+            else (found.rule, self.chair(found.seat) if found.seat else None)
+            for found in self.state.findings
+            if RULES[found.rule].severity == "fault"
+        )
+
+    def chair(self, seat: str) -> int:
+        return (self.east + SEATS.index(seat)) % 4
+
+    def seat(self, chair: int) -> str:
+        return SEATS[(chair - self.east) % 4]
+
+    def index(self, name: str) -> int | None:
+        """Of a slot's stack, or a named one, unless none was found there."""
+        wall, number = stack_of(name)
+        start, stop = self.graph.starts[self.chair(wall) :][:2]
+        return start + number - 1 if start + number <= stop else None
+
+    def name(self, index: int) -> str:
+        chair = sum(index >= start for start in self.graph.starts[1:])
+        return f"{self.seat(chair)}{index - self.graph.starts[chair] + 1}"
+
+    def after(self, move: Move) -> "Node | None":
+        """None if the engine finds that it cannot have happened."""
+        key = repr(move.events), move.shows
+        if key not in self._children:
+            self._children[key] = self._after(move)
+        return self._children[key]
+
+    def _after(self, move: Move) -> "Node | None":
+        state, shows = self.state, self.shows.copy()
+        for event in move.events:
+            try:
+                state = state.apply(event)
+            except ImpossibleEvent:
+                return None
+            if isinstance(event, ev.Take | ev.Return):
+                shows[self.graph.stacks :] = ANY
+                for index in (index for slot in event.tiles if (index := self.index(slot)) is not None):
+                    shows[index] = min(3, max(0, TILES[shows[index]] + (-1 if isinstance(event, ev.Take) else 1)))
+        for index, value in move.shows:
+            shows[index] = value
+        return self.graph.node(self.east, state, shows)

@@ -1,0 +1,116 @@
+"""The one policy: when to alert, and when a step is verified.
+
+An alert needs the hypotheses with that finding to be nearly certain, under priors that make faults rare.
+A step is verified when the evidence alone favours it over every mistake. Anything else is unverified.
+"""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from wallwatch_engine import events as ev
+from wallwatch_vision.decoder.nodes import MISCOUNTED, Finding
+from wallwatch_vision.decoder.search import Hypothesis, Search, Step
+
+CERTAIN = 0.97
+MARGIN = math.log(10)
+_UNDECIDED_S = 1.6
+"""A rival this young may yet be refuted, so what follows its mistake waits."""
+_REASONS = {
+    "thrower": "thrower-unseen",
+    "throw-count": "throws-unseen",
+    "break-position": "break-unseen",
+    "deal-direction": "break-unseen",
+    "deal-turn": "taker-unseen",
+    "replacement-end": "replacement-unseen",
+    "replacement-turn": "replacement-unseen",
+    "replacement-count": "replacement-unseen",
+    "not-a-bonus": "face-unread",
+    "indicator": "indicator-unseen",
+    "face-up-tile": "walls-uncounted",
+}
+
+
+class Verdict(NamedTuple):
+    """What can be told now."""
+
+    history: list[Step]
+    settled_s: float
+    east: int
+    is_east_known: bool
+    doubts: dict[str, float]
+    """Each reason, and when its step was."""
+
+
+class Policy:
+    def __init__(self) -> None:
+        self._alerted: set[Finding] = set()
+        self._told_s = -math.inf
+
+    def decide(self, search: Search, settled_s: float, is_final: bool) -> Verdict | None:
+        """Nothing later than `settled_s` is told, but for a fault. None if every history has one in doubt."""
+        self._alert(search)
+        chosen = next((each for each in search.beam if each.node.findings <= self._alerted), None)
+        if not chosen:
+            return None
+        history, doubts = history_of(chosen.last), {}
+        for rival in search.beam:
+            if (step := rival.mistake) and _is_a_rival(rival, chosen):
+                if step.t > settled_s - _UNDECIDED_S and not is_final:
+                    settled_s = min(settled_s, step.t - 0.01)
+                elif not rival.node.state.counted or step.t <= _discarded_s(history):
+                    doubts[_reason(rival, history)] = step.t
+        doubts |= {step.move.doubt: step.t for step in history if step.move.doubt and step.t <= _discarded_s(history)}
+        settled_s = self._told_s = max(settled_s, self._told_s)
+        told = next((n for n, step in enumerate(history) if step.t > settled_s), len(history))
+        is_east_known = _share(search.beam, [each for each in search.beam if each.node.east == chosen.node.east]) > 0.9
+        return Verdict(history[:told], settled_s, chosen.node.east, is_east_known, doubts)
+
+    def _alert(self, search: Search) -> None:
+        holders = defaultdict(list)
+        for each in search.beam:
+            for finding in each.node.findings - self._alerted - {MISCOUNTED}:
+                holders[finding].append(each)
+        for finding, own in holders.items():
+            if _share(search.beam, own) >= CERTAIN:
+                self._alerted.add(finding)
+                # An alert is not taken back, though its seat may be renamed if another turns out to be East.
+                search.beam = [each for each in search.beam if any(rule == finding[0] for rule, _ in each.node.findings) or each.node.east != own[0].node.east and each.mistake and each.mistake.move.rule == finding[0]]
+                for each in own:
+                    each.mistake = None
+                self._told_s = max(self._told_s, *(step.t for step in history_of(own[0].last)))
+
+
+def history_of(step: Step | None) -> list[Step]:
+    steps = []
+    while step:
+        steps.append(step)
+        step = step.before
+    return steps[::-1]
+
+
+def _share(beam: list[Hypothesis], own: list[Hypothesis]) -> float:
+    return sum(math.exp(each.score - beam[0].score) for each in own) / sum(math.exp(each.score - beam[0].score) for each in beam)
+
+
+def _is_a_rival(rival: Hypothesis, chosen: Hypothesis) -> bool:
+    """On the evidence alone: a habit's prior is waived too, as far as the other also has one."""
+    if rival.mistake is chosen.mistake:
+        return rival is chosen
+    return rival.waived - max(rival.habits, chosen.habits) > chosen.score - chosen.habits - MARGIN
+
+
+def _discarded_s(history: list[Step]) -> float:
+    times = (step.t for step in history for event in step.move.events if isinstance(event, ev.Discard))
+    return next(times, math.inf)
+
+
+def _reason(rival: Hypothesis, history: list[Step]) -> str:
+    assert rival.mistake
+    reason = _REASONS.get(rival.mistake.move.rule or "", "takes-unseen")
+    totals = [
+        [sum(filter(None, event.dice or ())) for step in steps for event in step.move.events if isinstance(event, ev.Throw)]
+        for steps in (history, history_of(rival.last))
+    ]
+    is_misread = totals[0] != totals[1] and len(totals[0]) == len(totals[1])
+    return "dice-unread" if is_misread and reason in ("break-unseen", "thrower-unseen") else reason

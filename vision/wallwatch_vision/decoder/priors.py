@@ -1,0 +1,41 @@
+"""The log of how likely each act is, before anything is seen, against 0 for the legal one.
+
+They are set, since no simulator knows how often real tables err. Together they put a mistake in about one
+deal of eight. A prior can hold an alert back, but plays no part in calling a step verified.
+"""
+
+from wallwatch_engine import Act
+
+MISTAKE = -6.0
+_BY_NAME = {
+    "in-parts": -3.0,
+    "east-tile-late": -2.0,
+    "miscount": -4.8,
+    "counts-from-the-left": -5.3,
+    "wrong-wall": -5.3,
+    "wrong-thrower": -5.0,
+    "one-throw": -5.0,
+    "wrong-jump": -4.5,
+    "no-last-tile": -4.5,
+    "replaces-from-the-head": -4.5,
+    "replaces-out-of-turn": -4.5,
+    "no-replacement": -4.5,
+    "extra-replacement": -5.5,
+    "ordinary-tile-exposed": -5.0,
+    "takes-out-of-turn": -6.5,
+}
+ANY_GAP = -8.0
+FIRST_THROWER = -9.0
+"""That another than East throws first. East is thus the first thrower until the dealing shows otherwise."""
+VOID, VOID_UNREAD = -4.0, -0.5
+PASSED, LOWERED, KNOCKED_OFF, PUT_RIGHT, PUT_BACK, OTHER_GAP = -3.5, -2.0, -7.0, -1.0, -4.5, -4.0
+MENDING = -2.0
+SOMETHING_ELSE, AFTER_A_MISTAKE, WHILE_LOST = -9.0, -3.0, -0.5
+UNSEEN, UNSEEN_BEHIND_A_HAND, UNSEEN_KONG, UNSEEN_IN_PLAY = -10.0, -4.0, -6.0, -5.0
+"""That a tile was laid open, or dice were thrown, without being seen."""
+ANY_MOMENT = -1.5
+"""That tiles are taken in this frame and no other."""
+
+
+def of(act: Act) -> float:
+    return _BY_NAME.get(act.name, MISTAKE if act.kind == "mistake" else 0.0)

@@ -1,0 +1,226 @@
+"""The beam search. It steps by time, and merges histories that leave the same table."""
+
+import heapq
+import math
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from wallwatch_engine import events as ev
+from wallwatch_models.stacks import HIDDEN, Numbers
+from wallwatch_vision.decoder import moves, priors, stacks
+from wallwatch_vision.decoder.cues import Cue
+from wallwatch_vision.decoder.gestures import LIFTING, Hands
+from wallwatch_vision.decoder.likelihoods import Likelihoods
+from wallwatch_vision.decoder.nodes import Graph, Move, Node
+from wallwatch_vision.decoder.takes import KEPT, LAYING_UNSEEN, PASSED, THROW_UNSEEN, takes_of
+from wallwatch_vision.evidence import Look
+
+WIDTH, MOST, MOST_NEW = 17.0, 36, 70
+"""In logs, how far behind a hypothesis may fall; how many are kept for their score; and tried in one step."""
+_SPELL_S, _FORGET_S = 0.35, 0.7
+"""A reading that lasts this long has had its whole say. It says more only after the stack has read otherwise."""
+_LIFT = (-7.0, 5.0)
+_REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
+_NOTICED, _BORNE_OUT = 1.0, 3.5
+
+
+class Step(NamedTuple):
+    """The last of a history."""
+
+    before: "Step | None"
+    t: float
+    move: Move
+    claim: tuple[Cue, Hashable] | None = None
+
+
+@dataclass(slots=True)
+class Hypothesis:
+    node: Node
+    score: float
+    paid: Numbers
+    """For each stack and gap, what the present spell of contrary readings has cost."""
+    last: Step | None = None
+    habits: float = 0.0
+    """The part of the score that is the prior of harmless habits."""
+    mistake: Step | None = None
+    """Its least likely one, of those not yet told."""
+    claims: frozenset[tuple[Cue, Hashable]] = frozenset()
+    lifted_s: tuple[float, ...] = (-math.inf,) * 4
+
+    @property
+    def waived(self) -> float:
+        """Its score, had that mistake been as likely as the legal act."""
+        return self.score - (self.mistake.move.prior if self.mistake else 0)
+
+
+class _Candidate(NamedTuple):
+    score: float
+    parent: Hypothesis
+    move: Move
+    t: float
+    claim: tuple[Cue, Hashable] | None = None
+    lifter: int | None = None
+
+
+class Moment(NamedTuple):
+    """Takes are decoded a little behind the camera, since what a hand does next shows whether it took."""
+
+    look: Look
+    newest: Look
+    lasted: float
+    cues: list[Cue]
+    unseen_throw: float
+    """The log chance that dice were thrown unseen."""
+
+
+class Search:
+    def __init__(self, graph: Graph, beam: list[Hypothesis], hands: Hands, law: Likelihoods) -> None:
+        self.graph, self.beam, self._hands, self._law = graph, beam, hands, law
+        self.walls: dict[int, ev.Walls] = {}
+        """As each East names them."""
+
+    def force(self, t: float, event: ev.LogEvent) -> None:
+        move = Move((event,))
+        self._keep([child for each in self.beam if (child := _child(_Candidate(each.score, each, move, t)))])
+
+    def revise(self, cue: Cue, before: dict[Hashable, float]) -> None:
+        """`before` has the odds at which its options were claimed."""
+        for each in self.beam:
+            for key in (key for claimed, key in each.claims if claimed is cue):
+                each.score += cue.options[key].odds - before[key]
+
+    def close(self, cue: Cue) -> None:
+        for each in self.beam:
+            each.claims = frozenset(claim for claim in each.claims if claim[0] is not cue)
+
+    def step(self, moment: Moment) -> None:
+        look, count = moment.look, self.graph.stacks
+        is_seen = len(look.places) == count and not look.is_blind
+        costs = np.zeros((2 * count, stacks.ANY + 1))
+        if is_seen:
+            gaps = moment.newest.gaps if len(moment.newest.gaps) == count else np.zeros(count)
+            costs = stacks.costs(look.stacks, gaps, self._law)
+        floor = self.beam[0].score - WIDTH
+        candidates = list(self._explaining(moment, floor))
+        if is_seen and count:
+            candidates += self._taking(moment, costs, floor)
+            candidates += self._following(moment, costs, floor)
+        best = heapq.nlargest(MOST_NEW, candidates, key=lambda each: each.score - each.move.prior * bool(each.move.rule) / 2)
+        beam = self.beam + [child for each in best if (child := _child(each))]
+        if is_seen and count:
+            _pay(beam, costs, moment.lasted)
+        self._keep(beam)
+
+    def _explaining(self, moment: Moment, floor: float) -> Iterator[_Candidate]:
+        for cue in moment.cues:
+            options = sorted(cue.options.items(), key=lambda each: -each[1].odds)
+            floor = max(floor, self.beam[0].score + min(options[0][1].odds, 2) - WIDTH)
+            for each in self.beam:
+                if all(claimed is not cue for claimed, _ in each.claims):
+                    for key, option in options:
+                        if each.score + option.odds < floor:
+                            break
+                        for move, supposed in moves.explaining(each.node, option):
+                            score = each.score + option.odds + move.prior + (supposed == THROW_UNSEEN) * moment.unseen_throw
+                            if score > floor:
+                                yield _Candidate(score, each, move, cue.t, (cue, key))
+
+    def _taking(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[_Candidate]:
+        look, takes = moment.look, [takes_of(each.node) for each in self.beam]
+        first, last, chairs, lifted, supposed = np.concatenate([each.rows for each in takes]).T
+        counts = [len(each.moves) for each in takes]
+        parents = np.repeat(np.arange(len(takes)), counts)
+        spans, span = np.unique(first * self.graph.stacks + last, return_inverse=True)
+        places = (look.places[spans // self.graph.stacks] + look.places[spans % self.graph.stacks]) / 2
+        # With no fingers in sight, a take needs the place to be hidden, or the tiles to have gone.
+        is_near = (abs(places[:, None] - look.fingers[look.sureness > 0]) < _REACH).any(1)
+        is_veiled = look.stacks[HIDDEN, spans // self.graph.stacks] > 0.5
+        odds = np.full((len(spans), 4, 2), _LIFT[0])
+        if (asked := is_near | is_veiled).any():
+            features = self._hands.features(np.full(asked.sum(), look.t), places[asked], LIFTING)
+            odds[asked] = self._law.lifting(features).clip(*_LIFT)
+        passing = np.sort(odds[..., PASSED])
+        odds[..., PASSED] = np.where(odds[..., PASSED] == passing[:, -1:], passing[:, -2:-1], passing[:, -1:])
+        gestures = odds[span, chairs, lifted]
+        shows = np.array([each.node.shows for each in self.beam])
+        has_gone = costs[first, shows[parents, first]] > _NOTICED
+        unseen_laying = np.where(np.array(moment.newest.veiled) > 1, priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN)
+        scores = np.array([each.score for each in self.beam])[parents] + gestures + priors.ANY_MOMENT
+        scores += np.concatenate([each.priors for each in takes])
+        scores += (supposed == THROW_UNSEEN) * moment.unseen_throw + (supposed == LAYING_UNSEEN) * unseen_laying[chairs]
+        is_free = np.array([each.lifted_s for each in self.beam])[parents, chairs] < look.t - _BETWEEN_LIFTS_S
+        starts = np.cumsum([0, *counts]).tolist()
+        for n in np.flatnonzero((scores > floor) & is_free & ((gestures > -3.5) | has_gone)).tolist():
+            parent, lifter = int(parents[n]), int(chairs[n]) if lifted[n] == KEPT else None
+            move = takes[parent].moves[n - starts[parent]]
+            yield _Candidate(float(scores[n]), self.beam[parent], move, look.t, lifter=lifter)
+
+    def _following(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[_Candidate]:
+        """What the walls show, and a hypothesis does not."""
+        count, read = self.graph.stacks, costs[:, : stacks.ANY].argmin(1).tolist()
+        owed = costs[np.arange(len(costs)), np.array([each.node.shows for each in self.beam])] > _NOTICED
+        for n in np.flatnonzero(owed.any(1)).tolist():
+            each, contrary = self.beam[n], np.flatnonzero(owed[n]).tolist()
+            found: list[tuple[Move, float, float]] = []
+            for index in contrary:
+                if index < count:
+                    marks = moves.marking(each.node, index, read[index], self.walls[each.node.east])
+                    found += [(move, 0, moment.look.t) for move in marks]
+                elif each.node.shows[index] == stacks.CLOSED:
+                    for move, supposed in moves.opening_a_gap(each.node, index - count):
+                        found.append((move, (supposed == THROW_UNSEEN) * moment.unseen_throw, moment.newest.t))
+            if any(index < count and each.paid[index] > _BORNE_OUT for index in contrary):
+                others = moves.something_else(each.node, {index: read[index] for index in contrary if index < count})
+                found += [(move, 0, moment.look.t) for move in others]
+            for move, more, t in found:
+                if (score := each.score + move.prior + more) > floor:
+                    yield _Candidate(score, each, move, t)
+
+    def _keep(self, hypotheses: list[Hypothesis]) -> None:
+        """The best, and the best with each mistake whatever its prior, or a rare fault would get a tick."""
+        distinct: dict[object, Hypothesis] = {}
+        for each in sorted(hypotheses, key=lambda each: -each.score):
+            distinct.setdefault((each.node, each.claims), each)
+        ranked = list(distinct.values())
+        best, now = ranked[0].score, max((each.last.t for each in ranked if each.last), default=0)
+        ranked = [each for each in ranked if each.score > best - WIDTH]
+        kinds: dict[object, Hypothesis] = {}
+        for each in ranked:
+            step = each.mistake
+            kind = step and (step.move.rule, now - step.t > 2), each.node.east, each.node.findings, each.node.state.spells
+            kinds.setdefault(kind, each)
+        spared = {id(each) for each in list(kinds.values())[:MOST]}
+        self.beam = [each for n, each in enumerate(ranked) if n < MOST or id(each) in spared]
+
+
+def _child(candidate: _Candidate) -> Hypothesis | None:
+    score, parent, move, t, claim, lifter = candidate
+    if not (node := parent.node.after(move)):
+        return None
+    step = Step(parent.last, t, move, claim)
+    is_worse = move.rule and (not parent.mistake or move.prior < parent.mistake.move.prior)
+    is_new = not parent.mistake and not node.findings <= parent.node.findings
+    return replace(
+        parent,
+        node=node,
+        score=score,
+        paid=parent.paid * (node.shows == parent.node.shows),
+        last=step,
+        habits=parent.habits + move.prior * (not move.rule and not move.doubt),
+        mistake=step if is_worse or is_new else parent.mistake,
+        claims=parent.claims | {claim} if claim else parent.claims,
+        lifted_s=tuple(t if chair == lifter else was for chair, was in enumerate(parent.lifted_s)),
+    )
+
+
+def _pay(beam: list[Hypothesis], costs: Numbers, lasted: float) -> None:
+    owed = costs[np.arange(len(costs)), np.array([each.node.shows for each in beam])]
+    paid = np.array([each.paid for each in beam])
+    due = np.minimum(np.maximum(owed - paid, 0), owed * min(1.0, lasted / _SPELL_S))
+    is_borne_out = (owed == 0) & (costs.max(1) > _BORNE_OUT)
+    paid = (paid + due) * np.where(is_borne_out, math.exp(-lasted / _FORGET_S), 1)
+    for each, row, total in zip(beam, paid, due.sum(1).tolist(), strict=True):
+        each.paid, each.score = row, each.score - total

@@ -1,0 +1,58 @@
+"""A projective map of one plane to another, on complex numbers."""
+
+from typing import NamedTuple, cast
+
+import cv2
+import numpy as np
+
+from wallwatch_models.runtime import Picture
+from wallwatch_models.stacks import Numbers, Places
+
+_SPARSEST = 2.2
+"""Samples that lie more pixels apart than this would lose dice and seams between them."""
+CORNERS = np.array([0, 1, 1 + 1j, 1j])
+
+
+class Homography(NamedTuple):
+    matrix: Numbers
+
+    @classmethod
+    def similarity(cls, factor: complex, shift: complex = 0) -> "Homography":
+        return cls(np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag], [0, 0, 1]]))
+
+    @classmethod
+    def through(cls, starts: Places, ends: Places) -> "Homography":
+        """Four points each."""
+        pairs = (np.column_stack([each.real, each.imag]).astype(np.float32) for each in (starts, ends))
+        return cls(np.asarray(cv2.getPerspectiveTransform(*pairs), float))
+
+    def __call__(self, points: Places | complex) -> Places:
+        (a, b, c), (d, e, f), (g, h, i) = self.matrix.tolist()
+        x, y = np.real(points), np.imag(points)
+        return np.asarray((complex(a, d) * x + complex(b, e) * y + complex(c, f)) / (g * x + h * y + i))
+
+    def then(self, outer: "Homography") -> "Homography":
+        return Homography(outer.matrix @ self.matrix)
+
+    def inverse(self) -> "Homography":
+        return Homography(np.asarray(np.linalg.inv(self.matrix), float))
+
+    def scale(self, points: Places | complex) -> Numbers:
+        """How much it magnifies there, in the direction that is not foreshortened."""
+        across, down = ((self(points + step) - self(points)) / 0.01 for step in (0.01, 0.01j))
+        return np.asarray((abs(across - 1j * down) + abs(across + 1j * down)) / 2)
+
+    def cut(self, image: Picture, side: int) -> Picture:
+        """A square picture, each of whose pixels this maps into `image`. Beyond the image it is black."""
+        within = self
+        while within.scale(side / 2 * (1 + 1j)) > _SPARSEST:
+            corners = within(CORNERS * side)
+            left, top = max(0, int(corners.real.min()) - 2), max(0, int(corners.imag.min()) - 2)
+            part = image[top : max(0, int(corners.imag.max()) + 3), left : max(0, int(corners.real.max()) + 3)]
+            rows, columns = part.shape[0] // 2, part.shape[1] // 2
+            if min(rows, columns) < 2:
+                break
+            image = cast(Picture, cv2.resize(part[: 2 * rows, : 2 * columns], (columns, rows)))
+            within = within.then(Homography.similarity(0.5, -complex(left + 0.5, top + 0.5) / 2))
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cast(Picture, cv2.warpPerspective(image, within.matrix, (side, side), flags=flags))

@@ -1,0 +1,69 @@
+"""One picture, addressed by places on the table."""
+
+import itertools
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from wallwatch_models.runtime import Floats, Picture
+from wallwatch_models.scene import CELL, SIDE, TILE_PX, SceneMap
+from wallwatch_models.stacks import Numbers, Places
+from wallwatch_vision.geometry.homography import Homography
+
+
+def grid(cell: int) -> Homography:
+    """From the cells of a scene map, or its picture's pixels, to the table."""
+    return Homography.similarity(cell / TILE_PX, ((cell - 1) / 2 - SIDE / 2) / TILE_PX * (1 + 1j))
+
+
+CELLS = grid(CELL)(np.arange(SIDE // CELL) + 1j * np.arange(SIDE // CELL)[:, None])
+CELL_AREA = (CELL / TILE_PX) ** 2
+
+
+def sample(plane: Floats | Picture, places: Places) -> Floats:
+    """`plane` covers the scene, at any resolution."""
+    cell = SIDE // len(plane)
+    at = (np.atleast_2d(places) * TILE_PX + (SIDE - cell + 1) / 2 * (1 + 1j)) / cell
+    if not at.size:
+        return np.zeros(np.shape(places), np.float32)
+    values = cv2.remap(plane, at.real.astype(np.float32), at.imag.astype(np.float32), cv2.INTER_LINEAR)
+    return np.asarray(values, np.float32).reshape(*np.shape(places), *plane.shape[2:])
+
+
+def peaks(plane: Floats, least: float, most: int, reach: int = 1) -> list[tuple[complex, float]]:
+    """Places and heights, the highest first."""
+    if plane.max() < least:
+        return []
+    tops = np.flatnonzero((plane >= least) & (plane == cv2.dilate(plane, np.ones((2 * reach + 1,) * 2))))
+    found, to_table = [], grid(SIDE // len(plane))
+    for index in sorted(tops.tolist(), key=lambda index: -plane.flat[index])[:most]:
+        row, column = divmod(index, len(plane))
+        rows, columns = (range(max(0, n - 1), min(len(plane), n + 2)) for n in (row, column))
+        weights = {complex(x, y): plane.item(y, x) ** 3 for y, x in itertools.product(rows, columns)}
+        middle = sum(at * weight for at, weight in weights.items()) / sum(weights.values())
+        found.append((complex(to_table(middle)), plane.item(index)))
+    return found
+
+
+class Frame:
+    def __init__(self, t: float, image: Picture, plane: Homography, small: Picture, scene: SceneMap) -> None:
+        """`plane` maps the level of the walls' tops into the image, and `small` is what `scene` was read from."""
+        self.t, self.image, self.plane, self.small, self.scene = t, image, plane, small, scene
+
+    @cached_property
+    def fingers(self) -> tuple[Places, Numbers]:
+        """Two places for each chair, and how sure each is."""
+        places, sureness = np.zeros((4, 2), complex), np.zeros((4, 2))
+        for chair, plane in enumerate(self.scene.fingers):
+            for n, (place, height) in enumerate(peaks(plane, 0.06, 2, reach=3)):
+                places[chair, n], sureness[chair, n] = place, height
+        return places, sureness
+
+    def is_touched(self, places: Places, reach: float) -> np.ndarray:
+        fingers, sureness = self.fingers
+        return np.asarray((abs(places[:, None] - fingers[sureness > 0]) < reach).any(1))
+
+    def shows(self, places: Places) -> np.ndarray:
+        pixels, (rows, columns) = self.plane(places), self.image.shape[:2]
+        return np.asarray((pixels.real > 0) & (pixels.real < columns) & (pixels.imag > 0) & (pixels.imag < rows))

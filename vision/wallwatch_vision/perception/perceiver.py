@@ -1,0 +1,136 @@
+"""Frames in, evidence out. What it looks at depends on motion, and never on what the decoder expects."""
+
+import math
+from collections import deque
+from typing import TYPE_CHECKING, cast
+
+import cv2
+import numpy as np
+
+from wallwatch_models.runtime import Picture
+from wallwatch_models.scene import SIDE, TILE_PX, SceneMap, map_scene
+from wallwatch_vision.evidence import CHAIRS, LOWERED, Layout, Look
+from wallwatch_vision.geometry.homography import Homography
+from wallwatch_vision.perception.frame import CELL_AREA, CELLS, Frame, grid
+from wallwatch_vision.perception.steadying import Steadier
+from wallwatch_vision.perception.surveying import Surveyor
+from wallwatch_vision.perception.things import Dice, Faces
+from wallwatch_vision.perception.tracking import Track
+
+if TYPE_CHECKING:
+    from wallwatch_models.enrolment import Enrolment
+
+_BUSY_FRAME_S, _CALM_FRAME_S = 0.085, 0.185
+_STRIPS = 2
+"""The most that are read in one frame."""
+_UPHEAVAL, _UPHEAVAL_S = 9, 1.5
+"""So many stacks cannot come or go so quickly in a deal."""
+_VEILED_S = 3.0
+_OUTWARD = (CELLS / CHAIRS[:, None, None]).real
+_BEFORE = (_OUTWARD == _OUTWARD.max(0)) & (_OUTWARD > 10) & (_OUTWARD < 15)
+
+
+class Perceiver:
+    def __init__(self, enrolment: "Enrolment | None" = None) -> None:
+        self._enrolment, self._t, self._busy_s = enrolment, -math.inf, 0.0
+        self._shape: tuple[int, ...] = ()
+        self._fingers = np.zeros((4, 2), complex)
+        self.surveyor = Surveyor()
+        self._aim(Homography.similarity(1))
+
+    def _aim(self, plane: Homography) -> None:
+        self.plane, self._steadier = plane, Steadier()
+        self._mapped: tuple[float, Picture, SceneMap] | None = None
+        self._clear_s = np.full(CELLS.shape, self._t)
+        self.dice, self.faces = Dice(), Faces(self._enrolment)
+        self._follow([])
+
+    def _follow(self, tracks: list[Track]) -> None:
+        self.tracks, self._standing = tracks, deque[tuple[float, np.ndarray]]()
+
+    def wants(self, t: float) -> bool:
+        return t - self._t >= (_BUSY_FRAME_S if t < self._busy_s else _CALM_FRAME_S)
+
+    def see(self, t: float, image: Picture) -> Look:
+        self._t, had_walls = t, bool(self.tracks)
+        image = self._fitted(image)
+        if _is_blank(image):
+            return Look.blind(t)
+        frame = self._frame(t, image)
+        if self._is_upheaval(t):
+            self._follow([])
+        layout = Layout([]) if had_walls and not self.tracks else None
+        if found := self.surveyor.see(frame, self.tracks):
+            plate, layout = found
+            if layout.turn is not None:
+                self._aim(plate.plane)
+                frame = self._frame(t, image)
+            self._follow([Track(wall, plate.picture, plate.plane) for wall in layout.walls])
+        urgencies = [track.notice(frame) for track in self.tracks]
+        for n in np.argsort(urgencies)[::-1][: 4 if found else _STRIPS]:
+            if urgencies[n]:
+                self.tracks[n].read(frame)
+        return self._look(frame, layout)
+
+    def _fitted(self, image: Picture) -> Picture:
+        """A picture that changes size but not shape still shows the same places."""
+        rows, columns = image.shape[:2]
+        if self._shape and abs(columns / rows * self._shape[0] / self._shape[1] - 1) < 0.02:
+            return image if image.shape == self._shape else cast(Picture, cv2.resize(image, self._shape[1::-1]))
+        self._shape, self.surveyor = image.shape, Surveyor()
+        self._aim(Homography.similarity(min(rows, columns) * TILE_PX / SIDE, complex(columns, rows) / 2))
+        return image
+
+    def _frame(self, t: float, image: Picture) -> Frame:
+        small = grid(1).then(self.plane).cut(image, SIDE)
+        if drift := self._steadier.drift(small):
+            self.plane = grid(1).inverse().then(drift).then(grid(1)).then(self.plane)
+            small = grid(1).then(self.plane).cut(image, SIDE)
+        tiny = cast(Picture, cv2.resize(small, None, fx=0.5, fy=0.5))
+        if not self._mapped or t - self._mapped[0] > 1 or cv2.norm(tiny, self._mapped[1], cv2.NORM_INF) > 24:
+            self._mapped = t, tiny, map_scene(small)
+        scene = self._mapped[2]
+        if self._steadier.is_due(t):
+            self._steadier.renew(t, small, (scene.person > 0.3).astype(np.uint8))
+        return Frame(t, image, self.plane, small, scene)
+
+    def _is_upheaval(self, t: float) -> bool:
+        if not self.tracks:
+            return False
+        self._standing.append((t, np.concatenate([track.standing for track in self.tracks]) > 0.5))
+        while t - self._standing[0][0] > _UPHEAVAL_S:
+            self._standing.popleft()
+        return bool((self._standing[0][1] != self._standing[-1][1]).sum() >= _UPHEAVAL)
+
+    def _look(self, frame: Frame, layout: Layout | None) -> Look:
+        t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers
+        is_known = self.surveyor.is_fitted
+        dice = self.dice.see(frame, scene.dice) if is_known else ()
+        faces = self.faces.see(frame, scene.faces) if self.tracks else ()
+        has_moved = abs(fingers[..., None] - self._fingers[:, None]).min(2) > 0.7
+        if (is_known and (has_moved & (sureness > 0.2) & (abs(fingers) < 16)).any()) or any(t - d.first_s < 0.3 for d in dice):
+            self._busy_s = t + 0.5
+        self._fingers, self._clear_s[scene.person < 0.5] = fingers, t
+        is_loose, tracks = scene.loose > 0.5, self.tracks
+        return Look(
+            t,
+            fingers,
+            sureness,
+            layout,
+            places=np.concatenate([np.zeros(0, complex), *(track.places for track in tracks)]),
+            stacks=np.hstack([np.zeros((LOWERED + 1, 0)), *(track.readings for track in tracks)]),
+            gaps=np.concatenate([np.zeros(0), *(track.gaps for track in tracks)]),
+            dice=dice,
+            faces=faces,
+            veiled=tuple(((_BEFORE & (self._clear_s < t - _VEILED_S)).sum((1, 2)) * CELL_AREA).tolist()),
+            walled=self.surveyor.walled,
+            held=float((is_loose & (abs(CELLS) > 10)).sum() * CELL_AREA),
+            heaped=float((is_loose & (abs(CELLS) < 8)).sum() * CELL_AREA),
+        )
+
+
+def _is_blank(image: Picture) -> bool:
+    """A covered lens or a dark room leaves no edges."""
+    sparse = np.ascontiguousarray(image[:: max(1, len(image) // 48), :: max(1, len(image) // 48)])
+    grey = cv2.blur(cv2.cvtColor(sparse, cv2.COLOR_BGR2GRAY), (2, 2))
+    return bool((cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 11).mean() < 0.004)

@@ -1,0 +1,32 @@
+"""A clean plate: the latest picture, with what the players hide filled in from earlier ones."""
+
+from typing import cast
+
+import cv2
+import numpy as np
+
+from wallwatch_models.runtime import Picture
+from wallwatch_models.scene import CELL
+from wallwatch_vision.geometry.homography import Homography
+from wallwatch_vision.perception.frame import Frame, grid
+
+_COARSE = 4
+
+
+class Plate:
+    def __init__(self, frame: Frame) -> None:
+        self.t, self.picture, self.plane = frame.t, frame.image, frame.plane
+
+    def add(self, frame: Frame) -> None:
+        rows, columns = frame.image.shape[:2]
+        earlier = self.picture
+        if frame.plane is not self.plane:
+            moved = self.plane.inverse().then(frame.plane).matrix
+            earlier = cast(Picture, cv2.warpPerspective(earlier, moved, (columns, rows), flags=cv2.INTER_CUBIC))
+        # Wide enough to take in the darkest of a hand's shadow.
+        players = cv2.dilate((frame.scene.person > 0.3).astype(np.uint8), np.ones((5, 5), np.uint8))
+        to_mask = grid(CELL).then(frame.plane).then(Homography.similarity(1 / _COARSE)).matrix
+        mask = cv2.warpPerspective(players, to_mask, (columns // _COARSE + 1, rows // _COARSE + 1))
+        mask = cv2.resize(mask, (columns, rows), interpolation=cv2.INTER_NEAREST)
+        self.t, self.plane = frame.t, frame.plane
+        self.picture = cast(Picture, cv2.copyTo(earlier, mask, frame.image.copy()))

@@ -1,0 +1,92 @@
+"""Decides when the walls are worth a survey, which costs as much as fifty frames."""
+
+import math
+
+import cv2
+import numpy as np
+
+from wallwatch_models.scene import CELL
+from wallwatch_vision.evidence import Layout
+from wallwatch_vision.perception.frame import CELL_AREA, CELLS, Frame, grid
+from wallwatch_vision.perception.plate import Plate
+from wallwatch_vision.perception.survey import Survey, survey
+from wallwatch_vision.perception.tracking import Track
+
+_WALLS, _NEWS, _NEW_WALL = 35.0, 0.8, 14.0
+"""In square tile widths: the least wall worth a survey, and how much more calls for another."""
+_SETTLE_S, _PLATE_S, _PAUSE_S, _LONGEST_PAUSE_S, _ANYWAY_S = 0.5, 0.18, 0.7, 8.0, 15.0
+_SURE = 0.995
+
+
+class Surveyor:
+    def __init__(self) -> None:
+        self.is_fitted = False
+        self.latest = Survey()
+        self._walls = np.zeros(CELLS.shape, bool)
+        """Where they were last seen."""
+        self._known = self._walls
+        self._plate: Plate | None = None
+        self._news_s, self._surveyed_s, self._pause_s = math.inf, -math.inf, _PAUSE_S
+
+    @property
+    def walled(self) -> float:
+        return float(self._walls.sum() * CELL_AREA)
+
+    def see(self, frame: Frame, tracks: list[Track]) -> tuple[Plate, Layout] | None:
+        """A layout, if there is a new one, and the picture that it was found in."""
+        t = frame.t
+        self._walls = np.where(frame.scene.person > 0.2, self._walls, frame.scene.wall > 0.5)
+        self._news_s = min(self._news_s, t) if self._has_news(tracks) else math.inf
+        if tracks and not self.latest.is_partly_hidden and self._news_s > t:
+            self._plate = None
+            return None
+        if not self._plate:
+            self._plate = Plate(frame)
+        waited = t - self._surveyed_s
+        is_due = waited > self._pause_s and t - self._news_s >= _SETTLE_S
+        is_due |= not tracks and waited > _ANYWAY_S
+        if is_due or t - self._plate.t > _PLATE_S:
+            self._plate.add(frame)
+        return self._survey(self._plate, tracks) if is_due else None
+
+    def _has_news(self, tracks: list[Track]) -> bool:
+        """Whether a wall stands where none is known. Once tiles have gone, a stack or two is a player's."""
+        fresh = CELLS[self._walls & ~self._known]
+        if not tracks:
+            return self.walled > _WALLS and len(fresh) * CELL_AREA > 2 * _NEWS
+        standing = np.concatenate([track.standing for track in tracks]) > 0.5
+        stacks = np.concatenate([track.places for track in tracks])[standing]
+        is_dealt = (~standing).sum() > 1
+        reach = 0 if self.latest.is_partly_hidden and not is_dealt else 1.6 if is_dealt else 0.9
+        untracked = (abs(fresh[:, None] - stacks).min(1, initial=9) >= reach) & (abs(fresh) < 14)
+        return bool(untracked.sum() * CELL_AREA > (_NEW_WALL if is_dealt else _NEWS))
+
+    def _survey(self, plate: Plate, tracks: list[Track]) -> tuple[Plate, Layout] | None:
+        found = survey(plate, self.is_fitted, is_quick=True)
+        if not found.is_partly_hidden and any(wall.counts.max() < _SURE for wall in found.layout.walls):
+            closer = survey(plate, self.is_fitted, is_quick=False)
+            found = closer if closer.layout.walls else found
+        self._surveyed_s, self._news_s = plate.t, math.inf
+        self._known = cv2.dilate(self._walls.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        self._pause_s = min(1.5 * self._pause_s, _LONGEST_PAUSE_S) if found.is_partly_hidden else _PAUSE_S
+        stacks, tracked = (sum(len(wall.places) for wall in walls) for walls in (found.layout.walls, tracks))
+        is_hidden_again = found.is_partly_hidden and not self.latest.is_partly_hidden
+        if tracks and (stacks < tracked - (not is_hidden_again) or is_hidden_again):
+            return None
+        self.latest = found
+        if not found.plane or not (found.layout.walls or found.layout.turn is not None):
+            return None
+        if found.layout.turn is not None:
+            self._move_to(plate, found)
+        self.is_fitted = True
+        return plate, found.layout
+
+    def _move_to(self, plate: Plate, found: Survey) -> None:
+        """What is remembered of the table takes its new coordinates."""
+        assert found.plane
+        cells = grid(CELL).then(plate.plane).then(found.plane.inverse()).then(grid(CELL).inverse())
+        self._walls, self._known = (
+            cv2.warpPerspective(mask.astype(np.uint8), cells.matrix, CELLS.shape) > 0
+            for mask in (self._walls, self._known)
+        )
+        plate.plane = found.plane

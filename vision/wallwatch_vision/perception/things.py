@@ -1,0 +1,185 @@
+"""Tracks dice and face-up tiles. Each is read over several frames, and again whenever it is handled."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wallwatch_models import finder
+from wallwatch_models.cutting import cut
+from wallwatch_models.faces import read_faces
+from wallwatch_models.pips import read_pips
+from wallwatch_models.runtime import Floats
+from wallwatch_models.stacks import Numbers
+from wallwatch_vision.evidence import Thing
+from wallwatch_vision.geometry.homography import Homography
+from wallwatch_vision.perception.frame import Frame, peaks, sample
+
+if TYPE_CHECKING:
+    from wallwatch_models.enrolment import Enrolment
+
+_FAINTEST, _READINGS, _AT_ONCE = 0.1, 4, 4
+_RECHECK_S, _REMEMBERED_S = 0.4, 8.0
+
+
+@dataclass(eq=False)
+class _Spot:
+    number: int
+    place: complex
+    first_s: float
+    bare_s: float
+    last_s: float = 0.0
+    read_s: float = 0.0
+    readings: list[Floats] = field(default_factory=list)
+    is_disturbed: bool = False
+    is_gone: bool = False
+
+    @property
+    def chances(self) -> Numbers:
+        """The clearest readings count most: others may be of something half hidden, or still rolling."""
+        readings = np.array(self.readings, float)
+        mean = np.exp(np.average(np.log(readings + 1e-6), 0, readings[:, :-1].max(1) ** 2 + 1e-3))
+        return np.asarray(mean / mean.sum())
+
+    @property
+    def is_real(self) -> bool:
+        return bool(self.chances[-1] < 0.5)
+
+    def fits(self, reading: Floats) -> bool:
+        return bool(self.chances @ reading > 0.03)
+
+
+class Things(ABC):
+    _APART: float
+    """Nearer than this, in tile widths, two are one."""
+    _MOST: int
+
+    def __init__(self) -> None:
+        self._spots: list[_Spot] = []
+        self._numbers = itertools.count()
+        self._bare_s: Floats | None = None
+        self._peaks: tuple[Floats | None, list[complex]] = None, []
+
+    @abstractmethod
+    def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
+        """Whatever lies at or beside these places, with a reading even of nothing."""
+
+    @property
+    def lying(self) -> list[Thing]:
+        return [_thing(spot) for spot in self._spots if not spot.is_gone and spot.is_real]
+
+    def see(self, frame: Frame, heat: Floats) -> tuple[Thing, ...]:
+        """Gives those of which there is news."""
+        t, live = frame.t, [spot for spot in self._spots if not spot.is_gone]
+        if heat is not self._peaks[0]:
+            self._peaks = heat, [place for place, _ in peaks(heat, _FAINTEST, self._MOST)]
+        proposed, places = np.array([*self._peaks[1], 1e3]), np.array([spot.place for spot in live], complex)
+        is_covered, is_touched = _is_covered(frame, places), frame.is_touched(places, 2.5)
+        has_peak = abs(places[:, None] - proposed).min(1) < 1.5 * self._APART
+        wanted = [place for place in self._peaks[1] if abs(np.append(places, 1e3) - place).min() > 1.3 * self._APART]
+        for spot, covered, touched, shows in zip(live, is_covered, is_touched, has_peak, strict=True):
+            spot.is_disturbed |= covered and touched
+            spot.last_s = t if shows and not spot.is_disturbed else spot.last_s
+            is_real, waited = spot.is_real, t - spot.read_s
+            is_due = len(spot.readings) < (_READINGS if is_real else 2) or spot.is_disturbed
+            if not covered and (is_due or waited > (self._steady_s(is_real) if shows else _RECHECK_S)):
+                if is_real or shows:
+                    wanted.insert(len(wanted) * (not is_real), spot.place)
+                else:
+                    self._spots.remove(spot)
+        news = {spot for found in self._read(frame, wanted[:_AT_ONCE]) for spot in self._note(frame, *found)}
+        if self._bare_s is None:
+            self._bare_s = np.full(frame.scene.person.shape, -1e3, np.float32)
+        self._bare_s[(frame.scene.person < 0.3) & (np.maximum(heat[::2, ::2], heat[1::2, 1::2]) < 0.03)] = t
+        self._spots = [spot for spot in self._spots if not spot.is_gone or t - spot.last_s < _REMEMBERED_S]
+        return tuple(_thing(spot) for spot in sorted(news, key=lambda spot: spot.number))
+
+    def _steady_s(self, is_real: bool) -> float:
+        """How long a thing that nobody touches goes unread."""
+        return 20.0
+
+    def _note(self, frame: Frame, place: complex, reading: Floats) -> Iterator[_Spot]:
+        t, near = frame.t, [spot for spot in self._spots if abs(spot.place - place) < self._APART]
+        if any(spot.read_s == t and spot.is_real for spot in near):
+            return
+        near.sort(key=lambda spot: (spot.is_gone, abs(spot.place - place)))
+        same = (spot for spot in near if spot.fits(reading) and abs(spot.place - place) < 0.7 * self._APART)
+        if not (own := next(same, None)):
+            rows = sample(self._bare_s, np.array([place])) if self._bare_s is not None else [-1e3]
+            own = _Spot(next(self._numbers), place, t, float(rows[0]))
+            self._spots.append(own)
+        for other in near:
+            if other is not own and not other.is_gone:
+                other.is_gone = True
+                yield from [other] * other.is_real
+        own.readings = [*own.readings[-2 * _READINGS :], reading]
+        own.last_s = own.read_s = t
+        own.is_disturbed = own.is_gone = False
+        if own.chances[-1] < 0.9:
+            yield own
+
+
+class Dice(Things):
+    _APART, _MOST = 0.36, 12
+    _EDGE, _EDGE_PX, _WINDOW, _BOX = 0.56, 17, 96, 1.25
+    """A die's usual edge, in tile widths and in the finder's window; and its box over its edge."""
+
+    def _steady_s(self, is_real: bool) -> float:
+        return 1.5 if is_real else 4.0  # a machine rolls them untouched
+
+    def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
+        """The scene net cannot part two dice that touch, so the finder looks closer."""
+        spots: list[tuple[complex, float]] = []
+        searched: list[complex] = []
+        for place in places:
+            pixel, edge = complex(frame.plane(place)) + 0.5 + 0.5j, self._EDGE * float(frame.plane.scale(place))
+            if all(abs(pixel - other) > 1.2 * edge for other in searched):
+                searched.append(pixel)
+                spots += [box for box in self._boxes(frame, pixel, edge) if _is_apart(box, spots)]
+            spots += [(pixel, edge)] * _is_apart((pixel, 0.85 * edge), spots)
+        readings = read_pips(frame.image, [(pixel.real, pixel.imag, edge) for pixel, edge in spots])
+        back = frame.plane.inverse()
+        return zip((complex(back(pixel - 0.5 - 0.5j)) for pixel, _ in spots), readings, strict=True)
+
+    def _boxes(self, frame: Frame, pixel: complex, edge: float) -> Iterator[tuple[complex, float]]:
+        zoom, side = edge / self._EDGE_PX, self._WINDOW
+        window = cut(frame.image, (pixel.real, pixel.imag), (side * zoom,) * 2, (side, side))
+        for (left, top, right, bottom), _ in finder.propose_dice(window, 0.2)[:3]:
+            off, size = complex(left + right - side, top + bottom - side) / 2, max(right - left, bottom - top)
+            if abs(off) < 1.9 * self._EDGE_PX:
+                yield pixel + zoom * off, zoom * size / self._BOX
+
+
+class Faces(Things):
+    _APART, _MOST = 0.6, 160
+    _LENGTH, _WIDTH_PX, _WINDOW = 1.35, 30, 88
+
+    def __init__(self, enrolment: "Enrolment | None") -> None:
+        super().__init__()
+        self._enrolment = enrolment
+
+    def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
+        """Straightened, since a low camera shears them."""
+        if not places:
+            return iter(())
+        side = self._WINDOW
+        windows = (Homography.similarity(1 / self._WIDTH_PX, at - side / 2 / self._WIDTH_PX * (1 + 1j)) for at in places)
+        sheet = np.hstack([window.then(frame.plane).cut(frame.image, side) for window in windows])
+        spots = [((n + 0.5) * side, side / 2, self._LENGTH * self._WIDTH_PX) for n in range(len(places))]
+        return zip(places, read_faces(sheet, spots, self._enrolment), strict=True)
+
+
+def _is_covered(frame: Frame, places: np.ndarray) -> np.ndarray:
+    return np.asarray(sample(frame.scene.person, places[:, None] + 0.3 * 1j ** np.arange(4)).max(1, initial=0) > 0.4)
+
+
+def _is_apart(spot: tuple[complex, float], others: list[tuple[complex, float]]) -> bool:
+    return all(abs(spot[0] - pixel) > 0.7 * spot[1] for pixel, _ in others)
+
+
+def _thing(spot: _Spot) -> Thing:
+    times = spot.first_s, spot.last_s, spot.bare_s
+    return Thing(spot.number, spot.place, *times, len(spot.readings), spot.chances, spot.is_gone)

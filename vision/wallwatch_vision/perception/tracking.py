@@ -1,0 +1,146 @@
+"""Tracks one wall's stacks as they are pushed about, and reads them again wherever the picture changes."""
+
+import numpy as np
+
+from wallwatch_models.runtime import Picture
+from wallwatch_models.stacks import CELLS, HIDDEN, Course, Numbers, Reading, read_stacks
+from wallwatch_vision.evidence import LOWERED, Built
+from wallwatch_vision.geometry.homography import Homography
+from wallwatch_vision.perception import sliding
+from wallwatch_vision.perception.frame import Frame, sample
+
+_WINDOW = 12
+"""Stacks read at once."""
+_PATCH = (np.linspace(-0.5, 0.5, 5) + 1j * np.linspace(-1.5, 1.5, 9)[:, None]).ravel()
+_CHANGE = 16
+"""In grey levels, apart from a change of light."""
+_REACH, _AGAIN_S, _IDLY_S = 3.5, 0.18, 0.7
+_UNSEEN = np.eye(LOWERED + 1)[:, HIDDEN, None]
+
+
+class Track:
+    """Its own coordinates run along the wall and across it, in pitches."""
+
+    def __init__(self, built: Built, whole: Picture, plane: Homography) -> None:
+        run = built.places[-1] - built.places[0]
+        self._origin, self._step = built.places[0], run / abs(run) * np.median(abs(np.diff(built.places)))
+        self._built = (built.places - self._origin) / self._step
+        self._whole, self._plane, count = whole, plane, len(self._built)
+        self._at = self._built.copy()
+        self.standing = np.ones(count)
+        """The chance that each stood when it last showed."""
+        self._readings, self._cracks = _UNSEEN.repeat(count, 1), np.zeros(count)
+        self._patches = self._latest = np.zeros((count, len(_PATCH), 3), np.float32)
+        self._read_s, self._due = np.full(count, -np.inf), np.ones(count, int)
+        """When each was read, and how many more readings it is due."""
+        self._is_covered, self._is_handled = np.zeros(count, bool), np.ones(count, bool)
+        self._is_stale, self._was_seen = np.ones(count, bool), np.ones(count, bool)
+
+    @property
+    def places(self) -> np.ndarray:
+        return np.asarray(self._origin + self._step * self._at)
+
+    @property
+    def readings(self) -> Numbers:
+        return np.where(self._is_covered | self._is_stale, _UNSEEN, self._readings)
+
+    @property
+    def gaps(self) -> Numbers:
+        """The log odds that one has opened after each stack."""
+        there = self.readings[1:HIDDEN].sum(0)
+        widened = np.diff(self._at.real) - np.diff(self._built.real)
+        odds = np.where(widened > 0.15, np.log((self._cracks[:-1] + 0.1) / (1.003 - self._cracks[:-1])), -5)
+        return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5), 0)
+
+    def notice(self, frame: Frame) -> float:
+        """Notes what has changed, and says how urgently it wants reading: 0 for not now."""
+        places = self.places
+        self._latest = sample(frame.small, places[:, None] + self._step * _PATCH)
+        gain = (self._latest.mean((1, 2), keepdims=True) + 5) / (self._patches.mean((1, 2), keepdims=True) + 5)
+        has_changed = abs(self._latest - gain * self._patches).max((1, 2)) > _CHANGE
+        is_touched = frame.is_touched(places, _REACH)
+        self._is_covered = (sample(frame.scene.person, places) > 0.85) | ~frame.shows(places)
+        is_handled = is_touched & (has_changed | self._is_covered)
+        self._is_handled |= is_handled
+        self._is_stale |= is_touched & self._is_covered
+        self._due = np.maximum(self._due, np.where(is_handled, 2, has_changed & (self.standing > 0.1)))
+        return float(self._urgency(frame.t).sum())
+
+    def _urgency(self, t: float) -> Numbers:
+        waited = np.minimum(t - self._read_s, 3)
+        is_due = (self._due > 0) & ~self._is_covered
+        is_due &= self._is_stale | (waited > np.where(self._is_handled, _AGAIN_S, _IDLY_S))
+        return np.asarray(is_due * np.where(self._is_stale, 10, np.where(self._is_handled, 3, 0.1 * waited)))
+
+    def read(self, frame: Frame) -> None:
+        along, urgency = self._at.real, self._urgency(frame.t)
+        middle = np.average(along, weights=urgency * (abs(along - along[urgency.argmax()]) < _WINDOW / 2))
+        is_whole = np.ptp(along[urgency > 1]) > _WINDOW if (urgency > 1).any() else False
+        if is_whole or not self._read(frame, middle - _WINDOW / 2, middle + _WINDOW / 2, may_slide=False):
+            self._read(frame, along[0] - 3, along[-1] + 3, may_slide=True)
+
+    def _read(self, frame: Frame, start: float, stop: float, may_slide: bool) -> bool:
+        """A slide is believed only with both ends of the wall in the strip."""
+        along = np.arange(start, stop + 0.5)
+        order = self._at.real.argsort()
+        # The net says how far aside the wall is from any smooth line.
+        line = along + 1j * np.convolve(
+            np.interp(np.arange(start - 2, stop + 2.5), self._at.real[order], self._at.imag[order]), np.ones(5) / 5, "valid"
+        )[: len(along)]
+        as_built = line + (self._built - self._at)[abs(along[:, None] - self._at.real).argmin(1)]
+        course = self._course(frame.plane, line)
+        whole = self._course(self._plane, as_built).cut(self._whole)
+        reading = read_stacks(course.cut(frame.image), whole, views=1)
+        knots = (np.arange(len(reading.aside)) + 0.5) / CELLS
+        found = (frame.plane.inverse()(course.at(knots, reading.aside.astype(float))) - self._origin) / self._step
+        moves = self._moves(start + knots, found.imag - np.interp(knots, along - start, line.imag), line, reading)
+        if abs(moves).max() > 0.25 and not may_slide:
+            return False
+        self._at += moves * may_slide
+        self._note(frame.t, start + knots, reading, has_moved=may_slide and abs(moves).max() > 0.45)
+        return True
+
+    def _course(self, plane: Homography, line: np.ndarray) -> Course:
+        places = self._origin + self._step * line
+        return Course(plane(places), plane.scale(places))
+
+    def _moves(self, cells: Numbers, asides: Numbers, line: np.ndarray, reading: Reading) -> np.ndarray:
+        """A stack that has gone moves with the nearest that has not."""
+        own = np.flatnonzero((self.standing > 0.5) | ((self.standing < 0.5).sum() <= 2))
+        if len(own) < 2:
+            return np.zeros(len(self._at), complex)
+        at = self._at[own]
+        shifts = sliding.shifts(at.real, self.standing[own], self._was_seen[own], cells, reading)
+        along = at.real + shifts
+        weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
+        offs = np.interp(along, cells, asides) + np.interp(along, line.real, line.imag) - at.imag
+        across = np.zeros(len(own))
+        for part in np.split(np.arange(len(own)), np.flatnonzero(np.diff(along) > 1.25) + 1):
+            # Each length of wall moves as one: aside, and at an angle.
+            if weights[part].sum() > 1.5:
+                terms = np.vander(along[part] - np.average(along[part], weights=weights[part]), 2)
+                weighed = terms.T * weights[part]
+                fitted = terms @ np.linalg.solve(weighed @ terms + np.diag([8, 0]), weighed @ offs[part])
+                across[part] = fitted * (abs(fitted * weights[part]).max() > 0.18)
+        return np.asarray((shifts + 1j * across)[abs(np.arange(len(self._at))[:, None] - own).argmin(1)])
+
+    def _note(self, t: float, cells: Numbers, reading: Reading, has_moved: bool) -> None:
+        along = self._at.real
+        is_read = (along > cells[0] + 1) & (along < cells[-1] - 1)
+        around = along[is_read] + np.array([[-0.2], [0], [0.2]])
+        rows = np.array([np.interp(around, cells, row).mean(0) for row in (*reading.heights, *reading.marks)])
+        # Another stack may have slid into the place of one that has gone.
+        is_usurped = ((abs(along[:, None] - along) < 0.6) & (self.standing > self.standing[:, None] + 0.5)).any(1)
+        self._readings[:, is_read] = np.where(is_usurped[is_read], np.eye(LOWERED + 1)[:, :1], rows)
+        hidden, there = self._readings[HIDDEN], self._readings[1:HIDDEN].sum(0)
+        self.standing += 0.6 * is_read * (there - (1 - hidden) * self.standing)
+        self._was_seen[is_read] = hidden[is_read] < 0.5
+        between = (along[1:] + along[:-1]) / 2 + np.array([[-0.1], [0], [0.1]])
+        is_between = is_read[1:] & is_read[:-1]
+        self._cracks[:-1][is_between] = np.interp(between, cells, reading.heights[0]).max(0)[is_between]
+        self._patches = np.where(is_read[:, None, None], self._latest, self._patches)
+        self._read_s[is_read], self._due[is_read] = t, np.maximum(self._due[is_read] - 1, 0)
+        self._is_handled &= self._due > 0
+        self._is_stale &= ~is_read | self._is_covered
+        if has_moved:  # it was read beside the wrong part of the earlier picture
+            self._is_stale[:], self._due[:] = True, 1
