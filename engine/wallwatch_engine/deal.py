@@ -130,7 +130,7 @@ class OpenDeal:
         return OpenDeal(self._ruleset, self._dealers, self._redeal)
 
     def take_over(self, earlier: "OpenDeal", now: float) -> list[Finding]:
-        """From an earlier log of the same deal. Findings that only it explains are withdrawn, and not kept."""
+        """From an earlier log of the same deal. Findings that only it explains are withdrawn."""
         self.tick(earlier._noticed_s or 0, now)
         before, self._raised = dict(earlier._findings), earlier._raised
         changed = []

@@ -39,7 +39,7 @@ class Course(NamedTuple):
         places = middle + (self.at(along, 1) - middle) * (np.arange(ROWS)[:, None] - (ROWS - 1) / 2) / SIZE_PX
         # The far stacks of a wall that runs away from the camera have no pixels to spare.
         shrink = 1.2 * PITCH_PX / float(np.percentile(abs(np.diff(self.knots)), 25))
-        if shrink < 1:
+        if shrink < 0.8:
             # Sampling alone would skip most seams, which are thinner than a pixel of the strip.
             corner = complex(max(0, int(places.real.min()) - 2), max(0, int(places.imag.min()) - 2))
             part = picture[
@@ -80,4 +80,6 @@ def read_stacks(strip: Picture, whole: Picture | None = None, views: int = 4) ->
     planes[1:3, 7] *= -1
     odds = np.exp(planes[:, :5] - planes[:, :5].max(1, keepdims=True))
     heights, mean = (odds / odds.sum(1, keepdims=True)).mean(0), planes.mean(0)
-    return Reading(heights, mean[5] + 1j * mean[6], mean[7], np.exp(mean[8]), 0.5 + 0.5 * np.tanh(mean[9:] / 2))
+    return Reading(
+        heights, mean[5] + 1j * mean[6], mean[7], np.exp(mean[8]), 0.5 + 0.5 * np.tanh(mean[9:] / 2)
+    )

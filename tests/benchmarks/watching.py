@@ -21,14 +21,15 @@ from wallwatch_device.inputs.video import Video  # noqa: E402
 from wallwatch_device.replay import Pipeline  # noqa: E402
 from wallwatch_engine import RULESETS, Checker  # noqa: E402
 from wallwatch_models.loading import load_nets  # noqa: E402
-from wallwatch_vision import arms, spots, wall, watcher  # noqa: E402
+from wallwatch_vision import watcher  # noqa: E402
+from wallwatch_vision.perception import perceiver, surveying, things, tracking  # noqa: E402
 
 STAGES = {
-    "glance": (watcher.Watcher, "_glance"),
-    "search": (watcher.Watcher, "_search"),
-    "walls": (wall.Wall, "see"),
-    "arms": (arms.Arms, "see"),
-    "dice and faces": (spots.Spots, "see"),
+    "scene": (perceiver.Perceiver, "_frame"),
+    "surveys": (surveying.Surveyor, "see"),
+    "walls": (tracking.Track, "read"),
+    "dice and faces": (things.Things, "see"),
+    "decoder": (watcher.Decoder, "see"),
 }
 
 

@@ -20,7 +20,7 @@ from tests.engine.scripts import (
 )
 from wallwatch_engine import RULESETS, Checker, Gap, ImpossibleEvent, readings, reseat
 from wallwatch_engine.checker import MAX_IDLE_EVENTS
-from wallwatch_engine.events import Break, Deal, End, Reseat, Take
+from wallwatch_engine.events import Break, Deal, End, Revise, Take
 
 
 def fed(*lines):
@@ -128,19 +128,46 @@ def test_memory_stays_flat():
     assert checker.status.steps["walls"] == "verified"
 
 
-def test_reseating_judges_the_deal_again():
+def test_a_revision_judges_the_deal_again():
     """South threw first, so South was taken for East until the real East took the first block."""
     events = events_of(log(WALLS, "throw S 1 3", "throw N 2 3", "break N 9", *BLOCKS, *LAST, DISCARD))
     checker = Checker(RULESETS["mcr"])
     for event in [Deal(0, east="right"), *reseat(events[:4], "S")]:
         checker.feed(event)
     (mistaken,) = checker.findings
-    changed = checker.feed(Reseat(7, "N", "bottom"))
-    assert replace(mistaken, resolved=True) in changed
+    changed = checker.feed(Revise(7, (Deal(0, east="bottom"), *events[:4])))
+    assert [(found.id, found.seat) for found in changed] == [(mistaken.id, "S")]
     for event in events[4:]:
         checker.feed(event)
     (deal,) = checker.deals
     assert (summary(deal), deal.east, deal.events[1:]) == ("fault: thrower S", "bottom", tuple(events))
+
+
+def test_a_revision_withdraws_what_only_the_earlier_log_explained():
+    wrong, right = (events_of(log(WALLS, *THROWS, f"break N {after}")) for after in (10, 9))
+    checker = Checker(RULESETS["mcr"])
+    for event in wrong:
+        checker.feed(event)
+    (mistaken,) = checker.findings
+    assert checker.feed(Revise(9, tuple(right))) == [replace(mistaken, resolved=True)]
+    assert (checker.findings, checker.current.events) == ([], tuple(right))
+
+
+def test_an_impossible_revision_changes_nothing():
+    events, checker = events_of(log(WALLS, *THROWS, BLOCKS[0])), Checker(RULESETS["mcr"])
+    for event in events:
+        checker.feed(event)
+    with pytest.raises(ImpossibleEvent, match="taken twice"):
+        checker.feed(Revise(9, (*events, events[-1])))
+    assert checker.current.events == tuple(events)
+
+
+def test_a_doubt_on_any_event_withholds_the_tick_and_no_alert():
+    doubted = line(THROWS[1], doubts=["dice-unread"])
+    assert summary(judged(WALLS, THROWS[0], doubted, *BLOCKS, *LAST, DISCARD)) == "unverified: dice-unread"
+    assert summary(judged(WALLS, THROWS[0], doubted, "break N 10")) == "fault: break-position"
+    with pytest.raises(ImpossibleEvent, match="'fog' is not a reason"):
+        judged(WALLS, line(THROWS[0], doubts=["fog"]))
 
 
 def test_too_many_legal_readings_silence_alerts(monkeypatch):

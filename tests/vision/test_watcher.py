@@ -111,7 +111,7 @@ def test_noise_of_any_size_is_no_deal(shape):
 def test_the_view_and_its_drawing_show_each_stack():
     watcher = Watcher()
     for t, image in frames("wrong-break", end=1):
-        watcher.see(t, picture := image())
+        watcher.see(t, picture := image(), RULESETS["mcr"])
     assert [(wall.side, len(wall.stacks)) for wall in watcher.view.walls] == [
         (side, 18) for side in ("bottom", "right", "top", "left")
     ]
@@ -126,7 +126,9 @@ def test_the_side_that_cuts_off_a_wall_is_named(turns, side):
     watcher = Watcher()
     for t, image in frames("wrong-break", end=1.2):
         picture = image()
-        watcher.see(t, np.ascontiguousarray(np.rot90(picture[: len(picture) * 6 // 10], turns)))
+        watcher.see(
+            t, np.ascontiguousarray(np.rot90(picture[: len(picture) * 6 // 10], turns)), RULESETS["mcr"]
+        )
     assert (watcher.view.walls, watcher.view.out_of_view) == ((), (side,))
 
 

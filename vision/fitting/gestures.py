@@ -44,9 +44,13 @@ def _roughened(looks: list[Look], rng: Generator) -> list[Look]:
     ]
 
 
-def _about(hands: Hands, gesture: Gesture, lags: Numbers, reach_s: float, rng: Generator) -> tuple[Numbers, Numbers]:
+def _about(
+    hands: Hands, gesture: Gesture, lags: Numbers, reach_s: float, rng: Generator
+) -> tuple[Numbers, Numbers]:
     """The gesture itself, and the same place at other moments: for each chair, whether it is the one."""
-    offsets = np.append(rng.normal(0, 0.07), rng.choice([-1, 1], _NEGATIVES) * rng.uniform(_SAME_S + 0.2, reach_s, _NEGATIVES))
+    offsets = np.append(
+        rng.normal(0, 0.07), rng.choice([-1, 1], _NEGATIVES) * rng.uniform(_SAME_S + 0.2, reach_s, _NEGATIVES)
+    )
     places = gesture.at + rng.normal(0, 0.3, (len(offsets), 2)) @ (1, 1j)
     return hands.features(gesture.t + offsets, places, lags), offsets
 
@@ -85,7 +89,7 @@ def _casts(deal: Labelled, found: dict[str, list[tuple[Numbers, Numbers]]]) -> N
 
 
 def fitted(name: str, pairs: list[tuple[Numbers, Numbers]]) -> Net:
-    """The log odds of each kind against none, less the odds at which it was shown; or, of a choice, its own."""
+    """It gives the log likelihood ratio of each kind against none or, of a choice, its log chance."""
     features, labels = (torch.from_numpy(np.concatenate(each)) for each in zip(*pairs, strict=True))
     features, is_choice, kinds = features.float(), name == "throwing", 2 if name == "lifting" else 1
     torch.manual_seed(0)
@@ -94,13 +98,24 @@ def fitted(name: str, pairs: list[tuple[Numbers, Numbers]]) -> Net:
     net = torch.nn.Sequential(layers[0], torch.nn.ReLU(), layers[1])
     optimiser = torch.optim.AdamW(net.parameters(), 1e-2, weight_decay=0.1)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=_STEPS)
-    groups = [torch.arange(len(labels))] if is_choice else [torch.nonzero(labels == n)[:, 0] for n in range(kinds + 1)]
+    groups = (
+        [torch.arange(len(labels))]
+        if is_choice
+        else [torch.nonzero(labels == n)[:, 0] for n in range(kinds + 1)]
+    )
     shares = np.array([1.0] if is_choice else [0.7, 0.3] if kinds == 1 else [0.7, 0.25, 0.05])
     losses = []
     for _ in range(_STEPS):
-        chosen = torch.cat([own[torch.randint(len(own), (round(_BATCH * share),))] for own, share in zip(groups, shares, strict=True)])
+        chosen = torch.cat(
+            [
+                own[torch.randint(len(own), (round(_BATCH * share),))]
+                for own, share in zip(groups, shares, strict=True)
+            ]
+        )
         odds = net(features[chosen] + 0.03 * torch.randn_like(features[chosen]))
-        loss = functional.cross_entropy(odds[..., 0] if is_choice else functional.pad(odds, (1, 0)), labels[chosen])
+        loss = functional.cross_entropy(
+            odds[..., 0] if is_choice else functional.pad(odds, (1, 0)), labels[chosen]
+        )
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -109,4 +124,9 @@ def fitted(name: str, pairs: list[tuple[Numbers, Numbers]]) -> Net:
     if not is_choice:
         layers[1].bias.data -= torch.tensor(np.log(shares[1:] / shares[0]))
     print(f"{name}: {[len(own) for own in groups]} examples, loss {np.mean(losses[-200:]):.3f}")
-    return Net([torch.vstack([each.weight.T, each.bias]).detach().double().numpy().round(3).tolist() for each in layers])
+    return Net(
+        [
+            torch.vstack([each.weight.T, each.bias]).detach().double().numpy().round(3).tolist()
+            for each in layers
+        ]
+    )

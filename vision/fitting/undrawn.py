@@ -1,4 +1,4 @@
-"""The evidence of an acted deal, with nothing drawn: the truth, as arms would hide it, with measured errors."""
+"""The evidence of an acted deal, never drawn: the truth, as arms would hide it, with measured errors."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -11,7 +11,7 @@ from numpy.random import Generator
 from training.deals import casting
 from training.deals.truth import FPS, Lying, Truth, truth_of
 from training.table.look import Look as Table
-from wallwatch_models.faces import FACES
+from wallwatch_models.faces import BONUS, FACES
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision import evidence
 from wallwatch_vision.evidence import CHAIRS, Built, Layout, Look, Thing
@@ -35,8 +35,12 @@ class Errors(NamedTuple):
         stacks = np.eye(evidence.LOWERED + 1)[[0, 1, 2, 3, 2, 1]]
         stacks[-2:, -2:] = np.eye(2)
         dice = {value: [0.994 * np.eye(7)[value - 1] + 1e-3] for value in range(1, 7)}
-        faces = {kind: [0.98 * np.eye(len(FACES) + 1)[n] + 5e-4] for kind, n in (("ordinary", 0), ("bonus", -2))}
-        return cls(np.array([[0, 0.8, 0]], complex), list(stacks[:, None]), {**dice, **faces})
+        faces = {
+            kind: [0.98 * np.eye(len(FACES) + 1)[n] + 5e-4] for kind, n in (("ordinary", 0), ("bonus", -2))
+        }
+        return cls(
+            np.array([[0, 0.8, 0]], complex), list(stacks[:, None]), dict([*dice.items(), *faces.items()])
+        )
 
 
 @cache
@@ -47,6 +51,10 @@ def _tables(photos: Path) -> list[Table]:
 def acted(number: int, photos: Path, mistake: str | None = None, turns: int = 1) -> tuple[Truth, Generator]:
     rng = np.random.default_rng([16, number])
     return truth_of(casting.act(rng, _tables(photos)[number % _TABLES], mistake, turns)), rng
+
+
+def kind_of(lying: Lying) -> int | str:
+    return lying.shows if isinstance(lying.shows, int) else "bonus" if lying.shows in BONUS else "ordinary"
 
 
 def to_table(truth: Truth, places: Places | complex) -> Places:
@@ -121,10 +129,12 @@ def _fingers(truth: Truth, errors: Errors, rng: Generator) -> tuple[Places, Numb
 def _sightings(
     truth: Truth, errors: Errors, rng: Generator, number: int, lying: Lying, first: int
 ) -> Iterator[tuple[int, Thing]]:
-    kind = lying.shows if isinstance(lying.shows, int) else "bonus" if lying.shows[1:].isdigit() else "ordinary"
+    kind = kind_of(lying)
     chances = errors.things[kind][rng.integers(len(errors.things[kind]))]
     times, place = np.arange(len(truth.fingers)) / FPS, complex(to_table(truth, lying.at))
-    is_clear = ~_is_covered(truth, np.full((len(times), 1), lying.at))[:, 0] & (np.arange(len(times)) >= first)
+    is_clear = ~_is_covered(truth, np.full((len(times), 1), lying.at))[:, 0] & (
+        np.arange(len(times)) >= first
+    )
     shown = np.flatnonzero(is_clear & (times >= lying.start_s) & (times < lying.stop_s)).tolist()
     if chances is None or not shown:
         return
@@ -135,6 +145,16 @@ def _sightings(
     for readings, n in enumerate(shown[:_READINGS], 1):
         yield n, Thing(number, place, times[shown[0]], times[n], bare_s, readings, chances)
     for n in np.flatnonzero(is_clear & (times >= lying.stop_s))[:1].tolist():
-        yield n, Thing(number, place, times[shown[0]], times[shown[-1]], bare_s, min(len(shown), _READINGS), chances, True)
-
-
+        yield (
+            n,
+            Thing(
+                number,
+                place,
+                times[shown[0]],
+                times[shown[-1]],
+                bare_s,
+                min(len(shown), _READINGS),
+                chances,
+                True,
+            ),
+        )

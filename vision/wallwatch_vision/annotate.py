@@ -39,11 +39,13 @@ def _summary(event: ev.LogEvent) -> str:
             detail = f"{event.by or '?'} {event.face or '?'}"
         case _:
             detail = ""
-    return f"{event.t:.1f} s  {event.__struct_config__.tag} {detail}" + "".join(f"  ({why})" for why in event.doubts)
+    return f"{event.t:.1f} s  {event.__struct_config__.tag} {detail}" + "".join(
+        f"  ({why})" for why in event.doubts
+    )
 
 
 def draw(image: Picture, view: View) -> Picture:
-    """A copy with the evidence (each stack's height, the dice, faces and hands) and the latest of the history."""
+    """A copy with the evidence of stacks, dice, faces and hands, and the latest of the best history."""
     image = np.array(image)
     line = min(image.shape[:2]) / 42
     pitch = view.pitch_px or line

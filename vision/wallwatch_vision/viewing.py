@@ -20,8 +20,15 @@ def view_of(look: Look, perceiver: Perceiver, decoder: Decoder) -> View:
 
     def wall_view(side: str, track: Track) -> WallView:
         stacks = tuple(
-            StackView(number, point(place), None if column.argmax() == HIDDEN else int(column.argmax()), float(column.max()))
-            for number, (place, column) in enumerate(zip(track.places, track.readings[: HIDDEN + 1].T, strict=True), 1)
+            StackView(
+                number,
+                point(place),
+                None if column.argmax() == HIDDEN else int(column.argmax()),
+                float(column.max()),
+            )
+            for number, (place, column) in enumerate(
+                zip(track.places, track.readings[: HIDDEN + 1].T, strict=True), 1
+            )
         )
         return WallView(side, (stacks[0].at, stacks[-1].at), stacks)
 
@@ -33,7 +40,9 @@ def view_of(look: Look, perceiver: Perceiver, decoder: Decoder) -> View:
         pitch_px=float(perceiver.plane.scale(0j)) if perceiver.tracks else None,
         dice=tuple((point(die.place), int(die.chances[:-1].argmax()) + 1) for die in perceiver.dice.lying),
         open_tiles=tuple((point(tile.place), face_of(tile)) for tile in perceiver.faces.lying),
-        hands=tuple((point(look.fingers[chair, n]), SIDES[chair]) for chair, n in np.argwhere(look.sureness > 0.2)),
+        hands=tuple(
+            (point(look.fingers[chair, n]), SIDES[chair]) for chair, n in np.argwhere(look.sureness > 0.2)
+        ),
         out_of_view=tuple(SIDES[side] for side in perceiver.surveyor.latest.cut_off),
         history=tuple(log),
     )

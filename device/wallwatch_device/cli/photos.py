@@ -20,8 +20,8 @@ from wallwatch_device.results import name_of
 
 if TYPE_CHECKING:
     from wallwatch_models.runtime import Picture
-    from wallwatch_vision.photos import Detection
     from wallwatch_vision.perception.counting import SeenWall
+    from wallwatch_vision.photos import Detection
 
 _MARK = b"drawn by wallwatch"
 Drawings = Annotated[
@@ -41,9 +41,9 @@ def detect(
     """
     from wallwatch_device.inputs.pictures import SUFFIXES, read_picture
     from wallwatch_vision import photos
+    from wallwatch_vision.perception.counting import walls_in
     from wallwatch_vision.perception.walls import sight_of
     from wallwatch_vision.photos.drawing import draw_found
-    from wallwatch_vision.perception.counting import walls_in
 
     enrolment = read_enrolment(enrolment_file) if enrolment_file else None
     paths = expand_folders(images, SUFFIXES)

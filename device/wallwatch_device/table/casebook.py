@@ -165,7 +165,8 @@ def east_settled_s(report: DealReport) -> float | None:
         return None
     firsts = (throws[0], takes[0])
     agreed = all(
-        event.by == "E" and not event.doubts and not any("by" in rival for rival in event.alternatives) for event in firsts
+        event.by == "E" and not event.doubts and not any("by" in rival for rival in event.alternatives)
+        for event in firsts
     )
     dealt = sum(len(take.tiles) for take in takes) >= 53
     return takes[0].t if agreed or dealt else None

@@ -275,7 +275,7 @@ POLISH = Language(
         ),
         "frames-missed": (
             "Podczas rozdawania pominięto klatki: kamera lub procesor nie nadążały.",
-            "Uruchom wallwatch doctor, zamknij inne programy i filmuj co najmniej dziesięć klatek na sekundę.",
+            "Uruchom wallwatch doctor, zamknij inne programy i filmuj co najmniej 10 klatek na sekundę.",
         ),
         "rival-readings": (
             "Coś można odczytać na kilka sposobów i nie każdy z nich jest zgodny z zasadami.",

@@ -14,7 +14,7 @@ from training.table import layout
 from training.table.layout import scatter
 from wallwatch_engine import Act, Ruleset
 from wallwatch_engine import events as ev
-from wallwatch_engine.names import FACES, ORDINARY_FACES, SEATS
+from wallwatch_engine.names import FACES, ORDINARY_FACES
 
 
 class Gesture(NamedTuple):
@@ -38,6 +38,7 @@ class Acting:
         thrown = (len(act.event.dice or ()) for act in script if isinstance(act.event, ev.Throw))
         self.dice = Dice(stage, self.square, next(thrown, 2), rules.table != "manual")
         self._pace = math.exp(self._rng.uniform(-0.45, 0.5))
+        self._passes = self._rng.choice([0, 0.25], p=[0.75, 0.25])
         self._rows: list[list[int]] = [[], [], [], []]
         self._row_y = (self._rng.uniform(22, 60, 4) - self._look.half_table).tolist()
         self._has_stood = (self._rng.random(4) < 0.35).tolist()
@@ -78,7 +79,10 @@ class Acting:
                 self.stage.pieces[piece] = [replace(lie, pose="up") for lie in self.stage.pieces[piece]]
                 self._log(self.t, event)
             case ev.Throw(dice=tuple(dice)):
-                chair, is_spoilt = square.chair(event.by) if event.by else anyone, following.name == "cocked-die"
+                chair, is_spoilt = (
+                    square.chair(event.by) if event.by else anyone,
+                    following.name == "cocked-die",
+                )
                 t = self.dice.throw(self._after(1.4), chair, cast(tuple[int, ...], dice), is_spoilt)
                 self.gestures.append(Gesture("throw", t, chair, self.stage.last(self.dice.pieces[0]).at))
                 self._log(t, msgspec.structs.replace(event, dice=(*dice[:-1], None)) if is_spoilt else event)
@@ -150,12 +154,19 @@ class Acting:
         if not is_first and name == "take" and len(pieces) == 4:
             self._meddle(chair)
         lifter = chair
-        if name == "take" and len(pieces) == 4 and rng.random() < 0.05 and (at * 1j / 1j**chair).real < 0:
+        if (
+            name == "take"
+            and len(pieces) == 4
+            and rng.random() < self._passes
+            and (at * 1j / 1j**chair).real < 0
+        ):
             lifter = int(rng.choice([other for other in range(4) if other != chair]))
         hand, t = stage.hand_for(lifter, at), self._after(pause)
         self._wait(hand, t, at)
         if rng.random() < 0.35 * hand.manner.leans:
-            stage.stoops.append((lifter, t - rng.uniform(0.6, 1.5), t + rng.uniform(0.8, 2), rng.uniform(80, 330)))
+            stage.stoops.append(
+                (lifter, t - rng.uniform(0.6, 1.5), t + rng.uniform(0.8, 2), rng.uniform(80, 330))
+            )
         self._homes |= {piece: stage.last(piece) for piece in pieces}
         if abs(stage.last(pieces[0]).at - at) > 0.8 * self._look.width and len(pieces) == 2:
             t = stage.pick_up(hand, stage.pick_up(hand, t, pieces[:1]), pieces[1:])
@@ -193,7 +204,10 @@ class Acting:
         if kind < 0.035:
             self.t = square.push(self.t, chair) or self.t
         elif kind < 0.06:
-            wall, number = (first := next(e for e in self.events if isinstance(e, ev.Take)).tiles[0])[0], first[1:-1]
+            wall, number = (
+                (first := next(e for e in self.events if isinstance(e, ev.Take)).tiles[0])[0],
+                first[1:-1],
+            )
             piece = square.piece(f"{wall}{int(number) - 1}U") if number != "1" else None
             if piece is not None and self.stage.last(piece).is_in_wall:
                 self.t = square.set_beside(self.t, square.chair(wall), piece, 0.08)
@@ -207,7 +221,9 @@ class Acting:
     def _in_row(self, chair: int, piece: int) -> Lie:
         index, look, turn = self._rows[chair].index(piece), self._look, chair * math.pi / 2
         if self._has_stood[chair]:
-            return Lie(0, complex((index - 7) * look.width * 1.01, self._row_y[chair]) * 1j**chair, turn, "standing")
+            return Lie(
+                0, complex((index - 7) * look.width * 1.01, self._row_y[chair]) * 1j**chair, turn, "standing"
+            )
         x = (index // 4 * 3 + index // 2 % 2 - 6) * look.width * 1.01
         return Lie(0, complex(x, self._row_y[chair]) * 1j**chair, turn, lift=index % 2 * look.thickness)
 
@@ -253,7 +269,9 @@ class Acting:
             xs = rng.uniform(-10, 10, 30) * look.width
             tried = [complex(x, self._row_y[chair] + rng.uniform(1.2, 2.2) * look.length) for x in xs]
             tried += [complex(x * look.width, self._row_y[chair]) for x in (9.5, -9.5, 11, -11, 12.3)]
-        beside = [stage.last(p).at / 1j**chair + 1.02 * look.width for p in self._open[-1:] if rng.random() < 0.6]
+        beside = [
+            stage.last(p).at / 1j**chair + 1.02 * look.width for p in self._open[-1:] if rng.random() < 0.6
+        ]
         beside = [at for at in beside if abs(at.imag - tried[0].imag) < 2.5 * look.width > abs(at.real) / 4]
         taken = [*self.square.places(), *(stage.last(die).at for die in self.dice.pieces)]
         lying, step = [stage.last(p).at for p in self._open], 1.01 * look.width * 1j**chair

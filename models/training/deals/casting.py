@@ -28,7 +28,9 @@ _ROOM = 16.5
 
 @cache
 def _art_sets(photos: Path) -> list[Array]:
-    folders = [folder for folder in sorted(photos.glob("art/*")) if len(list(folder.glob("*.png"))) == len(FACES)]
+    folders = [
+        folder for folder in sorted(photos.glob("art/*")) if len(list(folder.glob("*.png"))) == len(FACES)
+    ]
     return [art_of(folder, (48, 64)) for folder in folders]
 
 

@@ -14,7 +14,9 @@ class Dice:
     def __init__(self, stage: Stage, square: Square, count: int, is_in_a_machine: bool) -> None:
         self._stage, self._square, self._rng, self._look = stage, square, stage.rng, stage.look
         self._is_in_a_machine = is_in_a_machine
-        places = self._landing(count) if is_in_a_machine or self._rng.random() < 0.6 else self._aside(0, count)
+        places = (
+            self._landing(count) if is_in_a_machine or self._rng.random() < 0.6 else self._aside(0, count)
+        )
         self.pieces = [stage.add(self._lying(-9, at)) for at in places]
 
     def _lying(self, t: float, at: complex, pips: int = 0) -> Lie:

@@ -25,7 +25,11 @@ _FROM_A_CORNER = 0.5
 def film(number: int, photos: Path, folder: Path) -> None:
     rng, mistake = np.random.default_rng([14, number]), casting.mistake_in(number)
     look = casting.table_for(rng, photos)
-    acting, camera, handling = casting.act(rng, look, mistake), casting.camera_for(rng, look, SIDE), Handling.drawn(rng)
+    acting, camera, handling = (
+        casting.act(rng, look, mistake),
+        casting.camera_for(rng, look, SIDE),
+        Handling.drawn(rng),
+    )
     truth, path = truth_of(acting), folder / f"{number:04}-{mistake or 'correct'}.mp4"
     record(acting.stage, camera, handling, SIDE, truth.seconds, path)
     report = truth.report
@@ -35,11 +39,13 @@ def film(number: int, photos: Path, folder: Path) -> None:
         "seconds": truth.seconds,
         "east": None if np.hypot(*camera.eye[:2]) > _FROM_A_CORNER * camera.eye[2] else SIDES[truth.east],
         "verdict": report.verdict,
-        "findings": [{"rule": f.rule, "seat": f.seat, "t": f.alerted_s} for f in report.findings if not f.resolved],
+        "findings": [
+            {"rule": f.rule, "seat": f.seat, "t": f.alerted_s} for f in report.findings if not f.resolved
+        ],
         "also_allowed": ["break-position"] * (mistake in ("wrong-thrower", "backward")),
     }
     path.with_suffix(".events.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(report.events))
-    path.with_suffix(".truth").write_bytes(pickle.dumps((truth, camera, handling)))
+    path.with_suffix(".truth").write_bytes(pickle.dumps((truth, camera, handling, SIDE)))
     path.with_suffix(".json").write_text(json.dumps(answer) + "\n")
 
 

@@ -79,7 +79,10 @@ class Hand:
     ) -> float:
         """Arrives at `t` or as soon after as it can, and says when. It stays, or moves on `to` a place."""
         t, level = max(t, self.ready_s(at)), 2 * self._look.thickness + GRIP_MM + above
-        self._path += [Reach(t, at, level, 0.7 * grip), Reach(t + stay, at if to is None else to, level, grip)]
+        self._path += [
+            Reach(t, at, level, 0.7 * grip),
+            Reach(t + stay, at if to is None else to, level, grip),
+        ]
         return t
 
     def idle(self, until: float, haunts: Callable[[int, float], list[complex]]) -> None:

@@ -17,7 +17,6 @@ from training.table.look import Look
 from training.table.raster import Array
 from training.table.render import Scene, as_rows, light_past_limbs, render_table
 
-
 _SHADOW_PX, _FRINGE_PX = 90, 16
 
 
@@ -84,7 +83,9 @@ class Handling:
 
     def moved(self, t: float, middle: complex) -> tuple[complex, complex]:
         """The factor and the shift that take a pixel to its place at that moment."""
-        x, y, roll = self.sway * np.sin(self.phases + t * np.array([[0.7, 0.9, 0.5], [2.9, 2.3, 1.9]])).T @ (1, 0.3)
+        x, y, roll = (
+            self.sway * np.sin(self.phases + t * np.array([[0.7, 0.9, 0.5], [2.9, 2.3, 1.9]])).T @ (1, 0.3)
+        )
         factor = cmath.rect(1, roll / 900)
         return factor, complex(x, y) + middle * (1 - factor)
 
@@ -103,7 +104,9 @@ def record(stage: Stage, camera: Camera, handling: Handling, side: int, seconds:
                 picture = canvas.draw(stage.scene(number / FPS), handling.gain)
                 if handling.sway:
                     factor, shift = handling.moved(number / FPS, side / 2 * (1 + 1j))
-                    moved = np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag]])
+                    moved = np.array(
+                        [[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag]]
+                    )
                     picture = cv2.warpAffine(picture, moved, (side, side), borderMode=cv2.BORDER_REPLICATE)
                 planes = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
                 planes[:side] = cv2.add(planes[:side], grain[rng.integers(side) :][:side])

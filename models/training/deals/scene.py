@@ -40,7 +40,9 @@ class SceneNet(nn.Module):
         for down in self.down[:-1]:
             levels.append(down(levels[-1]))
         # Whose arm it is depends on where it is, as well as on how it points.
-        features = self.down[-1](torch.cat([levels[-1], self.places.expand(pictures.shape[0], -1, -1, -1)], 1))
+        features = self.down[-1](
+            torch.cat([levels[-1], self.places.expand(pictures.shape[0], -1, -1, -1)], 1)
+        )
         for narrow, up in zip(self.narrow, self.up, strict=True):
             features = up(levels.pop() + functional.interpolate(narrow(features), scale_factor=2.0))
         planes = self.head(features)
@@ -56,7 +58,9 @@ def _example(rng: Generator, sample: tuple[bytes, bytes], arms: Arms) -> tuple[A
     # Two mirrors give every turn. Each moves the chairs, and the half cells, among their planes.
     for _ in range(rng.integers(8)):
         is_across = rng.random() < 0.5
-        picture, label = (picture[:, ::-1], label[..., ::-1]) if is_across else (picture.swapaxes(0, 1), label.mT)
+        picture, label = (
+            (picture[:, ::-1], label[..., ::-1]) if is_across else (picture.swapaxes(0, 1), label.mT)
+        )
         chairs, halves = np.array([[0, 3, 2, 1], [1, 0, 3, 2]] if is_across else [[1, 0, 3, 2], [0, 2, 1, 3]])
         label = label[[0, 1, 2, *FINGERS + chairs, *DICE + halves, *DICE + 4 + halves, CHAIR]]
         label[CHAIR] = np.append(0, chairs + 1)[label[CHAIR]]
@@ -74,7 +78,9 @@ def losses(planes: Tensor, labels: Tensor) -> dict[str, Tensor]:
     heat, peaks = truth[:, DICE:], planes[:, DICE:CHAIR]
     found = -functional.logsigmoid(peaks) * (1 - peaks.sigmoid()).square() * (heat > 0.99)
     invented = -functional.logsigmoid(-peaks) * peaks.sigmoid().square() * (1 - heat).square().square()
-    whose = functional.cross_entropy(planes[:, CHAIR:], labels[:, CHAIR].long() - 1, ignore_index=-1, reduction="none")
+    whose = functional.cross_entropy(
+        planes[:, CHAIR:], labels[:, CHAIR].long() - 1, ignore_index=-1, reduction="none"
+    )
     return {
         "masks": 12 * missed[:, :FINGERS].mean(),
         "fingers": 250 * (missed[:, FINGERS:] * knows_whose).mean(),
@@ -86,7 +92,10 @@ def losses(planes: Tensor, labels: Tensor) -> dict[str, Tensor]:
 
 def main() -> None:
     given, rng = arguments("scene", minutes=50), np.random.default_rng()
-    samples, arms = shards.Shards[tuple[bytes, bytes]](given.work, "scenes"), real.arms(given.photos, given.work)
+    samples, arms = (
+        shards.Shards[tuple[bytes, bytes]](given.work, "scenes"),
+        real.arms(given.photos, given.work),
+    )
     train("scene", SceneNet(), lambda: [_example(rng, samples.drawn(rng), arms)], losses, 4, given)
 
 

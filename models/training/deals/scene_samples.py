@@ -38,8 +38,8 @@ def _window(rng: Generator, look: Look, camera: Camera, is_guessed: bool) -> Arr
     if is_guessed:
         goals = (pixels - pixels.mean()) / abs(pixels - pixels.mean()).mean() * rng.uniform(9, 18)
     goals = (goals + scatter(rng, 1.2)) * TILE_PX + SIDE / 2 * (1 + 1j)
-    ends = (np.column_stack([each.real, each.imag]).astype(np.float32) for each in (pixels, goals))
-    return cv2.getPerspectiveTransform(*ends)
+    one, other = (np.column_stack([each.real, each.imag]).astype(np.float32) for each in (pixels, goals))
+    return np.asarray(cv2.getPerspectiveTransform(one, other))
 
 
 def _heat(points: Array, window: Array, cell: int, sigma: float) -> Array:
@@ -53,7 +53,14 @@ def _heat(points: Array, window: Array, cell: int, sigma: float) -> Array:
 
 
 def _label(
-    stage: Stage, t: float, camera: Camera, window: Array, boxes: Array, in_wall: Array, limbs: Array, shot: Shot
+    stage: Stage,
+    t: float,
+    camera: Camera,
+    window: Array,
+    boxes: Array,
+    in_wall: Array,
+    limbs: Array,
+    shot: Shot,
 ) -> Array:
     to_cells = np.array([[1, 0, 0.5 - CELL / 2], [0, 1, 0.5 - CELL / 2], [0, 0, CELL]]) @ window
 
@@ -80,7 +87,9 @@ def _label(
         own = boxes[chosen & (seen > least * tile_area)]
         points = camera.project(own[:, :3] + own[:, raster.HALF + 2, None] * (0, 0, 0.8))
         heat = _heat(points, window, CELL // 2, 1.3 if plane == DICE else 1.7)
-        label[plane : plane + 4] = heat.reshape(_CELLS, 2, _CELLS, 2).transpose(1, 3, 0, 2).reshape(4, _CELLS, -1)
+        label[plane : plane + 4] = (
+            heat.reshape(_CELLS, 2, _CELLS, 2).transpose(1, 3, 0, 2).reshape(4, _CELLS, -1)
+        )
     return np.asarray(label * 255).round().astype(np.uint8)
 
 
@@ -103,7 +112,9 @@ def scene_samples(rng: Generator, photos: Path) -> list[tuple[bytes, bytes]]:
     stage, samples = acting.stage, []
     for moment in rng.uniform(0, [acting.built_s + 8, *[acting.t] * 3]):
         camera = casting.camera_for(rng, look, _CANVAS)
-        zoom = min(1.0, 11 * float(np.linalg.norm(camera.eye)) / camera.focal / look.width) * rng.uniform(0.85, 1)
+        zoom = min(1.0, 11 * float(np.linalg.norm(camera.eye)) / camera.focal / look.width) * rng.uniform(
+            0.85, 1
+        )
         camera = camera.reframed(zoom, (1 - zoom) * _CANVAS / 2 * (1 + 1j))
         lies = [stage.lie(piece, moment) for piece in range(len(stage.pieces))]
         marks = [lie.is_in_wall for lie in lies if not stage.is_carried(lie, moment)]

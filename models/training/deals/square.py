@@ -3,6 +3,7 @@
 import cmath
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -73,7 +74,7 @@ class Square:
         sides = [(stacks[after:], -1), (stacks[:after][::-1], 1)]
         for wide in (self._rng.uniform(0.4, 1.4), 0.4):
             for side, way in sides[:: self._rng.choice([1, -1])]:
-                apart = [abs(stage.middle(a) - stage.middle(b)) for a, b in zip(side, side[1:], strict=False)]
+                apart = [abs(stage.middle(a) - stage.middle(b)) for a, b in pairwise(side)]
                 joined = next((n for n, far in enumerate(apart, 1) if far > 1.6 * self._look.width), None)
                 pieces = [piece for stack in side[:joined] for piece in stack]
                 shift = cmath.rect(wide * way * self._look.width, stage.last(pieces[0]).yaw)
@@ -98,7 +99,9 @@ class Square:
         for other in (stage.last(piece) for piece in range(len(stage.pieces)) if piece not in lies):
             local = (other.at - goals) / cmath.rect(1, lies[pieces[0]].yaw)
             across = abs(math.sin(other.yaw - lies[pieces[0]].yaw)) * (look.length - look.width) / 2
-            is_hit = (abs(local.real) < look.width + across - 2) & (abs(local.imag) < look.length - across - 2)
+            is_hit = (abs(local.real) < look.width + across - 2) & (
+                abs(local.imag) < look.length - across - 2
+            )
             if is_hit.any() and not other.held_by:
                 return None
         ends = [0, -1] if len(pieces) > 16 and self._rng.random() < 0.6 else [0]

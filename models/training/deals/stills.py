@@ -35,26 +35,39 @@ def wall_at(acting: Acting, chair: int, t: float, camera: Camera) -> LabelledWal
     at, yaws, heights, faces, lowered = map(np.array, zip(*rows, strict=True))
 
     def pixels(places: Array, tiles: Array | float = 2) -> Array:
-        return camera.project(np.stack(np.broadcast_arrays(places.real, places.imag, tiles * look.thickness), -1))
+        return camera.project(
+            np.stack(np.broadcast_arrays(places.real, places.imag, tiles * look.thickness), -1)
+        )
 
     half, level = np.exp(1j * yaws) * look.width / 2, np.full(len(at), 2 * look.thickness)
     depths = np.column_stack([at.real, at.imag, level]) @ camera.matrix[2, :3] + camera.matrix[2, 3]
     steps, sizes = pixels(at - half) - pixels(at + half), look.width * camera.focal / depths
-    return LabelledWall(pixels(at), steps, sizes, heights, pixels(at, heights), marks=np.array([faces, lowered]))
+    return LabelledWall(
+        pixels(at), steps, sizes, heights, pixels(at, heights), marks=np.array([faces, lowered])
+    )
 
 
 def dealing_stills(rng: Generator, photos: Path) -> list[Still]:
     """Mostly about the moments when single tiles go, which are the hardest to see."""
     look = casting.table_for(rng, photos)
-    mistake = rng.choice(np.array([None, None, None, "wrong-jump", "skips-a-stack", "tile-face-up", "miscount"]))
+    mistake = rng.choice(
+        np.array([None, None, None, "wrong-jump", "skips-a-stack", "tile-face-up", "miscount"])
+    )
     acting = casting.act(rng, look, mistake, rng.choice([1, 4]))
     stage, stills = acting.stage, []
     takes = [gesture for gesture in acting.gestures if gesture.kind in ("take", "pass")]
-    moved = [(a.t, b.at) for lies in stage.pieces for a, b in zip(lies[1:], lies, strict=False) if b.is_in_wall]
-    marked = [(lies[-1].t, lies[-1].at) for lies in stage.pieces if lies[-1].pose == "up" and lies[-1].is_in_wall]
+    moved = [
+        (a.t, b.at) for lies in stage.pieces for a, b in zip(lies[1:], lies, strict=False) if b.is_in_wall
+    ]
+    marked = [
+        (lies[-1].t, lies[-1].at) for lies in stage.pieces if lies[-1].pose == "up" and lies[-1].is_in_wall
+    ]
     foci = [takes[n][1::2] for n in (0, *rng.integers(12, len(takes), 2), rng.integers(len(takes)))]
     for moment, focus in (*foci, moved[rng.integers(len(moved))], *marked[:1]):
-        camera, tile_px = casting.camera_for(rng, look, 1000), math.exp(rng.uniform(math.log(14), math.log(27)))
+        camera, tile_px = (
+            casting.camera_for(rng, look, 1000),
+            math.exp(rng.uniform(math.log(14), math.log(27))),
+        )
         zoom = cmath.rect(tile_px / float(np.median(wall_at(acting, 0, 0, camera).sizes)), 0)
         side = round(_WIDTHS * tile_px)
         camera = camera.reframed(zoom, side / 2 * (1 + 1j) - zoom * camera.at(focus, 2 * look.thickness))

@@ -65,7 +65,9 @@ def truth_of(acting: Acting) -> Truth:
                     shows[start:stop, n] += 1
                     places[start:, n], marks[start:stop, n] = lie.at, FACE_UP * (lie.pose == "up")
                 elif not (lie.held_by or lie.lift) and lie.pose == "down" and piece != stack[0]:
-                    marks[start:stop, n] = LOWERED * (abs(lie.at - places[start - 1, n]) < 1.45 * stage.look.length)
+                    marks[start:stop, n] = LOWERED * (
+                        abs(lie.at - places[start - 1, n]) < 1.45 * stage.look.length
+                    )
     reaches = [[[hand.at(t) for hand in hands] for hands in stage.hands] for t in times.tolist()]
     fingers = np.array([[[reach[1:3] for reach in hands] for hands in frame] for frame in reaches])
     return Truth(
@@ -97,7 +99,9 @@ def _judged(acting: Acting, seconds: float) -> DealReport:
 
 def _lying(acting: Acting) -> list[Lying]:
     return [
-        Lying(max(lie.t, lie.slides_until), stop_s, lie.at, lie.pips or FACES[acting.stage.faces[piece]], lie.t)
+        Lying(
+            max(lie.t, lie.slides_until), stop_s, lie.at, lie.pips or FACES[acting.stage.faces[piece]], lie.t
+        )
         for piece, lies in enumerate(acting.stage.pieces)
         for lie, stop_s in zip(lies, [*(lie.t for lie in lies[1:]), np.inf], strict=True)
         if (lie.pips or lie.pose == "up") and not lie.held_by and stop_s > lie.t + 0.1 and abs(lie.at) < 1000

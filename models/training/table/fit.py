@@ -130,7 +130,13 @@ def train(
 def export(name: str, net: nn.Module, example: Tensor) -> None:
     part, sizes = WEIGHTS / f"{name}.part", {"picture": {0: "pictures", 1: "rows", 2: "columns"}}
     torch.onnx.export(
-        net.eval(), (example,), part, input_names=["picture"], dynamic_axes=sizes, opset_version=17, dynamo=False
+        net.eval(),
+        (example,),
+        part,
+        input_names=["picture"],
+        dynamic_axes=sizes,
+        opset_version=17,
+        dynamo=False,
     )
     part.rename(WEIGHTS / f"{name}.onnx")
 

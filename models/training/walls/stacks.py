@@ -146,7 +146,11 @@ def _label(course: Course, wall: LabelledWall) -> Array:
     if not wall.is_counted:
         heights[abs(_ALONG[:, None] - middles[[0, -1]]).min(1) < 1.5] = _IGNORED
     rows = heights, phase, asides[nearest], np.log(widths[nearest]), np.full(len(_ALONG), wall.is_counted)
-    marks = np.full((2, len(_ALONG)), _IGNORED) if wall.marks is None else wall.marks[:, there][:, nearest] * is_wall
+    marks = (
+        np.full((2, len(_ALONG)), _IGNORED)
+        if wall.marks is None
+        else wall.marks[:, there][:, nearest] * is_wall
+    )
     return np.array([*rows, *marks], np.float32)
 
 
@@ -160,7 +164,9 @@ def _course_in_view(rng: Generator, still: Still, picture: Array) -> tuple[int, 
     run = np.diff(wall.places[near][[0, -1]])[0]
     step = run / abs(run) * abs(wall.steps[index])
     growth = math.log(wall.sizes[near][-1] / wall.sizes[near][0]) / len(wall.sizes[near])
-    return chair, _course(rng, wall.places[index] + step * rng.uniform(-1, 1), step, wall.sizes[index], growth)
+    return chair, _course(
+        rng, wall.places[index] + step * rng.uniform(-1, 1), step, wall.sizes[index], growth
+    )
 
 
 def _as_built(rng: Generator, course: Course, wall: LabelledWall, built: LabelledWall) -> Course:
@@ -186,7 +192,9 @@ def examples(rng: Generator, still: Still, arms: Arms) -> list[tuple[Array, Arra
             course = _course_along(rng, wall) if wall else _course_astray(rng, still, picture)
         if course is None:
             continue
-        label = _label(course, wall) if wall and wall.heights.any() else np.zeros((7, len(_ALONG)), np.float32)
+        label = (
+            _label(course, wall) if wall and wall.heights.any() else np.zeros((7, len(_ALONG)), np.float32)
+        )
         line = course.at(_ALONG, label[ASIDE].clip(-1, 1) * (label[HEIGHT] > 0)) / 2
         x, y = line.real.astype(np.float32), line.imag.astype(np.float32)
         under = cv2.remap(regions, x, y, cv2.INTER_NEAREST, borderValue=[PERSON]).ravel()
@@ -204,7 +212,9 @@ def examples(rng: Generator, still: Still, arms: Arms) -> list[tuple[Array, Arra
         if rng.random() < 0.5:
             strip, whole, label[ASIDE] = strip[::-1].copy(), whole[::-1], -label[ASIDE]
         if has_whole:
-            made.append((np.dstack(np.split(spoilt(rng, np.vstack([strip, whole]), still.is_real), 2)), label))
+            made.append(
+                (np.dstack(np.split(spoilt(rng, np.vstack([strip, whole]), still.is_real), 2)), label)
+            )
         else:
             made.append((np.dstack([spoilt(rng, strip, still.is_real), np.zeros_like(whole)]), label))
     return made

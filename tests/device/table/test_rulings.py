@@ -87,7 +87,8 @@ def test_a_corrected_count_is_judged_again(serve):
 
 def test_the_referee_says_who_is_east_and_the_cameras_second_thoughts_do_not_undo_it(serve):
     wrongly_named = msgspec.to_builtins(reseat(msgspec.convert(deal(), list[LogEvent]), "S"))
-    table = serve([*wrongly_named, {"t": 30, "event": "reseat", "seat": "W", "east": "left"}])
+    renamed = msgspec.to_builtins(reseat(msgspec.convert(deal(), list[LogEvent]), "N"))
+    table = serve([*wrongly_named, {"t": 30, "event": "revise", "events": renamed}])
     table.see_until(DISCARDED_S)
     assert table.deals()[0]["verdict"] == "fault"
     assert correct(table, east="N")["verdict"] == "correct"

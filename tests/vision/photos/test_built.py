@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from tests.vision.photos.squares import profile, sight, square
 from wallwatch_models.stacks import CELLS, HIDDEN
-from wallwatch_vision.evidence import Sight
-from wallwatch_vision.photos.built import survey
+from wallwatch_vision.evidence import Sight, from_bytes, to_bytes
 from wallwatch_vision.perception.counting import walls_in
+from wallwatch_vision.photos.built import survey
 
 
 def stacks(seen, east="bottom"):
@@ -90,7 +90,7 @@ def test_something_across_a_walls_line_is_no_piece_of_it():
 
 def test_evidence_is_the_same_when_read_back():
     seen = sight(*square((18, 17, 19, 18)), loose=[15j])
-    again = Sight.from_bytes(seen.to_bytes())
+    again = from_bytes(to_bytes(seen), Sight)
     assert stacks(again) == [18, 17, 19, 18]
     assert np.array_equal(again.loose, seen.loose)
     assert np.array_equal(again.profiles[2].phase, seen.profiles[2].phase)

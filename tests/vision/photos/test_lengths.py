@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wallwatch_vision.photos.built import CERTAIN
+from wallwatch_vision.decoder.building import CERTAIN
 from wallwatch_vision.decoder.lengths import chances_together
 
 

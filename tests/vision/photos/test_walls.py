@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from tests.vision.photos.stills import built_walls
-from wallwatch_vision.perception.walls import sight_of
 from wallwatch_vision.perception.counting import walls_in
+from wallwatch_vision.perception.walls import sight_of
 
 
 def counts(picture):

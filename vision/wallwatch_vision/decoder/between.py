@@ -18,11 +18,11 @@ _MIXING, _ALIGNED = 11, 0.5
 class Between:
     def __init__(self) -> None:
         self._walled = deque[tuple[float, float]]()
-        self._mixing_s, self._heap_s, self._t = np.zeros(4), 0.0, None
+        self._mixing_s, self._heap_s, self._t = np.zeros(4), 0.0, 0.0
         self._saw_the_start = False
 
     def see(self, look: Look) -> None:
-        lasted, self._t = min(look.t - (self._t or look.t), 0.5), look.t
+        lasted, self._t = min(look.t - self._t, 0.5), look.t
         if look.heaped > HEAP:
             self._walled.clear()
             self._heap_s += lasted
@@ -34,8 +34,10 @@ class Between:
             self._walled.popleft()
 
     def shuffle(self, turn: float | None) -> Shuffle | None:
-        """Nobody is left out unless the whole shuffle was seen, and from where the chairs turned out to be."""
-        by = tuple(seat for seat, spent in zip(SEATS, self._mixing_s, strict=True) if spent > 0.1 * self._heap_s)
+        """Nobody is left out unless the whole shuffle was seen, with the chairs where they were guessed."""
+        by = tuple(
+            seat for seat, spent in zip(SEATS, self._mixing_s, strict=True) if spent > 0.1 * self._heap_s
+        )
         is_known = len(by) == 4 or (self._saw_the_start and by and abs(turn or 0) < _ALIGNED)
         return Shuffle(0, by) if is_known and self._heap_s > _SHUFFLE_S else None
 

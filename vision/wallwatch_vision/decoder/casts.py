@@ -41,7 +41,9 @@ class Casts:
         if self._start_s is None:
             self._start_s = self._in_sight_s = t
         self._dice |= {die.number: die for die in look.dice}
-        self._dice = {n: die for n, die in self._dice.items() if not die.is_gone or t - die.last_s < _RECENT_S}
+        self._dice = {
+            n: die for n, die in self._dice.items() if not die.is_gone or t - die.last_s < _RECENT_S
+        }
         for die in look.dice:
             cast = next((cast for cast in self._casts if die.number in cast.things), None)
             if not cast and _is_at_rest(die) and die.first_s > self._start_s + _FROM_THE_START_S:
@@ -51,7 +53,10 @@ class Casts:
             if cast and not die.is_gone:
                 cast.things[die.number] = die
                 changed += [cast] * (cast not in changed)
-        if not look.is_blind and any(_is_at_rest(die) and die.chances[-1] < 0.2 for die in self._dice.values()):
+        if (
+            not look.is_blind
+            and sum(_is_at_rest(die) and die.chances[-1] < 0.1 for die in self._dice.values()) > 1
+        ):
             self._in_sight_s = t
         else:
             self._spells.extend([(t, t - self._in_sight_s)])
@@ -70,7 +75,7 @@ class Casts:
 
         def merit(die: Thing) -> float:
             now = self._dice.get(die.number, die)
-            return 1 - die.chances[-1] - (now.is_gone and now.last_s < latest_s)
+            return 1 - float(die.chances[-1]) - (now.is_gone and now.last_s < latest_s)
 
         latest_s = max(die.first_s for die in cast.things.values())
         dice = sorted((die for die in cast.things.values() if merit(die) > 0.3), key=merit, reverse=True)
@@ -103,14 +108,18 @@ class Casts:
         throwers: dict[int | None, float] = {None: 0.0}
         if self._rules.table == "manual":
             odds = law.throwing(hands)[:, 0]
-            throwers = dict(enumerate(np.maximum(odds - np.logaddexp.reduce(odds), -_SUREST_THROWER).tolist()))
+            throwers = dict(
+                enumerate(np.maximum(odds - np.logaddexp.reduce(odds), -_SUREST_THROWER).tolist())
+            )
         return {
             (chair, total): Option(Throw(0, None, dice), chair, thrown + by + read)
             for total, (dice, read) in self._totals(self.dice_of(cast), law).items()
             for chair, by in throwers.items()
         }
 
-    def _totals(self, dice: list[Thing], law: Likelihoods) -> dict[Hashable, tuple[tuple[int | None, ...], float]]:
+    def _totals(
+        self, dice: list[Thing], law: Likelihoods
+    ) -> dict[Hashable, tuple[tuple[int | None, ...], float]]:
         """The likeliest values for each total, and the total's log chance."""
         chances = [np.exp(-law.pips(np.log(die.chances[:-1].max() / die.chances[:-1]))) for die in dice]
         chances = [(each / each.sum()).tolist() for each in chances]

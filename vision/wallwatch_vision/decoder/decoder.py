@@ -32,7 +32,11 @@ class Decoder:
             events += self._end()
         self._hands = Hands() if is_new_table else self._hands
         self._hands.add(look)
-        if layout and not self._may_be_dealt(layout, rules) and (layout.walls or is_new_table or self.following):
+        if (
+            layout
+            and not self._may_be_dealt(layout, rules)
+            and (layout.walls or is_new_table or self.following)
+        ):
             events += self._count(layout, rules)
         if self.following:
             return events + self.following.see(look)

@@ -39,7 +39,9 @@ class Following:
         """With whether each is a cast."""
         graph, start = Graph([0] * 4), State.under(rules).apply(ev.Deal(0, complete=False))
         chairs = range(4) if east is None else [east]
-        beam = [Hypothesis(graph.node(chair, start, np.zeros(0, np.int8)), 0, np.zeros(0)) for chair in chairs]
+        beam = [
+            Hypothesis(graph.node(chair, start, np.zeros(0, np.int8)), 0, np.zeros(0)) for chair in chairs
+        ]
         self.search, self._policy, self.telling = Search(graph, beam, hands, law), Policy(), Telling(t)
         self._waiting, self._newest = deque[Look](), Look.blind(t)
         self._t, self._is_blind, self._missed_s = t, False, deque[float](maxlen=200)
@@ -54,7 +56,9 @@ class Following:
         search, built = self.search, as_built(layout, self._rules.stacks)
         graph = Graph(len(wall.places) for wall in layout.walls or ()) if layout.walls else Graph([0] * 4)
         shows = np.array([2] * graph.stacks + [stacks.CLOSED] * graph.stacks, np.int8)
-        for (wall, number), height in ((stack_of(name), height) for name, height in (built.heights or {}).items()):
+        for (wall, number), height in (
+            (stack_of(name), height) for name, height in (built.heights or {}).items()
+        ):
             shows[graph.starts[SEATS.index(wall)] + number - 1] = height or stacks.ANY
         beam = []
         for each in search.beam:
@@ -64,11 +68,17 @@ class Following:
                 search.walls[node.east] = walls
                 move = Move((*earlier, walls) if layout.walls or not each.last else ())
                 if after := graph.node(node.east, node.state, shows).after(move):
-                    beam.append(with_fields(each, node=after, paid=np.zeros(len(shows)), last=Step(each.last, t, move)))
+                    beam.append(
+                        with_fields(
+                            each, node=after, paid=np.zeros(len(shows)), last=Step(each.last, t, move)
+                        )
+                    )
         search.graph, search.beam = graph, beam
         self._waiting = deque(replace(look, places=np.zeros(0, complex)) for look in self._waiting)
         if layout.walls:
-            self._layings.walls = np.array([(wall.places.mean() / way).real for wall, way in zip(layout.walls, CHAIRS, strict=True)])
+            self._layings.walls = np.array(
+                [(wall.places.mean() / way).real for wall, way in zip(layout.walls, CHAIRS, strict=True)]
+            )
 
     def see(self, look: Look) -> list[ev.Event]:
         self._newest = look
@@ -115,10 +125,17 @@ class Following:
         cues = [
             cue
             for cue, is_cast in self._cues.items()
-            if (cue.revised_s > t + LAG_S - _MISSED_S if is_cast else cue.t <= t < max(cue.t + _LAYING_OPEN_S, cue.revised_s))
+            if (
+                cue.revised_s > t + LAG_S - _MISSED_S
+                if is_cast
+                else cue.t <= t < max(cue.t + _LAYING_OPEN_S, cue.revised_s)
+            )
         ]
-        unseen_throw = min(priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, self._casts.out_of_sight_s - 1.5))
-        search.step(Moment(look, self._newest, t - self._t, cues, unseen_throw))
+        unseen_throw = min(
+            priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, self._casts.out_of_sight_s - 1.5)
+        )
+        faces = self._layings.odds_at(look.places, self._law)
+        search.step(Moment(look, self._newest, t - self._t, cues, faces, unseen_throw))
         self._t, self._is_blind = t, look.is_blind
 
     def _tell(self, settled_s: float, is_final: bool) -> list[ev.Event]:
@@ -131,7 +148,9 @@ class Following:
 
     def _cause(self, reason: str, t: float) -> str:
         """The view is not to blame for frames that never came."""
-        is_missed = reason.startswith("take") and any(abs(missed_s - t) < _BLIND_S for missed_s in self._missed_s)
+        is_missed = reason.startswith("take") and any(
+            abs(missed_s - t) < _BLIND_S for missed_s in self._missed_s
+        )
         return "frames-missed" if is_missed else reason
 
     def _as_told(self, step: Step, verdict: Verdict) -> list[ev.LogEvent]:
@@ -140,6 +159,11 @@ class Following:
         match events[-1:]:
             case [ev.Throw() | ev.Expose() | ev.Discard() | ev.Meld() as event] if step.claim:
                 events[-1] = replace(step.claim[0].options[step.claim[1]].event, by=event.by)
-            case [ev.Indicator(slot=str(slot)) as event]:
+            case [ev.Indicator() as event]:
                 events[-1] = replace(event, face=self._layings.face_at(self._places[step.move.shows[0][0]]))
-        return [replace(event, t=t, until=round(t + event.until, 2)) if isinstance(event, ev.Blind) and event.until is not None else replace(event, t=t) for event in events]
+        return [
+            replace(event, t=t, until=round(t + event.until, 2))
+            if isinstance(event, ev.Blind) and event.until is not None
+            else replace(event, t=t)
+            for event in events
+        ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from wallwatch_engine import events as ev
 from wallwatch_models.faces import FACES, ORDINARY
-from wallwatch_models.stacks import HIDDEN, Numbers
+from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import LAYING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
@@ -16,7 +16,7 @@ from wallwatch_vision.evidence import CHAIRS, FACE_UP, Look, Thing
 _AT_REST = 3
 _FROM_THE_START_S, _TOGETHER_S, _HIDDEN_S, _MOVED_S = 0.8, 2.0, 4.0, 4.0
 _POOL, _POOL_EDGE = 9.0, 0.7
-"""In tile widths, how far from the middle discards lie, unless the walls stand further out; and give or take."""
+"""In tile widths, how far out discards lie, unless the walls stand further; and give or take."""
 _GESTURE = (-6.0, 4.0)
 _MOVED, _UNSEEN_TILE, _ASTRAY = -4.0, -4.0, -7.0
 """Log odds of being new, for a tile like one that has just left; of a meld's tile being missed; of a tile
@@ -39,7 +39,9 @@ class Layings:
         if self._start_s is None and len(look.places):
             self._start_s = look.t
         self.faces |= {tile.number: tile for tile in look.faces}
-        self.faces = {n: tile for n, tile in self.faces.items() if not tile.is_gone or look.t - tile.last_s < 10}
+        self.faces = {
+            n: tile for n, tile in self.faces.items() if not tile.is_gone or look.t - tile.last_s < 10
+        }
         self._settled &= self.faces.keys()
         changed = list[Cue]()
         for tile in look.faces:
@@ -79,17 +81,24 @@ class Layings:
         tiles = sorted(laying.things.values(), key=lambda tile: tile.chances[-1])
         tile, faces = tiles[0], [face_of(each) for each in tiles if each.chances[-1] < 0.5]
         moments = np.arange(max(tile.bare_s - 0.3, tile.first_s - _HIDDEN_S), tile.first_s + 0.1, 0.1)
-        gestures = law.laying(self._hands.features(moments, np.full(len(moments), tile.place), LAYING))[..., 0]
+        gestures = law.laying(self._hands.features(moments, np.full(len(moments), tile.place), LAYING))[
+            ..., 0
+        ]
         laying.t = float(moments[gestures.max(1).argmax()])
-        real = float(law.face(np.log((1 - tile.chances[-1]) / (tile.chances[-1] + 1e-6) + 1e-6)))
+        real = float(law.face(face_odds(tile)))
         new = _MOVED if len(faces) < 2 and self._was_moved(tile) else real
         by, outward = new + gestures.max(0).clip(*_GESTURE), self._outward(tile.place)
-        discarded, shown = (max(_ASTRAY, -np.logaddexp(0, way * outward.max() / _POOL_EDGE)) for way in (1, -1))
+        discarded, shown = (
+            max(_ASTRAY, -np.logaddexp(0, way * outward.max() / _POOL_EDGE)) for way in (1, -1)
+        )
         bonus = bonus_odds(tile)
-        bonus = float(np.sign(bonus) * law.bonus(abs(np.array(bonus))))
+        bonus = float(np.sign(bonus) * law.bonus(abs(bonus)))
         kinds: dict[Hashable, tuple[ev.Expose | ev.Meld | ev.Win, float]] = {
             "bonus": (ev.Expose(0, None, face_of(tile) if bonus > 0 else "bonus"), -np.logaddexp(0, -bonus)),
-            "ordinary": (ev.Expose(0, None, _likeliest(tile)), -np.logaddexp(0, bonus) + _ASTRAY * (len(faces) > 1)),
+            "ordinary": (
+                ev.Expose(0, None, _likeliest(tile)),
+                -np.logaddexp(0, bonus) + _ASTRAY * (len(faces) > 1),
+            ),
         }
         for count in (3, 4):
             odds = _UNSEEN_TILE * abs(count - len(faces)) + (len(faces) > 1) * real - np.logaddexp(0, bonus)
@@ -98,7 +107,9 @@ class Layings:
             kinds["win"] = ev.Win(0), real
         options: dict[Hashable, Option] = {}
         for chair in range(4):
-            options[chair, "discard"] = Option(ev.Discard(0, None, face_of(tile)), chair, by[chair] + discarded)
+            options[chair, "discard"] = Option(
+                ev.Discard(0, None, face_of(tile)), chair, by[chair] + discarded
+            )
             before = shown + max(_ASTRAY, (outward[chair] - outward.max()) / 2)
             options |= {
                 (chair, kind): Option(event, chair, by[chair] + before + odds)
@@ -118,9 +129,19 @@ class Layings:
             for old in self.faces.values()
         )
 
+    def odds_at(self, places: Places, law: Likelihoods) -> Numbers:
+        """That a face lies at each, or 0 where none is known."""
+        lying = [tile for tile in self.faces.values() if not tile.is_gone and tile.readings >= _AT_REST]
+        is_on = abs(places[:, None] - np.array([tile.place for tile in lying], complex)) < 0.7
+        return np.asarray((is_on * law.face(np.array([face_odds(tile) for tile in lying]))).max(1, initial=0))
+
     def face_at(self, place: complex) -> str | None:
         near = [tile for tile in self.faces.values() if abs(tile.place - place) < 0.8 and not tile.is_gone]
         return face_of(near[-1]) if near else None
+
+
+def face_odds(tile: Thing) -> float:
+    return float(np.log((1.000001 - tile.chances[-1]) / (tile.chances[-1] + 1e-6)))
 
 
 def bonus_odds(tile: Thing) -> float:

@@ -31,7 +31,7 @@ class Trust(msgspec.Struct, frozen=True):
     gain: float
     cap: float
 
-    def __call__(self, odds: Numbers) -> Numbers:
+    def __call__(self, odds: Numbers | float) -> Numbers:
         return np.asarray(np.minimum(self.gain * odds, self.cap))
 
 

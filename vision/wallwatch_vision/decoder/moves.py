@@ -27,7 +27,9 @@ def explaining(node: Node, option: Option) -> list[tuple[Move, int]]:
         case ev.Meld():
             event = replace(event, faces=(None,) * len(event.faces or ()))
     if (key := repr(event)) not in node.remembered:
-        node.remembered[key] = list(_throwing(node, event) if isinstance(event, ev.Throw) else _laying(node, event))
+        node.remembered[key] = list(
+            _throwing(node, event) if isinstance(event, ev.Throw) else _laying(node, event)
+        )
     found: list[tuple[Move, int]] = node.remembered[key]
     return found
 
@@ -38,14 +40,22 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
         return
     thrown = throws.valid(s)
     if "throwers" not in node.remembered:
-        node.remembered["throwers"] = {a.event.by: a for a in node.acts if isinstance(a.event, ev.Throw) and a.event.dice}
+        node.remembered["throwers"] = {
+            a.event.by: a for a in node.acts if isinstance(a.event, ev.Throw) and a.event.dice
+        }
     if act := node.remembered["throwers"].get(throw.by):
         is_first = act.kind == "mistake" and not thrown
-        yield Move((throw,), priors.FIRST_THROWER, "thrower") if is_first else move_of(node, act, throw), PLAIN
+        yield (
+            Move((throw,), priors.FIRST_THROWER, "thrower") if is_first else move_of(node, act, throw),
+            PLAIN,
+        )
     elif node.findings or s.rules.table != "manual" or s.spells > s.throws_spells:
         yield Move((throw,), priors.MENDING), PLAIN
     if thrown and thrown[-1].by == throw.by:
-        yield Move((ev.Void(0), throw), priors.VOID if throws.is_read(thrown[-1:]) else priors.VOID_UNREAD), PLAIN
+        yield (
+            Move((ev.Void(0), throw), priors.VOID if throws.is_read(thrown[-1:]) else priors.VOID_UNREAD),
+            PLAIN,
+        )
     if not thrown and s.rules.throws[0] > 1:
         yield Move((UNSEEN, throw), -np.log(len(SEATS))), THROW_UNSEEN
 
@@ -64,7 +74,10 @@ def _laying(node: Node, event: ev.Expose | ev.Discard | ev.Meld | ev.Win) -> Ite
     if s.part == "play" or s.lost or s.adrift:
         yield Move((event,), priors.AFTER_A_MISTAKE), PLAIN
     elif isinstance(event, ev.Expose) and not is_ordinary:
-        yield Move((event,), priors.AFTER_A_MISTAKE), PLAIN  # early, or late: only the draw can be out of turn
+        yield (
+            Move((event,), priors.AFTER_A_MISTAKE),
+            PLAIN,
+        )  # early, or late: only the draw can be out of turn
     else:
         yield Move((UNSEEN, event), priors.AFTER_A_MISTAKE if node.findings else priors.SOMETHING_ELSE), PLAIN
 
@@ -72,7 +85,11 @@ def _laying(node: Node, event: ev.Expose | ev.Discard | ev.Meld | ev.Win) -> Ite
 def _is_like(act: Act, event: ev.Expose | ev.Discard | ev.Meld | ev.Win) -> bool:
     if isinstance(act.event, ev.Expose) and isinstance(event, ev.Expose) and act.event.face != event.face:
         return False
-    if isinstance(act.event, ev.Meld) and isinstance(event, ev.Meld) and len(act.event.faces or ()) != len(event.faces or ()):
+    if (
+        isinstance(act.event, ev.Meld)
+        and isinstance(event, ev.Meld)
+        and len(act.event.faces or ()) != len(event.faces or ())
+    ):
         return False
     # Any seat may take an ordinary tile for a bonus tile, though the engine offers it to one.
     return getattr(act.event, "by", None) == event.by or act.name == "ordinary-tile-exposed"
@@ -120,7 +137,9 @@ def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move
         elif s.part == "play":  # a hand that has been won unseen leaves tiles face up
             yield Move((), priors.KNOCKED_OFF, shows=turned)
         elif after:
-            yield Move((event,), priors.MISTAKE, min(after.findings - node.findings, key=str)[0] or None, turned)
+            yield Move(
+                (event,), priors.MISTAKE, min(after.findings - node.findings, key=str)[0] or None, turned
+            )
 
 
 def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
@@ -144,4 +163,7 @@ def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
             if held & tiles:
                 # The rest of a block may still be hidden.
                 block = sum(15 << n for n in range(0, tiles.bit_length(), 4) if tiles >> n & 15)
-                yield from (Move((ev.Return(0, seat, s.slots(held & own)),), priors.PUT_BACK) for own in {tiles, block})
+                yield from (
+                    Move((ev.Return(0, seat, s.slots(held & own)),), priors.PUT_BACK)
+                    for own in {tiles, block}
+                )

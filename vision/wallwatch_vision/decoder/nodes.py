@@ -104,7 +104,9 @@ class Node:
             if isinstance(event, ev.Take | ev.Return):
                 shows[self.graph.stacks :] = ANY
                 for index in (index for slot in event.tiles if (index := self.index(slot)) is not None):
-                    shows[index] = min(3, max(0, TILES[shows[index]] + (-1 if isinstance(event, ev.Take) else 1)))
+                    shows[index] = min(
+                        3, max(0, TILES[shows[index]] + (-1 if isinstance(event, ev.Take) else 1))
+                    )
         for index, value in move.shows:
             shows[index] = value
         return self.graph.node(self.east, state, shows)

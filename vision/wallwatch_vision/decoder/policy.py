@@ -60,10 +60,14 @@ class Policy:
                     settled_s = min(settled_s, step.t - 0.01)
                 elif not rival.node.state.counted or step.t <= _discarded_s(history):
                     doubts[_reason(rival, history)] = step.t
-        doubts |= {step.move.doubt: step.t for step in history if step.move.doubt and step.t <= _discarded_s(history)}
+        doubts |= {
+            step.move.doubt: step.t for step in history if step.move.doubt and step.t <= _discarded_s(history)
+        }
         settled_s = self._told_s = max(settled_s, self._told_s)
         told = next((n for n, step in enumerate(history) if step.t > settled_s), len(history))
-        is_east_known = _share(search.beam, [each for each in search.beam if each.node.east == chosen.node.east]) > 0.9
+        is_east_known = (
+            _share(search.beam, [each for each in search.beam if each.node.east == chosen.node.east]) > 0.9
+        )
         return Verdict(history[:told], settled_s, chosen.node.east, is_east_known, doubts)
 
     def _alert(self, search: Search) -> None:
@@ -75,7 +79,16 @@ class Policy:
             if _share(search.beam, own) >= CERTAIN:
                 self._alerted.add(finding)
                 # An alert is not taken back, though its seat may be renamed if another turns out to be East.
-                search.beam = [each for each in search.beam if any(rule == finding[0] for rule, _ in each.node.findings) or each.node.east != own[0].node.east and each.mistake and each.mistake.move.rule == finding[0]]
+                search.beam = [
+                    each
+                    for each in search.beam
+                    if any(rule == finding[0] for rule, _ in each.node.findings)
+                    or (
+                        each.node.east != own[0].node.east
+                        and each.mistake
+                        and each.mistake.move.rule == finding[0]
+                    )
+                ]
                 for each in own:
                     each.mistake = None
                 self._told_s = max(self._told_s, *(step.t for step in history_of(own[0].last)))
@@ -90,7 +103,9 @@ def history_of(step: Step | None) -> list[Step]:
 
 
 def _share(beam: list[Hypothesis], own: list[Hypothesis]) -> float:
-    return sum(math.exp(each.score - beam[0].score) for each in own) / sum(math.exp(each.score - beam[0].score) for each in beam)
+    return sum(math.exp(each.score - beam[0].score) for each in own) / sum(
+        math.exp(each.score - beam[0].score) for each in beam
+    )
 
 
 def _is_a_rival(rival: Hypothesis, chosen: Hypothesis) -> bool:
@@ -109,7 +124,12 @@ def _reason(rival: Hypothesis, history: list[Step]) -> str:
     assert rival.mistake
     reason = _REASONS.get(rival.mistake.move.rule or "", "takes-unseen")
     totals = [
-        [sum(filter(None, event.dice or ())) for step in steps for event in step.move.events if isinstance(event, ev.Throw)]
+        [
+            sum(filter(None, event.dice or ()))
+            for step in steps
+            for event in step.move.events
+            if isinstance(event, ev.Throw)
+        ]
         for steps in (history, history_of(rival.last))
     ]
     is_misread = totals[0] != totals[1] and len(totals[0]) == len(totals[1])

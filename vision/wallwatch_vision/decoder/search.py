@@ -16,10 +16,10 @@ from wallwatch_vision.decoder.gestures import LIFTING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.nodes import Graph, Move, Node
 from wallwatch_vision.decoder.takes import KEPT, LAYING_UNSEEN, PASSED, THROW_UNSEEN, takes_of
-from wallwatch_vision.evidence import Look
+from wallwatch_vision.evidence import CHAIRS, Look
 
 WIDTH, MOST, MOST_NEW = 17.0, 36, 70
-"""In logs, how far behind a hypothesis may fall; how many are kept for their score; and tried in one step."""
+"""How far behind one may fall, in logs; how many are kept for their score; and tried in one step."""
 _SPELL_S, _FORGET_S = 0.35, 0.7
 """A reading that lasts this long has had its whole say. It says more only after the stack has read otherwise."""
 _LIFT = (-7.0, 5.0)
@@ -72,6 +72,8 @@ class Moment(NamedTuple):
     newest: Look
     lasted: float
     cues: list[Cue]
+    faces: Numbers
+    """The log odds of one on each stack."""
     unseen_throw: float
     """The log chance that dice were thrown unseen."""
 
@@ -102,13 +104,15 @@ class Search:
         costs = np.zeros((2 * count, stacks.ANY + 1))
         if is_seen:
             gaps = moment.newest.gaps if len(moment.newest.gaps) == count else np.zeros(count)
-            costs = stacks.costs(look.stacks, gaps, self._law)
+            costs = stacks.costs(look.stacks, gaps, moment.faces, self._law)
         floor = self.beam[0].score - WIDTH
         candidates = list(self._explaining(moment, floor))
         if is_seen and count:
             candidates += self._taking(moment, costs, floor)
             candidates += self._following(moment, costs, floor)
-        best = heapq.nlargest(MOST_NEW, candidates, key=lambda each: each.score - each.move.prior * bool(each.move.rule) / 2)
+        best = heapq.nlargest(
+            MOST_NEW, candidates, key=lambda each: each.score - each.move.prior * bool(each.move.rule) / 2
+        )
         beam = self.beam + [child for each in best if (child := _child(each))]
         if is_seen and count:
             _pay(beam, costs, moment.lasted)
@@ -124,7 +128,12 @@ class Search:
                         if each.score + option.odds < floor:
                             break
                         for move, supposed in moves.explaining(each.node, option):
-                            score = each.score + option.odds + move.prior + (supposed == THROW_UNSEEN) * moment.unseen_throw
+                            score = (
+                                each.score
+                                + option.odds
+                                + move.prior
+                                + (supposed == THROW_UNSEEN) * moment.unseen_throw
+                            )
                             if score > floor:
                                 yield _Candidate(score, each, move, cue.t, (cue, key))
 
@@ -141,16 +150,24 @@ class Search:
         odds = np.full((len(spans), 4, 2), _LIFT[0])
         if (asked := is_near | is_veiled).any():
             features = self._hands.features(np.full(asked.sum(), look.t), places[asked], LIFTING)
-            odds[asked] = self._law.lifting(features).clip(*_LIFT)
+            odds[asked] = self._law.lifting(features)
+            # However sure a lift is, which hand it was and where it went still count.
+            odds = np.maximum(odds - (odds.max((1, 2), keepdims=True) - _LIFT[1]).clip(0), _LIFT[0])
         passing = np.sort(odds[..., PASSED])
         odds[..., PASSED] = np.where(odds[..., PASSED] == passing[:, -1:], passing[:, -2:-1], passing[:, -1:])
         gestures = odds[span, chairs, lifted]
         shows = np.array([each.node.shows for each in self.beam])
         has_gone = costs[first, shows[parents, first]] > _NOTICED
-        unseen_laying = np.where(np.array(moment.newest.veiled) > 1, priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN)
+        unseen_laying = np.where(
+            np.array(moment.newest.veiled) > 1, priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN
+        )
         scores = np.array([each.score for each in self.beam])[parents] + gestures + priors.ANY_MOMENT
         scores += np.concatenate([each.priors for each in takes])
-        scores += (supposed == THROW_UNSEEN) * moment.unseen_throw + (supposed == LAYING_UNSEEN) * unseen_laying[chairs]
+        scores += (supposed == THROW_UNSEEN) * moment.unseen_throw + (
+            supposed == LAYING_UNSEEN
+        ) * unseen_laying[chairs]
+        is_within_reach = (places[span] / CHAIRS[chairs]).real > _REACH
+        scores += (lifted == PASSED) * is_within_reach * priors.PASSED_NEEDLESSLY
         is_free = np.array([each.lifted_s for each in self.beam])[parents, chairs] < look.t - _BETWEEN_LIFTS_S
         starts = np.cumsum([0, *counts]).tolist()
         for n in np.flatnonzero((scores > floor) & is_free & ((gestures > -3.5) | has_gone)).tolist():
@@ -171,9 +188,13 @@ class Search:
                     found += [(move, 0, moment.look.t) for move in marks]
                 elif each.node.shows[index] == stacks.CLOSED:
                     for move, supposed in moves.opening_a_gap(each.node, index - count):
-                        found.append((move, (supposed == THROW_UNSEEN) * moment.unseen_throw, moment.newest.t))
+                        found.append(
+                            (move, (supposed == THROW_UNSEEN) * moment.unseen_throw, moment.newest.t)
+                        )
             if any(index < count and each.paid[index] > _BORNE_OUT for index in contrary):
-                others = moves.something_else(each.node, {index: read[index] for index in contrary if index < count})
+                others = moves.something_else(
+                    each.node, {index: read[index] for index in contrary if index < count}
+                )
                 found += [(move, 0, moment.look.t) for move in others]
             for move, more, t in found:
                 if (score := each.score + move.prior + more) > floor:
@@ -190,7 +211,12 @@ class Search:
         kinds: dict[object, Hypothesis] = {}
         for each in ranked:
             step = each.mistake
-            kind = step and (step.move.rule, now - step.t > 2), each.node.east, each.node.findings, each.node.state.spells
+            kind = (
+                step and (step.move.rule, now - step.t > 2),
+                each.node.east,
+                each.node.findings,
+                each.node.state.spells,
+            )
             kinds.setdefault(kind, each)
         spared = {id(each) for each in list(kinds.values())[:MOST]}
         self.beam = [each for n, each in enumerate(ranked) if n < MOST or id(each) in spared]

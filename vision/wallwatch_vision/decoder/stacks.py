@@ -12,19 +12,35 @@ CLOSED, OPEN = 0, 1
 TILES = (0, 1, 2, 3, 2, 2, 2)
 _BEHIND_THE_WALL = 0.1
 """The chance that a lowered tile does not show."""
+_FACE_ALONE = 5.5
 
 
-def costs(stacks: Numbers, gaps: Numbers, law: Likelihoods) -> Numbers:
-    """In logs, for each stack and then each gap, a row by what it is said to show. What is hidden says nothing."""
+def log_chances(stacks: Numbers) -> Numbers:
+    """A row for each stack, by what it may show. What is hidden says nothing."""
     none, one, two, three, hidden = stacks[: HIDDEN + 1]
     up, beside = stacks[evidence.FACE_UP], stacks[evidence.LOWERED]
     flat = 1 - up
     lowered = one * flat * (beside + _BEHIND_THE_WALL * (1 - beside))
-    chances = np.stack([none, one * flat * (1 - beside), two * flat, three * flat, (one + two + three) * up, lowered], 1)
-    odds = np.log(chances + hidden[:, None] + 1e-5)
+    chances = np.stack(
+        [none, one * flat * (1 - beside), two * flat, three * flat, (one + two + three) * up, lowered], 1
+    )
+    return np.asarray(np.log(chances + hidden[:, None] + 1e-5))
+
+
+def costs(stacks: Numbers, gaps: Numbers, faces: Numbers, law: Likelihoods) -> Numbers:
+    """In logs, a row for each stack and then each gap, by what it is said to show.
+
+    `faces` are the log odds that the reader of faces has found one on each stack.
+    """
+    odds, count = log_chances(stacks), len(gaps)
     odds = odds.max(1, keepdims=True) - odds
     is_about_presence = (odds[:, :1] == 0) | (np.arange(ANY) == 0)
-    found = np.zeros((len(none) + len(gaps), ANY + 1))
-    found[: len(none), :ANY] = np.where(is_about_presence, law.presence(odds), law.height(odds))
-    found[len(none) :, CLOSED], found[len(none) :, OPEN] = law.gap(gaps.clip(0)), law.gap((-gaps).clip(0))
+    found = np.zeros((2 * count, ANY + 1))
+    found[:count, :ANY] = np.where(is_about_presence, law.presence(odds), law.height(odds))
+    # A patterned back can deceive one net for a whole deal, so it takes both to be sure of a face.
+    is_up = odds.argmin(1) == FACE_UP
+    found[:count][is_up] = np.minimum(found[:count][is_up], _FACE_ALONE) * (
+        1 + faces[is_up, None] / _FACE_ALONE
+    )
+    found[count:, CLOSED], found[count:, OPEN] = law.gap(gaps.clip(0)), law.gap((-gaps).clip(0))
     return found

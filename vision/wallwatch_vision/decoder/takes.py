@@ -44,7 +44,9 @@ def takes_of(node: Node) -> Takes:
                 known.add(key)
                 moves.append(move)
                 rows.append((stacks[0], stacks[-1], node.chair(take.by), lifted, supposed))
-        node.remembered["takes"] = Takes(moves, np.array([m.prior for m in moves]), np.array(rows, int).reshape(-1, 5))
+        node.remembered["takes"] = Takes(
+            moves, np.array([m.prior for m in moves]), np.array(rows, int).reshape(-1, 5)
+        )
     found: Takes = node.remembered["takes"]
     return found
 
@@ -69,7 +71,11 @@ def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
         if act.kind == "legal" or act.name == "no-gap":
             yield Move((act.event,), priors.PASSED), PASSED, PLAIN
             for other in SEATS:
-                yield move_of(node, Act("takes-out-of-turn", act.event), replace(act.event, by=other)), KEPT, PLAIN
+                yield (
+                    move_of(node, Act("takes-out-of-turn", act.event), replace(act.event, by=other)),
+                    KEPT,
+                    PLAIN,
+                )
     if s.part == "setup":
         yield from _first_takes(node)
     elif s.left and not s.adrift and not s.won:
@@ -87,7 +93,9 @@ def _first_takes(node: Node) -> Iterator[tuple[Move, int, int]]:
     if len(throws.valid(s)) < s.rules.throws[0] and not s.line:
         is_excused = s.spells > s.throws_spells
         for stack in s.ring.stacks:
-            move = Move((UNSEEN,) * (not is_excused) + (first_block(node, stack),), -np.log(len(s.ring.stacks)))
+            move = Move(
+                (UNSEEN,) * (not is_excused) + (first_block(node, stack),), -np.log(len(s.ring.stacks))
+            )
             yield move, KEPT, PLAIN if is_excused else THROW_UNSEEN
     elif s.gap == "wrong":
         yield from ((Move((first_block(node, gap),), priors.MENDING), KEPT, PLAIN) for gap in throws.due(s))

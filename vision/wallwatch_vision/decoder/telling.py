@@ -29,7 +29,9 @@ class Telling:
 
 
 def _untimed(event: ev.LogEvent) -> ev.LogEvent:
-    return replace(event, t=0, until=event.until and 1) if isinstance(event, ev.Blind) else replace(event, t=0)
+    return (
+        replace(event, t=0, until=event.until and 1) if isinstance(event, ev.Blind) else replace(event, t=0)
+    )
 
 
 def _no_sooner(event: ev.LogEvent, t: float) -> ev.LogEvent:

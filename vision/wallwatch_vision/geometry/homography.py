@@ -18,17 +18,21 @@ class Homography(NamedTuple):
 
     @classmethod
     def similarity(cls, factor: complex, shift: complex = 0) -> "Homography":
-        return cls(np.array([[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag], [0, 0, 1]]))
+        return cls(
+            np.array(
+                [[factor.real, -factor.imag, shift.real], [factor.imag, factor.real, shift.imag], [0, 0, 1]]
+            )
+        )
 
     @classmethod
     def through(cls, starts: Places, ends: Places) -> "Homography":
         """Four points each."""
-        pairs = (np.column_stack([each.real, each.imag]).astype(np.float32) for each in (starts, ends))
-        return cls(np.asarray(cv2.getPerspectiveTransform(*pairs), float))
+        one, other = (np.column_stack([each.real, each.imag]).astype(np.float32) for each in (starts, ends))
+        return cls(cv2.getPerspectiveTransform(one, other).astype(np.float64))
 
     def __call__(self, points: Places | complex) -> Places:
         (a, b, c), (d, e, f), (g, h, i) = self.matrix.tolist()
-        x, y = np.real(points), np.imag(points)
+        x, y = np.asarray(points).real, np.asarray(points).imag
         return np.asarray((complex(a, d) * x + complex(b, e) * y + complex(c, f)) / (g * x + h * y + i))
 
     def then(self, outer: "Homography") -> "Homography":
@@ -48,7 +52,9 @@ class Homography(NamedTuple):
         while within.scale(side / 2 * (1 + 1j)) > _SPARSEST:
             corners = within(CORNERS * side)
             left, top = max(0, int(corners.real.min()) - 2), max(0, int(corners.imag.min()) - 2)
-            part = image[top : max(0, int(corners.imag.max()) + 3), left : max(0, int(corners.real.max()) + 3)]
+            part = image[
+                top : max(0, int(corners.imag.max()) + 3), left : max(0, int(corners.real.max()) + 3)
+            ]
             rows, columns = part.shape[0] // 2, part.shape[1] // 2
             if min(rows, columns) < 2:
                 break

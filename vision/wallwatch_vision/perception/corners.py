@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec.structs import replace
 
-from wallwatch_vision.perception.chains import Chain
 from wallwatch_vision.evidence import Profile
 from wallwatch_vision.geometry.camera import Camera
+from wallwatch_vision.perception.chains import Chain
 
 _WITHIN = 0.5
 """In tile widths: this near to a wall's middle line, a place is surely on its tiles."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wallwatch_models.stacks import CELLS, Numbers, Places
-from wallwatch_vision.perception.chains import Chain, Likelihoods, chains_of, shipped_law
-from wallwatch_vision.perception.corners import apart_from
 from wallwatch_vision.evidence import Profile, Sight
 from wallwatch_vision.geometry.camera import Camera, Fit, Spans, fit_camera
+from wallwatch_vision.perception.chains import Chain, Likelihoods, chains_of, shipped_law
+from wallwatch_vision.perception.corners import apart_from
 
 SURE = 0.9
 """The chance from which a count is given."""

@@ -48,7 +48,7 @@ def peaks(plane: Floats, least: float, most: int, reach: int = 1) -> list[tuple[
 
 class Frame:
     def __init__(self, t: float, image: Picture, plane: Homography, small: Picture, scene: SceneMap) -> None:
-        """`plane` maps the level of the walls' tops into the image, and `small` is what `scene` was read from."""
+        """`plane` maps the level of the walls' tops into the image. `scene` was read from `small`."""
         self.t, self.image, self.plane, self.small, self.scene = t, image, plane, small, scene
 
     @cached_property
@@ -66,4 +66,6 @@ class Frame:
 
     def shows(self, places: Places) -> np.ndarray:
         pixels, (rows, columns) = self.plane(places), self.image.shape[:2]
-        return np.asarray((pixels.real > 0) & (pixels.real < columns) & (pixels.imag > 0) & (pixels.imag < rows))
+        return np.asarray(
+            (pixels.real > 0) & (pixels.real < columns) & (pixels.imag > 0) & (pixels.imag < rows)
+        )

@@ -41,7 +41,9 @@ class Mapped(NamedTuple):
 def mapped(picture: Picture, is_quick: bool) -> Mapped:
     longer = max(picture.shape[:2])
     size = _tile_size(picture)
-    zooms = [min(tile_px / size, _LONGEST_PX / longer) for tile_px in (_LOOKS_PX[1:2] if is_quick else _LOOKS_PX)]
+    zooms = [
+        min(tile_px / size, _LONGEST_PX / longer) for tile_px in (_LOOKS_PX[1:2] if is_quick else _LOOKS_PX)
+    ]
     looks = [_look(picture, zoom, mirror=n % 2 == 1) for n, zoom in enumerate(zooms)]
     shape = looks[0].ridge.shape[::-1]
 

@@ -25,9 +25,9 @@ _STRIPS = 2
 """The most that are read in one frame."""
 _UPHEAVAL, _UPHEAVAL_S = 9, 1.5
 """So many stacks cannot come or go so quickly in a deal."""
-_VEILED_S = 3.0
+_VEILED_S, _DEALT_FROM = 3.0, 3
 _OUTWARD = (CELLS / CHAIRS[:, None, None]).real
-_BEFORE = (_OUTWARD == _OUTWARD.max(0)) & (_OUTWARD > 10) & (_OUTWARD < 15)
+_BEFORE = (_OUTWARD.max(0) == _OUTWARD) & (_OUTWARD > 10) & (_OUTWARD < 15)
 
 
 class Perceiver:
@@ -76,7 +76,9 @@ class Perceiver:
         """A picture that changes size but not shape still shows the same places."""
         rows, columns = image.shape[:2]
         if self._shape and abs(columns / rows * self._shape[0] / self._shape[1] - 1) < 0.02:
-            return image if image.shape == self._shape else cast(Picture, cv2.resize(image, self._shape[1::-1]))
+            return (
+                image if image.shape == self._shape else cast(Picture, cv2.resize(image, self._shape[1::-1]))
+            )
         self._shape, self.surveyor = image.shape, Surveyor()
         self._aim(Homography.similarity(min(rows, columns) * TILE_PX / SIDE, complex(columns, rows) / 2))
         return image
@@ -105,10 +107,13 @@ class Perceiver:
     def _look(self, frame: Frame, layout: Layout | None) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers
         is_known = self.surveyor.is_fitted
-        dice = self.dice.see(frame, scene.dice) if is_known else ()
+        is_dealt_from = sum((track.standing < 0.5).sum() for track in self.tracks) > _DEALT_FROM
+        dice = self.dice.see(frame, scene.dice) if is_known and not is_dealt_from else ()
         faces = self.faces.see(frame, scene.faces) if self.tracks else ()
         has_moved = abs(fingers[..., None] - self._fingers[:, None]).min(2) > 0.7
-        if (is_known and (has_moved & (sureness > 0.2) & (abs(fingers) < 16)).any()) or any(t - d.first_s < 0.3 for d in dice):
+        if (is_known and (has_moved & (sureness > 0.2) & (abs(fingers) < 16)).any()) or any(
+            t - d.first_s < 0.3 for d in dice
+        ):
             self._busy_s = t + 0.5
         self._fingers, self._clear_s[scene.person < 0.5] = fingers, t
         is_loose, tracks = scene.loose > 0.5, self.tracks

@@ -22,7 +22,9 @@ class Plate:
         earlier = self.picture
         if frame.plane is not self.plane:
             moved = self.plane.inverse().then(frame.plane).matrix
-            earlier = cast(Picture, cv2.warpPerspective(earlier, moved, (columns, rows), flags=cv2.INTER_CUBIC))
+            earlier = cast(
+                Picture, cv2.warpPerspective(earlier, moved, (columns, rows), flags=cv2.INTER_CUBIC)
+            )
         # Wide enough to take in the darkest of a hand's shadow.
         players = cv2.dilate((frame.scene.person > 0.3).astype(np.uint8), np.ones((5, 5), np.uint8))
         to_mask = grid(CELL).then(frame.plane).then(Homography.similarity(1 / _COARSE)).matrix

@@ -11,12 +11,16 @@ _MOST_SEEN, _SEAMS, _TAKEN, _PUT_BACK = 5.0, 1.5, 0.7, 1.5
 _SLID, _EACH, _PARTED, _PARTED_UNSEEN = 1.5, 0.03, 1.8, 0.3
 
 
-def shifts(along: Numbers, standing: Numbers, was_seen: np.ndarray, cells: Numbers, reading: Reading) -> Numbers:
+def shifts(
+    along: Numbers, standing: Numbers, was_seen: np.ndarray, cells: Numbers, reading: Reading
+) -> Numbers:
     """`along` has the stacks' last places, and `cells` the reading's, in pitches. `standing` are chances."""
     there, tried = reading.heights[1:HIDDEN].sum(0), along[:, None] + _SHIFTS
 
     def read(values: np.ndarray, outside: float = 0) -> Numbers:
-        return np.interp(tried, cells, np.convolve(values, np.ones(3) / 3, "same"), outside, outside)
+        return np.asarray(
+            np.interp(tried, cells, np.convolve(values, np.ones(3) / 3, "same"), outside, outside)
+        )
 
     hidden = read(reading.heights[HIDDEN], 1) + 0.005
     odds = np.log((read(there) + hidden) / (read(reading.heights[0]) + hidden)).clip(-_MOST_SEEN, _MOST_SEEN)

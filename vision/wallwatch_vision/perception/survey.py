@@ -44,7 +44,7 @@ def survey(plate: Plate, is_fitted: bool, is_quick: bool) -> Survey:
     change = np.log(complex(before(5) - before(-5)) / 10)
     is_kept = is_fitted and abs(before(0)) < _NEAR and abs(change) < _ALIKE
     plane, turn = (plate.plane, None) if is_kept else (fitted, float(change.imag))
-    first = np.argmax([plane.inverse()(wall.ends.mean()).imag for wall in four] or [0])
+    first = np.argmax([float(plane.inverse()(wall.ends.mean()).imag) for wall in four] or [0])
     try:
         layout = layout_of(sight, four, camera, int(first), len(walls) > 4) if four else Layout([])
     except NotWhole:
@@ -62,7 +62,10 @@ def _plane(walls: list[SeenWall], camera: Camera, earlier: Homography) -> Homogr
     right = np.diff(camera.on_table(earlier(earlier.inverse()(pixels.mean()) + np.array([-3, 3]))))[0]
     way = np.exp(1j * (np.angle(right) + np.angle(((runs / right) ** 4 / abs(runs / right) ** 2).sum()) / 4))
     middles = np.array([camera.on_table(wall.ends).mean() for wall in walls]) / way
-    across = middles.real[abs((runs / way).imag) > abs((runs / way).real)], middles.imag[abs((runs / way).imag) <= abs((runs / way).real)]
+    across = (
+        middles.real[abs((runs / way).imag) > abs((runs / way).real)],
+        middles.imag[abs((runs / way).imag) <= abs((runs / way).real)],
+    )
     spans = _box(camera.on_table(pixels) / way)
     x, y = (
         (lines.min() + lines.max()) / 2 if len(lines) and np.ptp(lines) > 8 else whole
@@ -74,7 +77,9 @@ def _plane(walls: list[SeenWall], camera: Camera, earlier: Homography) -> Homogr
 
 def _box(places: Places) -> Places:
     low = complex(places.real.min(), places.imag.min())
-    return np.asarray(low + CORNERS.real * (np.ptp(places.real) + 1) + 1j * CORNERS.imag * (np.ptp(places.imag) + 1))
+    return np.asarray(
+        low + CORNERS.real * (np.ptp(places.real) + 1) + 1j * CORNERS.imag * (np.ptp(places.imag) + 1)
+    )
 
 
 def _cut_off(walls: list[SeenWall], camera: Camera) -> tuple[int, ...]:

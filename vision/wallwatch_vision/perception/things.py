@@ -16,12 +16,12 @@ from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import Numbers
 from wallwatch_vision.evidence import Thing
 from wallwatch_vision.geometry.homography import Homography
-from wallwatch_vision.perception.frame import Frame, peaks, sample
+from wallwatch_vision.perception.frame import CELLS, Frame, peaks, sample
 
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
-_FAINTEST, _READINGS, _AT_ONCE = 0.1, 4, 4
+_FAINTEST, _READINGS, _AT_ONCE = 0.2, 4, 4
 _RECHECK_S, _REMEMBERED_S = 0.4, 8.0
 
 
@@ -34,22 +34,24 @@ class _Spot:
     last_s: float = 0.0
     read_s: float = 0.0
     readings: list[Floats] = field(default_factory=list)
+    chances: Numbers = field(default_factory=lambda: np.ones(1))
     is_disturbed: bool = False
     is_gone: bool = False
 
-    @property
-    def chances(self) -> Numbers:
+    def add(self, reading: Floats) -> None:
         """The clearest readings count most: others may be of something half hidden, or still rolling."""
+        self.readings = [*self.readings[-2 * _READINGS :], reading]
         readings = np.array(self.readings, float)
-        mean = np.exp(np.average(np.log(readings + 1e-6), 0, readings[:, :-1].max(1) ** 2 + 1e-3))
-        return np.asarray(mean / mean.sum())
+        weights = readings[:, :-1].max(1) ** 2 + 1e-3
+        mean = np.exp(weights @ np.log(readings + 1e-6) / weights.sum())
+        self.chances = mean / mean.sum()
 
     @property
     def is_real(self) -> bool:
         return bool(self.chances[-1] < 0.5)
 
     def fits(self, reading: Floats) -> bool:
-        return bool(self.chances @ reading > 0.03)
+        return bool(abs(self.chances[-1] - reading[-1]) < 0.55 and self.chances @ reading > 0.03)
 
 
 class Things(ABC):
@@ -60,7 +62,7 @@ class Things(ABC):
     def __init__(self) -> None:
         self._spots: list[_Spot] = []
         self._numbers = itertools.count()
-        self._bare_s: Floats | None = None
+        self._bare_s = np.full(CELLS.shape, -1e3)
         self._peaks: tuple[Floats | None, list[complex]] = None, []
 
     @abstractmethod
@@ -79,21 +81,23 @@ class Things(ABC):
         proposed, places = np.array([*self._peaks[1], 1e3]), np.array([spot.place for spot in live], complex)
         is_covered, is_touched = _is_covered(frame, places), frame.is_touched(places, 2.5)
         has_peak = abs(places[:, None] - proposed).min(1) < 1.5 * self._APART
-        wanted = [place for place in self._peaks[1] if abs(np.append(places, 1e3) - place).min() > 1.3 * self._APART]
+        wanted = [
+            place for place in self._peaks[1] if abs(np.append(places, 1e3) - place).min() > 1.3 * self._APART
+        ]
         for spot, covered, touched, shows in zip(live, is_covered, is_touched, has_peak, strict=True):
             spot.is_disturbed |= covered and touched
             spot.last_s = t if shows and not spot.is_disturbed else spot.last_s
             is_real, waited = spot.is_real, t - spot.read_s
-            is_due = len(spot.readings) < (_READINGS if is_real else 2) or spot.is_disturbed
+            is_due = spot.is_disturbed or (
+                len(spot.readings) < _READINGS and (is_real or waited > _RECHECK_S)
+            )
             if not covered and (is_due or waited > (self._steady_s(is_real) if shows else _RECHECK_S)):
                 if is_real or shows:
                     wanted.insert(len(wanted) * (not is_real), spot.place)
                 else:
                     self._spots.remove(spot)
         news = {spot for found in self._read(frame, wanted[:_AT_ONCE]) for spot in self._note(frame, *found)}
-        if self._bare_s is None:
-            self._bare_s = np.full(frame.scene.person.shape, -1e3, np.float32)
-        self._bare_s[(frame.scene.person < 0.3) & (np.maximum(heat[::2, ::2], heat[1::2, 1::2]) < 0.03)] = t
+        self._bare_s[(frame.scene.person < 0.3) & (np.maximum(heat[::2, ::2], heat[1::2, 1::2]) < 0.12)] = t
         self._spots = [spot for spot in self._spots if not spot.is_gone or t - spot.last_s < _REMEMBERED_S]
         return tuple(_thing(spot) for spot in sorted(news, key=lambda spot: spot.number))
 
@@ -108,14 +112,14 @@ class Things(ABC):
         near.sort(key=lambda spot: (spot.is_gone, abs(spot.place - place)))
         same = (spot for spot in near if spot.fits(reading) and abs(spot.place - place) < 0.7 * self._APART)
         if not (own := next(same, None)):
-            rows = sample(self._bare_s, np.array([place])) if self._bare_s is not None else [-1e3]
-            own = _Spot(next(self._numbers), place, t, float(rows[0]))
+            bare_s = self._bare_s.flat[abs(CELLS - place).argmin()]
+            own = _Spot(next(self._numbers), place, t, float(bare_s))
             self._spots.append(own)
         for other in near:
             if other is not own and not other.is_gone:
                 other.is_gone = True
                 yield from [other] * other.is_real
-        own.readings = [*own.readings[-2 * _READINGS :], reading]
+        own.add(reading)
         own.last_s = own.read_s = t
         own.is_disturbed = own.is_gone = False
         if own.chances[-1] < 0.9:
@@ -135,14 +139,20 @@ class Dice(Things):
         spots: list[tuple[complex, float]] = []
         searched: list[complex] = []
         for place in places:
-            pixel, edge = complex(frame.plane(place)) + 0.5 + 0.5j, self._EDGE * float(frame.plane.scale(place))
+            pixel, edge = (
+                complex(frame.plane(place)) + 0.5 + 0.5j,
+                self._EDGE * float(frame.plane.scale(place)),
+            )
             if all(abs(pixel - other) > 1.2 * edge for other in searched):
                 searched.append(pixel)
                 spots += [box for box in self._boxes(frame, pixel, edge) if _is_apart(box, spots)]
             spots += [(pixel, edge)] * _is_apart((pixel, 0.85 * edge), spots)
         readings = read_pips(frame.image, [(pixel.real, pixel.imag, edge) for pixel, edge in spots])
         back = frame.plane.inverse()
-        return zip((complex(back(pixel - 0.5 - 0.5j)) for pixel, _ in spots), readings, strict=True)
+        for (pixel, _), reading in zip(spots, readings, strict=True):
+            # Shown bare cloth, the pips net only shrugs. A die has at most two plausible values.
+            values, real = reading[:-1], np.sort(reading[:-1])[-2:].sum() ** 3
+            yield complex(back(pixel - 0.5 - 0.5j)), np.append(values / values.sum() * real, 1 - real)
 
     def _boxes(self, frame: Frame, pixel: complex, edge: float) -> Iterator[tuple[complex, float]]:
         zoom, side = edge / self._EDGE_PX, self._WINDOW
@@ -166,14 +176,19 @@ class Faces(Things):
         if not places:
             return iter(())
         side = self._WINDOW
-        windows = (Homography.similarity(1 / self._WIDTH_PX, at - side / 2 / self._WIDTH_PX * (1 + 1j)) for at in places)
+        windows = (
+            Homography.similarity(1 / self._WIDTH_PX, at - side / 2 / self._WIDTH_PX * (1 + 1j))
+            for at in places
+        )
         sheet = np.hstack([window.then(frame.plane).cut(frame.image, side) for window in windows])
         spots = [((n + 0.5) * side, side / 2, self._LENGTH * self._WIDTH_PX) for n in range(len(places))]
         return zip(places, read_faces(sheet, spots, self._enrolment), strict=True)
 
 
 def _is_covered(frame: Frame, places: np.ndarray) -> np.ndarray:
-    return np.asarray(sample(frame.scene.person, places[:, None] + 0.3 * 1j ** np.arange(4)).max(1, initial=0) > 0.4)
+    return np.asarray(
+        sample(frame.scene.person, places[:, None] + 0.3 * 1j ** np.arange(4)).max(1, initial=0) > 0.4
+    )
 
 
 def _is_apart(spot: tuple[complex, float], others: list[tuple[complex, float]]) -> bool:

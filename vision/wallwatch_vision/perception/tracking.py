@@ -56,7 +56,9 @@ class Track:
         """Notes what has changed, and says how urgently it wants reading: 0 for not now."""
         places = self.places
         self._latest = sample(frame.small, places[:, None] + self._step * _PATCH)
-        gain = (self._latest.mean((1, 2), keepdims=True) + 5) / (self._patches.mean((1, 2), keepdims=True) + 5)
+        gain = (self._latest.mean((1, 2), keepdims=True) + 5) / (
+            self._patches.mean((1, 2), keepdims=True) + 5
+        )
         has_changed = abs(self._latest - gain * self._patches).max((1, 2)) > _CHANGE
         is_touched = frame.is_touched(places, _REACH)
         self._is_covered = (sample(frame.scene.person, places) > 0.85) | ~frame.shows(places)
@@ -84,16 +86,26 @@ class Track:
         along = np.arange(start, stop + 0.5)
         order = self._at.real.argsort()
         # The net says how far aside the wall is from any smooth line.
-        line = along + 1j * np.convolve(
-            np.interp(np.arange(start - 2, stop + 2.5), self._at.real[order], self._at.imag[order]), np.ones(5) / 5, "valid"
-        )[: len(along)]
+        line = (
+            along
+            + 1j
+            * np.convolve(
+                np.interp(np.arange(start - 2, stop + 2.5), self._at.real[order], self._at.imag[order]),
+                np.ones(5) / 5,
+                "valid",
+            )[: len(along)]
+        )
         as_built = line + (self._built - self._at)[abs(along[:, None] - self._at.real).argmin(1)]
         course = self._course(frame.plane, line)
         whole = self._course(self._plane, as_built).cut(self._whole)
         reading = read_stacks(course.cut(frame.image), whole, views=1)
         knots = (np.arange(len(reading.aside)) + 0.5) / CELLS
-        found = (frame.plane.inverse()(course.at(knots, reading.aside.astype(float))) - self._origin) / self._step
-        moves = self._moves(start + knots, found.imag - np.interp(knots, along - start, line.imag), line, reading)
+        found = (
+            frame.plane.inverse()(course.at(knots, reading.aside.astype(float))) - self._origin
+        ) / self._step
+        moves = self._moves(
+            start + knots, found.imag - np.interp(knots, along - start, line.imag), line, reading
+        )
         if abs(moves).max() > 0.25 and not may_slide:
             return False
         self._at += moves * may_slide
@@ -130,7 +142,9 @@ class Track:
         around = along[is_read] + np.array([[-0.2], [0], [0.2]])
         rows = np.array([np.interp(around, cells, row).mean(0) for row in (*reading.heights, *reading.marks)])
         # Another stack may have slid into the place of one that has gone.
-        is_usurped = ((abs(along[:, None] - along) < 0.6) & (self.standing > self.standing[:, None] + 0.5)).any(1)
+        is_usurped = (
+            (abs(along[:, None] - along) < 0.6) & (self.standing > self.standing[:, None] + 0.5)
+        ).any(1)
         self._readings[:, is_read] = np.where(is_usurped[is_read], np.eye(LOWERED + 1)[:, :1], rows)
         hidden, there = self._readings[HIDDEN], self._readings[1:HIDDEN].sum(0)
         self.standing += 0.6 * is_read * (there - (1 - hidden) * self.standing)

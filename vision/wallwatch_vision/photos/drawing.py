@@ -8,10 +8,10 @@ import numpy as np
 
 from wallwatch_models.runtime import Picture
 from wallwatch_models.stacks import Places
+from wallwatch_vision.perception.counting import SeenWall
 from wallwatch_vision.photos.built import Survey
 from wallwatch_vision.photos.detection import SURE, Box, Die, Tile
 from wallwatch_vision.photos.set_check import SetCheck
-from wallwatch_vision.perception.counting import SeenWall
 
 Colour = tuple[int, int, int]
 

@@ -1,0 +1,148 @@
+"""The evidence of a log, acted by four stiff players. It shares nothing with the simulator."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from wallwatch_engine import RULESETS, Checker
+from wallwatch_engine import events as ev
+from wallwatch_engine.names import SEATS, stack_of
+from wallwatch_models.faces import FACES
+from wallwatch_models.stacks import HIDDEN
+from wallwatch_vision.decoder.decoder import Decoder
+from wallwatch_vision.evidence import CHAIRS, FACE_UP, LOWERED, Built, Layout, Look, Thing
+
+MCR = RULESETS["mcr-thrower-wall"]
+SECONDS = {ev.Walls: 0, ev.Throw: 3.5, ev.Break: 3, ev.Take: 1.5, ev.Return: 2}
+"""Before each kind of event; 2.5 before any other."""
+_REST, _ROW = 17 + 5j, 16
+
+
+def paced(events):
+    t, timed = 0.0, []
+    for event in events:
+        t += SECONDS.get(type(event), 2.5) * (not isinstance(event, ev.Shuffle))
+        timed.append(replace(event, t=t))
+    return timed
+
+
+class Acted:
+    def __init__(self, events, east=0):
+        self.events, self._east = events, east
+        built = next(event for event in events if isinstance(event, ev.Walls))
+        self._lengths = [built.stacks[SEATS[(chair - east) % 4]] for chair in range(4)]
+        walls = [
+            (np.arange(n) - (n - 1) / 2) * 1j * way + 10.5 * way
+            for n, way in zip(self._lengths, CHAIRS, strict=True)
+        ]
+        self._layout = Layout(
+            [Built(np.eye(25)[len(w)], w, np.eye(5)[[2] * len(w)].T) for w in walls], turn=0
+        )
+        self._places = np.concatenate(walls)
+        self._paths = [[(-1, _REST * way)] for way in CHAIRS]
+        self._things, self._laid = [], 0
+        for event in events:
+            self._act(event)
+
+    def chair(self, seat):
+        return (self._east + SEATS.index(seat)) % 4
+
+    def index(self, slot):
+        wall, number = stack_of(slot)
+        return sum(self._lengths[: self.chair(wall)]) + number - 1
+
+    def _reach(self, chair, t, at):
+        home = _ROW * CHAIRS[chair]
+        self._paths[chair] += [(t - 0.7, home), (t - 0.25, at), (t + 0.05, at), (t + 0.55, home)]
+
+    def _act(self, event):
+        t, by = event.t, getattr(event, "by", None)
+        match event:
+            case ev.Throw(dice=tuple(dice)):
+                chair = self.chair(by or "E")
+                self._paths[chair] += [
+                    (t - 2, _ROW * CHAIRS[chair]),
+                    (t - 1.5, 0),
+                    (t - 1.2, 0),
+                    (t - 0.9, 4 * CHAIRS[chair]),
+                ]
+                self._paths[chair] += [(t - 0.5, 4 * CHAIRS[chair]), (t, _ROW * CHAIRS[chair])]
+                later = [e.t - 1.3 for e in self.events if isinstance(e, ev.Throw) and e.dice and e.t > t]
+                for n, value in enumerate(dice):
+                    self._things.append(
+                        (t, min(later, default=1e9), 1.7 * n - 1 + 0j, 0.994 * np.eye(7)[value - 1] + 1e-3)
+                    )
+            case ev.Take() | ev.Return():
+                self._reach(
+                    self.chair(by), t, self._places[[self.index(slot) for slot in event.tiles]].mean()
+                )
+            case ev.FaceUp() | ev.Indicator():
+                self._things.append(
+                    (t, 1e9, self._places[self.index(event.slot)], 0.98 * np.eye(len(FACES) + 1)[0] + 5e-4)
+                )
+            case ev.Expose() | ev.Discard():
+                self._laid += 1
+                at = ((13 if isinstance(event, ev.Expose) else 4) + 1.2j * (self._laid - 6)) * CHAIRS[
+                    self.chair(by)
+                ]
+                self._reach(self.chair(by), t + 0.1, at)
+                self._things.append(
+                    (t + 0.4, 1e9, at, 0.98 * np.eye(len(FACES) + 1)[FACES.index(event.face)] + 5e-4)
+                )
+
+    def looks(self):
+        return [self._look(n / 10) for n in range(round(10 * self.events[-1].t) + 30)]
+
+    def _look(self, t):
+        fingers = np.column_stack(
+            [[np.interp(t, *zip(*path, strict=True)) for path in self._paths], np.conj(_REST) * CHAIRS]
+        )
+        heights, gaps = np.full(len(self._places), 2), np.full(len(self._places), -5.0)
+        stacks = np.zeros((LOWERED + 1, len(heights)))
+        for event in (event for event in self.events if event.t <= t):
+            match event:
+                case ev.Take() | ev.Return():
+                    np.add.at(
+                        heights,
+                        [self.index(slot) for slot in event.tiles],
+                        1 if isinstance(event, ev.Return) else -1,
+                    )
+                case ev.Break():
+                    gaps[:], gaps[self.index(f"{event.wall}{event.after}")] = -5, 5
+                case ev.Indicator() | ev.FaceUp():
+                    stacks[FACE_UP, self.index(event.slot)] = 1
+        gaps[np.cumsum(self._lengths) - 1] = 0
+        is_hidden = (abs(self._places[:, None] - fingers.ravel()) < 2).any(1)
+        stacks[np.where(is_hidden, HIDDEN, heights), np.arange(len(heights))] = 1
+        news = [
+            Thing(
+                number,
+                at,
+                start,
+                min(t, stop),
+                start - 0.1 - 0.8 * (len(chances) > 7),
+                min(4, round(10 * (t - start)) + 1),
+                chances,
+                t >= stop,
+            )
+            for number, (start, stop, at, chances) in enumerate(self._things)
+            if -0.01 < t - start < 0.35 or 0 <= t - stop < 0.1
+        ]
+        dice, faces = (
+            tuple(thing for thing in news if (len(thing.chances) == 7) == is_die) for is_die in (True, False)
+        )
+        layout = None if t else self._layout
+        return Look(
+            t, fingers, np.full((4, 2), 0.7), layout, self._places, stacks, gaps * (heights > 0), dice, faces
+        )
+
+
+def decoded(looks, rules=MCR, east=None):
+    """The one deal. No alert may have been raised that it does not keep."""
+    decoder, checker, raised = Decoder(east), Checker(rules), set()
+    for look in looks:
+        raised |= {found.rule for event in decoder.see(look, rules) for found in checker.feed(event, look.t)}
+    raised |= {found.rule for event in decoder.finish() for found in checker.feed(event)}
+    checker.finish()
+    (deal,) = checker.deals
+    assert raised <= {finding.rule for finding in deal.findings}
+    return deal

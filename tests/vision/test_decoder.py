@@ -1,0 +1,179 @@
+"""The search and its policy, on evidence with no net behind it."""
+
+from random import Random
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from tests.vision.acted import MCR, Acted, decoded, paced
+from wallwatch_engine import RULESETS, Checker, State
+from wallwatch_engine import events as ev
+from wallwatch_engine.acting import random_hand
+from wallwatch_engine.acts import MISTAKES
+from wallwatch_engine.names import SIDES
+from wallwatch_models.stacks import HIDDEN
+from wallwatch_vision.evidence import Look, from_bytes, to_bytes
+
+NO_KONGS = {"win": 0, "kong": 0, "pung": 0, "chow": 0, "expose": 0.3}
+
+
+def opening(seed, rules=MCR, mistake=None):
+    """Up to East's discard."""
+    chance = Random(seed)
+    while True:
+        state, acts = State.under(rules), []
+        for act in random_hand(
+            rules, chance, mistake, habits=(mistake == "replaces-out-of-turn") / 10, weights=NO_KONGS
+        ):
+            if state.part != "play":
+                state = state.apply(act)
+                acts.append(act)
+        names = {act.name for act in acts}
+        if mistake in (None, *names) and names.isdisjoint({"cocked-die", "dice-aside", "put-back"}):
+            return paced([act.event for act in acts if not isinstance(act.event, ev.Shuffle)])
+
+
+def judged(events, rules):
+    checker = Checker(rules)
+    for event in events:
+        checker.feed(event)
+    checker.finish()
+    return checker.deals[0]
+
+
+def named(deal):
+    return [(finding.rule, finding.seat) for finding in deal.findings]
+
+
+def taken(events):
+    return [
+        (event.by, slot) for event in events if isinstance(event, ev.Take) for slot in sorted(event.tiles)
+    ]
+
+
+def takes(events):
+    return [event for event in events if isinstance(event, ev.Take)]
+
+
+def during(looks, start, stop, change):
+    return [change(look) if start <= look.t < stop else look for look in looks]
+
+
+def reading(index, row):
+    def change(look):
+        stacks = look.stacks.copy()
+        stacks[:, index] = np.eye(len(stacks))[row]
+        return replace(look, stacks=stacks)
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("east", "name"), [*enumerate(["mcr-thrower-wall", "riichi", "hong-kong", "taiwanese"])]
+)
+def test_a_correct_opening_is_verified_under_each_ruleset(east, name):
+    events = opening(east, RULESETS[name])
+    deal = decoded(Acted(events, east).looks(), RULESETS[name])
+    assert (deal.verdict, deal.east, taken(deal.events)) == ("correct", SIDES[east], taken(events))
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        *("tile-face-up", "uneven-walls", "one-throw", "miscount", "wrong-wall", "counts-from-the-left"),
+        *("backward", "takes-out-of-turn", "three-stacks", "skips-a-stack", "wrong-jump", "no-last-tile"),
+        *("extra-tile", "replaces-from-the-head", "replaces-out-of-turn", "extra-replacement"),
+        *("no-replacement", "ordinary-tile-exposed", "wrong-indicator"),
+    ],
+)
+def test_each_mistake_is_named_as_the_engine_names_it_from_the_true_log(mistake):
+    rules = RULESETS["riichi"] if mistake == "wrong-indicator" else MCR
+    events = opening(3, rules, mistake)
+    deal = decoded(Acted(events, east=1).looks(), rules)
+    assert MISTAKES[mistake] in dict(named(deal))
+    assert sorted(named(deal), key=str) == sorted(named(judged(events, rules)), key=str)
+
+
+def test_a_stack_that_is_misread_for_a_moment_raises_nothing():
+    events = opening(1)
+    acted, fifth = Acted(events), takes(events)[4]
+    misread = reading(acted.index(takes(events)[5].tiles[0]), 0)
+    assert decoded(during(acted.looks(), fifth.t + 0.4, fifth.t + 0.6, misread)).verdict == "correct"
+
+
+@pytest.mark.parametrize("mistake", [None, "takes-out-of-turn"])
+def test_the_prior_earns_no_tick_and_no_alert_where_no_hand_is_seen(mistake):
+    events = opening(3, mistake=mistake)
+    looks = during(
+        Acted(events).looks(), takes(events)[0].t - 1, 1e9, lambda k: replace(k, sureness=k.sureness * 0)
+    )
+    deal = decoded(looks)
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
+def test_a_jump_that_is_hidden_throughout_is_unverified():
+    events = opening(2)
+    acted, jump = Acted(events), takes(events)[12]
+    looks = acted.looks()
+    for slot in (*jump.tiles, takes(events)[14].tiles[0]):
+        looks = during(looks, jump.t - 0.5, takes(events)[15].t + 0.5, reading(acted.index(slot), HIDDEN))
+    deal = decoded(looks)
+    assert (deal.verdict, deal.unverified, deal.findings) == ("unverified", ("takes-unseen",), ())
+
+
+def test_a_die_that_may_be_another_holds_back_the_alert_and_the_tick():
+    events = opening(5)
+    second = [event for event in events if isinstance(event, ev.Throw)][1]
+    true = second.dice[0]
+    other = true + 1 if true < 6 else 5
+
+    def blurred(look):
+        chances = 0.6 * np.eye(7)[other - 1] + 0.39 * np.eye(7)[true - 1] + 1e-3
+        return replace(
+            look, dice=tuple(replace(d, chances=chances) if d.number == 2 else d for d in look.dice)
+        )
+
+    deal = decoded(map(blurred, Acted(events).looks()))
+    assert (deal.verdict, deal.unverified, deal.findings) == ("unverified", ("dice-unread",), ())
+
+
+def test_a_die_is_revised_until_it_lies_still():
+    events = opening(5)
+
+    def settling(look):
+        rolling = (replace(die, chances=die.chances[[2, 3, 4, 5, 0, 1, 6]]) for die in look.dice)
+        return replace(look, dice=tuple(rolling)) if look.dice and look.dice[0].readings < 4 else look
+
+    deal = decoded(map(settling, Acted(events).looks()))
+    assert deal.verdict == "correct"
+    assert deal.dice == judged(events, MCR).dice
+
+
+def test_a_wrong_break_that_is_mended_stays_listed():
+    walls, *throws, right = (events := opening(7))[:4]
+    wrong = replace(right, after=right.after + (1 if right.after < 16 else -1))
+    deal = decoded(Acted(paced([walls, *throws, wrong, *events[3:]])).looks())
+    assert (deal.verdict, [(f.rule, f.resolved) for f in deal.findings]) == (
+        "correct",
+        [("break-position", True)],
+    )
+
+
+def test_a_block_that_is_put_back_is_harmless():
+    events = opening(1)
+    n = events.index(third := takes(events)[2])
+    deal = decoded(Acted(paced([*events[: n + 1], ev.Return(0, third.by, third.tiles), *events[n:]])).looks())
+    assert (deal.verdict, deal.findings) == ("correct", ())
+
+
+def test_frames_that_never_came_are_blamed_and_not_the_view():
+    events = opening(1)
+    lost = [take.t for take in takes(events)[4:6]]
+    deal = decoded([look for look in Acted(events).looks() if all(abs(look.t - t) > 0.55 for t in lost)])
+    assert (deal.verdict, deal.unverified) == ("unverified", ("frames-missed",))
+
+
+def test_saved_evidence_decodes_alike():
+    looks = Acted(opening(4)).looks()
+    assert decoded(from_bytes(to_bytes(looks), list[Look])) == decoded(looks)

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from wallwatch_models.stacks import CELLS, HIDDEN, Reading
+from wallwatch_vision.perception.sliding import shifts
+
+BUILT = np.arange(18.0)
+
+
+def slid(now, hidden=(0, 0)):
+    """The shifts that are found, where stacks stand at `now` and the stretch between `hidden` is covered."""
+    cells = np.arange(-4, 22, 1 / CELLS)
+    offsets = cells - now[abs(cells[:, None] - now).argmin(1)]
+    shows = np.where((cells > hidden[0]) & (cells < hidden[1]), HIDDEN, 2 * (abs(offsets) <= 0.5))
+    reading = Reading(
+        np.eye(HIDDEN + 1)[shows].T, 20 * np.exp(2j * np.pi * offsets), *[np.zeros(len(cells))] * 3
+    )
+    return shifts(BUILT, np.ones(18), np.ones(18, bool), cells, reading)
+
+
+@pytest.mark.parametrize("gap", [0.4, 1.0, 1.6])
+@pytest.mark.parametrize("after", [2, 9, 16])
+def test_a_gap_is_found_where_it_was_opened_even_if_it_is_one_stack_wide(after, gap):
+    moved = gap * (after <= BUILT)
+    assert slid(BUILT + moved) == pytest.approx(moved, abs=0.11)
+
+
+@pytest.mark.parametrize("hidden", [(0, 0), (15, 22)])
+def test_a_block_that_is_taken_is_no_slide_even_if_the_far_end_is_hidden(hidden):
+    assert not slid(BUILT[2:], hidden).any()
+    assert not slid(np.delete(BUILT, [6, 7]), hidden).any()
+
+
+def test_a_wall_that_is_pushed_along_under_a_hand_moves_as_one():
+    assert slid(BUILT - 1.3, hidden=(5, 9)) == pytest.approx(np.full(18, -1.3), abs=0.11)

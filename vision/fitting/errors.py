@@ -1,0 +1,138 @@
+"""Measures how perception errs on films, and fits how far each kind of reading can be trusted."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from scipy.optimize import minimize
+
+from fitting.films import Film
+from fitting.undrawn import Errors, kind_of
+from training.deals.truth import FPS
+from wallwatch_models.stacks import HIDDEN, Numbers, Places
+from wallwatch_vision.decoder import stacks
+from wallwatch_vision.decoder.layings import bonus_odds, face_odds
+from wallwatch_vision.decoder.likelihoods import Trust
+from wallwatch_vision.evidence import CHAIRS, Thing
+
+_SPELL, _AT_REST, _NEAR, _PLAIN_S = 3, 3, 3.0, 1.0
+
+
+def measured(films: Iterable[Film]) -> tuple[Errors, dict[str, Trust]]:
+    fingers, tapes = list[Places](), [list[Numbers]() for _ in range(stacks.ANY)]
+    things: dict[int | str, list[Numbers | None]] = defaultdict(list)
+    odds: dict[str, list[float]] = defaultdict(list)
+    """In logs, for the truth against each thing that it might be taken for."""
+    for film in films:
+        fingers += _fingers(film)
+        for shows, reading in _spells(film):
+            tapes[shows].append(reading)
+        odds["gap"] += _gaps(film)
+        for kind, thing in _things(film, odds["face"]):
+            things[kind].append(thing.chances if thing else None)
+            if thing and isinstance(kind, int):
+                odds["pips"] += np.log(
+                    thing.chances[kind - 1] / np.delete(thing.chances[:-1], kind - 1)
+                ).tolist()
+            elif thing:
+                odds["bonus"].append(bonus_odds(thing) * (1 if kind == "bonus" else -1))
+    readings = [np.array(tape or ideal) for tape, ideal in zip(tapes, Errors.none().stacks, strict=True)]
+    for name, true, other in (("presence", 0, 2), ("presence", 2, 0), ("height", 2, 1), ("height", 1, 2)):
+        said = stacks.log_chances(readings[true].T)
+        odds[name] += (said[:, true] - said[:, other]).tolist()
+    return Errors(np.concatenate(fingers), readings, dict(things)), {
+        n: _trust(n, np.array(o)) for n, o in odds.items()
+    }
+
+
+def _trust(name: str, odds: Numbers) -> Trust:
+    """Half an error is added at the surest reading: a cap cannot be higher than the sample can show."""
+
+    def surprise(logs: Numbers) -> float:
+        believed = np.sign(odds) * Trust(*np.exp(logs))(abs(odds))
+        return float(np.logaddexp(0, -believed).sum() + 0.5 * np.exp(logs[1]) + (logs[0] / 0.5) ** 2 / 2)
+
+    gain, cap = np.exp(minimize(surprise, np.log([1.5, 7]), method="Nelder-Mead").x).round(2).tolist()
+    print(f"{name}: {(odds < 0).sum()} of {len(odds)} misread; gain {gain}, cap {cap}")
+    return Trust(gain, cap)
+
+
+def _fingers(film: Film) -> Iterator[Places]:
+    found, sureness = (
+        np.array([look.fingers for look in film.looks]),
+        np.array([look.sureness for look in film.looks]),
+    )
+    for chair, side in np.ndindex(4, 2):
+        true, own = film.truth.fingers[film.frames, chair, side], (chair + film.turns) % 4
+        seen = film.place(true, film.truth.levels[film.frames, chair, side])
+        misses = abs(found - seen[:, None, None]) + 9 * (sureness == 0) + 1.5 * (np.arange(4) != own)[:, None]
+        nearest = np.arange(len(true)), *np.unravel_index(misses.reshape(len(true), -1).argmin(1), (4, 2))
+        is_found = misses[nearest] < _NEAR
+        rows = (found[nearest] - film.to_table(true)) / CHAIRS[own], sureness[nearest], nearest[1] - own
+        yield (np.column_stack(rows) * is_found[:, None])[abs(seen) < 14]
+
+
+def _runs(values: np.ndarray) -> Iterator[np.ndarray]:
+    runs = np.split(np.arange(len(values)), np.flatnonzero(np.diff(values)) + 1)
+    return (run[1:] for run in runs if len(run) > _SPELL and values[run[0]] >= 0)
+
+
+def _spells(film: Film) -> Iterator[tuple[int, Numbers]]:
+    """Each run of looks in which a stack is in sight and reads alike. A misreading thus counts in full."""
+    count = sum(film.truth.lengths)
+    is_tracked = np.array([len(look.places) == count for look in film.looks])
+    readings = np.array([look.stacks for look in film.looks if len(look.places) == count])
+    for shows, own in zip(
+        film.by_stack(film.truth.shows)[is_tracked].T, readings.transpose(2, 0, 1), strict=True
+    ):
+        read = own[:, : HIDDEN + 1].argmax(1)
+        yield from (
+            (shows[run[0]], own[run].mean(0)) for run in _runs(np.where(read == HIDDEN, -1, 8 * shows + read))
+        )
+
+
+def _gaps(film: Film) -> Iterator[float]:
+    """Only before the first take, where a gap is the break."""
+    taken_s = next((each.t for each in film.truth.gestures if each.kind != "throw"), np.inf)
+    is_early = np.array(
+        [len(look.gaps) == sum(film.truth.lengths) and look.t < taken_s for look in film.looks]
+    )
+    if is_early.any():
+        spacings = abs(np.diff(film.by_stack(film.truth.places)[is_early], append=0)) / film.truth.width
+        gaps = np.array([look.gaps for look, early in zip(film.looks, is_early, strict=True) if early])
+        for widened, said in zip((spacings - spacings[0]).T, gaps.T, strict=True):
+            for run in _runs(np.where(said == 0, -1, 2 * (widened > 0.2) + (said > 0))):
+                # A gap that goes unnoticed costs nothing: the first take then shows the break.
+                yield from [float(said[run].mean()) * (1 if widened[run[0]] > 0.2 else -1)] * int(
+                    widened[run[0]] < 0.2 or said[run[0]] > 0
+                )
+
+
+def _things(film: Film, faces: list[float]) -> Iterator[tuple[int | str, Thing | None]]:
+    """Each that lay for a while. Notes in `faces` how real each face that was found seemed."""
+    latest = [
+        {thing.number: thing for look in film.looks for thing in getattr(look, kind)}
+        for kind in ("dice", "faces")
+    ]
+    dice, tiles = ([thing for thing in each.values() if thing.readings >= _AT_REST] for each in latest)
+    taken_s = next((each.t for each in film.truth.gestures if each.kind != "throw"), np.inf)
+    real = set()
+    for lying in film.truth.lying:
+        kind, stop_s = kind_of(lying), min(lying.stop_s, len(film.truth.shows) / FPS)
+        place, is_die = film.place(lying.at, film.truth.level / 2), isinstance(kind, int)
+        near = [
+            thing
+            for thing in (dice if is_die else tiles)
+            if abs(thing.place - place) < (0.45 if is_die else 1)
+            and thing.first_s < stop_s
+            and thing.last_s > lying.start_s
+        ]
+        real |= {thing.number for thing in near if not is_die}
+        if film.looks[0].t < lying.start_s < stop_s - _PLAIN_S and not (
+            is_die and (lying.start_s > taken_s or abs(place) > 11)
+        ):
+            yield (
+                kind,
+                min(near, key=lambda thing: thing.chances[-1] + abs(thing.place - place), default=None),
+            )
+    faces += [face_odds(t) * (1 if t.number in real else -1) for t in tiles]
