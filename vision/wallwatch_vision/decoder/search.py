@@ -100,21 +100,21 @@ class Search:
 
     def step(self, moment: Moment) -> None:
         look, count = moment.look, self.graph.stacks
-        is_seen = len(look.places) == count and not look.is_blind
+        is_seen = len(look.places) == count > 0 and not look.is_blind
         costs = np.zeros((2 * count, stacks.ANY + 1))
         if is_seen:
             gaps = moment.newest.gaps if len(moment.newest.gaps) == count else np.zeros(count)
             costs = stacks.costs(look.stacks, gaps, moment.faces, self._law)
         floor = self.beam[0].score - WIDTH
         candidates = list(self._explaining(moment, floor))
-        if is_seen and count:
+        if is_seen:
             candidates += self._taking(moment, costs, floor)
             candidates += self._following(moment, costs, floor)
         best = heapq.nlargest(
             MOST_NEW, candidates, key=lambda each: each.score - each.move.prior * bool(each.move.rule) / 2
         )
         beam = self.beam + [child for each in best if (child := _child(each))]
-        if is_seen and count:
+        if is_seen:
             _pay(beam, costs, moment.lasted)
         self._keep(beam)
 
