@@ -32,14 +32,15 @@ class Course(NamedTuple):
         across = 1j * steps / abs(steps) * self.sizes
         return np.interp(along, numbers, self.knots) + np.interp(along, numbers, across) * aside
 
-    def cut(self, picture: Picture) -> Picture:
+    def cut(self, picture: Picture, sparsest: float = 1.2) -> Picture:
+        """The picture is first shrunk if samples would lie more than `sparsest` pixels apart."""
         columns = (len(self.knots) - 1) * PITCH_PX // 16 * 16
         along = (np.arange(columns) + 0.5) / PITCH_PX
         middle = self.at(along)
         places = middle + (self.at(along, 1) - middle) * (np.arange(ROWS)[:, None] - (ROWS - 1) / 2) / SIZE_PX
         # The far stacks of a wall that runs away from the camera have no pixels to spare.
         shrink = 1.2 * PITCH_PX / float(np.percentile(abs(np.diff(self.knots)), 25))
-        if shrink < 0.8:
+        if shrink < 1.2 / sparsest:
             # Sampling alone would skip most seams, which are thinner than a pixel of the strip.
             corner = complex(max(0, int(places.real.min()) - 2), max(0, int(places.imag.min()) - 2))
             part = picture[

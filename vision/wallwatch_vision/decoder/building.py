@@ -25,11 +25,21 @@ def as_built(layout: Layout, due: int) -> Walls:
         seat: len(wall.places) if wall.counts[len(wall.places)] >= SURE and chance >= CERTAIN else None
         for (seat, wall), chance in zip(walls.items(), together, strict=True)
     }
-    heights = {
-        f"{seat}{number}": height if chances[height] >= CERTAIN else None
+    odd = {
+        f"{seat}{number}": (height, float(chances[height] / chances[1:HIDDEN].sum()))
         for seat, wall in walls.items()
         for number, chances in enumerate(wall.heights.T, 1)
-        if (height := int(chances[1:HIDDEN].argmax()) + 1) != 2 and stacks[seat]
+        if (height := int(chances[1:HIDDEN].argmax()) + 1) != 2 and stacks[seat] and chances[HIDDEN] < 0.5
+    }
+    # From above, heights are hard to tell. A tile that one stack lacks is mostly on another, which bears it out.
+    low, high = (
+        max((chance for own, chance in odd.values() if own == height), default=0) for height in (1, 3)
+    )
+    is_borne_out = min(low, high) > 0.5 and max(low, high) > SURE
+    heights = {
+        stack: height if chance >= (min(low, high) if is_borne_out else CERTAIN) else None
+        for stack, (height, chance) in odd.items()
+        if chance >= (min(low, high) if is_borne_out else SURE)
     }
     return Walls(0.0, stacks, heights or None, _is_square(layout.walls))
 

@@ -16,7 +16,7 @@ from wallwatch_vision.evidence import Look, Thing
 
 _AT_REST = 3
 """Readings."""
-_TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 2.0, 0.6, 10.0
+_TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _MOST_ODDS, _SUREST_THROWER = 8.0, 10.0
 
 
@@ -68,7 +68,7 @@ class Casts:
         """A hand may hide one die long after the others show, but not once they have been picked up."""
         lying = [n for n in cast.things if n in self._dice and not self._dice[n].is_gone]
         was_hidden = die.bare_s < cast.t and len(lying) < max(self._rules.dice)
-        return bool(lying) and (die.first_s - cast.t < _TOGETHER_S or was_hidden)
+        return die.first_s - cast.t < _TOGETHER_S or (bool(lying) and was_hidden)
 
     def dice_of(self, cast: Cue) -> list[Thing]:
         """The plainest. A die that was only pausing in its roll has gone while the others lie."""

@@ -24,7 +24,7 @@ from wallwatch_vision.decoder.telling import Telling
 from wallwatch_vision.evidence import CHAIRS, Layout, Look
 
 LAG_S = float(LIFTING[-1])
-_SETTLE_S = 0.3
+_SETTLE_S, _SLID_S = 0.3, 5.0
 _BLIND_S, _MISSED_S = 1.5, 0.35
 """Between two frames: a whole turn may pass unseen, or part of one."""
 _CAST_OPEN_S, _LAYING_OPEN_S, _REVISED_S = 0.1, 2.5, 8.0
@@ -45,7 +45,7 @@ class Following:
         self.search, self._policy, self.telling = Search(graph, beam, hands, law), Policy(), Telling(t)
         self._waiting, self._newest = deque[Look](), Look.blind(t)
         self._t, self._is_blind, self._missed_s = t, False, deque[float](maxlen=200)
-        self._places = np.zeros(0, complex)
+        self._places, self._slid_s = np.zeros(0, complex), -math.inf
 
     @property
     def is_dealt(self) -> bool:
@@ -82,6 +82,12 @@ class Following:
 
     def see(self, look: Look) -> list[ev.Event]:
         self._newest = look
+        if (
+            len(look.places) == len(self._places) > 0
+            and self.is_dealt
+            and abs(look.places - self._places).max() > 0.6
+        ):
+            self._slid_s = look.t
         self._places = look.places if len(look.places) else self._places
         self._waiting.append(look)
         for cast in self._casts.see(look) if not self.is_dealt else ():
@@ -135,7 +141,9 @@ class Following:
             priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, self._casts.out_of_sight_s - 1.5)
         )
         faces = self._layings.odds_at(look.places, self._law)
-        search.step(Moment(look, self._newest, t - self._t, cues, faces, unseen_throw))
+        search.step(
+            Moment(look, self._newest, t - self._t, cues, faces, t < self._slid_s + _SLID_S, unseen_throw)
+        )
         self._t, self._is_blind = t, look.is_blind
 
     def _tell(self, settled_s: float, is_final: bool) -> list[ev.Event]:

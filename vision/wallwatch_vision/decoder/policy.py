@@ -50,8 +50,7 @@ class Policy:
     def decide(self, search: Search, settled_s: float, is_final: bool) -> Verdict | None:
         """Nothing later than `settled_s` is told, but for a fault. None if every history has one in doubt."""
         self._alert(search)
-        chosen = next((each for each in search.beam if each.node.findings <= self._alerted), None)
-        if not chosen:
+        if not (chosen := self._chosen(search.beam)):
             return None
         history, doubts = history_of(chosen.last), {}
         for rival in search.beam:
@@ -70,6 +69,14 @@ class Policy:
         )
         return Verdict(history[:told], settled_s, chosen.node.east, is_east_known, doubts)
 
+    def _chosen(self, beam: list[Hypothesis]) -> Hypothesis | None:
+        """The best with no finding in doubt. An alert is taken back only once it has become improbable."""
+        told = {rule for rule, _ in self._alerted}
+        holders = {rule: [each for each in beam if rule in dict(each.node.findings)] for rule in told}
+        upheld = {rule for rule, own in holders.items() if _share(beam, own) > 1 - CERTAIN}
+        tellable = (each for each in beam if each.node.findings <= self._alerted)
+        return next((each for each in tellable if upheld <= dict(each.node.findings).keys()), None)
+
     def _alert(self, search: Search) -> None:
         holders = defaultdict(list)
         for each in search.beam:
@@ -78,17 +85,6 @@ class Policy:
         for finding, own in holders.items():
             if _share(search.beam, own) >= CERTAIN:
                 self._alerted.add(finding)
-                # An alert is not taken back, though its seat may be renamed if another turns out to be East.
-                search.beam = [
-                    each
-                    for each in search.beam
-                    if any(rule == finding[0] for rule, _ in each.node.findings)
-                    or (
-                        each.node.east != own[0].node.east
-                        and each.mistake
-                        and each.mistake.move.rule == finding[0]
-                    )
-                ]
                 for each in own:
                     each.mistake = None
                 self._told_s = max(self._told_s, *(step.t for step in history_of(own[0].last)))

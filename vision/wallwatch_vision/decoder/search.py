@@ -74,6 +74,8 @@ class Moment(NamedTuple):
     cues: list[Cue]
     faces: Numbers
     """The log odds of one on each stack."""
+    has_slid: bool
+    """A wall has lately moved along, so its stacks may have been taken for their neighbours."""
     unseen_throw: float
     """The log chance that dice were thrown unseen."""
 
@@ -191,11 +193,16 @@ class Search:
                         found.append(
                             (move, (supposed == THROW_UNSEEN) * moment.unseen_throw, moment.newest.t)
                         )
-            if any(index < count and each.paid[index] > _BORNE_OUT for index in contrary):
+            if any(
+                index < count and (moment.has_slid or each.paid[index] > _BORNE_OUT) for index in contrary
+            ):
                 others = moves.something_else(
                     each.node, {index: read[index] for index in contrary if index < count}
                 )
-                found += [(move, 0, moment.look.t) for move in others]
+                found += [
+                    (move, moment.has_slid * max(0, priors.AFTER_A_SLIDE - move.prior), moment.look.t)
+                    for move in others
+                ]
             for move, more, t in found:
                 if (score := each.score + move.prior + more) > floor:
                     yield _Candidate(score, each, move, t)

@@ -60,6 +60,13 @@ class Frame:
                 places[chair, n], sureness[chair, n] = place, height
         return places, sureness
 
+    @cached_property
+    def shaded(self) -> Floats:
+        """Near enough to a player for a shadow, or something carried, to pass for the wall or its absence."""
+        return np.asarray(
+            cv2.dilate(self.scene.person, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))), np.float32
+        )
+
     def is_touched(self, places: Places, reach: float) -> np.ndarray:
         fingers, sureness = self.fingers
         return np.asarray((abs(places[:, None] - fingers[sureness > 0]) < reach).any(1))

@@ -69,7 +69,10 @@ class Perceiver:
         urgencies = [track.notice(frame) for track in self.tracks]
         for n in np.argsort(urgencies)[::-1][: 4 if found else _STRIPS]:
             if urgencies[n]:
-                self.tracks[n].read(frame)
+                others = (
+                    track.places[track.standing > 0.5] for track in self.tracks if track is not self.tracks[n]
+                )
+                self.tracks[n].read(frame, np.concatenate([*others]))
         return self._look(frame, layout)
 
     def _fitted(self, image: Picture) -> Picture:

@@ -13,6 +13,8 @@ LOOSELY_BUILT = 0.8
 """The widest gap within one player's wall, in tile widths."""
 _STRAYS = 1.5
 """This many tiles outside the walls, or this much of a person, may be a deal under way."""
+_PHANTOM = 0.06
+"""The chance that an end stack which may be one tile high is not there. From above, most may be."""
 _TO_THE_RIM, _AT_THE_WALL = 9.0, 5.0
 """How far from a wall a dealt tile may lie, and the hand that still holds it, in tile widths."""
 
@@ -58,5 +60,5 @@ def _built(wall: SeenWall, camera: Camera, centre: complex) -> Built:
     order = np.angle(around / around.mean()).argsort()
     # The end face of a wall, or a mark on the cloth, can pass for one more stack, one tile high.
     is_doubtful = any(0.3 < low < 0.99 for low in wall.heights[1, order[[0, -1]]])
-    counts = (wall.counts + np.roll(wall.counts, -1)) / 2 if is_doubtful else wall.counts
+    counts = wall.counts + _PHANTOM * (np.roll(wall.counts, -1) - wall.counts) if is_doubtful else wall.counts
     return Built(counts, wall.places[order], wall.heights[:, order])

@@ -24,7 +24,7 @@ class Surveyor:
         self.latest = Survey()
         self._walls = np.zeros(CELLS.shape, bool)
         """Where they were last seen."""
-        self._known = self._walls
+        self._known = self._settling = self._walls
         self._plate: Plate | None = None
         self._news_s, self._surveyed_s, self._pause_s = math.inf, -math.inf, _PAUSE_S
 
@@ -36,7 +36,10 @@ class Surveyor:
         """A layout, if there is a new one, and the picture that it was found in."""
         t = frame.t
         self._walls = np.where(frame.scene.person > 0.2, self._walls, frame.scene.wall > 0.5)
-        self._news_s = min(self._news_s, t) if self._has_news(tracks) else math.inf
+        if not self._has_news(tracks):
+            self._news_s = math.inf
+        elif self._news_s > t or (self._walls & ~self._settling).sum() * CELL_AREA > 2 * _NEWS:
+            self._news_s, self._settling = t, _widened(self._walls)
         if tracks and not self.latest.is_partly_hidden and self._news_s > t:
             self._plate = None
             return None
@@ -67,7 +70,7 @@ class Surveyor:
             closer = survey(plate, self.is_fitted, is_quick=False)
             found = closer if closer.layout.walls else found
         self._surveyed_s, self._news_s = plate.t, math.inf
-        self._known = cv2.dilate(self._walls.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
+        self._known = _widened(self._walls)
         self._pause_s = min(1.5 * self._pause_s, _LONGEST_PAUSE_S) if found.is_partly_hidden else _PAUSE_S
         stacks, tracked = (sum(len(wall.places) for wall in walls) for walls in (found.layout.walls, tracks))
         is_hidden_again = found.is_partly_hidden and not self.latest.is_partly_hidden
@@ -90,3 +93,7 @@ class Surveyor:
             for mask in (self._walls, self._known)
         )
         plate.plane = found.plane
+
+
+def _widened(mask: np.ndarray) -> np.ndarray:
+    return np.asarray(cv2.dilate(mask.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0)

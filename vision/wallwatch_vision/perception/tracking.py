@@ -3,18 +3,20 @@
 import numpy as np
 
 from wallwatch_models.runtime import Picture
-from wallwatch_models.stacks import CELLS, HIDDEN, Course, Numbers, Reading, read_stacks
+from wallwatch_models.stacks import CELLS, HIDDEN, Course, Numbers, Places, Reading, read_stacks
 from wallwatch_vision.evidence import LOWERED, Built
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception import sliding
 from wallwatch_vision.perception.frame import Frame, sample
 
-_WINDOW = 12
+_WINDOW = 10
 """Stacks read at once."""
 _PATCH = (np.linspace(-0.5, 0.5, 5) + 1j * np.linspace(-1.5, 1.5, 9)[:, None]).ravel()
+_SPARSEST = 2.0
 _CHANGE = 16
 """In grey levels, apart from a change of light."""
-_REACH, _AGAIN_S, _IDLY_S = 3.5, 0.18, 0.7
+_REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
+_CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.8, 3.0, 0.15, 2.5
 _UNSEEN = np.eye(LOWERED + 1)[:, HIDDEN, None]
 
 
@@ -35,14 +37,16 @@ class Track:
         """When each was read, and how many more readings it is due."""
         self._is_covered, self._is_handled = np.zeros(count, bool), np.ones(count, bool)
         self._is_stale, self._was_seen = np.ones(count, bool), np.ones(count, bool)
+        self._was_shaded, self._stood_s, self._may_have_slid = np.zeros(count, bool), np.zeros(count), 0.0
 
     @property
-    def places(self) -> np.ndarray:
+    def places(self) -> Places:
         return np.asarray(self._origin + self._step * self._at)
 
     @property
     def readings(self) -> Numbers:
-        return np.where(self._is_covered | self._is_stale, _UNSEEN, self._readings)
+        unseen = np.maximum(self._is_covered | self._is_stale, _IN_THE_SHADE * self._was_shaded)
+        return np.asarray(self._readings + unseen * (_UNSEEN - self._readings))
 
     @property
     def gaps(self) -> Numbers:
@@ -60,12 +64,19 @@ class Track:
             self._patches.mean((1, 2), keepdims=True) + 5
         )
         has_changed = abs(self._latest - gain * self._patches).max((1, 2)) > _CHANGE
-        is_touched = frame.is_touched(places, _REACH)
-        self._is_covered = (sample(frame.scene.person, places) > 0.85) | ~frame.shows(places)
+        # Tiles that are put back go beside those that stand.
+        is_in_use = (
+            np.convolve((self.standing > 0.1) | (frame.t - self._stood_s < _LATELY_S), np.ones(5), "same") > 0
+        )
+        is_touched = frame.is_touched(places, _REACH) & is_in_use
+        self._is_covered = ((sample(frame.scene.person, places) > 0.85) | ~frame.shows(places)) & is_in_use
         is_handled = is_touched & (has_changed | self._is_covered)
+        is_handled |= self._was_shaded & (sample(frame.shaded, places) < 0.3)
         self._is_handled |= is_handled
         self._is_stale |= is_touched & self._is_covered
-        self._due = np.maximum(self._due, np.where(is_handled, 2, has_changed & (self.standing > 0.1)))
+        self._due = np.maximum(
+            self._due, np.where(is_handled, 1 + is_touched, has_changed & (self.standing > 0.1))
+        )
         return float(self._urgency(frame.t).sum())
 
     def _urgency(self, t: float) -> Numbers:
@@ -74,58 +85,67 @@ class Track:
         is_due &= self._is_stale | (waited > np.where(self._is_handled, _AGAIN_S, _IDLY_S))
         return np.asarray(is_due * np.where(self._is_stale, 10, np.where(self._is_handled, 3, 0.1 * waited)))
 
-    def read(self, frame: Frame) -> None:
+    def read(self, frame: Frame, others: Places) -> None:
+        """`others` are the standing stacks of the other walls."""
         along, urgency = self._at.real, self._urgency(frame.t)
         middle = np.average(along, weights=urgency * (abs(along - along[urgency.argmax()]) < _WINDOW / 2))
-        is_whole = np.ptp(along[urgency > 1]) > _WINDOW if (urgency > 1).any() else False
-        if is_whole or not self._read(frame, middle - _WINDOW / 2, middle + _WINDOW / 2, may_slide=False):
-            self._read(frame, along[0] - 3, along[-1] + 3, may_slide=True)
+        is_whole = self._may_have_slid or ((urgency > 1).any() and np.ptp(along[urgency > 1]) > _WINDOW)
+        if is_whole or not self._read(frame, others, middle - _WINDOW / 2, middle + _WINDOW / 2, False):
+            self._read(frame, others, along[0] - 3, along[-1] + 3, True)
 
-    def _read(self, frame: Frame, start: float, stop: float, may_slide: bool) -> bool:
+    def _read(self, frame: Frame, others: Places, start: float, stop: float, is_whole: bool) -> bool:
         """A slide is believed only with both ends of the wall in the strip."""
-        along = np.arange(start, stop + 0.5)
-        order = self._at.real.argsort()
+        along, order = np.arange(start, stop + 0.5), self._at.real.argsort()
         # The net says how far aside the wall is from any smooth line.
-        line = (
-            along
-            + 1j
-            * np.convolve(
-                np.interp(np.arange(start - 2, stop + 2.5), self._at.real[order], self._at.imag[order]),
-                np.ones(5) / 5,
-                "valid",
-            )[: len(along)]
-        )
+        line = along + 1j * np.interp(
+            along + np.arange(-2, 3)[:, None], *self._at[order, None].view(float).T
+        ).mean(0)
         as_built = line + (self._built - self._at)[abs(along[:, None] - self._at.real).argmin(1)]
         course = self._course(frame.plane, line)
-        whole = self._course(self._plane, as_built).cut(self._whole)
-        reading = read_stacks(course.cut(frame.image), whole, views=1)
-        knots = (np.arange(len(reading.aside)) + 0.5) / CELLS
-        found = (
-            frame.plane.inverse()(course.at(knots, reading.aside.astype(float))) - self._origin
-        ) / self._step
-        moves = self._moves(
-            start + knots, found.imag - np.interp(knots, along - start, line.imag), line, reading
+        reading = read_stacks(
+            course.cut(frame.image, _SPARSEST),
+            self._course(self._plane, as_built).cut(self._whole, _SPARSEST),
+            1,
         )
-        if abs(moves).max() > 0.25 and not may_slide:
+        knots = (np.arange(len(reading.aside)) + 0.5) / CELLS
+        places = frame.plane.inverse()(course.at(knots, reading.aside.astype(float)))
+        is_shaded = sample(frame.shaded, places) > 0.5
+        is_unsure = is_shaded | (abs(places[:, None] - others) < _CORNER).any(1)
+        sure = reading._replace(
+            heights=np.where(is_unsure, _UNSEEN[: HIDDEN + 1], reading.heights).astype(np.float32)
+        )
+        moves = self._moves(frame.t, start + knots, ((places - self._origin) / self._step).imag, sure)
+        if abs(moves).max() > 0.25 and not is_whole:
             return False
-        self._at += moves * may_slide
-        self._note(frame.t, start + knots, reading, has_moved=may_slide and abs(moves).max() > 0.45)
+        # Seams cannot tell a slide by a whole stack, and one end can be misread, so that must be seen twice.
+        slid, is_dealt_from = moves.real[abs(moves.real).argmax()], (self.standing < 0.5).any()
+        is_doubtful = abs(slid) > 0.6 and (is_dealt_from or abs(slid - round(slid)) < 0.25)
+        is_doubtful &= abs(slid - self._may_have_slid) > 0.25
+        self._may_have_slid = slid * is_doubtful
+        self._at += moves * (is_whole and not is_doubtful)
+        self._note(frame, start + knots, reading, has_moved=abs(moves).max() > 0.45)
         return True
 
-    def _course(self, plane: Homography, line: np.ndarray) -> Course:
+    def _course(self, plane: Homography, line: Places) -> Course:
         places = self._origin + self._step * line
         return Course(plane(places), plane.scale(places))
 
-    def _moves(self, cells: Numbers, asides: Numbers, line: np.ndarray, reading: Reading) -> np.ndarray:
+    def _moves(self, t: float, cells: Numbers, asides: Numbers, reading: Reading) -> Places:
         """A stack that has gone moves with the nearest that has not."""
-        own = np.flatnonzero((self.standing > 0.5) | ((self.standing < 0.5).sum() <= 2))
+        own = np.flatnonzero(
+            (t - self._stood_s < _LATELY_S) | (self.standing > 0.5) | ((self.standing < 0.5).sum() <= 2)
+        )
         if len(own) < 2:
             return np.zeros(len(self._at), complex)
         at = self._at[own]
         shifts = sliding.shifts(at.real, self.standing[own], self._was_seen[own], cells, reading)
         along = at.real + shifts
         weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
-        offs = np.interp(along, cells, asides) + np.interp(along, line.real, line.imag) - at.imag
+        is_far = abs(shifts) > 0.6
+        if is_far.any() and (self.standing < 0.5).any() and weights[is_far].sum() < _FEWEST_SLID:
+            along, shifts = at.real, np.zeros(len(own))  # the last stacks of a wall are too easily confused
+            weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
+        offs = np.interp(along, cells, asides) - at.imag
         across = np.zeros(len(own))
         for part in np.split(np.arange(len(own)), np.flatnonzero(np.diff(along) > 1.25) + 1):
             # Each length of wall moves as one: aside, and at an angle.
@@ -136,8 +156,8 @@ class Track:
                 across[part] = fitted * (abs(fitted * weights[part]).max() > 0.18)
         return np.asarray((shifts + 1j * across)[abs(np.arange(len(self._at))[:, None] - own).argmin(1)])
 
-    def _note(self, t: float, cells: Numbers, reading: Reading, has_moved: bool) -> None:
-        along = self._at.real
+    def _note(self, frame: Frame, cells: Numbers, reading: Reading, has_moved: bool) -> None:
+        t, along = frame.t, self._at.real
         is_read = (along > cells[0] + 1) & (along < cells[-1] - 1)
         around = along[is_read] + np.array([[-0.2], [0], [0.2]])
         rows = np.array([np.interp(around, cells, row).mean(0) for row in (*reading.heights, *reading.marks)])
@@ -146,9 +166,11 @@ class Track:
             (abs(along[:, None] - along) < 0.6) & (self.standing > self.standing[:, None] + 0.5)
         ).any(1)
         self._readings[:, is_read] = np.where(is_usurped[is_read], np.eye(LOWERED + 1)[:, :1], rows)
+        self._was_shaded[is_read] = sample(frame.shaded, self.places[is_read]) > 0.5
         hidden, there = self._readings[HIDDEN], self._readings[1:HIDDEN].sum(0)
-        self.standing += 0.6 * is_read * (there - (1 - hidden) * self.standing)
-        self._was_seen[is_read] = hidden[is_read] < 0.5
+        self._stood_s[self.standing > 0.5] = t
+        self.standing += 0.6 * (is_read & ~self._was_shaded) * (there - (1 - hidden) * self.standing)
+        self._was_seen[is_read] = ((hidden < 0.5) & ~self._was_shaded)[is_read]
         between = (along[1:] + along[:-1]) / 2 + np.array([[-0.1], [0], [0.1]])
         is_between = is_read[1:] & is_read[:-1]
         self._cracks[:-1][is_between] = np.interp(between, cells, reading.heights[0]).max(0)[is_between]
