@@ -274,6 +274,7 @@ def _dealing(s: Table) -> Iterator[Act]:
         yield from _take(s, "in-parts", seat, first(tiles))
         if s.rules.last_tiles == ("jump",):
             yield from _take(s, "wrong-jump", seat, first(s.live, 2))
+            yield from _take(s, "wrong-jump", seat, first(s.live, 3) & ~first(s.live, 2) | first(s.live))
     if size == BLOCK:
         yield from _take(s, "in-parts", seat, first(tiles, 2))
         yield from _take(s, "in-parts", seat, tiles & ~first(tiles, 2))

@@ -96,7 +96,7 @@ def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
     walls = (np.split(each, np.cumsum(truth.lengths)[:-1]) for each in (places[first], heights))
     layout = Layout([Built(np.eye(30)[len(at)], at, own.T) for at, own in zip(*walls, strict=True)], turn=0)
     outward = (fingers / CHAIRS[:, None]).real * (sureness > 0)
-    is_resting = (outward > 10) & (outward < 14) & (abs(fingers - np.roll(fingers, 3 * FPS, 0)) < 2)
+    is_resting = (outward < 13) & (outward != 0) & (abs(fingers - np.roll(fingers, FPS, 0)) < 2)
     return [
         Look(
             n / FPS,

@@ -109,7 +109,7 @@ class Look(msgspec.Struct, frozen=True):
     faces: tuple[Thing, ...] = ()
     """Of both, only those of which there is news."""
     veiled: tuple[float, ...] = (0, 0, 0, 0)
-    """How much cloth before each chair has been hidden for seconds. Areas are in square tile widths."""
+    """How much cloth before each chair has been hidden for a second. Areas are in square tile widths."""
     walled: float = 0
     held: float = 0
     """Of tiles before the chairs."""

@@ -10,7 +10,7 @@ from wallwatch_vision.evidence import Look
 
 HEAP = 45
 """In square tile widths, as are these: what the players hold, and how much wall must go."""
-_HELD, _DEALT = 6, 7
+HELD, _DEALT = 6, 7
 _SHUFFLE_S, _WINDOW_S = 3.0, 12.0
 _MIXING, _ALIGNED = 11, 0.5
 
@@ -29,7 +29,7 @@ class Between:
             self._mixing_s += lasted * ((abs(look.fingers) < _MIXING) & (look.sureness > 0.2)).any(1)
         elif not look.is_blind:
             self._saw_the_start |= not self._heap_s
-            self._walled.append((look.t, look.walled if look.held > _HELD else 0))
+            self._walled.append((look.t, look.walled if look.held > HELD else 0))
         while self._walled and look.t - self._walled[0][0] > _WINDOW_S:
             self._walled.popleft()
 

@@ -31,7 +31,7 @@ def as_built(layout: Layout, due: int) -> Walls:
         for number, chances in enumerate(wall.heights.T, 1)
         if (height := int(chances[1:HIDDEN].argmax()) + 1) != 2 and stacks[seat] and chances[HIDDEN] < 0.5
     }
-    # From above, heights are hard to tell. A tile that one stack lacks is mostly on another, which bears it out.
+    # From above, heights are hard to tell. A tile that one stack lacks is mostly on another.
     low, high = (
         max((chance for own, chance in odd.values() if own == height), default=0) for height in (1, 3)
     )

@@ -1,9 +1,11 @@
 """Cuts the evidence into deals, and gives their events."""
 
+from msgspec.structs import replace
+
 from wallwatch_engine import Ruleset
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import SIDES
-from wallwatch_vision.decoder.between import HEAP, Between
+from wallwatch_vision.decoder.between import HEAP, HELD, Between
 from wallwatch_vision.decoder.building import may_be_dealt
 from wallwatch_vision.decoder.following import Following
 from wallwatch_vision.decoder.gestures import Hands
@@ -17,7 +19,6 @@ class Decoder:
         self._east = None if east is None else SIDES.index(east)
         self._law, self._hands, self._between = law or shipped_law(), Hands(), Between()
         self.following: Following | None = None
-        self._rules: Ruleset | None = None
         self._t = 0.0
         self._is_going_by = self._has_followed = self._is_blind = False
 
@@ -28,15 +29,20 @@ class Decoder:
     def see(self, look: Look, rules: Ruleset) -> list[ev.Event]:
         self._t, events, layout = look.t, list[ev.Event](), look.layout
         is_new_table = layout is not None and layout.turn is not None
-        if self.following and (is_new_table or look.heaped > HEAP or (layout and self.following.is_dealt)):
+        was_dealt = self.following is not None and not self.following.may_be_recounted
+        if self.following and (is_new_table or look.heaped > HEAP or (layout and was_dealt)):
             events += self._end()
         self._hands = Hands() if is_new_table else self._hands
         self._hands.add(look)
-        if (
-            layout
-            and not self._may_be_dealt(layout, rules)
-            and (layout.walls or is_new_table or self.following)
-        ):
+        if layout and layout.walls and rules.table != "dealing":
+            # With no tiles before the players, short walls are short, or not yet wholly seen.
+            is_dealt = was_dealt or look.held > HELD
+            layout = (
+                None
+                if may_be_dealt(replace(layout, has_other_tiles=is_dealt, has_people=False), rules.stacks)
+                else layout
+            )
+        if layout and (layout.walls or self.following or (is_new_table and look.held <= HELD)):
             events += self._count(layout, rules)
         if self.following:
             return events + self.following.see(look)
@@ -44,11 +50,6 @@ class Decoder:
 
     def finish(self) -> list[ev.Event]:
         return self.following.finish(is_cut_off=True) if self.following else []
-
-    def _may_be_dealt(self, layout: Layout, rules: Ruleset) -> bool:
-        if not layout.walls:
-            return False
-        return rules.table != "dealing" and may_be_dealt(layout, rules.stacks)
 
     def _count(self, layout: Layout, rules: Ruleset) -> list[ev.Event]:
         events, shuffled = self._stop_going_by(), None

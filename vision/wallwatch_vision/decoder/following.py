@@ -27,7 +27,7 @@ LAG_S = float(LIFTING[-1])
 _SETTLE_S, _SLID_S = 0.3, 5.0
 _BLIND_S, _MISSED_S = 1.5, 0.35
 """Between two frames: a whole turn may pass unseen, or part of one."""
-_CAST_OPEN_S, _LAYING_OPEN_S, _REVISED_S = 0.1, 2.5, 8.0
+_OPEN_S, _REVISED_S = 0.5, 8.0
 """How long a cue may wait for its act, and be revised afterwards."""
 
 
@@ -40,7 +40,7 @@ class Following:
         graph, start = Graph([0] * 4), State.under(rules).apply(ev.Deal(0, complete=False))
         chairs = range(4) if east is None else [east]
         beam = [
-            Hypothesis(graph.node(chair, start, np.zeros(0, np.int8)), 0, np.zeros(0)) for chair in chairs
+            Hypothesis(graph.node(chair, start, np.zeros(4, np.int8)), 0, np.zeros(4)) for chair in chairs
         ]
         self.search, self._policy, self.telling = Search(graph, beam, hands, law), Policy(), Telling(t)
         self._waiting, self._newest = deque[Look](), Look.blind(t)
@@ -51,11 +51,17 @@ class Following:
     def is_dealt(self) -> bool:
         return self.search.beam[0].node.state.part != "setup"
 
+    @property
+    def may_be_recounted(self) -> bool:
+        """Tiles that seem to have left a wall that was only partly seen may still be there."""
+        states = [each.node.state for each in self.search.beam]
+        return not self.is_dealt or any(s.part == "setup" and None in (s.counts or ()) for s in states)
+
     def count(self, t: float, layout: Layout, shuffled: ev.Shuffle | None = None) -> None:
         """Takes the walls as they now stand, while no tile has been dealt."""
         search, built = self.search, as_built(layout, self._rules.stacks)
         graph = Graph(len(wall.places) for wall in layout.walls or ()) if layout.walls else Graph([0] * 4)
-        shows = np.array([2] * graph.stacks + [stacks.CLOSED] * graph.stacks, np.int8)
+        shows = np.array([2] * graph.stacks + [stacks.CLOSED] * (graph.stacks + 4), np.int8)
         for (wall, number), height in (
             (stack_of(name), height) for name, height in (built.heights or {}).items()
         ):
@@ -74,6 +80,7 @@ class Following:
                         )
                     )
         search.graph, search.beam = graph, beam
+        search.forget()
         self._waiting = deque(replace(look, places=np.zeros(0, complex)) for look in self._waiting)
         if layout.walls:
             self._layings.walls = np.array(
@@ -82,11 +89,7 @@ class Following:
 
     def see(self, look: Look) -> list[ev.Event]:
         self._newest = look
-        if (
-            len(look.places) == len(self._places) > 0
-            and self.is_dealt
-            and abs(look.places - self._places).max() > 0.6
-        ):
+        if len(look.places) == len(self._places) > 0 and abs(look.places - self._places).max() > 0.6:
             self._slid_s = look.t
         self._places = look.places if len(look.places) else self._places
         self._waiting.append(look)
@@ -116,6 +119,15 @@ class Following:
             cue.revised_s = self._newest.t
         self._cues[cue] = is_cast
         self.search.revise(cue, before)
+        if not is_cast and cue.revised_s == self._newest.t and self.is_dealt:
+            # An arm often hides a tile from when it is laid until after its replacement has been drawn.
+            moments = self.search.rewind(cue.t)
+            cue.t = max(cue.t, moments[0].look.t if moments else min(self._t, self._newest.t))
+            for moment in moments:
+                self.search.step(moment._replace(cues=self._laid_at(moment.look.t)))
+
+    def _laid_at(self, t: float) -> list[Cue]:
+        return [cue for cue, is_cast in self._cues.items() if not is_cast and 0 <= t - cue.t < _OPEN_S]
 
     def _step(self, look: Look) -> None:
         t, now, search = look.t, self._newest.t, self.search
@@ -128,15 +140,8 @@ class Following:
         for cue in [cue for cue in self._cues if now - cue.revised_s > _REVISED_S]:
             del self._cues[cue]
             search.close(cue)
-        cues = [
-            cue
-            for cue, is_cast in self._cues.items()
-            if (
-                cue.revised_s > t + LAG_S - _MISSED_S
-                if is_cast
-                else cue.t <= t < max(cue.t + _LAYING_OPEN_S, cue.revised_s)
-            )
-        ]
+        casts = [cue for cue, is_cast in self._cues.items() if is_cast and cue.revised_s > now - _MISSED_S]
+        cues = casts + self._laid_at(t)
         unseen_throw = min(
             priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, self._casts.out_of_sight_s - 1.5)
         )

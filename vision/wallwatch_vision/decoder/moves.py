@@ -100,7 +100,7 @@ def opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
     s, stack, first = node.state, stack_of(node.name(index)), node.graph.stacks
     event, opens = ev.Break(0, *stack), ((first + index, OPEN),)
     # Players may close the last gap, or leave it.
-    shows = (*((int(n), ANY) for n in first + np.flatnonzero(node.shows[first:] == OPEN)), *opens)
+    shows = (*((int(n), ANY) for n in first + np.flatnonzero(node.shows[first:-4] == OPEN)), *opens)
     if s.gap == "allowed" or not (s.throws or s.spells):
         yield Move((), priors.OTHER_GAP, shows=((first + index, ANY),)), PLAIN
     if act := next((act for act in node.acts if act.event == event), None):

@@ -102,7 +102,7 @@ class Node:
             except ImpossibleEvent:
                 return None
             if isinstance(event, ev.Take | ev.Return):
-                shows[self.graph.stacks :] = ANY
+                shows[self.graph.stacks : -4] = ANY
                 for index in (index for slot in event.tiles if (index := self.index(slot)) is not None):
                     shows[index] = min(
                         3, max(0, TILES[shows[index]] + (-1 if isinstance(event, ev.Take) else 1))

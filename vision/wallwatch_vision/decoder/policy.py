@@ -86,7 +86,10 @@ class Policy:
             if _share(search.beam, own) >= CERTAIN:
                 self._alerted.add(finding)
                 for each in own:
-                    each.mistake = None
+                    # The table now reacts to the alert, so only evidence against it should take it back.
+                    each.score, each.mistake = each.waived, None
+                search.beam.sort(key=lambda each: -each.score)
+                search.forget()
                 self._told_s = max(self._told_s, *(step.t for step in history_of(own[0].last)))
 
 

@@ -1,8 +1,11 @@
 """The beam search. It steps by time, and merges histories that leave the same table."""
 
 import heapq
+import itertools
 import math
+from collections import deque
 from collections.abc import Hashable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,16 +18,17 @@ from wallwatch_vision.decoder.cues import Cue
 from wallwatch_vision.decoder.gestures import LIFTING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.nodes import Graph, Move, Node
-from wallwatch_vision.decoder.takes import KEPT, LAYING_UNSEEN, PASSED, THROW_UNSEEN, takes_of
+from wallwatch_vision.decoder.takes import KEPT, PASSED, THROW_UNSEEN, takes_of
 from wallwatch_vision.evidence import CHAIRS, Look
 
 WIDTH, MOST, MOST_NEW = 17.0, 36, 70
-"""How far behind one may fall, in logs; how many are kept for their score; and tried in one step."""
+"""How far behind one may fall, in logs; how many are kept by score; and tried in a step."""
 _SPELL_S, _FORGET_S = 0.35, 0.7
 """A reading that lasts this long has had its whole say. It says more only after the stack has read otherwise."""
 _LIFT = (-7.0, 5.0)
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
 _NOTICED, _BORNE_OUT = 1.0, 3.5
+_REWIND_S = 3.5
 
 
 class Step(NamedTuple):
@@ -85,28 +89,47 @@ class Search:
         self.graph, self.beam, self._hands, self._law = graph, beam, hands, law
         self.walls: dict[int, ev.Walls] = {}
         """As each East names them."""
+        self._past = deque[tuple[Moment, list[Hypothesis]]]()
 
     def force(self, t: float, event: ev.LogEvent) -> None:
         move = Move((event,))
+        self.forget()
         self._keep([child for each in self.beam if (child := _child(_Candidate(each.score, each, move, t)))])
 
     def revise(self, cue: Cue, before: dict[Hashable, float]) -> None:
         """`before` has the odds at which its options were claimed."""
-        for each in self.beam:
-            for key in (key for claimed, key in each.claims if claimed is cue):
-                each.score += cue.options[key].odds - before[key]
+        for each in itertools.chain(self.beam, *(beam for _, beam in self._past)):
+            for claimed, key in each.claims:
+                each.score += cue.options[key].odds - before[key] if claimed is cue else 0
 
     def close(self, cue: Cue) -> None:
-        for each in self.beam:
+        for each in itertools.chain(self.beam, *(beam for _, beam in self._past)):
             each.claims = frozenset(claim for claim in each.claims if claim[0] is not cue)
 
+    def _remember(self, moment: Moment) -> None:
+        self._past.append((moment, [copy(each) for each in self.beam]))
+        while moment.look.t - self._past[0][0].look.t > _REWIND_S:
+            self._past.popleft()
+
+    def rewind(self, t: float) -> list[Moment]:
+        """Goes back to that time, as far as it can, and gives the moments to be stepped through again."""
+        undone: list[Moment] = []
+        while self._past and self._past[-1][0].look.t >= t:
+            moment, self.beam = self._past.pop()
+            undone.insert(0, moment)
+        return undone
+
+    def forget(self) -> None:
+        self._past.clear()
+
     def step(self, moment: Moment) -> None:
+        self._remember(moment)
         look, count = moment.look, self.graph.stacks
         is_seen = len(look.places) == count > 0 and not look.is_blind
-        costs = np.zeros((2 * count, stacks.ANY + 1))
+        costs = np.zeros((2 * count + 4, stacks.ANY + 1))
         if is_seen:
             gaps = moment.newest.gaps if len(moment.newest.gaps) == count else np.zeros(count)
-            costs = stacks.costs(look.stacks, gaps, moment.faces, self._law)
+            costs = stacks.costs(look.stacks, gaps, moment.faces, np.array(look.veiled), self._law)
         floor = self.beam[0].score - WIDTH
         candidates = list(self._explaining(moment, floor))
         if is_seen:
@@ -160,14 +183,9 @@ class Search:
         gestures = odds[span, chairs, lifted]
         shows = np.array([each.node.shows for each in self.beam])
         has_gone = costs[first, shows[parents, first]] > _NOTICED
-        unseen_laying = np.where(
-            np.array(moment.newest.veiled) > 1, priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN
-        )
         scores = np.array([each.score for each in self.beam])[parents] + gestures + priors.ANY_MOMENT
         scores += np.concatenate([each.priors for each in takes])
-        scores += (supposed == THROW_UNSEEN) * moment.unseen_throw + (
-            supposed == LAYING_UNSEEN
-        ) * unseen_laying[chairs]
+        scores += (supposed == THROW_UNSEEN) * moment.unseen_throw
         is_within_reach = (places[span] / CHAIRS[chairs]).real > _REACH
         scores += (lifted == PASSED) * is_within_reach * priors.PASSED_NEEDLESSLY
         is_free = np.array([each.lifted_s for each in self.beam])[parents, chairs] < look.t - _BETWEEN_LIFTS_S
@@ -188,7 +206,7 @@ class Search:
                 if index < count:
                     marks = moves.marking(each.node, index, read[index], self.walls[each.node.east])
                     found += [(move, 0, moment.look.t) for move in marks]
-                elif each.node.shows[index] == stacks.CLOSED:
+                elif index < 2 * count and each.node.shows[index] == stacks.CLOSED:
                     for move, supposed in moves.opening_a_gap(each.node, index - count):
                         found.append(
                             (move, (supposed == THROW_UNSEEN) * moment.unseen_throw, moment.newest.t)

@@ -8,11 +8,11 @@ from wallwatch_vision.decoder.likelihoods import Likelihoods
 
 FACE_UP, LOWERED, ANY = 4, 5, 6
 """These follow the heights 0 to 3. A gap is `CLOSED` or `OPEN`."""
-CLOSED, OPEN = 0, 1
+CLOSED, OPEN, LAID_UNSEEN = 0, 1, 1
 TILES = (0, 1, 2, 3, 2, 2, 2)
 _BEHIND_THE_WALL = 0.1
 """The chance that a lowered tile does not show."""
-_FACE_ALONE = 5.5
+_FACE_ALONE, _IN_PLAIN_SIGHT, _TILE_AREA = 5.5, 6.5, 1.5
 
 
 def log_chances(stacks: Numbers) -> Numbers:
@@ -27,20 +27,21 @@ def log_chances(stacks: Numbers) -> Numbers:
     return np.asarray(np.log(chances + hidden[:, None] + 1e-5))
 
 
-def costs(stacks: Numbers, gaps: Numbers, faces: Numbers, law: Likelihoods) -> Numbers:
-    """In logs, a row for each stack and then each gap, by what it is said to show.
+def costs(stacks: Numbers, gaps: Numbers, faces: Numbers, veiled: Numbers, law: Likelihoods) -> Numbers:
+    """In logs, a row for each stack, each gap and the cloth before each chair, by what it is said to show.
 
     `faces` are the log odds that the reader of faces has found one on each stack.
     """
     odds, count = log_chances(stacks), len(gaps)
     odds = odds.max(1, keepdims=True) - odds
     is_about_presence = (odds[:, :1] == 0) | (np.arange(ANY) == 0)
-    found = np.zeros((2 * count, ANY + 1))
+    found = np.zeros((2 * count + len(veiled), ANY + 1))
     found[:count, :ANY] = np.where(is_about_presence, law.presence(odds), law.height(odds))
     # A patterned back can deceive one net for a whole deal, so it takes both to be sure of a face.
     is_up = odds.argmin(1) == FACE_UP
     found[:count][is_up] = np.minimum(found[:count][is_up], _FACE_ALONE) * (
         1 + faces[is_up, None] / _FACE_ALONE
     )
-    found[count:, CLOSED], found[count:, OPEN] = law.gap(gaps.clip(0)), law.gap((-gaps).clip(0))
+    found[count:-4, CLOSED], found[count:-4, OPEN] = law.gap(gaps.clip(0)), law.gap((-gaps).clip(0))
+    found[-4:, LAID_UNSEEN] = _IN_PLAIN_SIGHT * (1 - veiled / _TILE_AREA).clip(0)
     return found

@@ -1,6 +1,7 @@
 """The takes that may come next: the engine's, by any hand, and those that something unseen would allow."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,16 @@ from wallwatch_engine import Act
 from wallwatch_engine import events as ev
 from wallwatch_engine.acts import MISTAKES
 from wallwatch_engine.names import NEXT, SEATS, Stack
-from wallwatch_engine.opening import replacing, throws
+from wallwatch_engine.opening import dealing, replacing, throws
 from wallwatch_engine.opening.dealing import BLOCK
-from wallwatch_engine.ring import line_from
+from wallwatch_engine.ring import each, first, line_from
 from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.nodes import Move, Node
+from wallwatch_vision.decoder.stacks import LAID_UNSEEN
 
 UNSEEN = ev.Blind(0, 0)
 KEPT, PASSED = 0, 1
-PLAIN, THROW_UNSEEN, LAYING_UNSEEN = 0, 1, 2
+PLAIN, THROW_UNSEEN = 0, 1
 """What else a take supposes. How likely that is depends on the view at the time."""
 _INVISIBLE = ("replaces-lower-first",)
 """It leaves the wall just as the right take would."""
@@ -40,7 +42,10 @@ def takes_of(node: Node) -> Takes:
             take = move.events[-1]
             assert isinstance(take, ev.Take) and take.by
             stacks = [index for slot in take.tiles if (index := node.index(slot)) is not None]
-            if stacks and (key := (take.by, take.tiles, lifted, supposed)) not in known:
+            if (
+                len(stacks) == len(take.tiles)
+                and (key := (take.by, take.tiles, lifted, len(move.events), move.shows)) not in known
+            ):
                 known.add(key)
                 moves.append(move)
                 rows.append((stacks[0], stacks[-1], node.chair(take.by), lifted, supposed))
@@ -67,9 +72,9 @@ def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
     if s.part == "setup" and s.line and not offered:
         offered = [Act("take", first_block(node, s.line.gap))]
     yield from ((move_of(node, act), KEPT, PLAIN) for act in offered)
-    for act in offered:
-        if act.kind == "legal" or act.name == "no-gap":
-            yield Move((act.event,), priors.PASSED), PASSED, PLAIN
+    for act in () if s.standing(*dealing.RULES) else offered:
+        if isinstance(act.event, ev.Take) and (act.kind == "legal" or act.name == "no-gap"):
+            yield Move((act.event,), priors.PASSED - 1.5 * (len(act.event.tiles) < BLOCK)), PASSED, PLAIN
             for other in SEATS:
                 yield (
                     move_of(node, Act("takes-out-of-turn", act.event), replace(act.event, by=other)),
@@ -80,6 +85,12 @@ def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
         yield from _first_takes(node)
     elif s.left and not s.adrift and not s.won:
         yield from _after_the_unseen(node)
+    if s.part == "opening" and (s.lost or s.standing(*dealing.RULES)) and s.left:
+        # A table that has gone wrong seldom goes on as the engine would lay it out.
+        singles = (tile for tile in each(first(s.left, 5)) if tile.bit_length() % 2 or not s.left & tile >> 1)
+        for tiles, seat in product([*singles, first(s.left, BLOCK), first(s.live, BLOCK)], SEATS):
+            if tiles and (s.plan or s.lost):
+                yield Move((ev.Take(0, seat, s.slots(tiles)),), priors.AFTER_A_MISTAKE), KEPT, PLAIN
 
 
 def _first_takes(node: Node) -> Iterator[tuple[Move, int, int]]:
@@ -115,6 +126,7 @@ def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
             skips = 1 if s.step == "lost" or seat == NEXT[s.turn] else 2.2 if seat == s.turn else 1.5
             yield Move((UNSEEN, from_head), priors.UNSEEN_IN_PLAY * skips), KEPT, PLAIN
         if not replacing.claims_of(s, seat):
-            yield Move((UNSEEN, from_tail)), KEPT, LAYING_UNSEEN
+            hidden = ((node.chair(seat) - 4, LAID_UNSEEN),)
+            yield Move((UNSEEN, from_tail), priors.UNSEEN_BEHIND_A_HAND, shows=hidden), KEPT, PLAIN
             if seat == s.east or s.rules.opening_kongs or s.part == "play":
                 yield Move((UNSEEN, from_tail), priors.UNSEEN_KONG), KEPT, PLAIN

@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 _BUSY_FRAME_S, _CALM_FRAME_S = 0.085, 0.185
 _STRIPS = 2
 """The most that are read in one frame."""
-_UPHEAVAL, _UPHEAVAL_S = 9, 1.5
+_UPHEAVAL, _UPHEAVAL_S = 14, 1.5
 """So many stacks cannot come or go so quickly in a deal."""
-_VEILED_S, _DEALT_FROM = 3.0, 3
+_VEILED_S, _DEALT_FROM = 1.0, 3
 _OUTWARD = (CELLS / CHAIRS[:, None, None]).real
-_BEFORE = (_OUTWARD.max(0) == _OUTWARD) & (_OUTWARD > 10) & (_OUTWARD < 15)
+_BEFORE = (_OUTWARD > 9) & (abs(CELLS) < 1.25 * _OUTWARD)
 
 
 class Perceiver:
@@ -41,7 +41,7 @@ class Perceiver:
     def _aim(self, plane: Homography) -> None:
         self.plane, self._steadier = plane, Steadier()
         self._mapped: tuple[float, Picture, SceneMap] | None = None
-        self._clear_s = np.full(CELLS.shape, self._t)
+        self._clear_s, self._rows = np.full(CELLS.shape, self._t), np.full(4, 17.0)
         self.dice, self.faces = Dice(), Faces(self._enrolment)
         self._follow([])
 
@@ -130,11 +130,20 @@ class Perceiver:
             gaps=np.concatenate([np.zeros(0), *(track.gaps for track in tracks)]),
             dice=dice,
             faces=faces,
-            veiled=tuple(((_BEFORE & (self._clear_s < t - _VEILED_S)).sum((1, 2)) * CELL_AREA).tolist()),
+            veiled=self._veiled(t, is_loose) if is_dealt_from else (0, 0, 0, 0),
             walled=self.surveyor.walled,
             held=float((is_loose & (abs(CELLS) > 10)).sum() * CELL_AREA),
             heaped=float((is_loose & (abs(CELLS) < 8)).sum() * CELL_AREA),
         )
+
+    def _veiled(self, t: float, is_loose: np.ndarray) -> tuple[float, ...]:
+        """Between each chair's row and the walls, where bonus tiles are laid."""
+        areas, is_veiled = [], self._clear_s < t - _VEILED_S
+        for chair, (before, outward) in enumerate(zip(_BEFORE, _OUTWARD, strict=True)):
+            if len(row := outward[before & is_loose]) * CELL_AREA > 4:
+                self._rows[chair] = row.mean()
+            areas.append(float((outward[before & is_veiled] < self._rows[chair] - 1).sum() * CELL_AREA))
+        return tuple(areas)
 
 
 def _is_blank(image: Picture) -> bool:

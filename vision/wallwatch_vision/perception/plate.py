@@ -16,6 +16,8 @@ _COARSE = 4
 class Plate:
     def __init__(self, frame: Frame) -> None:
         self.t, self.picture, self.plane = frame.t, frame.image, frame.plane
+        self.unseen = _players(frame) > 0
+        """The scene's cells in which it still shows a player."""
 
     def add(self, frame: Frame) -> None:
         rows, columns = frame.image.shape[:2]
@@ -25,10 +27,15 @@ class Plate:
             earlier = cast(
                 Picture, cv2.warpPerspective(earlier, moved, (columns, rows), flags=cv2.INTER_CUBIC)
             )
-        # Wide enough to take in the darkest of a hand's shadow.
-        players = cv2.dilate((frame.scene.person > 0.3).astype(np.uint8), np.ones((5, 5), np.uint8))
+        players = _players(frame)
+        self.unseen &= players > 0
         to_mask = grid(CELL).then(frame.plane).then(Homography.similarity(1 / _COARSE)).matrix
         mask = cv2.warpPerspective(players, to_mask, (columns // _COARSE + 1, rows // _COARSE + 1))
         mask = cv2.resize(mask, (columns, rows), interpolation=cv2.INTER_NEAREST)
         self.t, self.plane = frame.t, frame.plane
         self.picture = cast(Picture, cv2.copyTo(earlier, mask, frame.image.copy()))
+
+
+def _players(frame: Frame) -> Picture:
+    """With the darkest of their shadows."""
+    return (frame.shaded > 0.3).astype(np.uint8)

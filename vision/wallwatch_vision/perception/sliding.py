@@ -1,14 +1,17 @@
-"""Finds how a wall's stacks have slid along it, by the Viterbi algorithm."""
+"""Finds how a wall's stacks have slid along it, by the Viterbi algorithm, or been pushed aside."""
 
 import numpy as np
 
-from wallwatch_models.stacks import HIDDEN, Numbers, Reading
+from wallwatch_models.runtime import Floats
+from wallwatch_models.stacks import HIDDEN, Numbers, Places, Reading
+from wallwatch_vision.perception.frame import sample
 
-_SHIFTS = np.arange(-30, 31) / 10
+_SHIFTS = np.arange(-22, 23) / 10
+_ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
 _STEPS = _SHIFTS[:, None] - _SHIFTS
 # Log odds. Tiles are taken far more often than walls slide by a whole stack.
-_MOST_SEEN, _SEAMS, _TAKEN, _PUT_BACK = 5.0, 1.5, 0.7, 1.5
-_SLID, _EACH, _PARTED, _PARTED_UNSEEN = 1.5, 0.03, 1.8, 0.3
+_MOST_SEEN, _SEAMS, _TAKEN, _TAKEN_ALONE, _PUT_BACK = 5.0, 1.5, 0.7, 3.0, 1.5
+_SLID, _EACH, _PARTED, _PARTED_UNSEEN = 1.5, 0.03, 1.8, 0.6
 
 
 def shifts(
@@ -17,21 +20,26 @@ def shifts(
     """`along` has the stacks' last places, and `cells` the reading's, in pitches. `standing` are chances."""
     there, tried = reading.heights[1:HIDDEN].sum(0), along[:, None] + _SHIFTS
 
-    def read(values: np.ndarray, outside: float = 0) -> Numbers:
-        return np.asarray(
-            np.interp(tried, cells, np.convolve(values, np.ones(3) / 3, "same"), outside, outside)
-        )
-
-    hidden = read(reading.heights[HIDDEN], 1) + 0.005
-    odds = np.log((read(there) + hidden) / (read(reading.heights[0]) + hidden)).clip(-_MOST_SEEN, _MOST_SEEN)
-    seams = np.interp(tried, cells, there * reading.phase.real / (abs(reading.phase) + 2), 0, 0)
-    present = odds + _SEAMS * seams - _PUT_BACK * (1 - standing[:, None])
-    scores = np.maximum(present, -_TAKEN * standing[:, None]) - _EACH * (_SHIFTS != 0) * (1 + abs(_SHIFTS))
+    hidden = reading.heights[HIDDEN] + 0.005
+    odds = np.log((there + hidden) / (reading.heights[0] + hidden)).clip(-_MOST_SEEN, _MOST_SEEN)
+    seams = there * reading.phase.real / (abs(reading.phase) + 2)
+    # Summed over the cells that a stack would cover, so that covering the same ones anew gains nothing.
+    step, totals = cells[1] - cells[0], np.cumsum(odds)
+    covered = step * np.subtract(*(np.interp(tried + edge, cells + step / 2, totals) for edge in (0.5, -0.5)))
+    present = covered + _SEAMS * np.interp(tried, cells, seams, 0, 0) - _PUT_BACK * (1 - standing[:, None])
+    # A hole of one stack in a whole wall is far more often a gap.
+    is_bare, is_there = covered[:, len(_SHIFTS) // 2] < -1, covered[:, len(_SHIFTS) // 2] > 1
+    is_a_gap = (
+        standing.min() > 0.5 and is_bare.sum() == 1 and (is_bare[1:-1] & is_there[2:] & is_there[:-2]).any()
+    )
+    scores = np.maximum(present, -(_TAKEN_ALONE if is_a_gap else _TAKEN) * standing[:, None]) - _EACH * (
+        _SHIFTS != 0
+    ) * (1 + abs(_SHIFTS))
     best, sources = scores[0], []
     for n, spacing in enumerate(np.diff(along), 1):
         is_free = spacing > 1.25 or not (was_seen[n] and was_seen[n - 1])
         costs = np.where(_STEPS == 0, 0, _PARTED_UNSEEN if is_free else _PARTED)
-        paths = best - np.where((_STEPS < 0) & (spacing + _STEPS < 0.88), np.inf, costs)
+        paths = best - np.where((_STEPS < 0) & (spacing + _STEPS < 0.96), np.inf, costs)
         sources.append(paths.argmax(1))
         best = paths.max(1) + scores[n]
     if best.max() < scores[:, len(_SHIFTS) // 2].sum() + _SLID:
@@ -40,3 +48,16 @@ def shifts(
     for source in reversed(sources):
         path.append(source[path[-1]])
     return np.asarray(_SHIFTS[path[::-1]])
+
+
+def push(walls: Floats, places: Places, way: complex) -> Numbers:
+    """How far aside each of these stacks has been pushed, where that is too far for a strip to show.
+
+    `walls` is the scene's map of them. It is 0 unless the wall fits much better elsewhere.
+    """
+    along = ((places - places.mean()) / way).real
+    tried = _ASIDES[:, None, None] + _TURNS[:, None] * along
+    fits = sample(walls, (places + 1j * way * tried).reshape(-1, len(places))).sum(1)
+    if fits.max() < max(fits[len(fits) // 2] + _PUSHED, 0.7 * len(places)):
+        return np.zeros(len(places))
+    return np.asarray(tried.reshape(len(fits), -1)[fits > fits.max() - 0.5].mean(0))

@@ -14,13 +14,13 @@ from wallwatch_vision.perception.tracking import Track
 
 _WALLS, _NEWS, _NEW_WALL = 35.0, 0.8, 14.0
 """In square tile widths: the least wall worth a survey, and how much more calls for another."""
-_SETTLE_S, _PLATE_S, _PAUSE_S, _LONGEST_PAUSE_S, _ANYWAY_S = 0.5, 0.18, 0.7, 8.0, 15.0
+_SETTLE_S, _PLATE_S, _PAUSE_S, _LONGEST_PAUSE_S, _ANYWAY_S = 0.5, 0.18, 0.7, 5.0, 15.0
 _SURE = 0.995
 
 
 class Surveyor:
     def __init__(self) -> None:
-        self.is_fitted = False
+        self.is_fitted = self._is_whole = False
         self.latest = Survey()
         self._walls = np.zeros(CELLS.shape, bool)
         """Where they were last seen."""
@@ -50,6 +50,9 @@ class Surveyor:
         is_due |= not tracks and waited > _ANYWAY_S
         if is_due or t - self._plate.t > _PLATE_S:
             self._plate.add(frame)
+        # Hands are seldom all off the walls, so the moment when the last stack has shown is not to be missed.
+        was_whole, self._is_whole = self._is_whole, not (self._plate.unseen & _widened(self._walls)).any()
+        is_due |= self.latest.is_partly_hidden and self._is_whole and not was_whole and not _is_dealt(tracks)
         return self._survey(self._plate, tracks) if is_due else None
 
     def _has_news(self, tracks: list[Track]) -> bool:
@@ -59,8 +62,9 @@ class Surveyor:
             return self.walled > _WALLS and len(fresh) * CELL_AREA > 2 * _NEWS
         standing = np.concatenate([track.standing for track in tracks]) > 0.5
         stacks = np.concatenate([track.places for track in tracks])[standing]
-        is_dealt = (~standing).sum() > 1
-        reach = 0 if self.latest.is_partly_hidden and not is_dealt else 1.6 if is_dealt else 0.9
+        is_dealt = _is_dealt(tracks)
+        is_unsure = min(wall.counts.max() for wall in self.latest.layout.walls) < _SURE
+        reach = 1.6 if is_dealt else 0 if is_unsure and self.latest.is_partly_hidden else 0.9
         untracked = (abs(fresh[:, None] - stacks).min(1, initial=9) >= reach) & (abs(fresh) < 14)
         return bool(untracked.sum() * CELL_AREA > (_NEW_WALL if is_dealt else _NEWS))
 
@@ -71,10 +75,15 @@ class Surveyor:
             found = closer if closer.layout.walls else found
         self._surveyed_s, self._news_s = plate.t, math.inf
         self._known = _widened(self._walls)
-        self._pause_s = min(1.5 * self._pause_s, _LONGEST_PAUSE_S) if found.is_partly_hidden else _PAUSE_S
+        self._pause_s = (
+            min(self._pause_s + _PAUSE_S, _LONGEST_PAUSE_S) if found.is_partly_hidden else _PAUSE_S
+        )
         stacks, tracked = (sum(len(wall.places) for wall in walls) for walls in (found.layout.walls, tracks))
         is_hidden_again = found.is_partly_hidden and not self.latest.is_partly_hidden
-        if tracks and (stacks < tracked - (not is_hidden_again) or is_hidden_again):
+        if tracks and (
+            is_hidden_again
+            or stacks < tracked - (9 if not found.is_partly_hidden and self.latest.is_partly_hidden else 0)
+        ):
             return None
         self.latest = found
         if not found.plane or not (found.layout.walls or found.layout.turn is not None):
@@ -88,11 +97,15 @@ class Surveyor:
         """What is remembered of the table takes its new coordinates."""
         assert found.plane
         cells = grid(CELL).then(plate.plane).then(found.plane.inverse()).then(grid(CELL).inverse())
-        self._walls, self._known = (
+        self._walls, self._known, plate.unseen = (
             cv2.warpPerspective(mask.astype(np.uint8), cells.matrix, CELLS.shape) > 0
-            for mask in (self._walls, self._known)
+            for mask in (self._walls, self._known, plate.unseen)
         )
         plate.plane = found.plane
+
+
+def _is_dealt(tracks: list[Track]) -> bool:
+    return sum((track.standing < 0.5).sum() for track in tracks) > 1
 
 
 def _widened(mask: np.ndarray) -> np.ndarray:

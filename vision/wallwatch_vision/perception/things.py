@@ -13,7 +13,7 @@ from wallwatch_models.cutting import cut
 from wallwatch_models.faces import read_faces
 from wallwatch_models.pips import read_pips
 from wallwatch_models.runtime import Floats
-from wallwatch_models.stacks import Numbers
+from wallwatch_models.stacks import Numbers, Places
 from wallwatch_vision.evidence import Thing
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception.frame import CELLS, Frame, peaks, sample
@@ -21,8 +21,9 @@ from wallwatch_vision.perception.frame import CELLS, Frame, peaks, sample
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
-_FAINTEST, _READINGS, _AT_ONCE = 0.2, 4, 4
-_RECHECK_S, _REMEMBERED_S = 0.4, 8.0
+_READINGS, _AT_ONCE = 4, 4
+_RECHECK_S, _REMEMBERED_S, _STEADY_S = 0.4, 0.7, 20.0
+_PATCH, _CHANGE = (np.linspace(-0.25, 0.25, 5) + 1j * np.linspace(-0.25, 0.25, 5)[:, None]).ravel(), 30
 
 
 @dataclass(eq=False)
@@ -35,6 +36,7 @@ class _Spot:
     read_s: float = 0.0
     readings: list[Floats] = field(default_factory=list)
     chances: Numbers = field(default_factory=lambda: np.ones(1))
+    patch: Floats | float = 0.0
     is_disturbed: bool = False
     is_gone: bool = False
 
@@ -58,6 +60,7 @@ class Things(ABC):
     _APART: float
     """Nearer than this, in tile widths, two are one."""
     _MOST: int
+    _FAINTEST: float
 
     def __init__(self) -> None:
         self._spots: list[_Spot] = []
@@ -77,37 +80,54 @@ class Things(ABC):
         """Gives those of which there is news."""
         t, live = frame.t, [spot for spot in self._spots if not spot.is_gone]
         if heat is not self._peaks[0]:
-            self._peaks = heat, [place for place, _ in peaks(heat, _FAINTEST, self._MOST)]
+            self._peaks = heat, [place for place, _ in peaks(heat, self._FAINTEST, self._MOST)]
         proposed, places = np.array([*self._peaks[1], 1e3]), np.array([spot.place for spot in live], complex)
-        is_covered, is_touched = _is_covered(frame, places), frame.is_touched(places, 2.5)
+        is_covered, is_touched = self._is_covered(frame, places), frame.is_touched(places, 2.5)
+        self._centre([spot for spot, covered in zip(live, is_covered, strict=True) if not covered], proposed)
         has_peak = abs(places[:, None] - proposed).min(1) < 1.5 * self._APART
         wanted = [
-            place for place in self._peaks[1] if abs(np.append(places, 1e3) - place).min() > 1.3 * self._APART
+            place for place in self._peaks[1] if abs(np.append(places, 1e3) - place).min() > self._APART + 0.1
         ]
         for spot, covered, touched, shows in zip(live, is_covered, is_touched, has_peak, strict=True):
             spot.is_disturbed |= covered and touched
+            # A machine rolls dice untouched.
+            if not (covered or spot.is_disturbed) and (spot.is_real or t - spot.read_s > _RECHECK_S):
+                spot.is_disturbed = bool(
+                    abs(sample(frame.small, spot.place + _PATCH) - spot.patch).max() > _CHANGE
+                )
             spot.last_s = t if shows and not spot.is_disturbed else spot.last_s
             is_real, waited = spot.is_real, t - spot.read_s
             is_due = spot.is_disturbed or (
                 len(spot.readings) < _READINGS and (is_real or waited > _RECHECK_S)
             )
-            if not covered and (is_due or waited > (self._steady_s(is_real) if shows else _RECHECK_S)):
+            if not covered and (is_due or waited > (_STEADY_S if shows else _RECHECK_S)):
                 if is_real or shows:
                     wanted.insert(len(wanted) * (not is_real), spot.place)
                 else:
                     self._spots.remove(spot)
+        wanted = list(itertools.compress(wanted, ~self._is_covered(frame, np.array(wanted, complex))))
         news = {spot for found in self._read(frame, wanted[:_AT_ONCE]) for spot in self._note(frame, *found)}
+        for spot in live:  # what was found at its place belongs to another
+            if spot.place in wanted[:_AT_ONCE] and spot.read_s < t:
+                spot.is_gone, spot.read_s = True, t
+                news |= {spot} if spot.is_real else set()
         self._bare_s[(frame.scene.person < 0.3) & (np.maximum(heat[::2, ::2], heat[1::2, 1::2]) < 0.12)] = t
-        self._spots = [spot for spot in self._spots if not spot.is_gone or t - spot.last_s < _REMEMBERED_S]
+        self._spots = [spot for spot in self._spots if not spot.is_gone or t - spot.read_s < _REMEMBERED_S]
         return tuple(_thing(spot) for spot in sorted(news, key=lambda spot: spot.number))
 
-    def _steady_s(self, is_real: bool) -> float:
-        """How long a thing that nobody touches goes unread."""
-        return 20.0
+    def _centre(self, spots: list[_Spot], proposed: Places) -> None:
+        """One that was first seen half hidden is moved onto its peak, if peaks can be trusted so far."""
+        for spot in spots if self._APART > 0.5 else ():
+            if abs((nearest := complex(proposed[abs(proposed - spot.place).argmin()])) - spot.place) < 0.5:
+                spot.place = nearest
+
+    def _is_covered(self, frame: Frame, places: Places) -> np.ndarray:
+        around = places[:, None] + 0.8 * self._APART * 1j ** np.arange(4)
+        return np.asarray(sample(frame.scene.person, around).max(1, initial=0) > 0.4)
 
     def _note(self, frame: Frame, place: complex, reading: Floats) -> Iterator[_Spot]:
         t, near = frame.t, [spot for spot in self._spots if abs(spot.place - place) < self._APART]
-        if any(spot.read_s == t and spot.is_real for spot in near):
+        if any(spot.read_s == t and spot.is_real and not spot.is_gone for spot in near):
             return
         near.sort(key=lambda spot: (spot.is_gone, abs(spot.place - place)))
         same = (spot for spot in near if spot.fits(reading) and abs(spot.place - place) < 0.7 * self._APART)
@@ -117,22 +137,20 @@ class Things(ABC):
             self._spots.append(own)
         for other in near:
             if other is not own and not other.is_gone:
-                other.is_gone = True
+                other.is_gone, other.read_s = True, t
                 yield from [other] * other.is_real
         own.add(reading)
         own.last_s = own.read_s = t
+        own.patch = sample(frame.small, own.place + _PATCH)
         own.is_disturbed = own.is_gone = False
         if own.chances[-1] < 0.9:
             yield own
 
 
 class Dice(Things):
-    _APART, _MOST = 0.36, 12
+    _APART, _MOST, _FAINTEST = 0.36, 12, 0.2
     _EDGE, _EDGE_PX, _WINDOW, _BOX = 0.56, 17, 96, 1.25
     """A die's usual edge, in tile widths and in the finder's window; and its box over its edge."""
-
-    def _steady_s(self, is_real: bool) -> float:
-        return 1.5 if is_real else 4.0  # a machine rolls them untouched
 
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
         """The scene net cannot part two dice that touch, so the finder looks closer."""
@@ -164,7 +182,7 @@ class Dice(Things):
 
 
 class Faces(Things):
-    _APART, _MOST = 0.6, 160
+    _APART, _MOST, _FAINTEST = 0.7, 160, 0.35
     _LENGTH, _WIDTH_PX, _WINDOW = 1.35, 30, 88
 
     def __init__(self, enrolment: "Enrolment | None") -> None:
@@ -183,12 +201,6 @@ class Faces(Things):
         sheet = np.hstack([window.then(frame.plane).cut(frame.image, side) for window in windows])
         spots = [((n + 0.5) * side, side / 2, self._LENGTH * self._WIDTH_PX) for n in range(len(places))]
         return zip(places, read_faces(sheet, spots, self._enrolment), strict=True)
-
-
-def _is_covered(frame: Frame, places: np.ndarray) -> np.ndarray:
-    return np.asarray(
-        sample(frame.scene.person, places[:, None] + 0.3 * 1j ** np.arange(4)).max(1, initial=0) > 0.4
-    )
 
 
 def _is_apart(spot: tuple[complex, float], others: list[tuple[complex, float]]) -> bool:

@@ -16,7 +16,7 @@ _SPARSEST = 2.0
 _CHANGE = 16
 """In grey levels, apart from a change of light."""
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
-_CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.8, 3.0, 0.15, 2.5
+_CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
 _UNSEEN = np.eye(LOWERED + 1)[:, HIDDEN, None]
 
 
@@ -53,7 +53,8 @@ class Track:
         """The log odds that one has opened after each stack."""
         there = self.readings[1:HIDDEN].sum(0)
         widened = np.diff(self._at.real) - np.diff(self._built.real)
-        odds = np.where(widened > 0.15, np.log((self._cracks[:-1] + 0.1) / (1.003 - self._cracks[:-1])), -5)
+        crack = self._cracks[:-1].clip(0.01, 0.98)
+        odds = np.where(widened > 0.15, np.log(crack / (1 - crack)) + 5 * widened.clip(0, 0.5), -5)
         return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5), 0)
 
     def notice(self, frame: Frame) -> float:
@@ -87,11 +88,22 @@ class Track:
 
     def read(self, frame: Frame, others: Places) -> None:
         """`others` are the standing stacks of the other walls."""
+        self._follow_a_push(frame)
         along, urgency = self._at.real, self._urgency(frame.t)
         middle = np.average(along, weights=urgency * (abs(along - along[urgency.argmax()]) < _WINDOW / 2))
         is_whole = self._may_have_slid or ((urgency > 1).any() and np.ptp(along[urgency > 1]) > _WINDOW)
         if is_whole or not self._read(frame, others, middle - _WINDOW / 2, middle + _WINDOW / 2, False):
             self._read(frame, others, along[0] - 3, along[-1] + 3, True)
+
+    def _follow_a_push(self, frame: Frame) -> None:
+        own = np.flatnonzero(
+            ((self.standing > 0.5) | (frame.t - self._stood_s < _LATELY_S)) & ~self._is_covered
+        )
+        if len(own) > 4 and (sample(frame.scene.wall, self.places[own]) < 0.4).sum() > 2:
+            asides = sliding.push(frame.scene.wall, self.places[own], self._step)
+            if asides.any():
+                self._at += 1j * np.polyval(np.polyfit(self._at.real[own], asides, 1), self._at.real)
+                self._is_stale[:], self._due[:] = True, 2
 
     def _read(self, frame: Frame, others: Places, start: float, stop: float, is_whole: bool) -> bool:
         """A slide is believed only with both ends of the wall in the strip."""
