@@ -25,7 +25,7 @@ def read_pips(image: Picture, spots: Sequence[Spot] | Floats) -> Floats:
         return np.zeros((0, NOT_A_DIE + 1), np.float32)
     windows = [
         _window(image, (x, y, edge * zoom), mirror, turn)
-        for x, y, edge in _centred(image, [(float(x), float(y), float(edge)) for x, y, edge in spots])
+        for x, y, edge in centred(image, [(float(x), float(y), float(edge)) for x, y, edge in spots])
         for zoom, mirror, turn in _VIEWS
     ]
     chances, _ = run("pips", np.stack(windows))
@@ -39,7 +39,7 @@ def _window(image: Picture, spot: Spot, mirror: int = 1, turn: float = 0.0) -> P
     return cut(image, (x, y), (span * mirror, span), WINDOW, turn)
 
 
-def _centred(image: Picture, spots: list[Spot]) -> list[Spot]:
+def centred(image: Picture, spots: list[Spot]) -> list[Spot]:
     """Moves each spot onto its die. A spot with no die stays, lest it wander to a neighbour."""
     chances, corrections = run("pips", np.stack([_window(image, spot) for spot in spots]))
     corrections = corrections.clip(-0.4, 0.4) * (1 - chances[:, NOT_A_DIE:])

@@ -11,6 +11,7 @@ from fitting.undrawn import Errors, kind_of
 from training.deals.truth import FPS
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder import stacks
+from wallwatch_vision.decoder.casts import values_of
 from wallwatch_vision.decoder.layings import bonus_odds, face_odds
 from wallwatch_vision.decoder.likelihoods import Trust
 from wallwatch_vision.evidence import CHAIRS, Thing
@@ -32,7 +33,7 @@ def measured(films: Iterable[Film]) -> tuple[Errors, dict[str, Trust]]:
             things[kind].append(thing.chances if thing else None)
             if thing and isinstance(kind, int):
                 odds["pips"] += np.log(
-                    thing.chances[kind - 1] / np.delete(thing.chances[:-1], kind - 1)
+                    values_of(thing)[kind - 1] / np.delete(values_of(thing), kind - 1)
                 ).tolist()
             elif thing:
                 odds["bonus"].append(bonus_odds(thing) * (1 if kind == "bonus" else -1))

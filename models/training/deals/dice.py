@@ -57,7 +57,7 @@ class Dice:
             starts, rolls = [stage.last(die).at for die in self.pieces], rng.uniform(1, 2.5)
         else:
             hand, t = self._gather(t, chair)
-            start = places[0] + cmath.rect(rng.uniform(30, 150), rng.normal(0, 0.4)) * -1j * 1j**chair
+            start = places[0] + cmath.rect(rng.uniform(30, 240), rng.normal(0, 0.5)) * -1j * 1j**chair
             for _ in range(rng.choice([0, 0, 1, 3])):
                 t = hand.visit(t, 0.05, start - 40j * 1j**chair + scatter(rng, 20), above=40)
             t = hand.visit(t, rng.uniform(0.15, 0.6), start, grip=0.3, above=rng.uniform(0, 50)) + 0.1

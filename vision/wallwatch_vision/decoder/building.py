@@ -14,15 +14,21 @@ _PUSHED_IN = 4.5
 """The widest gap between two walls of a square, in tile widths."""
 
 
-def as_built(layout: Layout, due: int) -> Walls:
-    """The first wall is called East's. `due` is the number of stacks in a right wall."""
+def as_built(layout: Layout, due: int, certainly_right: float = CERTAIN) -> Walls:
+    """The first wall is called East's. `due` is the number of stacks in a right wall.
+
+    `certainly_right` takes the place of `CERTAIN` for a wall of that many.
+    """
     if not layout.walls:
         return Walls(0.0, dict.fromkeys(SEATS))
     walls = dict(zip(SEATS, layout.walls, strict=True))
     together = chances_together([wall.counts for wall in walls.values()], due)
     # The prior can hold a count back, but only what was seen can give one.
     stacks = {
-        seat: len(wall.places) if wall.counts[len(wall.places)] >= SURE and chance >= CERTAIN else None
+        seat: len(wall.places)
+        if wall.counts[len(wall.places)] >= SURE
+        and chance >= (certainly_right if len(wall.places) == due else CERTAIN)
+        else None
         for (seat, wall), chance in zip(walls.items(), together, strict=True)
     }
     odd = {
@@ -41,7 +47,9 @@ def as_built(layout: Layout, due: int) -> Walls:
         for stack, (height, chance) in odd.items()
         if chance >= (min(low, high) if is_borne_out else SURE)
     }
-    return Walls(0.0, stacks, heights or None, _is_square(layout.walls))
+    is_square = _is_square(layout.walls)
+    # A wall that is not wholly seen may reach further than it seems to.
+    return Walls(0.0, stacks, heights or None, is_square if is_square or all(stacks.values()) else None)
 
 
 def may_be_dealt(layout: Layout, due: int) -> bool:

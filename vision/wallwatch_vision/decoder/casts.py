@@ -14,8 +14,8 @@ from wallwatch_vision.decoder.gestures import THROWING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.evidence import Look, Thing
 
-_AT_REST = 3
-"""Readings."""
+_AT_REST, _BOWL = 3, 3.0
+"""Readings; and tile widths from the middle."""
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _MOST_ODDS, _SUREST_THROWER = 8.0, 10.0
 
@@ -53,10 +53,7 @@ class Casts:
             if cast and not die.is_gone:
                 cast.things[die.number] = die
                 changed += [cast] * (cast not in changed)
-        if (
-            not look.is_blind
-            and sum(_is_at_rest(die) and die.chances[-1] < 0.1 for die in self._dice.values()) > 1
-        ):
+        if not look.is_blind and sum(_is_plain(die) for die in self._dice.values()) > 1:
             self._in_sight_s = t
         else:
             self._spells.extend([(t, t - self._in_sight_s)])
@@ -78,29 +75,30 @@ class Casts:
             return 1 - float(die.chances[-1]) - (now.is_gone and now.last_s < latest_s)
 
         latest_s = max(die.first_s for die in cast.things.values())
-        dice = sorted((die for die in cast.things.values() if merit(die) > 0.3), key=merit, reverse=True)
+        dice = sorted((die for die in cast.things.values() if merit(die) > 0.55), key=merit, reverse=True)
+        if self._rules.table != "manual":  # a machine may leave a die just as it was
+            dice += [
+                die
+                for die in self._dice.values()
+                if _is_plain(die) and die.number not in cast.things and abs(die.place) < _BOWL
+            ]
         return dice[: max(self._rules.dice)] or list(cast.things.values())[:1]
 
     def features(self, cast: Cue) -> tuple[Numbers, Numbers]:
         """Of the cast, and of each chair's hands."""
         dice = self.dice_of(cast)
         places, start_s = np.array([die.place for die in dice]), min(die.first_s for die in dice)
-        hands = self._hands.features(np.array([start_s]), places.mean()[None], THROWING)[0]
-        passing = sum(
-            die.readings < _AT_REST and -1.2 < die.first_s - start_s < 0.2 and abs(die.place - places[0]) < 8
-            for die in self._dice.values()
-        )
-        nearest = hands[:, : 2 * len(THROWING)].max(0).reshape(2, -1)[:, -6:]
+        # Dice may roll far from the hand, but it has been over the middle of the table.
+        at_dice, at_middle = self._hands.features(np.full(2, start_s), np.array([places.mean(), 0]), THROWING)
         own = (
             len(dice) >= min(self._rules.dice),
-            *(min(die.chances[:-1].max() for die in dice) ** np.array([1, 8])),
-            min(abs(places[:, None] - places).max(), 4) / 4,
+            min(1 - die.chances[-1] for die in dice),
+            min(abs(places[:, None] - places).max(), 2.5) / 2.5,
             min(abs(places).min(), 15) / 10,
-            *np.exp(-np.sort([die.first_s - die.bare_s for die in dice])[[0, -1]] / 0.5),
-            min(passing, 4) / 4,
+            at_dice[:, len(THROWING) - 4 : len(THROWING)].max(),
             self._rules.table != "manual",
         )
-        return np.concatenate([own, nearest.ravel()]), hands
+        return np.array(own, float), np.hstack([at_dice, at_middle])
 
     def weigh(self, cast: Cue, law: Likelihoods) -> dict[Hashable, Option]:
         own, hands = self.features(cast)
@@ -121,7 +119,7 @@ class Casts:
         self, dice: list[Thing], law: Likelihoods
     ) -> dict[Hashable, tuple[tuple[int | None, ...], float]]:
         """The likeliest values for each total, and the total's log chance."""
-        chances = [np.exp(-law.pips(np.log(die.chances[:-1].max() / die.chances[:-1]))) for die in dice]
+        chances = [np.exp(-law.pips(np.log(own.max() / own))) for own in map(values_of, dice)]
         chances = [(each / each.sum()).tolist() for each in chances]
         missing = (None,) * (min(self._rules.dice) - len(dice))
         by_total: dict[int, list[tuple[float, tuple[int, ...]]]] = {}
@@ -134,5 +132,14 @@ class Casts:
         }
 
 
+def values_of(die: Thing) -> Numbers:
+    """If it is no die, the real one may show anything."""
+    return np.asarray(die.chances[:-1] + die.chances[-1] / 6)
+
+
 def _is_at_rest(die: Thing) -> bool:
     return not die.is_gone and die.readings >= _AT_REST and bool(die.chances[-1] < 0.7)
+
+
+def _is_plain(die: Thing) -> bool:
+    return _is_at_rest(die) and bool(die.chances[-1] < 0.1)

@@ -11,7 +11,7 @@ from wallwatch_engine import Ruleset, State, reseat
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import SEATS, SIDES, stack_of
 from wallwatch_vision.decoder import priors, stacks
-from wallwatch_vision.decoder.building import as_built
+from wallwatch_vision.decoder.building import SURE, as_built
 from wallwatch_vision.decoder.casts import Casts
 from wallwatch_vision.decoder.cues import Cue
 from wallwatch_vision.decoder.gestures import LIFTING, Hands
@@ -59,7 +59,7 @@ class Following:
 
     def count(self, t: float, layout: Layout, shuffled: ev.Shuffle | None = None) -> None:
         """Takes the walls as they now stand, while no tile has been dealt."""
-        search, built = self.search, as_built(layout, self._rules.stacks)
+        search, built = self.search, as_built(layout, self._rules.stacks, SURE)
         graph = Graph(len(wall.places) for wall in layout.walls or ()) if layout.walls else Graph([0] * 4)
         shows = np.array([2] * graph.stacks + [stacks.CLOSED] * (graph.stacks + 4), np.int8)
         for (wall, number), height in (

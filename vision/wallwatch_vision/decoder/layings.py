@@ -21,7 +21,7 @@ _GESTURE = (-6.0, 4.0)
 _MOVED, _UNSEEN_TILE, _ASTRAY = -4.0, -4.0, -7.0
 """Log odds of being new, for a tile like one that has just left; of a meld's tile being missed; of a tile
 lying where its kind does not."""
-_WINNING = 8
+_WINNING, _PLAIN = 8, 0.6
 
 
 class Layings:
@@ -87,7 +87,12 @@ class Layings:
         laying.t = float(moments[gestures.max(1).argmax()])
         real = float(law.face(face_odds(tile)))
         new = _MOVED if len(faces) < 2 and self._was_moved(tile) else real
-        by, outward = new + gestures.max(0).clip(*_GESTURE), self._outward(tile.place)
+        gestures = gestures.max(0)
+        # Hands are always about, so one does not make a doubtful face real.
+        by, outward = (
+            new + np.maximum(gestures - max(0, gestures.max() - np.clip(new, 0, _GESTURE[1])), _GESTURE[0]),
+            self._outward(tile.place),
+        )
         discarded, shown = (
             max(_ASTRAY, -np.logaddexp(0, way * outward.max() / _POOL_EDGE)) for way in (1, -1)
         )
@@ -141,7 +146,10 @@ class Layings:
 
 
 def face_odds(tile: Thing) -> float:
-    return float(np.log((1.000001 - tile.chances[-1]) / (tile.chances[-1] + 1e-6)))
+    """Dice and printing can look like a face, but like none in particular."""
+    plainest = max(tile.chances[:-1].max(), tile.chances[len(ORDINARY) : -1].sum())
+    real = (1 - tile.chances[-1]) * min(1.0, plainest / _PLAIN) ** 2
+    return float(np.log((real + 1e-6) / (1.000001 - real)))
 
 
 def bonus_odds(tile: Thing) -> float:

@@ -122,7 +122,8 @@ def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move
     s, shows, slot = node.state, node.shows[index], f"{node.name(index)}U"
     if shows == 2 and read in (1, LOWERED):
         is_at_the_tail = bool(s.line and s.left) and s.slots(s.tail()) == (slot,)
-        yield Move((), priors.LOWERED if is_at_the_tail else priors.KNOCKED_OFF, shows=((index, LOWERED),))
+        lowered = 0 if s.rules.indicators else priors.LOWERED  # riichi's books ask for it
+        yield Move((), lowered if is_at_the_tail else priors.KNOCKED_OFF, shows=((index, LOWERED),))
     elif shows in (LOWERED, FACE_UP) and read == 2:
         events = (walls,) if shows == FACE_UP and s.part == "setup" else ()
         yield Move(events, priors.PUT_BACK if shows == FACE_UP else priors.PUT_RIGHT, shows=((index, 2),))

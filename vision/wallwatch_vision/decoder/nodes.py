@@ -63,9 +63,11 @@ class Node:
     def findings(self) -> frozenset[Finding]:
         counts = self.state.counts or (None,) * 4
         uncounted = {seat for seat, count in zip(SEATS, counts, strict=True) if not count}
+        line = self.state.line
+        dealt = line.slots(line.whole & ~self.state.left) if uncounted and line and self.state.left else ()
         return frozenset(
             MISCOUNTED
-            if uncounted.intersection(slot[0] for slot in found.seen + found.expected)
+            if uncounted.intersection(slot[0] for slot in found.seen + found.expected + dealt)
             else (found.rule, self.chair(found.seat) if found.seat else None)
             for found in self.state.findings
             if RULES[found.rule].severity == "fault"

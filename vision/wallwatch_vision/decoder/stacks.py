@@ -10,7 +10,7 @@ FACE_UP, LOWERED, ANY = 4, 5, 6
 """These follow the heights 0 to 3. A gap is `CLOSED` or `OPEN`."""
 CLOSED, OPEN, LAID_UNSEEN = 0, 1, 1
 TILES = (0, 1, 2, 3, 2, 2, 2)
-_BEHIND_THE_WALL = 0.1
+_BEHIND_THE_WALL = 0.2
 """The chance that a lowered tile does not show."""
 _FACE_ALONE, _IN_PLAIN_SIGHT, _TILE_AREA = 5.5, 6.5, 1.5
 

@@ -127,6 +127,7 @@ def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
             yield Move((UNSEEN, from_head), priors.UNSEEN_IN_PLAY * skips), KEPT, PLAIN
         if not replacing.claims_of(s, seat):
             hidden = ((node.chair(seat) - 4, LAID_UNSEEN),)
-            yield Move((UNSEEN, from_tail), priors.UNSEEN_BEHIND_A_HAND, shows=hidden), KEPT, PLAIN
+            if s.rules.has_bonus_tiles:
+                yield Move((UNSEEN, from_tail), priors.UNSEEN_BEHIND_A_HAND, shows=hidden), KEPT, PLAIN
             if seat == s.east or s.rules.opening_kongs or s.part == "play":
                 yield Move((UNSEEN, from_tail), priors.UNSEEN_KONG), KEPT, PLAIN

@@ -11,7 +11,7 @@ import numpy as np
 from wallwatch_models import finder
 from wallwatch_models.cutting import cut
 from wallwatch_models.faces import read_faces
-from wallwatch_models.pips import read_pips
+from wallwatch_models.pips import centred, read_pips
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import Numbers, Places
 from wallwatch_vision.evidence import Thing
@@ -165,6 +165,10 @@ class Dice(Things):
                 searched.append(pixel)
                 spots += [box for box in self._boxes(frame, pixel, edge) if _is_apart(box, spots)]
             spots += [(pixel, edge)] * _is_apart((pixel, 0.85 * edge), spots)
+        # Seen aslant, a die's top and its side can be proposed apart. Centring brings them together.
+        proposed, spots = [(pixel.real, pixel.imag, edge) for pixel, edge in spots], []
+        for x, y, edge in centred(frame.image, proposed) if proposed else ():
+            spots += [(complex(x, y), edge)] * _is_apart((complex(x, y), edge), spots)
         readings = read_pips(frame.image, [(pixel.real, pixel.imag, edge) for pixel, edge in spots])
         back = frame.plane.inverse()
         for (pixel, _), reading in zip(spots, readings, strict=True):

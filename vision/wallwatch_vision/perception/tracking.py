@@ -169,6 +169,9 @@ class Track:
         return np.asarray((shifts + 1j * across)[abs(np.arange(len(self._at))[:, None] - own).argmin(1)])
 
     def _note(self, frame: Frame, cells: Numbers, reading: Reading, has_moved: bool) -> None:
+        if has_moved:  # it was read beside the wrong part of the earlier picture
+            self._is_stale[:], self._due[:] = True, 1
+            return
         t, along = frame.t, self._at.real
         is_read = (along > cells[0] + 1) & (along < cells[-1] - 1)
         around = along[is_read] + np.array([[-0.2], [0], [0.2]])
@@ -190,5 +193,3 @@ class Track:
         self._read_s[is_read], self._due[is_read] = t, np.maximum(self._due[is_read] - 1, 0)
         self._is_handled &= self._due > 0
         self._is_stale &= ~is_read | self._is_covered
-        if has_moved:  # it was read beside the wrong part of the earlier picture
-            self._is_stale[:], self._due[:] = True, 1
