@@ -102,6 +102,8 @@ class Casts:
 
     def weigh(self, cast: Cue, law: Likelihoods) -> dict[Hashable, Option]:
         own, hands = self.features(cast)
+        if len(dice := self.dice_of(cast)) == 1 and dice[0].bare_s < (self._start_s or 0):
+            return {}  # a mark on the cloth, only now noticed
         thrown = min(float(law.cast(own)[0]), _MOST_ODDS)
         throwers: dict[int | None, float] = {None: 0.0}
         if self._rules.table == "manual":
@@ -111,7 +113,7 @@ class Casts:
             )
         return {
             (chair, total): Option(Throw(0, None, dice), chair, thrown + by + read)
-            for total, (dice, read) in self._totals(self.dice_of(cast), law).items()
+            for total, (dice, read) in self._totals(dice, law).items()
             for chair, by in throwers.items()
         }
 

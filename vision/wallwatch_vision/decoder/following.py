@@ -112,17 +112,21 @@ class Following:
     def _revise(self, cue: Cue, is_cast: bool) -> None:
         if cue.options and cue not in self._cues:
             return
-        before = {key: option.odds for key, option in cue.options.items()}
+        laid_s, before = cue.t, {key: option.odds for key, option in cue.options.items()}
         options = self._casts.weigh(cue, self._law) if is_cast else self._layings.weigh(cue, self._law)
+        if not options:
+            return
         cue.options = {key: old._replace(odds=priors.UNSEEN) for key, old in cue.options.items()} | options
-        if any(abs(option.odds - before.get(key, -99)) > 1 for key, option in cue.options.items()):
+        if laid_s - cue.t > _OPEN_S or any(
+            abs(each.odds - before.get(key, -99)) > 1 for key, each in cue.options.items()
+        ):
             cue.revised_s = self._newest.t
         self._cues[cue] = is_cast
         self.search.revise(cue, before)
         if not is_cast and cue.revised_s == self._newest.t and self.is_dealt:
             # An arm often hides a tile from when it is laid until after its replacement has been drawn.
             moments = self.search.rewind(cue.t)
-            cue.t = max(cue.t, moments[0].look.t if moments else min(self._t, self._newest.t))
+            cue.t = max(cue.t, moments[0].look.t if moments else self._t) if not before else cue.t
             for moment in moments:
                 self.search.step(moment._replace(cues=self._laid_at(moment.look.t)))
 

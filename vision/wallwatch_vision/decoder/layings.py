@@ -21,7 +21,7 @@ _GESTURE = (-6.0, 4.0)
 _MOVED, _UNSEEN_TILE, _ASTRAY = -4.0, -4.0, -7.0
 """Log odds of being new, for a tile like one that has just left; of a meld's tile being missed; of a tile
 lying where its kind does not."""
-_WINNING, _PLAIN = 8, 0.6
+_WINNING, _PLAIN, _AS_LIKELY = 8, 0.6, 2.5
 
 
 class Layings:
@@ -84,7 +84,8 @@ class Layings:
         gestures = law.laying(self._hands.features(moments, np.full(len(moments), tile.place), LAYING))[
             ..., 0
         ]
-        laying.t = float(moments[gestures.max(1).argmax()])
+        # The hand may pass over it again on its way home.
+        laying.t = float(moments[(gestures.max(1) > gestures.max() - _AS_LIKELY).argmax()])
         real = float(law.face(face_odds(tile)))
         new = _MOVED if len(faces) < 2 and self._was_moved(tile) else real
         gestures = gestures.max(0)
@@ -148,7 +149,7 @@ class Layings:
 def face_odds(tile: Thing) -> float:
     """Dice and printing can look like a face, but like none in particular."""
     plainest = max(tile.chances[:-1].max(), tile.chances[len(ORDINARY) : -1].sum())
-    real = (1 - tile.chances[-1]) * min(1.0, plainest / _PLAIN) ** 2
+    real = (1 - tile.chances[-1]) * min(1.0, plainest / _PLAIN) ** 4
     return float(np.log((real + 1e-6) / (1.000001 - real)))
 
 

@@ -13,7 +13,7 @@ from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Option
 from wallwatch_vision.decoder.nodes import Move, Node
 from wallwatch_vision.decoder.stacks import ANY, FACE_UP, LOWERED, OPEN, TILES
-from wallwatch_vision.decoder.takes import PLAIN, THROW_UNSEEN, UNSEEN, move_of
+from wallwatch_vision.decoder.takes import PLAIN, THROW_DUE, THROW_UNSEEN, UNSEEN, move_of
 
 
 def explaining(node: Node, option: Option) -> list[tuple[Move, int]]:
@@ -44,10 +44,11 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
             a.event.by: a for a in node.acts if isinstance(a.event, ev.Throw) and a.event.dice
         }
     if act := node.remembered["throwers"].get(throw.by):
+        due = THROW_DUE if act.name != "extra-throw" and None not in (throw.dice or ()) else PLAIN
         is_first = act.kind == "mistake" and not thrown
         yield (
             Move((throw,), priors.FIRST_THROWER, "thrower") if is_first else move_of(node, act, throw),
-            PLAIN,
+            due,
         )
     elif node.findings or s.rules.table != "manual" or s.spells > s.throws_spells:
         yield Move((throw,), priors.MENDING), PLAIN
@@ -124,7 +125,7 @@ def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move
         is_at_the_tail = bool(s.line and s.left) and s.slots(s.tail()) == (slot,)
         lowered = 0 if s.rules.indicators else priors.LOWERED  # riichi's books ask for it
         yield Move((), lowered if is_at_the_tail else priors.KNOCKED_OFF, shows=((index, LOWERED),))
-    elif shows in (LOWERED, FACE_UP) and read == 2:
+    elif read == 2 and (shows in (LOWERED, FACE_UP) or (s.part == "setup" and not s.heights)):
         events = (walls,) if shows == FACE_UP and s.part == "setup" else ()
         yield Move(events, priors.PUT_BACK if shows == FACE_UP else priors.PUT_RIGHT, shows=((index, 2),))
     elif shows in (1, 2) and read == FACE_UP:
@@ -156,7 +157,7 @@ def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
     if gone:
         yield Move((UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),), prior, doubt="takes-unseen")
     if s.part == "setup" and not s.line:
-        shows = tuple((index, ANY) for index in read)
+        shows = tuple((index, value) for index, value in read.items() if value < FACE_UP)
         yield Move((), priors.KNOCKED_OFF, shows=shows, doubt="walls-uncounted")
     elif back and s.part == "opening" and s.line:
         tiles = s.line.tiles(back)

@@ -73,6 +73,10 @@ class Node:
             if RULES[found.rule].severity == "fault"
         )
 
+    @cached_property
+    def is_mended(self) -> bool:
+        return bool(self.findings) and not any(found.stands for found in self.state.findings)
+
     def chair(self, seat: str) -> int:
         return (self.east + SEATS.index(seat)) % 4
 

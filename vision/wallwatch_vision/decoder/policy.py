@@ -59,9 +59,7 @@ class Policy:
                     settled_s = min(settled_s, step.t - 0.01)
                 elif not rival.node.state.counted or step.t <= _discarded_s(history):
                     doubts[_reason(rival, history)] = step.t
-        doubts |= {
-            step.move.doubt: step.t for step in history if step.move.doubt and step.t <= _discarded_s(history)
-        }
+        doubts |= _supposed(history)
         settled_s = self._told_s = max(settled_s, self._told_s)
         told = next((n for n, step in enumerate(history) if step.t > settled_s), len(history))
         is_east_known = (
@@ -112,6 +110,18 @@ def _is_a_rival(rival: Hypothesis, chosen: Hypothesis) -> bool:
     if rival.mistake is chosen.mistake:
         return rival is chosen
     return rival.waived - max(rival.habits, chosen.habits) > chosen.score - chosen.habits - MARGIN
+
+
+def _supposed(history: list[Step]) -> dict[str, float]:
+    """The doubts of its own moves in the opening. A recount settles them, as does a stack's coming back."""
+    steps, discarded_s = dict[int | None, Step](), _discarded_s(history)
+    for step in (step for step in history if step.t <= discarded_s):
+        if any(isinstance(event, ev.Walls) for event in step.move.events):
+            steps.clear()
+        steps |= dict.fromkeys(
+            [index for index, _ in step.move.shows] or [None] * bool(step.move.doubt), step
+        )
+    return {step.move.doubt: step.t for step in steps.values() if step.move.doubt}
 
 
 def _discarded_s(history: list[Step]) -> float:

@@ -153,12 +153,8 @@ class Search:
                         if each.score + option.odds < floor:
                             break
                         for move, supposed in moves.explaining(each.node, option):
-                            score = (
-                                each.score
-                                + option.odds
-                                + move.prior
-                                + (supposed == THROW_UNSEEN) * moment.unseen_throw
-                            )
+                            supposing = (0, moment.unseen_throw, priors.THROW_DUE)[supposed]
+                            score = each.score + option.odds + move.prior + supposing
                             if score > floor:
                                 yield _Candidate(score, each, move, cue.t, (cue, key))
 
@@ -261,7 +257,7 @@ def _child(candidate: _Candidate) -> Hypothesis | None:
         paid=parent.paid * (node.shows == parent.node.shows),
         last=step,
         habits=parent.habits + move.prior * (not move.rule and not move.doubt),
-        mistake=step if is_worse or is_new else parent.mistake,
+        mistake=None if node.is_mended and not is_worse else step if is_worse or is_new else parent.mistake,
         claims=parent.claims | {claim} if claim else parent.claims,
         lifted_s=tuple(t if chair == lifter else was for chair, was in enumerate(parent.lifted_s)),
     )

@@ -20,7 +20,7 @@ from wallwatch_vision.decoder.stacks import LAID_UNSEEN
 
 UNSEEN = ev.Blind(0, 0)
 KEPT, PASSED = 0, 1
-PLAIN, THROW_UNSEEN = 0, 1
+PLAIN, THROW_UNSEEN, THROW_DUE = 0, 1, 2
 """What else a take supposes. How likely that is depends on the view at the time."""
 _INVISIBLE = ("replaces-lower-first",)
 """It leaves the wall just as the right take would."""

@@ -35,7 +35,9 @@ def peaks(plane: Floats, least: float, most: int, reach: int = 1) -> list[tuple[
     """Places and heights, the highest first."""
     if plane.max() < least:
         return []
-    tops = np.flatnonzero((plane >= least) & (plane == cv2.dilate(plane, np.ones((2 * reach + 1,) * 2))))
+    tops = np.flatnonzero(
+        (plane >= least) & (plane == cv2.dilate(plane, np.ones((2 * reach + 1,) * 2, np.uint8)))
+    )
     found, to_table = [], grid(SIDE // len(plane))
     for index in sorted(tops.tolist(), key=lambda index: -plane.flat[index])[:most]:
         row, column = divmod(index, len(plane))

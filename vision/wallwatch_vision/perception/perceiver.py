@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
 _BUSY_FRAME_S, _CALM_FRAME_S = 0.085, 0.185
-_STRIPS = 2
-"""The most that are read in one frame."""
+_STRIPS, _PRESSING = 2, 9
+"""The most that are read in one frame, and the urgency that the second needs."""
 _UPHEAVAL, _UPHEAVAL_S = 14, 1.5
 """So many stacks cannot come or go so quickly in a deal."""
 _VEILED_S, _DEALT_FROM = 1.0, 3
@@ -68,7 +68,7 @@ class Perceiver:
             self._follow([Track(wall, plate.picture, plate.plane) for wall in layout.walls])
         urgencies = [track.notice(frame) for track in self.tracks]
         for n in np.argsort(urgencies)[::-1][: 4 if found else _STRIPS]:
-            if urgencies[n]:
+            if urgencies[n] > (0 if urgencies[n] == max(urgencies) or found else _PRESSING):
                 others = (
                     track.places[track.standing > 0.5] for track in self.tracks if track is not self.tracks[n]
                 )

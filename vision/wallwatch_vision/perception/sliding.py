@@ -18,9 +18,10 @@ def shifts(
     along: Numbers, standing: Numbers, was_seen: np.ndarray, cells: Numbers, reading: Reading
 ) -> Numbers:
     """`along` has the stacks' last places, and `cells` the reading's, in pitches. `standing` are chances."""
-    there, tried = reading.heights[1:HIDDEN].sum(0), along[:, None] + _SHIFTS
+    there, tried = reading.heights[2:HIDDEN].sum(0), along[:, None] + _SHIFTS
 
-    hidden = reading.heights[HIDDEN] + 0.005
+    # A lone tile may have been set down anywhere.
+    hidden = reading.heights[HIDDEN] + reading.heights[1] + 0.005
     odds = np.log((there + hidden) / (reading.heights[0] + hidden)).clip(-_MOST_SEEN, _MOST_SEEN)
     seams = there * reading.phase.real / (abs(reading.phase) + 2)
     # Summed over the cells that a stack would cover, so that covering the same ones anew gains nothing.

@@ -13,7 +13,7 @@ LOOSELY_BUILT = 0.8
 """The widest gap within one player's wall, in tile widths."""
 _STRAYS = 1.5
 """This many tiles outside the walls, or this much of a person, may be a deal under way."""
-_PHANTOM = 0.06
+_PHANTOM = 0.03
 """The chance that an end stack which may be one tile high is not there. From above, most may be."""
 _TO_THE_RIM, _AT_THE_WALL = 9.0, 5.0
 """How far from a wall a dealt tile may lie, and the hand that still holds it, in tile widths."""

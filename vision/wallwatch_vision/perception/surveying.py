@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from wallwatch_models.scene import CELL
 from wallwatch_vision.evidence import Layout
@@ -15,7 +16,7 @@ from wallwatch_vision.perception.tracking import Track
 _WALLS, _NEWS, _NEW_WALL = 35.0, 0.8, 14.0
 """In square tile widths: the least wall worth a survey, and how much more calls for another."""
 _SETTLE_S, _PLATE_S, _PAUSE_S, _LONGEST_PAUSE_S, _ANYWAY_S = 0.5, 0.18, 0.7, 5.0, 15.0
-_SURE = 0.995
+_SURE, _BORNE_OUT, _RECOUNT_S = 0.995, 0.92, 1.0
 
 
 class Surveyor:
@@ -26,6 +27,7 @@ class Surveyor:
         """Where they were last seen."""
         self._known = self._settling = self._walls
         self._plate: Plate | None = None
+        self._lengths, self._recount_s = list[int](), math.inf
         self._news_s, self._surveyed_s, self._pause_s = math.inf, -math.inf, _PAUSE_S
 
     @property
@@ -40,7 +42,9 @@ class Surveyor:
             self._news_s = math.inf
         elif self._news_s > t or (self._walls & ~self._settling).sum() * CELL_AREA > 2 * _NEWS:
             self._news_s, self._settling = t, _widened(self._walls)
-        if tracks and not self.latest.is_partly_hidden and self._news_s > t:
+        if tracks and _is_dealt(tracks):
+            self._recount_s = math.inf
+        if tracks and not self.latest.is_partly_hidden and min(self._news_s, self._recount_s) == math.inf:
             self._plate = None
             return None
         if not self._plate:
@@ -53,6 +57,7 @@ class Surveyor:
         # Hands are seldom all off the walls, so the moment when the last stack has shown is not to be missed.
         was_whole, self._is_whole = self._is_whole, not (self._plate.unseen & _widened(self._walls)).any()
         is_due |= self.latest.is_partly_hidden and self._is_whole and not was_whole and not _is_dealt(tracks)
+        is_due |= t > self._recount_s and (self._is_whole or t > self._recount_s + _LONGEST_PAUSE_S)
         return self._survey(self._plate, tracks) if is_due else None
 
     def _has_news(self, tracks: list[Track]) -> bool:
@@ -70,10 +75,19 @@ class Surveyor:
 
     def _survey(self, plate: Plate, tracks: list[Track]) -> tuple[Plate, Layout] | None:
         found = survey(plate, self.is_fitted, is_quick=True)
-        if not found.is_partly_hidden and any(wall.counts.max() < _SURE for wall in found.layout.walls):
+        if not found.is_partly_hidden and _needs_a_closer_look(found.layout):
             closer = survey(plate, self.is_fitted, is_quick=False)
             found = closer if closer.layout.walls else found
-        self._surveyed_s, self._news_s = plate.t, math.inf
+        self._surveyed_s, self._news_s, self._recount_s = plate.t, math.inf, math.inf
+        lengths, earlier = [len(wall.places) for wall in found.layout.walls], self._lengths
+        if len(set(lengths)) > 1 and lengths != earlier and not found.is_partly_hidden:
+            # A wall that is being pushed leaves part of itself behind in the plate, so this must be seen twice.
+            walls = [
+                replace(wall, counts=0.8 * wall.counts + 0.2 / len(wall.counts))
+                for wall in found.layout.walls
+            ]
+            found = found._replace(layout=replace(found.layout, walls=walls))
+            self._lengths, self._recount_s, self._plate = lengths, plate.t + _RECOUNT_S, None
         self._known = _widened(self._walls)
         self._pause_s = (
             min(self._pause_s + _PAUSE_S, _LONGEST_PAUSE_S) if found.is_partly_hidden else _PAUSE_S
@@ -102,6 +116,12 @@ class Surveyor:
             for mask in (self._walls, self._known, plate.unseen)
         )
         plate.plane = found.plane
+
+
+def _needs_a_closer_look(layout: Layout) -> bool:
+    """Four equal counts bear each other out."""
+    are_equal = len({len(wall.places) for wall in layout.walls}) == 1
+    return any(wall.counts.max() < (_BORNE_OUT if are_equal else _SURE) for wall in layout.walls)
 
 
 def _is_dealt(tracks: list[Track]) -> bool:

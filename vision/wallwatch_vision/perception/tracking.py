@@ -12,12 +12,12 @@ from wallwatch_vision.perception.frame import Frame, sample
 _WINDOW = 10
 """Stacks read at once."""
 _PATCH = (np.linspace(-0.5, 0.5, 5) + 1j * np.linspace(-1.5, 1.5, 9)[:, None]).ravel()
-_SPARSEST = 2.0
+_SPARSEST, _UNMOVED = 2.0, 0.17
 _CHANGE = 16
 """In grey levels, apart from a change of light."""
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
-_UNSEEN = np.eye(LOWERED + 1)[:, HIDDEN, None]
+_BARE, _UNSEEN = np.eye(LOWERED + 1)[[0, HIDDEN], :, None]
 
 
 class Track:
@@ -96,10 +96,12 @@ class Track:
             self._read(frame, others, along[0] - 3, along[-1] + 3, True)
 
     def _follow_a_push(self, frame: Frame) -> None:
-        own = np.flatnonzero(
-            ((self.standing > 0.5) | (frame.t - self._stood_s < _LATELY_S)) & ~self._is_covered
-        )
-        if len(own) > 4 and (sample(frame.scene.wall, self.places[own]) < 0.4).sum() > 2:
+        has_stood = (self.standing > 0.5) | (frame.t - self._stood_s < _LATELY_S)
+        own = np.flatnonzero(has_stood & (sample(frame.shaded, self.places) < 0.3))
+        if (
+            len(own) > max(4, has_stood.sum() / 2)
+            and (sample(frame.scene.wall, self.places[own]) < 0.4).sum() > 2
+        ):
             asides = sliding.push(frame.scene.wall, self.places[own], self._step)
             if asides.any():
                 self._at += 1j * np.polyval(np.polyfit(self._at.real[own], asides, 1), self._at.real)
@@ -121,11 +123,9 @@ class Track:
         )
         knots = (np.arange(len(reading.aside)) + 0.5) / CELLS
         places = frame.plane.inverse()(course.at(knots, reading.aside.astype(float)))
-        is_shaded = sample(frame.shaded, places) > 0.5
-        is_unsure = is_shaded | (abs(places[:, None] - others) < _CORNER).any(1)
-        sure = reading._replace(
-            heights=np.where(is_unsure, _UNSEEN[: HIDDEN + 1], reading.heights).astype(np.float32)
-        )
+        heights = np.where(sample(frame.shaded, places) > 0.5, _UNSEEN[: HIDDEN + 1], reading.heights)
+        heights = np.where((abs(places[:, None] - others) < _CORNER).any(1), _BARE[: HIDDEN + 1], heights)
+        sure = reading._replace(heights=heights.astype(np.float32))
         moves = self._moves(frame.t, start + knots, ((places - self._origin) / self._step).imag, sure)
         if abs(moves).max() > 0.25 and not is_whole:
             return False
@@ -135,6 +135,8 @@ class Track:
         is_doubtful &= abs(slid - self._may_have_slid) > 0.25
         self._may_have_slid = slid * is_doubtful
         self._at += moves * (is_whole and not is_doubtful)
+        if abs(self._at - self._built).max() < _UNMOVED:
+            self._at = self._built.copy()
         self._note(frame, start + knots, reading, has_moved=abs(moves).max() > 0.45)
         return True
 
@@ -161,11 +163,11 @@ class Track:
         across = np.zeros(len(own))
         for part in np.split(np.arange(len(own)), np.flatnonzero(np.diff(along) > 1.25) + 1):
             # Each length of wall moves as one: aside, and at an angle.
-            if weights[part].sum() > 1.5:
+            if weights[part].sum() > max(1.5, 0.4 * (self.standing[own][part] > 0.5).sum()):
                 terms = np.vander(along[part] - np.average(along[part], weights=weights[part]), 2)
                 weighed = terms.T * weights[part]
                 fitted = terms @ np.linalg.solve(weighed @ terms + np.diag([8, 0]), weighed @ offs[part])
-                across[part] = fitted * (abs(fitted * weights[part]).max() > 0.18)
+                across[part] = fitted * (abs(fitted * weights[part]).max() > _UNMOVED)
         return np.asarray((shifts + 1j * across)[abs(np.arange(len(self._at))[:, None] - own).argmin(1)])
 
     def _note(self, frame: Frame, cells: Numbers, reading: Reading, has_moved: bool) -> None:
@@ -180,7 +182,7 @@ class Track:
         is_usurped = (
             (abs(along[:, None] - along) < 0.6) & (self.standing > self.standing[:, None] + 0.5)
         ).any(1)
-        self._readings[:, is_read] = np.where(is_usurped[is_read], np.eye(LOWERED + 1)[:, :1], rows)
+        self._readings[:, is_read] = np.where(is_usurped[is_read], _BARE, rows)
         self._was_shaded[is_read] = sample(frame.shaded, self.places[is_read]) > 0.5
         hidden, there = self._readings[HIDDEN], self._readings[1:HIDDEN].sum(0)
         self._stood_s[self.standing > 0.5] = t
