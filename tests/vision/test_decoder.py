@@ -89,7 +89,7 @@ def test_a_correct_opening_is_verified_under_each_ruleset(east, name):
 )
 def test_each_mistake_is_named_as_the_engine_names_it_from_the_true_log(mistake):
     rules = RULESETS["riichi"] if mistake == "wrong-indicator" else MCR
-    events = opening(3, rules, mistake)
+    events = opening(4, rules, mistake)
     deal = decoded(Acted(events, east=1).looks(), rules)
     assert MISTAKES[mistake] in dict(named(deal))
     assert sorted(named(deal), key=str) == sorted(named(judged(events, rules)), key=str)
@@ -113,7 +113,7 @@ def test_the_prior_earns_no_tick_and_no_alert_where_no_hand_is_seen(mistake):
 
 
 def test_a_jump_that_is_hidden_throughout_is_unverified():
-    events = opening(2)
+    events = opening(4)
     acted, jump = Acted(events), takes(events)[12]
     looks = acted.looks()
     for slot in (*jump.tiles, takes(events)[14].tiles[0]):

@@ -33,11 +33,11 @@ _OPEN_S, _REVISED_S = 0.5, 8.0
 
 class Following:
     def __init__(self, t: float, rules: Ruleset, east: int | None, law: Likelihoods, hands: Hands) -> None:
-        self._rules, self._law, self._is_east_given = rules, law, east is not None
+        self._rules, self._law = rules, law
         self._casts, self._layings = Casts(rules, hands), Layings(hands)
         self._cues: dict[Cue, bool] = {}
         """With whether each is a cast."""
-        graph, start = Graph([0] * 4), State.under(rules).apply(ev.Deal(0, complete=False))
+        graph, start = Graph([0] * 4, east is not None), State.under(rules).apply(ev.Deal(0, complete=False))
         chairs = range(4) if east is None else [east]
         beam = [
             Hypothesis(graph.node(chair, start, np.zeros(4, np.int8)), 0, np.zeros(4)) for chair in chairs
@@ -60,7 +60,7 @@ class Following:
     def count(self, t: float, layout: Layout, shuffled: ev.Shuffle | None = None) -> None:
         """Takes the walls as they now stand, while no tile has been dealt."""
         search, built = self.search, as_built(layout, self._rules.stacks, SURE)
-        graph = Graph(len(wall.places) for wall in layout.walls or ()) if layout.walls else Graph([0] * 4)
+        graph = Graph([len(wall.places) for wall in layout.walls] or [0] * 4, search.graph.is_east_given)
         shows = np.array([2] * graph.stacks + [stacks.CLOSED] * (graph.stacks + 4), np.int8)
         for (wall, number), height in (
             (stack_of(name), height) for name, height in (built.heights or {}).items()
@@ -158,7 +158,7 @@ class Following:
     def _tell(self, settled_s: float, is_final: bool) -> list[ev.Event]:
         if not (verdict := self._policy.decide(self.search, settled_s, is_final)):
             return []
-        east = SIDES[verdict.east] if verdict.is_east_known or self._is_east_given else None
+        east = SIDES[verdict.east] if verdict.is_east_known or self.search.graph.is_east_given else None
         doubts = {self._cause(reason, t): t for reason, t in verdict.doubts.items()}
         events = [event for step in verdict.history for event in self._as_told(step, verdict)]
         return self.telling.tell(east, events, doubts, min(verdict.settled_s, self._t))

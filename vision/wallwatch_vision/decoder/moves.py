@@ -45,7 +45,7 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
         }
     if act := node.remembered["throwers"].get(throw.by):
         due = THROW_DUE if act.name != "extra-throw" and None not in (throw.dice or ()) else PLAIN
-        is_first = act.kind == "mistake" and not thrown
+        is_first = act.kind == "mistake" and not thrown and not node.graph.is_east_given
         yield (
             Move((throw,), priors.FIRST_THROWER, "thrower") if is_first else move_of(node, act, throw),
             due,

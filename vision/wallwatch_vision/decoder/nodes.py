@@ -36,7 +36,8 @@ class Move:
 class Graph:
     """The nodes of one layout."""
 
-    def __init__(self, lengths: Iterable[int]) -> None:
+    def __init__(self, lengths: Iterable[int], is_east_given: bool) -> None:
+        self.is_east_given = is_east_given
         self.starts = np.cumsum([0, *lengths]).tolist()
         self.stacks: int = self.starts[-1]
         self._nodes = WeakValueDictionary[object, Node]()

@@ -118,9 +118,10 @@ def _supposed(history: list[Step]) -> dict[str, float]:
     for step in (step for step in history if step.t <= discarded_s):
         if any(isinstance(event, ev.Walls) for event in step.move.events):
             steps.clear()
-        steps |= dict.fromkeys(
-            [index for index, _ in step.move.shows] or [None] * bool(step.move.doubt), step
-        )
+        if step.move.shows:
+            steps |= {index: step for index, _ in step.move.shows}
+        elif step.move.doubt:
+            steps[None] = step
     return {step.move.doubt: step.t for step in steps.values() if step.move.doubt}
 
 

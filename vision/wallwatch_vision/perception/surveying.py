@@ -81,7 +81,7 @@ class Surveyor:
         self._surveyed_s, self._news_s, self._recount_s = plate.t, math.inf, math.inf
         lengths, earlier = [len(wall.places) for wall in found.layout.walls], self._lengths
         if len(set(lengths)) > 1 and lengths != earlier and not found.is_partly_hidden:
-            # A wall that is being pushed leaves part of itself behind in the plate, so this must be seen twice.
+            # A wall that is being pushed leaves a ghost in the plate, so this must be seen twice.
             walls = [
                 replace(wall, counts=0.8 * wall.counts + 0.2 / len(wall.counts))
                 for wall in found.layout.walls
