@@ -15,6 +15,8 @@ CHAIRS = np.array([1j, 1, -1j, -1])
 """The way to each, counter-clockwise from the bottom."""
 FACE_UP, LOWERED = 5, 6
 """Rows of a stack's reading, after those of its height."""
+HEAP = 45
+"""In square tile widths, how much of loose tiles in the middle is a shuffle."""
 Evidence = TypeVar("Evidence")
 
 
@@ -71,6 +73,8 @@ class Layout(msgspec.Struct, frozen=True):
     """Within reach of the walls."""
     turn: float | None = None
     """If places on the table now have other coordinates, the angle by which those have turned."""
+    is_recount: bool = False
+    """They are the same walls, as they stood before any deal, but more of them has been seen."""
 
 
 class Thing(msgspec.Struct, frozen=True):

@@ -17,7 +17,8 @@ from training.deals.recording import Handling, record
 from training.deals.truth import truth_of
 from wallwatch_engine.names import SIDES
 
-SIDE = 1024
+_SIDE, _SIDE_FROM_A_CORNER = 1024, 1344
+"""Of the square that is drawn, in pixels: about as much of a 1080p picture as the table would fill."""
 _FROM_A_CORNER = 0.5
 """The tangent of the tilt beyond which no chair is plainly at the picture's bottom."""
 
@@ -27,17 +28,20 @@ def film(number: int, photos: Path, folder: Path) -> None:
     look = casting.table_for(rng, photos)
     acting, camera, handling = (
         casting.act(rng, look, mistake),
-        casting.camera_for(rng, look, SIDE),
+        casting.camera_for(rng, look, _SIDE),
         Handling.drawn(rng),
     )
+    is_from_a_corner = np.hypot(*camera.eye[:2]) > _FROM_A_CORNER * camera.eye[2]
+    side = _SIDE_FROM_A_CORNER if is_from_a_corner else _SIDE
+    camera = camera.reframed(side / _SIDE, 0)
     truth, path = truth_of(acting), folder / f"{number:04}-{mistake or 'correct'}.mp4"
-    record(acting.stage, camera, handling, SIDE, truth.seconds, path)
+    record(acting.stage, camera, handling, side, truth.seconds, path)
     report = truth.report
     answer = {
         "rules": truth.rules.name,
         "options": ["--table", truth.rules.table],
         "seconds": truth.seconds,
-        "east": None if np.hypot(*camera.eye[:2]) > _FROM_A_CORNER * camera.eye[2] else SIDES[truth.east],
+        "east": None if is_from_a_corner else SIDES[truth.east],
         "verdict": report.verdict,
         "findings": [
             {"rule": f.rule, "seat": f.seat, "t": f.alerted_s} for f in report.findings if not f.resolved
@@ -45,7 +49,7 @@ def film(number: int, photos: Path, folder: Path) -> None:
         "also_allowed": ["break-position"] * (mistake in ("wrong-thrower", "backward")),
     }
     path.with_suffix(".events.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(report.events))
-    path.with_suffix(".truth").write_bytes(pickle.dumps((truth, camera, handling, SIDE)))
+    path.with_suffix(".truth").write_bytes(pickle.dumps((truth, camera, handling, side)))
     path.with_suffix(".json").write_text(json.dumps(answer) + "\n")
 
 

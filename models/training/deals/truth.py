@@ -13,7 +13,7 @@ from wallwatch_engine.names import FACES
 FPS = 10
 FACE_UP, LOWERED = 4, 5
 """What a stack may show, after its heights."""
-_AFTER_A_FAULT_S, _AFTER_THE_DISCARD_S = 4.0, 2.5
+_AFTER_A_FAULT_S, _AFTER_THE_DISCARD_S = 6.0, 2.5
 
 
 class Lying(NamedTuple):
@@ -51,7 +51,10 @@ def truth_of(acting: Acting) -> Truth:
     """A faulty deal is cut off soon after its fault."""
     seconds, stage = acting.t + _AFTER_THE_DISCARD_S, acting.stage
     if findings := _judged(acting, seconds).findings:
-        seconds = min(seconds, max(findings[0].alerted_s + _AFTER_A_FAULT_S, acting.built_s + 8))
+        # Only the dealing shows who East is, and so who should have thrown.
+        takes = [gesture.t for gesture in acting.gestures if gesture.kind == "take"]
+        known_s = max(findings[0].alerted_s, takes[1] if findings[0].rule == "thrower" else 0)
+        seconds = min(seconds, max(known_s + _AFTER_A_FAULT_S, acting.built_s + 8))
     times = np.arange(round(seconds * FPS)) / FPS
     stacks = [stack for wall in acting.square.stacks for stack in wall]
     shows, places = np.zeros((len(times), len(stacks)), np.int8), np.zeros((len(times), len(stacks)), complex)

@@ -6,8 +6,10 @@ Train `finder` first: its mistakes are among the examples.
 import math
 from collections import deque
 from itertools import accumulate
+from pathlib import Path
 from random import choice, choices, gauss, uniform
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -17,10 +19,11 @@ from training.photos.decoys import find_decoys
 from training.photos.fitting import Residual, conv
 from training.photos.scene import Array, Die, Scene, centre, chance, log_uniform
 from training.photos.staging import Stage
+from training.photos.thrown import thrown_dice
 from wallwatch_models.cutting import cut, turned
 from wallwatch_models.pips import EDGES_IN_WINDOW, NOT_A_DIE, WINDOW
 
-BATCH = 128
+BATCH, THROWN = 128, 48
 
 Example = tuple[Array, int, tuple[float, float, float]]
 """A window, its class, and the correction that would centre it."""
@@ -49,8 +52,10 @@ class PipNet(nn.Module):
 
 
 class Examples:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, photos: Path) -> None:
+        self._stage = stage = Stage(photos)
+        self._photos_path, self._rng = photos, np.random.default_rng(17)
+        self._thrown = [scene for _ in range(40) for scene in thrown_dice(self._rng, photos)]
         self._real = [(scene, die) for scene in stage.dice_photos for die in scene.dice]
         self._weights = list(accumulate(real.shares([scene.source for scene, _ in self._real])))
         self._photos = [scene for scene in stage.tile_photos + stage.dice_photos if scene.complete]
@@ -62,7 +67,16 @@ class Examples:
 
     def batch(self) -> list[Example]:
         self._staged.append(self._new_scene())
-        return [self._example() for _ in range(BATCH)]
+        self._thrown += thrown_dice(self._rng, self._photos_path) if chance(0.1) else []
+        windows = [self._example() for _ in range(BATCH - THROWN)]
+        return windows + [self._on_the_table() for _ in range(THROWN)]
+
+    def _on_the_table(self) -> Example:
+        scene = choice(self._thrown)
+        x, y = (gauss(len(scene.image) / 2, len(scene.image) / 4) for _ in range(2))
+        if chance(0.3) and all(math.dist((x, y), centre(die.box)) > 0.9 * die.edge for die in scene.dice):
+            return _nothing(scene, x, y, scene.dice[0].edge * uniform(0.7, 1.5))
+        return _die(scene, choice(scene.dice))
 
     def _example(self) -> Example:
         if chance(0.07):
@@ -109,11 +123,15 @@ def _die(scene: Scene, die: Die) -> Example:
 
 def main() -> None:
     chosen = fitting.options("pips", minutes=14)
-    examples, net = Examples(Stage(chosen.photos)), PipNet()
+    examples, net = Examples(chosen.photos), PipNet()
 
     def next_losses() -> dict[str, Tensor]:
         windows, values, corrections = zip(*examples.batch(), strict=True)
-        pictures = camera.film([camera.recolour(window) for window in windows], coarsest=0.45)
+        recoloured = [camera.recolour(window) for window in windows]
+        # The thrown dice are already as small as they can be.
+        pictures = np.vstack(
+            [camera.film(recoloured[:-THROWN], 0.45), camera.film(recoloured[-THROWN:], 0.9)]
+        )
         scores, guesses = net(torch.from_numpy(pictures))
         truth = torch.tensor(values)
         misses = functional.smooth_l1_loss(guesses, torch.tensor(corrections), reduction="none", beta=0.05)

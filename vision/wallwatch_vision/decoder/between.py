@@ -6,11 +6,10 @@ import numpy as np
 
 from wallwatch_engine.events import Shuffle
 from wallwatch_engine.names import SEATS
-from wallwatch_vision.evidence import Look
+from wallwatch_vision.evidence import HEAP, Look
 
-HEAP = 45
-"""In square tile widths, as are these: what the players hold, and how much wall must go."""
 HELD, _DEALT = 6, 7
+"""In square tile widths: what the players hold, and how much wall must go."""
 _SHUFFLE_S, _WINDOW_S = 3.0, 12.0
 _MIXING, _ALIGNED = 11, 0.5
 

@@ -2,6 +2,9 @@
 
 import itertools
 
+import numpy as np
+from msgspec.structs import replace
+
 from wallwatch_engine.events import Walls
 from wallwatch_engine.names import SEATS
 from wallwatch_models.stacks import HIDDEN
@@ -62,6 +65,17 @@ def may_be_dealt(layout: Layout, due: int) -> bool:
         (4 * max(tiles) - sum(tiles)) % 4 == 0 and len(short) < 3 and short not in ([0, 2], [1, 3])
     )
     return layout.has_other_tiles or (are_first_blocks and layout.has_people)
+
+
+def uncounted(layout: Layout, due: int) -> Layout:
+    """With no count for the walls that are short."""
+    flat = [replace(wall, counts=np.full(len(wall.counts), 1 / len(wall.counts))) for wall in layout.walls]
+    return replace(
+        layout,
+        walls=[
+            own if len(own.places) >= due else other for own, other in zip(layout.walls, flat, strict=True)
+        ],
+    )
 
 
 def _is_square(walls: list[Built]) -> bool | None:

@@ -5,21 +5,21 @@ from msgspec.structs import replace
 from wallwatch_engine import Ruleset
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import SIDES
-from wallwatch_vision.decoder.between import HEAP, HELD, Between
-from wallwatch_vision.decoder.building import may_be_dealt
+from wallwatch_vision.decoder.between import HELD, Between
+from wallwatch_vision.decoder.building import SURE, as_built, may_be_dealt, uncounted
 from wallwatch_vision.decoder.following import Following
-from wallwatch_vision.decoder.gestures import Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods, shipped_law
-from wallwatch_vision.evidence import Layout, Look
+from wallwatch_vision.decoder.reel import Reel
+from wallwatch_vision.evidence import HEAP, Layout, Look
 
 
 class Decoder:
     def __init__(self, east: str | None = None, law: Likelihoods | None = None) -> None:
         """`east` holds for the first deal only, since the deal passes on."""
         self._east = None if east is None else SIDES.index(east)
-        self._law, self._hands, self._between = law or shipped_law(), Hands(), Between()
+        self._law, self._between = law or shipped_law(), Between()
         self.following: Following | None = None
-        self._t = 0.0
+        self._reel, self._before, self._t = Reel(), list[ev.LogEvent](), 0.0
         self._is_going_by = self._has_followed = self._is_blind = False
 
     @property
@@ -29,34 +29,45 @@ class Decoder:
     def see(self, look: Look, rules: Ruleset) -> list[ev.Event]:
         self._t, events, layout = look.t, list[ev.Event](), look.layout
         is_new_table = layout is not None and layout.turn is not None
-        was_dealt = self.following is not None and not self.following.may_be_recounted
-        if self.following and (is_new_table or look.heaped > HEAP or (layout and was_dealt)):
+        is_recount = layout is not None and layout.is_recount
+        # Tiles that seem to have left a wall that was only partly seen may still be there.
+        was_dealt = self.following is not None and self.following.is_dealt
+        if self.following and (
+            is_new_table or look.heaped > HEAP or (layout and was_dealt and not is_recount)
+        ):
             events += self._end()
-        self._hands = Hands() if is_new_table else self._hands
-        self._hands.add(look)
         if layout and layout.walls and rules.table != "dealing":
             # With no tiles before the players, short walls are short, or not yet wholly seen.
-            is_dealt = was_dealt or look.held > HELD
-            layout = (
-                None
-                if may_be_dealt(replace(layout, has_other_tiles=is_dealt, has_people=False), rules.stacks)
-                else layout
-            )
+            dealt = replace(layout, has_other_tiles=was_dealt or look.held > HELD)
+            if may_be_dealt(dealt, rules.stacks):
+                layout = uncounted(layout, rules.stacks) if self.following else None
         if layout and (layout.walls or self.following or (is_new_table and look.held <= HELD)):
-            events += self._count(layout, rules)
+            events += self._follow(layout, rules)
         if self.following:
+            self._reel.add(look, self.following.is_dealt)
             return events + self.following.see(look)
         return events + self._watch_between(look)
 
     def finish(self) -> list[ev.Event]:
         return self.following.finish(is_cut_off=True) if self.following else []
 
-    def _count(self, layout: Layout, rules: Ruleset) -> list[ev.Event]:
-        events, shuffled = self._stop_going_by(), None
-        if not self.following:
-            self.following = Following(round(self._t, 2), rules, self._east, self._law, self._hands)
-            shuffled, self._between = self._between.shuffle(layout.turn), Between()
-        self.following.count(self._t, layout, shuffled)
+    def _follow(self, layout: Layout, rules: Ruleset) -> list[ev.Event]:
+        """From the deal's start, if it has already been followed under another count."""
+        events, earlier = self._stop_going_by(), self.following
+        if not earlier:
+            self._before = [*filter(None, [self._between.shuffle(layout.turn)])]
+            self._reel, self._between = Reel(), Between()
+        elif (self._reel.is_full and earlier.is_dealt) or _gist(layout, rules) == _gist(
+            self._reel.layout, rules
+        ):
+            return events
+        self._reel.recount(layout)
+        start_s = earlier.telling.start_s if earlier else round(self._t, 2)
+        self.following = Following(layout, self._before, rules, self._east, self._law, start_s)
+        for look in self._reel.looks:
+            self.following.see(look)
+        if earlier:
+            self.following.telling = earlier.telling
         return events
 
     def _end(self) -> list[ev.Event]:
@@ -83,3 +94,7 @@ class Decoder:
     def _stop_going_by(self) -> list[ev.Event]:
         was_going_by, self._is_going_by = self._is_going_by, False
         return [ev.End(round(self._t, 2))] if was_going_by else []
+
+
+def _gist(layout: Layout, rules: Ruleset) -> object:
+    return as_built(layout, rules.stacks, SURE), [len(wall.places) for wall in layout.walls]

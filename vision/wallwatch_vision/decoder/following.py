@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from dataclasses import replace as with_fields
 
 import numpy as np
 from msgspec.structs import replace
@@ -21,7 +20,7 @@ from wallwatch_vision.decoder.nodes import Graph, Move
 from wallwatch_vision.decoder.policy import Policy, Verdict
 from wallwatch_vision.decoder.search import Hypothesis, Moment, Search, Step
 from wallwatch_vision.decoder.telling import Telling
-from wallwatch_vision.evidence import CHAIRS, Layout, Look
+from wallwatch_vision.evidence import Layout, Look
 
 LAG_S = float(LIFTING[-1])
 _SETTLE_S, _SLID_S = 0.3, 5.0
@@ -32,17 +31,22 @@ _OPEN_S, _REVISED_S = 0.5, 8.0
 
 
 class Following:
-    def __init__(self, t: float, rules: Ruleset, east: int | None, law: Likelihoods, hands: Hands) -> None:
-        self._rules, self._law = rules, law
-        self._casts, self._layings = Casts(rules, hands), Layings(hands)
+    def __init__(
+        self,
+        layout: Layout,
+        before: list[ev.LogEvent],
+        rules: Ruleset,
+        east: int | None,
+        law: Likelihoods,
+        t: float,
+    ) -> None:
+        """`before` has what happened before the walls stood, with East at the bottom."""
+        self._law, self._hands = law, Hands()
+        self._casts, self._layings = Casts(rules, self._hands), Layings(self._hands, layout)
         self._cues: dict[Cue, bool] = {}
         """With whether each is a cast."""
-        graph, start = Graph([0] * 4, east is not None), State.under(rules).apply(ev.Deal(0, complete=False))
-        chairs = range(4) if east is None else [east]
-        beam = [
-            Hypothesis(graph.node(chair, start, np.zeros(4, np.int8)), 0, np.zeros(4)) for chair in chairs
-        ]
-        self.search, self._policy, self.telling = Search(graph, beam, hands, law), Policy(), Telling(t)
+        self.search, self._policy = _search(layout, before, rules, east, law, self._hands, t), Policy()
+        self.telling = Telling(t)
         self._waiting, self._newest = deque[Look](), Look.blind(t)
         self._t, self._is_blind, self._missed_s = t, False, deque[float](maxlen=200)
         self._places, self._slid_s = np.zeros(0, complex), -math.inf
@@ -51,44 +55,9 @@ class Following:
     def is_dealt(self) -> bool:
         return self.search.beam[0].node.state.part != "setup"
 
-    @property
-    def may_be_recounted(self) -> bool:
-        """Tiles that seem to have left a wall that was only partly seen may still be there."""
-        states = [each.node.state for each in self.search.beam]
-        return not self.is_dealt or any(s.part == "setup" and None in (s.counts or ()) for s in states)
-
-    def count(self, t: float, layout: Layout, shuffled: ev.Shuffle | None = None) -> None:
-        """Takes the walls as they now stand, while no tile has been dealt."""
-        search, built = self.search, as_built(layout, self._rules.stacks, SURE)
-        graph = Graph([len(wall.places) for wall in layout.walls] or [0] * 4, search.graph.is_east_given)
-        shows = np.array([2] * graph.stacks + [stacks.CLOSED] * (graph.stacks + 4), np.int8)
-        for (wall, number), height in (
-            (stack_of(name), height) for name, height in (built.heights or {}).items()
-        ):
-            shows[graph.starts[SEATS.index(wall)] + number - 1] = height or stacks.ANY
-        beam = []
-        for each in search.beam:
-            if (node := each.node).state.part == "setup":
-                *earlier, walls = reseat([*filter(None, [shuffled]), built], SEATS[node.east])
-                assert isinstance(walls, ev.Walls)
-                search.walls[node.east] = walls
-                move = Move((*earlier, walls) if layout.walls or not each.last else ())
-                if after := graph.node(node.east, node.state, shows).after(move):
-                    beam.append(
-                        with_fields(
-                            each, node=after, paid=np.zeros(len(shows)), last=Step(each.last, t, move)
-                        )
-                    )
-        search.graph, search.beam = graph, beam
-        search.forget()
-        self._waiting = deque(replace(look, places=np.zeros(0, complex)) for look in self._waiting)
-        if layout.walls:
-            self._layings.walls = np.array(
-                [(wall.places.mean() / way).real for wall, way in zip(layout.walls, CHAIRS, strict=True)]
-            )
-
     def see(self, look: Look) -> list[ev.Event]:
         self._newest = look
+        self._hands.add(look)
         if len(look.places) == len(self._places) > 0 and abs(look.places - self._places).max() > 0.6:
             self._slid_s = look.t
         self._places = look.places if len(look.places) else self._places
@@ -184,3 +153,29 @@ class Following:
             else replace(event, t=t)
             for event in events
         ]
+
+
+def _search(
+    layout: Layout,
+    before: list[ev.LogEvent],
+    rules: Ruleset,
+    east: int | None,
+    law: Likelihoods,
+    hands: Hands,
+    t: float,
+) -> Search:
+    """With a hypothesis for each chair that may be East's."""
+    built = as_built(layout, rules.stacks, SURE)
+    graph = Graph([len(wall.places) for wall in layout.walls] or [0] * 4, east is not None)
+    shows = np.array([2] * graph.stacks + [stacks.CLOSED] * (graph.stacks + 4), np.int8)
+    for name, height in (built.heights or {}).items():
+        wall, number = stack_of(name)
+        shows[graph.starts[SEATS.index(wall)] + number - 1] = height or stacks.ANY
+    search, start = Search(graph, [], hands, law), State.under(rules).apply(ev.Deal(0, complete=False))
+    for chair in range(4) if east is None else [east]:
+        *earlier, walls = reseat([*before, built], SEATS[chair])
+        assert isinstance(walls, ev.Walls)
+        search.walls[chair], move = walls, Move((*earlier, walls))
+        if node := graph.node(chair, start, shows).after(move):
+            search.beam.append(Hypothesis(node, 0, np.zeros(len(shows)), Step(None, t, move)))
+    return search

@@ -11,7 +11,7 @@ from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import LAYING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
-from wallwatch_vision.evidence import CHAIRS, FACE_UP, Look, Thing
+from wallwatch_vision.evidence import CHAIRS, FACE_UP, Layout, Look, Thing
 
 _AT_REST = 3
 _FROM_THE_START_S, _TOGETHER_S, _HIDDEN_S, _MOVED_S = 0.8, 2.0, 4.0, 4.0
@@ -25,14 +25,16 @@ _WINNING, _PLAIN, _AS_LIKELY = 8, 0.6, 2.5
 
 
 class Layings:
-    def __init__(self, hands: Hands) -> None:
+    def __init__(self, hands: Hands, layout: Layout) -> None:
         self._hands = hands
         self.faces: dict[int, Thing] = {}
         self._layings = deque[Cue](maxlen=16)
         self._settled: set[int] = set()
         self._start_s: float | None = None
-        self.walls = np.full(4, _POOL)
+        self._walls = np.full(4, _POOL)
         """How far out each chair's stood."""
+        for chair, wall in enumerate(layout.walls):
+            self._walls[chair] = (wall.places.mean() / CHAIRS[chair]).real
 
     def see(self, look: Look) -> list[Cue]:
         """Gives those that are new, or have changed."""
@@ -66,7 +68,7 @@ class Layings:
 
     def _outward(self, place: complex) -> Numbers:
         """How far toward each chair it lies, beyond the discards."""
-        return np.asarray((place / CHAIRS).real - np.maximum(self.walls, _POOL))
+        return np.asarray((place / CHAIRS).real - np.maximum(self._walls, _POOL))
 
     def _joins(self, tile: Thing, laying: Cue) -> bool:
         others = laying.things.values()

@@ -10,7 +10,8 @@ from wallwatch_models.stacks import Numbers
 _MOVED, _LOST, _SPARE, _OTHER_SET = 0.2, 0.1, 0.02, 0.2
 """Broad prior odds against four right walls: of stacks in the wrong wall, of too few in all, of more than the
 set holds, and of a set of another size. They are high, since a referee who takes a picture may have cause."""
-_RIVALS = 4
+_RIVALS, _ASTRAY, _FURTHER = 4, 2e-5, 0.05
+"""The chance that a count is nothing like the truth; and the odds of each stack by which a wall is out, past two."""
 
 
 def chances_together(counts: Sequence[Numbers], due: int) -> Numbers:
@@ -19,6 +20,7 @@ def chances_together(counts: Sequence[Numbers], due: int) -> Numbers:
     rivals = [{due, *own.argsort()[-_RIVALS:].tolist()} & set(range(len(own))) for own in counts]
     squares = np.array(list(itertools.product(*rivals)))
     chances = np.column_stack([own[lengths] for own, lengths in zip(counts, squares.T, strict=True)])
+    chances += _ASTRAY
     # A corner's stack that is read into the wrong wall is one misreading, though it changes two counts.
     shifts = squares - likeliest
     is_swapped = shifts * np.roll(shifts, 1, 1) == -1
@@ -33,4 +35,5 @@ def _prior(errors: Numbers) -> Numbers:
     long, short = (errors > 0).sum(1), (errors < 0).sum(1)
     surplus = errors.sum(1)
     astray = np.where(surplus > 0, _SPARE, _LOST) * _MOVED ** (long + short - 1.0)
-    return np.asarray(np.where(surplus == 0, _MOVED ** np.maximum(long, short), astray))
+    further = _FURTHER ** (abs(errors) - 2).clip(0).sum(1)
+    return np.asarray(np.where(surplus == 0, _MOVED ** np.maximum(long, short), astray) * further)

@@ -7,14 +7,14 @@ from wallwatch_engine import events as ev
 
 class Telling:
     def __init__(self, t: float) -> None:
-        self._start_s = self.settled_s = t
+        self.start_s = self.settled_s = t
         self.log: list[ev.LogEvent] = []
 
     def tell(
         self, east: str | None, events: list[ev.LogEvent], doubts: dict[str, float], settled_s: float
     ) -> list[ev.Event]:
         """Each doubt goes on the event nearest its time."""
-        log = [ev.Deal(self._start_s, east=east, complete=False), *events]
+        log = [ev.Deal(self.start_s, east=east, complete=False), *events]
         for reason, t in doubts.items():
             n = min(range(len(log)), key=lambda n: abs(log[n].t - t))
             log[n] = replace(log[n], doubts=(*log[n].doubts, reason))

@@ -10,7 +10,7 @@ from wallwatch_models.stacks import CELLS, Numbers, Places
 from wallwatch_vision.evidence import Profile, Sight
 from wallwatch_vision.geometry.camera import Camera, Fit, Spans, fit_camera
 from wallwatch_vision.perception.chains import Chain, Likelihoods, chains_of, shipped_law
-from wallwatch_vision.perception.corners import apart_from
+from wallwatch_vision.perception.corners import apart
 
 SURE = 0.9
 """The chance from which a count is given."""
@@ -93,7 +93,7 @@ def walls_in(sight: Sight, crack: float = _CRACK) -> SeenWalls:
 
     if chains := _distinct(sight.profiles, law):
         camera = fit(chains).camera
-        chains = _distinct([apart_from(profile, chains, camera) for profile in sight.profiles], law)
+        chains = _distinct(apart(sight.profiles, chains, camera.on_table), law)
     if not chains:
         return SeenWalls([], None)
     camera = fit(chains).camera

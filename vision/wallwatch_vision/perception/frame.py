@@ -69,6 +69,10 @@ class Frame:
             cv2.dilate(self.scene.person, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))), np.float32
         )
 
+    @cached_property
+    def heaped(self) -> float:
+        return float(((self.scene.loose > 0.5) & (abs(CELLS) < 8)).sum() * CELL_AREA)
+
     def is_touched(self, places: Places, reach: float) -> np.ndarray:
         fingers, sureness = self.fingers
         return np.asarray((abs(places[:, None] - fingers[sureness > 0]) < reach).any(1))

@@ -65,7 +65,8 @@ class Perceiver:
             if layout.turn is not None:
                 self._aim(plate.plane)
                 frame = self._frame(t, image)
-            self._follow([Track(wall, plate.picture, plate.plane) for wall in layout.walls])
+            tracks = [Track(wall, plate.picture, plate.plane) for wall in layout.walls]
+            self._follow(list(map(Track.going_on_from, tracks, self.tracks)) if layout.is_recount else tracks)
         urgencies = [track.notice(frame) for track in self.tracks]
         for n in np.argsort(urgencies)[::-1][: 4 if found else _STRIPS]:
             if urgencies[n] > (0 if urgencies[n] == max(urgencies) or found else _PRESSING):
@@ -88,7 +89,7 @@ class Perceiver:
 
     def _frame(self, t: float, image: Picture) -> Frame:
         small = grid(1).then(self.plane).cut(image, SIDE)
-        if drift := self._steadier.drift(small):
+        if self._mapped and (drift := self._steadier.drift(small, self._mapped[2].person)):
             self.plane = grid(1).inverse().then(drift).then(grid(1)).then(self.plane)
             small = grid(1).then(self.plane).cut(image, SIDE)
         tiny = cast(Picture, cv2.resize(small, None, fx=0.5, fy=0.5))
@@ -96,7 +97,7 @@ class Perceiver:
             self._mapped = t, tiny, map_scene(small)
         scene = self._mapped[2]
         if self._steadier.is_due(t):
-            self._steadier.renew(t, small, (scene.person > 0.3).astype(np.uint8))
+            self._steadier.renew(t, small, scene.person)
         return Frame(t, image, self.plane, small, scene)
 
     def _is_upheaval(self, t: float) -> bool:
@@ -133,7 +134,7 @@ class Perceiver:
             veiled=self._veiled(t, is_loose) if is_dealt_from else (0, 0, 0, 0),
             walled=self.surveyor.walled,
             held=float((is_loose & (abs(CELLS) > 10)).sum() * CELL_AREA),
-            heaped=float((is_loose & (abs(CELLS) < 8)).sum() * CELL_AREA),
+            heaped=frame.heaped,
         )
 
     def _veiled(self, t: float, is_loose: np.ndarray) -> tuple[float, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 from wallwatch_models.stacks import Places
 from wallwatch_vision.evidence import Built, Layout, Sight
 from wallwatch_vision.geometry.camera import Camera
+from wallwatch_vision.perception.corners import OnTable
 from wallwatch_vision.perception.counting import SeenWall
 
 LOOSELY_BUILT = 0.8
@@ -51,12 +52,12 @@ def layout_of(sight: Sight, four: list[SeenWall], camera: Camera, first: int, ha
     def near(places: Places, reach: float) -> bool:
         return bool((abs(camera.on_table(places)[:, None] - stacks).min(1) < reach).sum() > _STRAYS)
 
-    walls = [_built(four[n], camera, middles.mean()) for n in quarters.argsort()]
+    walls = [built_of(four[n], camera.on_table, middles.mean()) for n in quarters.argsort()]
     return Layout(walls, has_more_walls or near(sight.loose, _TO_THE_RIM), near(sight.people, _AT_THE_WALL))
 
 
-def _built(wall: SeenWall, camera: Camera, centre: complex) -> Built:
-    around = camera.on_table(wall.places) - centre
+def built_of(wall: SeenWall, on_table: OnTable, centre: complex) -> Built:
+    around = on_table(wall.places) - centre
     order = np.angle(around / around.mean()).argsort()
     # The end face of a wall, or a mark on the cloth, can pass for one more stack, one tile high.
     is_doubtful = any(0.3 < low < 0.99 for low in wall.heights[1, order[[0, -1]]])

@@ -1,21 +1,23 @@
 """Finds the table in a clean plate: its plane, its four walls, or the side that cuts them off."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from wallwatch_models.stacks import Places
-from wallwatch_vision.evidence import CHAIRS, Layout
+from wallwatch_vision.evidence import CHAIRS, Built, Layout
 from wallwatch_vision.geometry.camera import Camera
 from wallwatch_vision.geometry.homography import CORNERS, Homography
+from wallwatch_vision.perception.chains import shipped_law
 from wallwatch_vision.perception.counting import SeenWall, walls_in
 from wallwatch_vision.perception.plate import Plate
-from wallwatch_vision.perception.square import LOOSELY_BUILT, NotWhole, layout_of, square_of
+from wallwatch_vision.perception.square import LOOSELY_BUILT, NotWhole, built_of, square_of
 from wallwatch_vision.perception.walls import sight_of
 
-_FEWEST, _FEWEST_IN_ALL = 9, 34
-"""Stacks. A table that deals leaves walls of ten."""
+_FEWEST, _FEWEST_IN_ALL, _SHORTEST = 9, 34, 5
+"""Stacks. A table that deals leaves walls of ten, and a hand may hide half of one."""
+_IN_LINE = 2.0
 _NEAR, _ALIKE = 3.5, 0.25
 """How far the walls' middle may move, and their size and angle change, for the plane to be kept."""
 
@@ -24,35 +26,42 @@ class Survey(NamedTuple):
     plane: Homography | None = None
     """None if too few walls stand."""
     layout: Layout = Layout([])
-    is_partly_hidden: bool = False
     cut_off: tuple[int, ...] = ()
     """Sides of the picture, numbered as chairs are."""
 
 
-def survey(plate: Plate, is_fitted: bool, is_quick: bool) -> Survey:
+def survey(plate: Plate, is_fitted: bool) -> Survey:
     """`is_fitted` says whether the plate's plane is more than a guess. It is then kept, if it will do."""
-    sight = sight_of(plate.picture, is_quick=is_quick)
-    walls, camera = walls_in(sight, LOOSELY_BUILT)
+    walls, camera = walls_in(sight_of(plate.picture, is_quick=True), LOOSELY_BUILT)
     if not camera or sum(len(wall.places) for wall in walls) < _FEWEST_IN_ALL:
         return Survey(cut_off=_cut_off(walls, camera) if camera else ())
-    try:
-        four = square_of(walls, camera, _FEWEST)
-    except NotWhole:
-        four = []
-    fitted = _plane(four or walls, camera, plate.plane)
+    with suppress(NotWhole):
+        walls = square_of(walls, camera, _FEWEST)
+    fitted = _plane(walls, camera, plate.plane)
     before = fitted.then(plate.plane.inverse())
     change = np.log(complex(before(5) - before(-5)) / 10)
     is_kept = is_fitted and abs(before(0)) < _NEAR and abs(change) < _ALIKE
     plane, turn = (plate.plane, None) if is_kept else (fitted, float(change.imag))
-    first = np.argmax([float(plane.inverse()(wall.ends.mean()).imag) for wall in four] or [0])
-    try:
-        layout = layout_of(sight, four, camera, int(first), len(walls) > 4) if four else Layout([])
-    except NotWhole:
-        layout = Layout([])
-    on_table = [replace(wall, places=plane.inverse()(wall.places)) for wall in layout.walls]
-    is_partly_hidden = not layout.walls or any(wall.is_partly_hidden for wall in four)
-    cut_off = _cut_off(four or walls, camera) if is_partly_hidden else ()
-    return Survey(plane, replace(layout, walls=on_table, turn=turn), is_partly_hidden, cut_off)
+    four = [built for way in CHAIRS if (built := _before(way, walls, plane.inverse()))]
+    is_whole = len(four) == 4 and not any(wall.is_partly_hidden for wall in walls)
+    return Survey(
+        plane, Layout(four * (len(four) == 4), turn=turn), () if is_whole else _cut_off(walls, camera)
+    )
+
+
+def _before(way: complex, walls: list[SeenWall], on_table: Homography) -> Built | None:
+    """The wall before one chair. If an arm or a gap parts it, it is left to be counted later."""
+    ends = [on_table(wall.ends) / way for wall in walls]
+    own = [n for n, (a, b) in enumerate(ends) if abs((a - b).imag) > abs((a - b).real) and (a + b).real > 0]
+    if not own:
+        return None
+    a, b = ends[max(own, key=lambda n: len(walls[n].places))]
+    pieces = [walls[n] for n in own if abs(((ends[n].mean() - a) / (b - a)).imag) * abs(b - a) < _IN_LINE]
+    built = built_of(
+        SeenWall.of([piece for wall in pieces for piece in wall.pieces], shipped_law()), on_table, 0
+    )
+    counts = built.counts if len(pieces) == 1 else np.full(len(built.counts), 1 / len(built.counts))
+    return Built(counts, on_table(built.places), built.heights) if len(built.places) >= _SHORTEST else None
 
 
 def _plane(walls: list[SeenWall], camera: Camera, earlier: Homography) -> Homography:

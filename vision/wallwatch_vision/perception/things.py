@@ -58,7 +58,8 @@ class _Spot:
 
 class Things(ABC):
     _APART: float
-    """Nearer than this, in tile widths, two are one."""
+    _TWINS: float
+    """Nearer than the first, in tile widths, two are one; and than the second, if they read alike."""
     _MOST: int
     _FAINTEST: float
 
@@ -84,7 +85,7 @@ class Things(ABC):
         proposed, places = np.array([*self._peaks[1], 1e3]), np.array([spot.place for spot in live], complex)
         is_covered, is_touched = self._is_covered(frame, places), frame.is_touched(places, 2.5)
         self._centre([spot for spot, covered in zip(live, is_covered, strict=True) if not covered], proposed)
-        has_peak = abs(places[:, None] - proposed).min(1) < 1.5 * self._APART
+        has_peak = abs(places[:, None] - proposed).min(1) < 1.5 * self._TWINS
         wanted = [
             place for place in self._peaks[1] if abs(np.append(places, 1e3) - place).min() > self._APART + 0.1
         ]
@@ -118,19 +119,28 @@ class Things(ABC):
     def _centre(self, spots: list[_Spot], proposed: Places) -> None:
         """One that was first seen half hidden is moved onto its peak, if peaks can be trusted so far."""
         for spot in spots if self._APART > 0.5 else ():
-            if abs((nearest := complex(proposed[abs(proposed - spot.place).argmin()])) - spot.place) < 0.5:
+            if abs((nearest := complex(proposed[abs(proposed - spot.place).argmin()])) - spot.place) < 0.4:
                 spot.place = nearest
 
     def _is_covered(self, frame: Frame, places: Places) -> np.ndarray:
-        around = places[:, None] + 0.8 * self._APART * 1j ** np.arange(4)
+        around = places[:, None] + 0.8 * self._TWINS * 1j ** np.arange(4)
         return np.asarray(sample(frame.scene.person, around).max(1, initial=0) > 0.4)
 
     def _note(self, frame: Frame, place: complex, reading: Floats) -> Iterator[_Spot]:
-        t, near = frame.t, [spot for spot in self._spots if abs(spot.place - place) < self._APART]
+        # The peaks of neighbours draw together, so it takes another reading to make another thing there.
+        t, near = (
+            frame.t,
+            [
+                spot
+                for spot in self._spots
+                if abs(spot.place - place)
+                < (self._TWINS if spot.chances[:-1] @ reading[:-1] > 0.1 else self._APART)
+            ],
+        )
         if any(spot.read_s == t and spot.is_real and not spot.is_gone for spot in near):
             return
         near.sort(key=lambda spot: (spot.is_gone, abs(spot.place - place)))
-        same = (spot for spot in near if spot.fits(reading) and abs(spot.place - place) < 0.7 * self._APART)
+        same = (spot for spot in near if spot.fits(reading) and abs(spot.place - place) < 0.7 * self._TWINS)
         if not (own := next(same, None)):
             bare_s = self._bare_s.flat[abs(CELLS - place).argmin()]
             own = _Spot(next(self._numbers), place, t, float(bare_s))
@@ -148,7 +158,7 @@ class Things(ABC):
 
 
 class Dice(Things):
-    _APART, _MOST, _FAINTEST = 0.36, 12, 0.2
+    _APART, _TWINS, _MOST, _FAINTEST = 0.36, 0.36, 12, 0.2
     _EDGE, _EDGE_PX, _WINDOW, _BOX = 0.56, 17, 96, 1.25
     """A die's usual edge, in tile widths and in the finder's window; and its box over its edge."""
 
@@ -186,7 +196,7 @@ class Dice(Things):
 
 
 class Faces(Things):
-    _APART, _MOST, _FAINTEST = 0.7, 160, 0.35
+    _APART, _TWINS, _MOST, _FAINTEST = 0.51, 0.7, 160, 0.35
     _LENGTH, _WIDTH_PX, _WINDOW = 1.35, 30, 88
 
     def __init__(self, enrolment: "Enrolment | None") -> None:

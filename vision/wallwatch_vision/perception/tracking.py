@@ -4,7 +4,7 @@ import numpy as np
 
 from wallwatch_models.runtime import Picture
 from wallwatch_models.stacks import CELLS, HIDDEN, Course, Numbers, Places, Reading, read_stacks
-from wallwatch_vision.evidence import LOWERED, Built
+from wallwatch_vision.evidence import FACE_UP, LOWERED, Built
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception import sliding
 from wallwatch_vision.perception.frame import Frame, sample
@@ -17,6 +17,7 @@ _CHANGE = 16
 """In grey levels, apart from a change of light."""
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
+_HANDFUL, _AT_ONCE_S = 4, 1.2
 _BARE, _UNSEEN = np.eye(LOWERED + 1)[[0, HIDDEN], :, None]
 
 
@@ -24,7 +25,7 @@ class Track:
     """Its own coordinates run along the wall and across it, in pitches."""
 
     def __init__(self, built: Built, whole: Picture, plane: Homography) -> None:
-        run = built.places[-1] - built.places[0]
+        self.built, run = built, built.places[-1] - built.places[0]
         self._origin, self._step = built.places[0], run / abs(run) * np.median(abs(np.diff(built.places)))
         self._built = (built.places - self._origin) / self._step
         self._whole, self._plane, count = whole, plane, len(self._built)
@@ -35,9 +36,18 @@ class Track:
         self._patches = self._latest = np.zeros((count, len(_PATCH), 3), np.float32)
         self._read_s, self._due = np.full(count, -np.inf), np.ones(count, int)
         """When each was read, and how many more readings it is due."""
+        self._shown_s = np.full(count, -np.inf)
         self._is_covered, self._is_handled = np.zeros(count, bool), np.ones(count, bool)
         self._is_stale, self._was_seen = np.ones(count, bool), np.ones(count, bool)
         self._was_shaded, self._stood_s, self._may_have_slid = np.zeros(count, bool), np.zeros(count), 0.0
+
+    def going_on_from(self, earlier: "Track") -> "Track":
+        """The track of a wall that has been recounted."""
+        if earlier.built is self.built:
+            return earlier
+        distances = abs(self.places[:, None] - earlier.places)
+        self.standing = np.where(distances.min(1) < 0.5, earlier.standing[distances.argmin(1)], 1)
+        return self
 
     @property
     def places(self) -> Places:
@@ -70,6 +80,7 @@ class Track:
             np.convolve((self.standing > 0.1) | (frame.t - self._stood_s < _LATELY_S), np.ones(5), "same") > 0
         )
         is_touched = frame.is_touched(places, _REACH) & is_in_use
+        self._shown_s[~has_changed & (self._readings[1:HIDDEN].sum(0) > 0.5)] = frame.t
         self._is_covered = ((sample(frame.scene.person, places) > 0.85) | ~frame.shows(places)) & is_in_use
         is_handled = is_touched & (has_changed | self._is_covered)
         is_handled |= self._was_shaded & (sample(frame.shaded, places) < 0.3)
@@ -183,7 +194,13 @@ class Track:
             (abs(along[:, None] - along) < 0.6) & (self.standing > self.standing[:, None] + 0.5)
         ).any(1)
         self._readings[:, is_read] = np.where(is_usurped[is_read], _BARE, rows)
+        # No hand lifts so many at once: a head, or a sleeve, has been taken for the cloth.
+        has_gone = is_read & (self._readings[0] > 0.5) & (t - self._shown_s < _AT_ONCE_S)
+        if has_gone.sum() > _HANDFUL:
+            self._readings[:, has_gone], self._due[has_gone] = _UNSEEN, 3
+        self._shown_s[is_read & (self._readings[1:HIDDEN].sum(0) > 0.5)] = t
         self._was_shaded[is_read] = sample(frame.shaded, self.places[is_read]) > 0.5
+        self._readings[FACE_UP, is_read & self._was_shaded] *= 0.5  # a nail, or a tile that is carried
         hidden, there = self._readings[HIDDEN], self._readings[1:HIDDEN].sum(0)
         self._stood_s[self.standing > 0.5] = t
         self.standing += 0.6 * (is_read & ~self._was_shaded) * (there - (1 - hidden) * self.standing)

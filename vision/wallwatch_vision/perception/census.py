@@ -1,0 +1,114 @@
+"""Counts the walls over many frames. Hands are seldom all off them at once, but each stack shows sometime."""
+
+import numpy as np
+
+from wallwatch_models.stacks import CELL, CELLS, HIDDEN, PITCH_PX, Course, Places, read_stacks
+from wallwatch_vision.evidence import Built, Profile
+from wallwatch_vision.perception.chains import Chain, chains_of, shipped_law
+from wallwatch_vision.perception.corners import apart
+from wallwatch_vision.perception.counting import Piece, SeenWall
+from wallwatch_vision.perception.frame import Frame, sample
+from wallwatch_vision.perception.square import built_of
+
+_BEYOND, _LONGEST = 3, 22
+"""Stacks: the line runs at least so far past what has shown, and far enough for a wall so long."""
+_READINGS, _MOST_READINGS, _AGAIN_S, _IN_THE_SHADE = 3, 24, 0.25, 0.97
+_SIZES = (1.0, 0.9, 1.1)
+"""Each reading is at the next of these. What is really there is read alike in all."""
+_BREAK, _IN_PIECES = 1.7, 5
+"""In tile widths: the widest gap that holds no block, and the nearest that another wall can stand in line."""
+_PLANE_ERROR = 0.012
+
+
+class Census:
+    """One wall's readings, gathered for as long as it does not move."""
+
+    def __init__(self, places: Places, pitch: float) -> None:
+        """`places` are of some of its stacks, in order."""
+        way = (places[-1] - places[0]) / abs(places[-1] - places[0])
+        local = (places - places[0]) / way
+        beyond = max(_BEYOND, _LONGEST - local[-1].real) * pitch
+        along = np.arange(-beyond, local[-1].real + beyond + pitch, pitch)
+        arc = np.polyfit(local.real, local.imag, 1 + (local[-1].real > 10))
+        self._known, self._knots = places, places[0] + way * (along + 1j * np.polyval(arc, along))
+        self._cells = (np.arange((len(along) - 1) * PITCH_PX // 16 * 16 // CELL) + 0.5) / CELLS
+        self._line = Course(self._knots, np.ones(len(along)))
+        self._places, count = self._line.at(self._cells), len(self._cells)
+        self._weights, self._shown, self._asides = np.zeros((3, count))
+        self._heights, self._phases = np.zeros((HIDDEN, count)), np.zeros(count, complex)
+        self._read_s, self.readings = -np.inf, 0
+
+    def see(self, frame: Frame, is_dealing: bool) -> bool:
+        """Says whether it has read anything. Once tiles are going, only a first sight counts."""
+        if frame.t - self._read_s < _AGAIN_S or self.readings >= _MOST_READINGS:
+            return False
+        shown = (sample(frame.scene.person, self._places) < 0.5) * frame.shows(self._places)
+        shown = shown * np.where(sample(frame.shaded, self._places) > 0.5, _IN_THE_SHADE, 1)
+        is_wanted = self._shown < 0.9 if is_dealing else self._weights < _READINGS - 0.5
+        if (is_wanted & (shown > 0) & self._matters).sum() < CELLS / 2:
+            return False
+        size = _SIZES[self.readings % len(_SIZES)]
+        course = Course(frame.plane(self._knots), size * frame.plane.scale(self._knots))
+        reading = read_stacks(course.cut(frame.image), views=2)
+        shown *= (1 - reading.heights[HIDDEN]) * (is_wanted | (not is_dealing))
+        weights = shown**30 + 0.01 * shown
+        self._weights += weights
+        self._heights += weights * np.log(reading.heights[:HIDDEN] + 1e-6)
+        self._phases += weights * reading.phase
+        self._asides += weights * reading.aside * size
+        self._shown = np.maximum(self._shown, shown)
+        self._read_s, self.readings = frame.t, self.readings + 1
+        return True
+
+    @property
+    def _matters(self) -> np.ndarray:
+        """The wall as far as it has shown, and just beyond."""
+        is_near = abs(self._places[:, None] - self._known).min(1) < 1
+        there = np.flatnonzero(is_near | (self.profile.standing > 0.5))
+        return np.asarray(
+            (self._cells > self._cells[there[0]] - 2) & (self._cells < self._cells[there[-1]] + 2)
+        )
+
+    @property
+    def profile(self) -> Profile:
+        weights = self._weights + 1e-9
+        heights = np.exp(self._heights / weights)
+        heights = np.vstack([heights / heights.sum(0) * self._shown, 1 - self._shown])
+        places = self._line.at(self._cells, self._asides / weights * heights[1:HIDDEN].sum(0))
+        ones = np.ones(len(places))
+        return Profile(places, ones, heights, self._phases / weights, ones)
+
+    def chains(self, profile: Profile) -> list[Chain]:
+        """Those that are this wall's, or none if tiles may have gone from between them."""
+        groups: list[list[Chain]] = []
+        for chain in chains_of(profile, shipped_law()):
+            if groups and abs(groups[-1][-1].ends[1] - chain.ends[0]) < _BREAK:
+                groups[-1].append(chain)
+            else:
+                groups.append([chain])
+
+        def known(group: list[Chain]) -> int:
+            places = np.concatenate([chain.places(chain.shown_middles) for chain in group])
+            return int((abs(self._known[:, None] - places).min(1) < 1).sum())
+
+        own = max(groups, key=known, default=[])
+        others = (group for group in groups if group is not own)
+        is_in_pieces = any(
+            known(group)
+            or min(abs(group[0].ends[0] - own[-1].ends[1]), abs(group[-1].ends[1] - own[0].ends[0]))
+            < _IN_PIECES
+            for group in others
+            if sum(len(chain.shown_middles) for chain in group) > 2
+        )
+        return [] if is_in_pieces else own
+
+
+def counted(censuses: list[Census]) -> list[Built | None]:
+    law, profiles = shipped_law(), [census.profile for census in censuses]
+    chains = [chain for census, own in zip(censuses, profiles, strict=True) for chain in census.chains(own)]
+    found: list[Built | None] = []
+    for census, profile in zip(censuses, apart(profiles, chains, np.asarray), strict=True):
+        lengths = ((chain, float(abs(np.diff(chain.ends))[0])) for chain in census.chains(profile))
+        pieces = [Piece(chain, length, _PLANE_ERROR * length) for chain, length in lengths]
+        found.append(built_of(SeenWall.of(pieces, law), np.asarray, 0) if pieces else None)
+    return found

@@ -1,0 +1,99 @@
+"""Keeps counting walls of which one picture left doubt, and says when more is known."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from wallwatch_vision.evidence import Built
+from wallwatch_vision.perception.census import Census, counted
+from wallwatch_vision.perception.frame import Frame
+from wallwatch_vision.perception.tracking import Track
+
+_SURE, _BORNE_OUT = 0.995, 0.92
+_MOVED, _NEWS, _READINGS = 0.2, 1.0, 3
+"""In tile widths; and in the log odds of a count."""
+
+
+class Recount:
+    def __init__(self, walls: list[Built], is_doubted: bool = False) -> None:
+        """`is_doubted` if they may have been changed since they were counted."""
+        self.walls = walls if is_doubted else [_tempered(wall, walls) for wall in walls]
+        self._is_doubted = is_doubted
+        self._censuses: list[Census] = []
+        self._poses: list[tuple[Track, np.ndarray]] = []
+
+    @property
+    def is_done(self) -> bool:
+        """Four equal counts bear each other out."""
+        is_equal = len({len(wall.places) for wall in self.walls}) == 1
+        is_unread = (
+            self._is_doubted and min((each.readings for each in self._censuses), default=0) < _READINGS
+        )
+        return not is_unread and min(map(_chance, self.walls), default=1) >= (
+            _BORNE_OUT if is_equal else _SURE
+        )
+
+    @property
+    def is_counted(self) -> bool:
+        return min(map(_chance, self.walls)) > 0.5
+
+    def see(self, frame: Frame, tracks: list[Track], is_dealing: bool) -> list[Built] | None:
+        has_moved = self._notice_moves(tracks, is_dealing)
+        has_read = [
+            not moved and own.see(frame, is_dealing)
+            for own, moved in zip(self._censuses, has_moved, strict=True)
+        ]
+        if not any(has_read):
+            return None
+        walls = list(self.walls)
+        for n, new in enumerate(counted(self._censuses)):
+            if new and not has_moved[n]:
+                new = new if self._censuses[n].readings >= _READINGS else _tempered(new, walls)
+                # Walls grow as more of them shows. One that seems to shrink is being dealt from, or pushed.
+                lost = len(walls[n].places) - len(new.places)
+                may_shrink = _chance(walls[n]) < _BORNE_OUT or (self._is_doubted and lost <= 2)
+                if (lost <= 0 or (may_shrink and not is_dealing)) and _is_news(new, walls[n]):
+                    walls[n] = new
+        is_news, self.walls = any(new is not old for new, old in zip(walls, self.walls, strict=True)), walls
+        return walls if is_news else None
+
+    def _notice_moves(self, tracks: list[Track], is_dealing: bool) -> list[bool]:
+        """The census of a wall that has moved starts again, unless tiles may have gone from it."""
+        pitch = float(np.median(np.concatenate([abs(np.diff(wall.places)) for wall in self.walls])))
+        if not self._censuses:
+            self._censuses = [Census(track.places, pitch) for track in tracks]
+            self._poses = [(track, track.places) for track in tracks]
+        has_moved = []
+        for n, (track, (posed, places)) in enumerate(zip(tracks, self._poses, strict=True)):
+            moved = abs(track.places - (places if track is posed else track.built.places)).max() > _MOVED
+            if moved and not (is_dealing and (track.standing < 0.5).any()):
+                self._censuses[n], self._poses[n], moved = (
+                    Census(track.places, pitch),
+                    (track, track.places),
+                    False,
+                )
+            has_moved.append(moved)
+        return has_moved
+
+
+def _chance(wall: Built) -> float:
+    return float(wall.counts[len(wall.places)])
+
+
+def _tempered(wall: Built, walls: list[Built]) -> Built:
+    """A wall that is pushed leaves a ghost in the plate, so an odd length must be seen again."""
+    is_odd = sum(len(other.places) == len(wall.places) for other in walls) < 3
+    is_odd &= any(len(other.places) != len(wall.places) and _chance(other) > 0.5 for other in walls)
+    return replace(wall, counts=0.8 * wall.counts + 0.2 / len(wall.counts)) if is_odd else wall
+
+
+def _is_news(new: Built, old: Built) -> bool:
+    """It is surer, or shows more of a wall that is still partly hidden."""
+    now, before = (
+        np.log(chance / (1 - chance)) for chance in np.clip([_chance(new), _chance(old)], 1e-3, 0.999)
+    )
+    if len(new.places) == len(old.places):
+        return bool(now > before + _NEWS or (_chance(new) > _BORNE_OUT > _chance(old)))
+    return bool(
+        now > min(before, np.log(_SURE / (1 - _SURE))) + _NEWS / 2
+        or (len(new.places) > len(old.places) and before < 0)
+    )
