@@ -1,8 +1,10 @@
 """Gathers dice that come to lie together into casts, and weighs what each may have been."""
 
 import itertools
-from collections import deque
+import math
+from collections import defaultdict, deque
 from collections.abc import Hashable
+from operator import itemgetter
 
 import numpy as np
 
@@ -14,10 +16,15 @@ from wallwatch_vision.decoder.gestures import THROWING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.evidence import Look, Thing
 
-_AT_REST, _BOWL = 3, 3.0
-"""Readings; and tile widths from the middle."""
+_AT_REST, _BOWL, _SAME_PLACE = 3, 3.0, 0.25
+"""Readings; and tile widths, from the middle and from each other."""
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
-_MOST_ODDS, _SUREST_THROWER = 8.0, 10.0
+_MOST_ODDS, _SUREST_THROWER, _SUREST_DIE = 8.0, 10.0, 6.0
+_PAUSE_S, _GATHERED_S, _PAUSING, _LATE = 0.6, 6.0, -8.0, -5.0
+_MISSED, _UNKNOWN_OF = 0.005, 0.0001
+"""The odds of a thrown die that was not seen: if the rules or the gathering call for one more, and if not."""
+
+Values = tuple[int | None, ...]
 
 
 class Casts:
@@ -46,7 +53,8 @@ class Casts:
         }
         for die in look.dice:
             cast = next((cast for cast in self._casts if die.number in cast.things), None)
-            if not cast and _is_at_rest(die) and die.first_s > self._start_s + _FROM_THE_START_S:
+            is_new = die.first_s > self._start_s + _FROM_THE_START_S and not self._lay_there(die)
+            if not cast and _is_at_rest(die) and is_new:
                 if not (self._casts and self._joins(die, self._casts[-1])):
                     self._casts.append(Cue(die.first_s))
                 cast = self._casts[-1]
@@ -61,32 +69,49 @@ class Casts:
             self._spells.popleft()
         return changed
 
+    def _lay_there(self, die: Thing) -> bool:
+        """No throw puts a die back just as it was, so it is a mark on the table, noticed again."""
+        return any(
+            old.readings >= _AT_REST
+            and old.first_s < die.first_s - _TOGETHER_S
+            and abs(old.place - die.place) < _SAME_PLACE
+            and old.chances[:-1].argmax() == die.chances[:-1].argmax()
+            for old in self._dice.values()
+        )
+
     def _joins(self, die: Thing, cast: Cue) -> bool:
         """A hand may hide one die long after the others show, but not once they have been picked up."""
         lying = [n for n in cast.things if n in self._dice and not self._dice[n].is_gone]
         was_hidden = die.bare_s < cast.t and len(lying) < max(self._rules.dice)
         return die.first_s - cast.t < _TOGETHER_S or (bool(lying) and was_hidden)
 
-    def dice_of(self, cast: Cue) -> list[Thing]:
-        """The plainest. A die that was only pausing in its roll has gone while the others lie."""
+    def dice_of(self, cast: Cue) -> list[tuple[Thing, float]]:
+        """The likeliest first, each with its log odds of being one of those that were thrown."""
+        dice = list(cast.things.values())
+        starts = [die.first_s for die in dice if _odds(die) > 1] or [cast.t]
 
-        def merit(die: Thing) -> float:
+        def odds(die: Thing) -> float:
             now = self._dice.get(die.number, die)
-            return 1 - float(die.chances[-1]) - (now.is_gone and now.last_s < latest_s)
+            was_pausing = now.is_gone and now.last_s < min(max(starts), die.first_s + _PAUSE_S)
+            is_late = die.bare_s > min(starts) + _PAUSE_S
+            return _odds(die) + _PAUSING * was_pausing + _LATE * is_late
 
-        latest_s = max(die.first_s for die in cast.things.values())
-        dice = sorted((die for die in cast.things.values() if merit(die) > 0.55), key=merit, reverse=True)
+        found = [(die, odds(die)) for die in dice]
         if self._rules.table != "manual":  # a machine may leave a die just as it was
-            dice += [
-                die
+            found += [
+                (die, 0.0)
                 for die in self._dice.values()
                 if _is_plain(die) and die.number not in cast.things and abs(die.place) < _BOWL
             ]
-        return dice[: max(self._rules.dice)] or list(cast.things.values())[:1]
+        return sorted(found, key=lambda each: -each[1])[: max(self._rules.dice) + 1]
+
+    def _likely(self, cast: Cue) -> list[Thing]:
+        dice = self.dice_of(cast)[: max(self._rules.dice)]
+        return [die for n, (die, odds) in enumerate(dice) if not n or odds > -1]
 
     def features(self, cast: Cue) -> tuple[Numbers, Numbers]:
         """Of the cast, and of each chair's hands."""
-        dice = self.dice_of(cast)
+        dice = self._likely(cast)
         places, start_s = np.array([die.place for die in dice]), min(die.first_s for die in dice)
         # Dice may roll far from the hand, but it has been over the middle of the table.
         at_dice, at_middle = self._hands.features(np.full(2, start_s), np.array([places.mean(), 0]), THROWING)
@@ -102,7 +127,7 @@ class Casts:
 
     def weigh(self, cast: Cue, law: Likelihoods) -> dict[Hashable, Option]:
         own, hands = self.features(cast)
-        if len(dice := self.dice_of(cast)) == 1 and dice[0].bare_s < (self._start_s or 0):
+        if len(dice := self._likely(cast)) == 1 and dice[0].bare_s < (self._start_s or 0):
             return {}  # a mark on the cloth, only now noticed
         thrown = min(float(law.cast(own)[0]), _MOST_ODDS)
         throwers: dict[int | None, float] = {None: 0.0}
@@ -113,30 +138,52 @@ class Casts:
             )
         return {
             (chair, total): Option(Throw(0, None, dice), chair, thrown + by + read)
-            for total, (dice, read) in self._totals(dice, law).items()
+            for total, (dice, read) in self._totals(cast, law).items()
             for chair, by in throwers.items()
         }
 
-    def _totals(
-        self, dice: list[Thing], law: Likelihoods
-    ) -> dict[Hashable, tuple[tuple[int | None, ...], float]]:
-        """The likeliest values for each total, and the total's log chance."""
-        chances = [np.exp(-law.pips(np.log(own.max() / own))) for own in map(values_of, dice)]
-        chances = [(each / each.sum()).tolist() for each in chances]
-        missing = (None,) * (min(self._rules.dice) - len(dice))
-        by_total: dict[int, list[tuple[float, tuple[int, ...]]]] = {}
-        for values in itertools.product(range(1, 7), repeat=len(dice)):
-            chance = np.prod([each[value - 1] for each, value in zip(chances, values, strict=True)])
-            by_total.setdefault(sum(values), []).append((float(chance), values))
+    def _totals(self, cast: Cue, law: Likelihoods) -> dict[Hashable, tuple[Values, float]]:
+        """The likeliest values for each total, and its log chance, over every choice of the dice."""
+        dice, counts = self.dice_of(cast), self._rules.dice
+        gathered = sum(
+            die.is_gone and die.chances[-1] < 0.1 and 0 < cast.t - die.last_s < _GATHERED_S
+            for die in self._dice.values()
+        )
+        ways: dict[Hashable, list[tuple[float, Values]]] = defaultdict(list)
+        for size in range(1, max(counts) + 1):
+            for chosen in itertools.combinations(dice, size):
+                weight = math.exp(sum(odds for _, odds in chosen))
+                if size < max(counts):
+                    is_missed = size < min(counts) or gathered > size
+                    read = tuple(int(values_of(die).argmax()) + 1 for die, _ in chosen)
+                    lacking = max(1, min(counts) - size)
+                    chance = weight * (_MISSED if is_missed else _UNKNOWN_OF) ** lacking
+                    ways[None].append((chance, read + (None,) * lacking))
+                if size in counts:
+                    chances = [_believed(values_of(die), law) for die, _ in chosen]
+                    for values in itertools.product(range(1, 7), repeat=size):
+                        chance = math.prod(own[n - 1] for own, n in zip(chances, values, strict=True))
+                        ways[size, sum(values)].append((weight * chance, values))
+        sums = {total: sum(chance for chance, _ in own) for total, own in ways.items()}
         return {
-            (len(dice), total): (max(ways)[1] + missing, float(np.log(sum(chance for chance, _ in ways))))
-            for total, ways in by_total.items()
+            total: (max(own, key=itemgetter(0))[1], math.log(sums[total] / sum(sums.values())))
+            for total, own in ways.items()
         }
 
 
 def values_of(die: Thing) -> Numbers:
-    """If it is no die, the real one may show anything."""
-    return np.asarray(die.chances[:-1] + die.chances[-1] / 6)
+    """The less it looks like a die, the less its pips say."""
+    return np.asarray(die.chances[:-1] + die.chances[-1] ** 2 / 6)
+
+
+def _believed(values: Numbers, law: Likelihoods) -> list[float]:
+    chances = np.exp(-law.pips(np.log(values.max() / values)))
+    return list((chances / chances.sum()).tolist())
+
+
+def _odds(die: Thing) -> float:
+    """A die's own side, or a mark on a centrepiece, is often read as half a die."""
+    return min(_SUREST_DIE, 1.5 * (math.log((1 - die.chances[-1]) / die.chances[-1]) - 1))
 
 
 def _is_at_rest(die: Thing) -> bool:

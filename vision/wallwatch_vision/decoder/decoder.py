@@ -1,10 +1,13 @@
 """Cuts the evidence into deals, and gives their events."""
 
+from operator import itemgetter
+
 from msgspec.structs import replace
 
 from wallwatch_engine import Ruleset
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import SIDES
+from wallwatch_models.stacks import Numbers
 from wallwatch_vision.decoder.between import HELD, Between
 from wallwatch_vision.decoder.building import SURE, as_built, may_be_dealt, uncounted
 from wallwatch_vision.decoder.following import Following
@@ -20,6 +23,7 @@ class Decoder:
         self._law, self._between = law or shipped_law(), Between()
         self.following: Following | None = None
         self._reel, self._before, self._t = Reel(), list[ev.LogEvent](), 0.0
+        self._counts: dict[tuple[int, int], Numbers] = {}
         self._is_going_by = self._has_followed = self._is_blind = False
 
     @property
@@ -30,12 +34,13 @@ class Decoder:
         self._t, events, layout = look.t, list[ev.Event](), look.layout
         is_new_table = layout is not None and layout.turn is not None
         is_recount = layout is not None and layout.is_recount
-        # Tiles that seem to have left a wall that was only partly seen may still be there.
-        was_dealt = self.following is not None and self.following.is_dealt
-        if self.following and (
-            is_new_table or look.heaped > HEAP or (layout and was_dealt and not is_recount)
-        ):
-            events += self._end()
+        was_dealt = False
+        if self.following and (layout or look.heaped > HEAP):
+            # Walls that are pushed away seem to be dealt from, until they are found again.
+            was_dealt = self.following.is_dealt if is_recount else self.following.has_takers
+            if is_new_table or look.heaped > HEAP or (was_dealt and not is_recount):
+                events += self._end()
+        layout = layout and self._with_earlier_counts(layout)
         if layout and layout.walls and rules.table != "dealing":
             # With no tiles before the players, short walls are short, or not yet wholly seen.
             dealt = replace(layout, has_other_tiles=was_dealt or look.held > HELD)
@@ -51,14 +56,26 @@ class Decoder:
     def finish(self) -> list[ev.Event]:
         return self.following.finish(is_cut_off=True) if self.following else []
 
+    def _with_earlier_counts(self, layout: Layout) -> Layout:
+        """A wall that has been pushed, and seems as long as it was, is counted as surely as it was."""
+        walls = list(layout.walls)
+        for chair, wall in enumerate(walls):
+            if wall.counts[count := len(wall.places)] > 0.5:
+                surest = max(
+                    wall.counts, self._counts.get((chair, count), wall.counts), key=itemgetter(count)
+                )
+                self._counts[chair, count], walls[chair] = surest, replace(wall, counts=surest)
+        return replace(layout, walls=walls)
+
     def _follow(self, layout: Layout, rules: Ruleset) -> list[ev.Event]:
         """From the deal's start, if it has already been followed under another count."""
         events, earlier = self._stop_going_by(), self.following
         if not earlier:
             self._before = [*filter(None, [self._between.shuffle(layout.turn)])]
             self._reel, self._between = Reel(), Between()
-        elif (self._reel.is_full and earlier.is_dealt) or _gist(layout, rules) == _gist(
-            self._reel.layout, rules
+        elif layout.is_recount and (
+            (self._reel.is_full and earlier.is_dealt)
+            or _gist(layout, rules) == _gist(self._reel.layout, rules)
         ):
             return events
         self._reel.recount(layout)
@@ -73,7 +90,7 @@ class Decoder:
     def _end(self) -> list[ev.Event]:
         assert self.following
         events, was_dealt = self.following.finish(is_cut_off=False), self.following.is_dealt
-        self.following, self._has_followed = None, was_dealt
+        self.following, self._has_followed, self._counts = None, was_dealt, {}
         self._east = None if was_dealt else self._east
         return [*events, ev.End(round(self._t, 2))]
 

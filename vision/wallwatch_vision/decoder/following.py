@@ -17,7 +17,7 @@ from wallwatch_vision.decoder.gestures import LIFTING, Hands
 from wallwatch_vision.decoder.layings import Layings
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.nodes import Graph, Move
-from wallwatch_vision.decoder.policy import Policy, Verdict
+from wallwatch_vision.decoder.policy import Policy, Verdict, history_of
 from wallwatch_vision.decoder.search import Hypothesis, Moment, Search, Step
 from wallwatch_vision.decoder.telling import Telling
 from wallwatch_vision.evidence import Layout, Look
@@ -54,6 +54,13 @@ class Following:
     @property
     def is_dealt(self) -> bool:
         return self.search.beam[0].node.state.part != "setup"
+
+    @property
+    def has_takers(self) -> bool:
+        """Whether a take has been seen after a throw, or several without one."""
+        events = [event for step in history_of(self.search.beam[0].last) for event in step.move.events]
+        takes = sum(isinstance(event, ev.Take) and event.by is not None for event in events)
+        return takes >= (1 if any(isinstance(event, ev.Throw) for event in events) else 3)
 
     def see(self, look: Look) -> list[ev.Event]:
         self._newest = look

@@ -21,6 +21,7 @@ _GESTURE = (-6.0, 4.0)
 _MOVED, _UNSEEN_TILE, _ASTRAY = -4.0, -4.0, -7.0
 """Log odds of being new, for a tile like one that has just left; of a meld's tile being missed; of a tile
 lying where its kind does not."""
+_BONUS_DISCARDED = -3.0
 _WINNING, _PLAIN, _AS_LIKELY = 8, 0.6, 2.5
 
 
@@ -116,7 +117,9 @@ class Layings:
         options: dict[Hashable, Option] = {}
         for chair in range(4):
             options[chair, "discard"] = Option(
-                ev.Discard(0, None, face_of(tile)), chair, by[chair] + discarded
+                ev.Discard(0, None, face_of(tile)),
+                chair,
+                by[chair] + discarded + _BONUS_DISCARDED * (bonus > 0),
             )
             before = shown + max(_ASTRAY, (outward[chair] - outward.max()) / 2)
             options |= {

@@ -11,7 +11,7 @@ _MOVED, _LOST, _SPARE, _OTHER_SET = 0.2, 0.1, 0.02, 0.2
 """Broad prior odds against four right walls: of stacks in the wrong wall, of too few in all, of more than the
 set holds, and of a set of another size. They are high, since a referee who takes a picture may have cause."""
 _RIVALS, _ASTRAY, _FURTHER = 4, 2e-5, 0.05
-"""The chance that a count is nothing like the truth; and the odds of each stack by which a wall is out, past two."""
+"""The chance that a count is nothing like the truth; and the odds of each wrong stack past the second."""
 
 
 def chances_together(counts: Sequence[Numbers], due: int) -> Numbers:

@@ -46,6 +46,8 @@ class Likelihoods(msgspec.Struct, frozen=True):
     presence: Trust
     """Whether a stack is there at all."""
     height: Trust
+    lone: Trust
+    """That a stack which reads as whole is not a lone tile."""
     gap: Trust
     pips: Trust
     bonus: Trust

@@ -15,6 +15,9 @@ from wallwatch_vision.decoder.nodes import Move, Node
 from wallwatch_vision.decoder.stacks import ANY, FACE_UP, LOWERED, OPEN, TILES
 from wallwatch_vision.decoder.takes import PLAIN, THROW_DUE, THROW_UNSEEN, UNSEEN, move_of
 
+_NEAR_AN_END = 4
+"""Stacks from the head or the tail, within which a take may be a mistaken one."""
+
 
 def explaining(node: Node, option: Option) -> list[tuple[Move, int]]:
     """Each with what it supposes."""
@@ -118,6 +121,12 @@ def opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
         yield move, PLAIN if is_excused else THROW_UNSEEN
 
 
+def making_a_hole(node: Node, index: int) -> Iterator[Move]:
+    """While its neighbours are hidden, a stack that has slid to open the gap seems to have gone."""
+    if node.state.part == "setup" and node.state.throws and not node.state.line:
+        yield Move((), priors.SLID_UNSEEN, shows=((index, 0),))
+
+
 def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move]:
     """A stack shows a face or a lowered tile, or no longer does."""
     s, shows, slot = node.state, node.shows[index], f"{node.name(index)}U"
@@ -142,6 +151,29 @@ def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move
             yield Move(
                 (event,), priors.MISTAKE, min(after.findings - node.findings, key=str)[0] or None, turned
             )
+
+
+def misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterator[Move]:
+    """Stacks seem to have gone, and the deal goes on. It is in doubt until they are seen again."""
+    s = node.state
+    if s.part != "opening" or not s.line or not s.left:
+        return
+    ends = [
+        index for tile in (s.head, s.tail()) if tile and (index := node.index(s.slots(tile)[0])) is not None
+    ]
+    gone = [index for index, value in read.items() if value == 0]
+    if far := [index for index in gone if all(node.graph.apart(index, end) > _NEAR_AN_END for end in ends)]:
+        yield Move((), priors.MISREAD, shows=tuple((index, 0) for index in far), doubt="takes-unseen")
+    # Opening a gap slides the rest of that wall along, which puts every later block out by a stack.
+    if is_gap_unseen and len(gone) == 1 and stack_of(node.name(gone[0])).wall == s.line.gap.wall:
+        yield Move((), priors.AFTER_A_SLIDE, shows=((gone[0], 0),), doubt="takes-unseen")
+    if back := [index for index, value in read.items() if value == 2 and _is_supposed_gone(node, index)]:
+        yield Move((), priors.PUT_RIGHT, shows=tuple((index, 2) for index in back))
+
+
+def _is_supposed_gone(node: Node, index: int) -> bool:
+    s = node.state
+    return bool(node.shows[index] == 0 and s.line and s.line.tiles([f"{node.name(index)}U"]) & s.left)
 
 
 def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:

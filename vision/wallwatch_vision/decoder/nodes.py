@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -41,6 +42,15 @@ class Graph:
         self.starts = np.cumsum([0, *lengths]).tolist()
         self.stacks: int = self.starts[-1]
         self._nodes = WeakValueDictionary[object, Node]()
+        # A wall is numbered clockwise, but the chairs the other way.
+        self._clockwise = [
+            self.stacks - stop + n for start, stop in pairwise(self.starts) for n in range(stop - start)
+        ]
+
+    def apart(self, one: int, other: int) -> int:
+        """In stacks, the shorter way round the square."""
+        steps = abs(self._clockwise[one] - self._clockwise[other])
+        return min(steps, self.stacks - steps)
 
     def node(self, east: int, state: State, shows: np.ndarray) -> "Node":
         # Once the dealing has begun, it no longer matters how the dice came to their break.

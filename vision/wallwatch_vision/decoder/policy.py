@@ -57,7 +57,7 @@ class Policy:
             if (step := rival.mistake) and _is_a_rival(rival, chosen):
                 if step.t > settled_s - _UNDECIDED_S and not is_final:
                     settled_s = min(settled_s, step.t - 0.01)
-                elif not rival.node.state.counted or step.t <= _discarded_s(history):
+                elif not rival.node.state.counted or step.t <= _discarded_s(history_of(rival.last)):
                     doubts[_reason(rival, history)] = step.t
         doubts |= _supposed(history)
         settled_s = self._told_s = max(settled_s, self._told_s)

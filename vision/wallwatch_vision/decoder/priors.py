@@ -31,9 +31,9 @@ THROW_DUE = 3.5
 """Against dice being set down in the middle, which players seldom do before they have been thrown."""
 VOID, VOID_UNREAD = -4.0, -0.5
 PASSED, LOWERED, KNOCKED_OFF, PUT_RIGHT, PUT_BACK, OTHER_GAP = -4.2, -2.0, -7.0, -1.0, -4.5, -4.0
-MENDING, PASSED_NEEDLESSLY = -2.0, -3.0
+MENDING, PASSED_NEEDLESSLY, PARTED = -2.0, -3.0, -3.0
 SOMETHING_ELSE, AFTER_A_MISTAKE, WHILE_LOST = -9.0, -3.0, -0.5
-AFTER_A_SLIDE = -5.0
+AFTER_A_SLIDE, SLID_UNSEEN, MISREAD = -5.0, -4.0, -4.0
 UNSEEN, UNSEEN_BEHIND_A_HAND, UNSEEN_KONG, UNSEEN_IN_PLAY = -10.0, -3.5, -6.0, -5.0
 """That a tile was laid open, or dice were thrown, without being seen."""
 ANY_MOMENT = -2.3

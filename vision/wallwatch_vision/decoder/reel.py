@@ -26,9 +26,9 @@ class Reel:
             self.looks.append(look)
 
     def recount(self, layout: Layout) -> None:
-        """A stack that the earlier layout lacked was hidden."""
+        """A stack that the earlier layout lacked was hidden. Of walls that were lost, no reading is kept."""
         sources, start = [], 0
-        for old, new in zip(self.layout.walls, layout.walls, strict=False):
+        for old, new in zip(self.layout.walls * layout.is_recount, layout.walls, strict=False):
             distances = abs(new.places[:, None] - old.places)
             nearest = np.where(distances.min(1) < 0.4, start + distances.argmin(1), -1)
             sources.append(

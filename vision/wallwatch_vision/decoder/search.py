@@ -53,6 +53,7 @@ class Hypothesis:
     """Its least likely one, of those not yet told."""
     claims: frozenset[tuple[Cue, Hashable]] = frozenset()
     lifted_s: tuple[float, ...] = (-math.inf,) * 4
+    has_seen_a_gap: bool = False
 
     @property
     def waived(self) -> float:
@@ -202,17 +203,20 @@ class Search:
                 if index < count:
                     marks = moves.marking(each.node, index, read[index], self.walls[each.node.east])
                     found += [(move, 0, moment.look.t) for move in marks]
+                    gaps = moves.making_a_hole(each.node, index) if read[index] == 0 else ()
+                    found += [(move, 0, moment.look.t) for move in gaps]
                 elif index < 2 * count and each.node.shows[index] == stacks.CLOSED:
                     for move, supposed in moves.opening_a_gap(each.node, index - count):
                         found.append(
                             (move, (supposed == THROW_UNSEEN) * moment.unseen_throw, moment.newest.t)
                         )
+            if misread := {index: read[index] for index in contrary if index < count}:
+                slips = moves.misreading(each.node, misread, not each.has_seen_a_gap)
+                found += [(move, 0, moment.look.t) for move in slips]
             if any(
                 index < count and (moment.has_slid or each.paid[index] > _BORNE_OUT) for index in contrary
             ):
-                others = moves.something_else(
-                    each.node, {index: read[index] for index in contrary if index < count}
-                )
+                others = moves.something_else(each.node, misread)
                 found += [
                     (move, moment.has_slid * max(0, priors.AFTER_A_SLIDE - move.prior), moment.look.t)
                     for move in others
@@ -258,6 +262,7 @@ def _child(candidate: _Candidate) -> Hypothesis | None:
         last=step,
         habits=parent.habits + move.prior * (not move.rule and not move.doubt),
         mistake=None if node.is_mended and not is_worse else step if is_worse or is_new else parent.mistake,
+        has_seen_a_gap=parent.has_seen_a_gap or any(isinstance(event, ev.Break) for event in move.events),
         claims=parent.claims | {claim} if claim else parent.claims,
         lifted_s=tuple(t if chair == lifter else was for chair, was in enumerate(parent.lifted_s)),
     )

@@ -1,5 +1,6 @@
 """The takes that may come next: the engine's, by any hand, and those that something unseen would allow."""
 
+import dataclasses
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
@@ -47,6 +48,10 @@ def takes_of(node: Node) -> Takes:
                 and (key := (take.by, take.tiles, lifted, len(move.events), move.shows)) not in known
             ):
                 known.add(key)
+                is_parted = (
+                    len(stacks) == BLOCK and node.graph.apart(stacks[0], stacks[-1]) > 1 and not move.rule
+                )
+                move = dataclasses.replace(move, prior=move.prior + priors.PARTED) if is_parted else move
                 moves.append(move)
                 rows.append((stacks[0], stacks[-1], node.chair(take.by), lifted, supposed))
         node.remembered["takes"] = Takes(

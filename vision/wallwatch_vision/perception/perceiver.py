@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 _BUSY_FRAME_S, _CALM_FRAME_S = 0.085, 0.185
 _STRIPS, _PRESSING = 2, 9
 """The most that are read in one frame, and the urgency that the second needs."""
-_UPHEAVAL, _UPHEAVAL_S = 14, 1.5
-"""So many stacks cannot come or go so quickly in a deal."""
+_UPHEAVAL, _UPHEAVAL_S, _SLEEVE_S = 14, 1.5, 6.0
+"""So many stacks cannot come or go so quickly in a deal, unless a sleeve has lately been taken for the cloth."""
 _VEILED_S, _DEALT_FROM = 1.0, 3
 _OUTWARD = (CELLS / CHAIRS[:, None, None]).real
 _BEFORE = (_OUTWARD > 9) & (abs(CELLS) < 1.25 * _OUTWARD)
@@ -104,9 +104,11 @@ class Perceiver:
         if not self.tracks:
             return False
         self._standing.append((t, np.concatenate([track.standing for track in self.tracks]) > 0.5))
-        while t - self._standing[0][0] > _UPHEAVAL_S:
+        while t - self._standing[0][0] > _SLEEVE_S:
             self._standing.popleft()
-        return bool((self._standing[0][1] != self._standing[-1][1]).sum() >= _UPHEAVAL)
+        times, standing = map(np.array, zip(*self._standing, strict=True))
+        earlier = standing[: np.searchsorted(times, t - _UPHEAVAL_S) + 1]
+        return bool(np.where(standing[-1], ~earlier.any(0), earlier[-1]).sum() >= _UPHEAVAL)
 
     def _look(self, frame: Frame, layout: Layout | None) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers

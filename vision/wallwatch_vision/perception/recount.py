@@ -46,7 +46,7 @@ class Recount:
             return None
         walls = list(self.walls)
         for n, new in enumerate(counted(self._censuses)):
-            if new and not has_moved[n]:
+            if new and not has_moved[n] and not (is_dealing and _chance(walls[n]) > _SURE):
                 new = new if self._censuses[n].readings >= _READINGS else _tempered(new, walls)
                 # Walls grow as more of them shows. One that seems to shrink is being dealt from, or pushed.
                 lost = len(walls[n].places) - len(new.places)

@@ -57,7 +57,7 @@ class Steadier:
         return self._aligned(grey, players, matrix if is_a_guess else np.eye(2, 3))
 
     def _aligned(self, grey: Picture, players: Floats, guess: np.ndarray) -> Homography | None:
-        """A table has many edges and few corners, and arms drag those about. This costs more, but uses all."""
+        """A table has many edges and few corners, and arms drag those about. This costs more, but holds."""
         clear, stop = (
             self._clear & _clear_of(players, grey),
             (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 2e-3),

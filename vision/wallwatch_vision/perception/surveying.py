@@ -16,6 +16,8 @@ from wallwatch_vision.perception.tracking import Track
 
 _WALLS, _NEWS, _NEW_WALL = 35.0, 0.8, 14.0
 """In square tile widths: the least wall worth a survey, and how much more calls for another."""
+_LOST = 8
+"""Stacks."""
 _SETTLE_S, _PLATE_S, _PAUSE_S, _LONGEST_PAUSE_S = 0.5, 0.18, 0.7, 15.0
 
 
@@ -50,7 +52,7 @@ class Surveyor:
         if not self._plate or frame.heaped > HEAP:
             self._plate = Plate(frame)
         waited = t - self._surveyed_s
-        is_due = waited > _PAUSE_S and t - self._news_s >= _SETTLE_S
+        is_due = waited > (self._pause_s if tracks else _PAUSE_S) and t - self._news_s >= _SETTLE_S
         is_due |= not tracks and waited > (self._pause_s if self.walled > _WALLS else _LONGEST_PAUSE_S)
         if is_due or (t - self._plate.t > _PLATE_S and not (is_dealing and self._news_s == math.inf)):
             self._plate.add(frame)
@@ -77,10 +79,15 @@ class Surveyor:
 
     def _survey(self, plate: Plate, tracks: list[Track]) -> tuple[Plate, Layout] | None:
         found = survey(plate, self.is_fitted)
-        self._surveyed_s, self._news_s, self._known = plate.t, math.inf, _widened(self._walls)
-        self._pause_s = _PAUSE_S if found.layout.walls else min(1.6 * self._pause_s, _LONGEST_PAUSE_S)
-        if sum(len(wall.places) for wall in found.layout.walls) < sum(len(track.places) for track in tracks):
+        stacks = sum(len(wall.places) for wall in found.layout.walls)
+        standing = [track.standing > 0.5 for track in tracks]
+        # Hands may hide a part of what is tracked, but a wall that has been lost must be found again.
+        is_worse = stacks < min(sum(map(len, standing)), sum(map(np.sum, standing)) + _LOST)
+        self._surveyed_s, self._news_s = plate.t, math.inf
+        self._pause_s = _PAUSE_S if stacks and not is_worse else min(1.6 * self._pause_s, _LONGEST_PAUSE_S)
+        if is_worse:
             return None
+        self._known = _widened(self._walls)
         self.latest = found
         if not found.plane or not (found.layout.walls or found.layout.turn is not None):
             return None

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from wallwatch_models.runtime import Picture
+from wallwatch_models.runtime import Floats, Picture
+from wallwatch_models.scene import SIDE
 from wallwatch_models.stacks import CELLS, HIDDEN, Course, Numbers, Places, Reading, read_stacks
 from wallwatch_vision.evidence import FACE_UP, LOWERED, Built
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception import sliding
-from wallwatch_vision.perception.frame import Frame, sample
+from wallwatch_vision.perception.frame import Frame, grid, sample
 
 _WINDOW = 10
 """Stacks read at once."""
@@ -34,6 +35,8 @@ class Track:
         """The chance that each stood when it last showed."""
         self._readings, self._cracks = _UNSEEN.repeat(count, 1), np.zeros(count)
         self._patches = self._latest = np.zeros((count, len(_PATCH), 3), np.float32)
+        self._has_changed = np.ones(count, bool)
+        self._ends = sample(grid(1).then(plane).cut(whole, SIDE), self._around(built.places[[0, -1]]))
         self._read_s, self._due = np.full(count, -np.inf), np.ones(count, int)
         """When each was read, and how many more readings it is due."""
         self._shown_s = np.full(count, -np.inf)
@@ -70,11 +73,8 @@ class Track:
     def notice(self, frame: Frame) -> float:
         """Notes what has changed, and says how urgently it wants reading: 0 for not now."""
         places = self.places
-        self._latest = sample(frame.small, places[:, None] + self._step * _PATCH)
-        gain = (self._latest.mean((1, 2), keepdims=True) + 5) / (
-            self._patches.mean((1, 2), keepdims=True) + 5
-        )
-        has_changed = abs(self._latest - gain * self._patches).max((1, 2)) > _CHANGE
+        self._latest = sample(frame.small, self._around(places))
+        self._has_changed = has_changed = _differ(self._latest, self._patches)
         # Tiles that are put back go beside those that stand.
         is_in_use = (
             np.convolve((self.standing > 0.1) | (frame.t - self._stood_s < _LATELY_S), np.ones(5), "same") > 0
@@ -90,6 +90,9 @@ class Track:
             self._due, np.where(is_handled, 1 + is_touched, has_changed & (self.standing > 0.1))
         )
         return float(self._urgency(frame.t).sum())
+
+    def _around(self, places: Places) -> Places:
+        return np.asarray(places[:, None] + self._step * _PATCH)
 
     def _urgency(self, t: float) -> Numbers:
         waited = np.minimum(t - self._read_s, 3)
@@ -111,7 +114,7 @@ class Track:
         own = np.flatnonzero(has_stood & (sample(frame.shaded, self.places) < 0.3))
         if (
             len(own) > max(4, has_stood.sum() / 2)
-            and (sample(frame.scene.wall, self.places[own]) < 0.4).sum() > 2
+            and ((sample(frame.scene.wall, self.places[own]) < 0.4) & self._has_changed[own]).sum() > 2
         ):
             asides = sliding.push(frame.scene.wall, self.places[own], self._step)
             if asides.any():
@@ -134,8 +137,15 @@ class Track:
         )
         knots = (np.arange(len(reading.aside)) + 0.5) / CELLS
         places = frame.plane.inverse()(course.at(knots, reading.aside.astype(float)))
+        # In a closed corner, the net may give an end to the other wall. One that looks as built has not gone.
+        ends = self.built.places[[0, -1]]
+        ends = ends[~_differ(sample(frame.small, self._around(ends)), self._ends)]
+        is_as_built = (abs(places[:, None] - ends) < 0.5).any(1)
+        reading.heights[2, is_as_built] += reading.heights[0, is_as_built]
+        reading.heights[0, is_as_built] = 0
         heights = np.where(sample(frame.shaded, places) > 0.5, _UNSEEN[: HIDDEN + 1], reading.heights)
-        heights = np.where((abs(places[:, None] - others) < _CORNER).any(1), _BARE[: HIDDEN + 1], heights)
+        is_anothers = (abs(places[:, None] - others) < _CORNER).any(1) & ~is_as_built
+        heights = np.where(is_anothers, _BARE[: HIDDEN + 1], heights)
         sure = reading._replace(heights=heights.astype(np.float32))
         moves = self._moves(frame.t, start + knots, ((places - self._origin) / self._step).imag, sure)
         if abs(moves).max() > 0.25 and not is_whole:
@@ -212,3 +222,8 @@ class Track:
         self._read_s[is_read], self._due[is_read] = t, np.maximum(self._due[is_read] - 1, 0)
         self._is_handled &= self._due > 0
         self._is_stale &= ~is_read | self._is_covered
+
+
+def _differ(patches: Floats, earlier: Floats) -> np.ndarray:
+    gain = (patches.mean((1, 2), keepdims=True) + 5) / (earlier.mean((1, 2), keepdims=True) + 5)
+    return np.asarray(abs(patches - gain * earlier).max((1, 2)) > _CHANGE)
