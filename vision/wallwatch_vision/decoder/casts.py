@@ -16,7 +16,7 @@ from wallwatch_vision.decoder.gestures import THROWING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.evidence import Look, Thing
 
-_AT_REST, _BOWL, _SAME_PLACE = 3, 3.0, 0.25
+_AT_REST, _BOWL, _SAME_PLACE, _SCATTER = 3, 3.0, 0.25, 15.0
 """Readings; and tile widths, from the middle and from each other."""
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _MOST_ODDS, _SUREST_THROWER, _SUREST_DIE = 8.0, 10.0, 6.0
@@ -53,11 +53,17 @@ class Casts:
         }
         for die in look.dice:
             cast = next((cast for cast in self._casts if die.number in cast.things), None)
-            is_new = die.first_s > self._start_s + _FROM_THE_START_S and not self._lay_there(die)
-            if not cast and _is_at_rest(die) and is_new:
-                if not (self._casts and self._joins(die, self._casts[-1])):
-                    self._casts.append(Cue(die.first_s))
-                cast = self._casts[-1]
+            if not cast and self._is_new(die):
+                if self._casts and self._joins(die, self._casts[-1]):
+                    cast = self._casts[-1]
+                elif _is_at_rest(die):
+                    self._casts.append(cast := Cue(die.first_s, {die.number: die}))
+                    # One that a hand has already covered again will give no more news.
+                    cast.things |= {
+                        n: other
+                        for n, other in self._dice.items()
+                        if self._is_new(other) and self._joins(other, cast)
+                    }
             if cast and not die.is_gone:
                 cast.things[die.number] = die
                 changed += [cast] * (cast not in changed)
@@ -69,9 +75,11 @@ class Casts:
             self._spells.popleft()
         return changed
 
-    def _lay_there(self, die: Thing) -> bool:
-        """No throw puts a die back just as it was, so it is a mark on the table, noticed again."""
-        return any(
+    def _is_new(self, die: Thing) -> bool:
+        """No throw puts a die back just as it was, so that is a mark on the table, noticed again."""
+        if die.is_gone or die.first_s <= (self._start_s or 0) + _FROM_THE_START_S:
+            return False
+        return all(die.number not in cast.things for cast in self._casts) and not any(
             old.readings >= _AT_REST
             and old.first_s < die.first_s - _TOGETHER_S
             and abs(old.place - die.place) < _SAME_PLACE
@@ -82,8 +90,12 @@ class Casts:
     def _joins(self, die: Thing, cast: Cue) -> bool:
         """A hand may hide one die long after the others show, but not once they have been picked up."""
         lying = [n for n in cast.things if n in self._dice and not self._dice[n].is_gone]
-        was_hidden = die.bare_s < cast.t and len(lying) < max(self._rules.dice)
-        return die.first_s - cast.t < _TOGETHER_S or (bool(lying) and was_hidden)
+        was_hidden = die.bare_s < cast.t < die.first_s and len(lying) < max(self._rules.dice)
+        is_near = any(abs(die.place - other.place) < _SCATTER for other in cast.things.values())
+        is_read = _is_at_rest(die) or (die.readings > 1 and _odds(die) > 1)
+        return (
+            is_read and is_near and (abs(die.first_s - cast.t) < _TOGETHER_S or (bool(lying) and was_hidden))
+        )
 
     def dice_of(self, cast: Cue) -> list[tuple[Thing, float]]:
         """The likeliest first, each with its log odds of being one of those that were thrown."""

@@ -32,15 +32,17 @@ class Layings:
         self._layings = deque[Cue](maxlen=16)
         self._settled: set[int] = set()
         self._start_s: float | None = None
+        self._starts = np.cumsum([len(wall.places) for wall in layout.walls])[:-1]
         self._walls = np.full(4, _POOL)
-        """How far out each chair's stood."""
-        for chair, wall in enumerate(layout.walls):
-            self._walls[chair] = (wall.places.mean() / CHAIRS[chair]).real
+        """How far out each chair's stands, or stood."""
 
     def see(self, look: Look) -> list[Cue]:
         """Gives those that are new, or have changed."""
         if self._start_s is None and len(look.places):
             self._start_s = look.t
+        if look.faces and len(look.places):
+            middles = np.array([places.mean() for places in np.split(look.places, self._starts)])
+            self._walls = (middles / CHAIRS).real
         self.faces |= {tile.number: tile for tile in look.faces}
         self.faces = {
             n: tile for n, tile in self.faces.items() if not tile.is_gone or look.t - tile.last_s < 10

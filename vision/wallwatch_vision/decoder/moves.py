@@ -176,15 +176,18 @@ def _is_supposed_gone(node: Node, index: int) -> bool:
     return bool(node.shows[index] == 0 and s.line and s.line.tiles([f"{node.name(index)}U"]) & s.left)
 
 
-def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
-    """Whatever it takes to leave these stacks as they read, though no act of the engine's would."""
+def something_else(node: Node, read: dict[int, int], is_told: bool) -> Iterator[Move]:
+    """Whatever it takes to leave these stacks as they read, though no act of the engine's would.
+
+    A mistake excuses it only once it `is_told`, or any misreading would be a reason to suppose one.
+    """
     s, gone, back = node.state, list[str](), list[str]()
     for index, value in read.items():
         was, now = TILES[node.shows[index]], TILES[value]
         gone += [f"{node.name(index)}{layer}" for layer in "LU"[now:was][::-1]]
         back += [f"{node.name(index)}{layer}" for layer in "LU"[was:now]]
     is_lost = s.lost or s.adrift or s.won or (s.part == "play" and s.step == "lost")
-    is_excused = bool(node.findings) or s.blind_since_take or s.part == "play"
+    is_excused = (bool(node.findings) and is_told) or s.blind_since_take or s.part == "play"
     prior = priors.WHILE_LOST if is_lost else priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
     if gone:
         yield Move((UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),), prior, doubt="takes-unseen")

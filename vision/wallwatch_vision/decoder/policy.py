@@ -59,7 +59,7 @@ class Policy:
                     settled_s = min(settled_s, step.t - 0.01)
                 elif not rival.node.state.counted or step.t <= _discarded_s(history_of(rival.last)):
                     doubts[_reason(rival, history)] = step.t
-        doubts |= _supposed(history)
+        doubts |= {step.move.doubt: step.t for step in _supposed(history) if step.move.doubt}
         settled_s = self._told_s = max(settled_s, self._told_s)
         told = next((n for n, step in enumerate(history) if step.t > settled_s), len(history))
         is_east_known = (
@@ -81,7 +81,7 @@ class Policy:
             for finding in each.node.findings - self._alerted - {MISCOUNTED}:
                 holders[finding].append(each)
         for finding, own in holders.items():
-            if _share(search.beam, own) >= CERTAIN:
+            if _share(search.beam, own) >= CERTAIN and not _may_be_misnumbered(own[0], finding):
                 self._alerted.add(finding)
                 for each in own:
                     # The table now reacts to the alert, so only evidence against it should take it back.
@@ -112,17 +112,31 @@ def _is_a_rival(rival: Hypothesis, chosen: Hypothesis) -> bool:
     return rival.waived - max(rival.habits, chosen.habits) > chosen.score - chosen.habits - MARGIN
 
 
-def _supposed(history: list[Step]) -> dict[str, float]:
-    """The doubts of its own moves in the opening. A recount settles them, as does a stack's coming back."""
-    steps, discarded_s = dict[int | None, Step](), _discarded_s(history)
+def _supposed(history: list[Step]) -> list[Step]:
+    """Its doubtful moves in the opening. A recount settles them, as does a stack's coming back."""
+    steps, discarded_s = dict[object, Step](), _discarded_s(history)
     for step in (step for step in history if step.t <= discarded_s):
         if any(isinstance(event, ev.Walls) for event in step.move.events):
             steps.clear()
-        if step.move.shows:
-            steps |= {index: step for index, _ in step.move.shows}
-        elif step.move.doubt:
-            steps[None] = step
-    return {step.move.doubt: step.t for step in steps.values() if step.move.doubt}
+        steps |= {index: step for index, _ in step.move.shows} or {step.move: step}
+    return [step for step in steps.values() if step.move.doubt]
+
+
+def _may_be_misnumbered(each: Hypothesis, finding: Finding) -> bool:
+    """Stacks that have left a wall unexplained may only have slid, and put all its other stacks out."""
+    node, mistaken_s = each.node, each.mistake.t if each.mistake else math.inf
+    moves = [step.move for step in _supposed(history_of(each.last)) if step.t < mistaken_s + _UNDECIDED_S]
+    lost = [node.name(index) for move in moves for index, _ in move.shows]
+    lost += [
+        slot for move in moves for event in move.events if isinstance(event, ev.Take) for slot in event.tiles
+    ]
+    named = [
+        slot
+        for found in node.state.findings
+        if found.rule == finding[0]
+        for slot in found.seen + found.expected
+    ]
+    return not {slot[0] for slot in lost}.isdisjoint(slot[0] for slot in named)
 
 
 def _discarded_s(history: list[Step]) -> float:

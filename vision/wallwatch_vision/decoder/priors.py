@@ -36,8 +36,8 @@ SOMETHING_ELSE, AFTER_A_MISTAKE, WHILE_LOST = -9.0, -3.0, -0.5
 AFTER_A_SLIDE, SLID_UNSEEN, MISREAD = -5.0, -4.0, -4.0
 UNSEEN, UNSEEN_BEHIND_A_HAND, UNSEEN_KONG, UNSEEN_IN_PLAY = -10.0, -3.5, -6.0, -5.0
 """That a tile was laid open, or dice were thrown, without being seen."""
-ANY_MOMENT = -2.3
-"""That tiles are taken in this frame and no other."""
+ANY_MOMENT, AT_ONCE = -2.3, -6.0
+"""That tiles are taken in this frame and no other; and in the same frame as another player's."""
 
 
 def of(act: Act) -> float:

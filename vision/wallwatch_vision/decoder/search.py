@@ -175,9 +175,11 @@ class Search:
             odds[asked] = self._law.lifting(features)
             # However sure a lift is, which hand it was and where it went still count.
             odds = np.maximum(odds - (odds.max((1, 2), keepdims=True) - _LIFT[1]).clip(0), _LIFT[0])
-        passing = np.sort(odds[..., PASSED])
-        odds[..., PASSED] = np.where(odds[..., PASSED] == passing[:, -1:], passing[:, -2:-1], passing[:, -1:])
-        gestures = odds[span, chairs, lifted]
+        first_passer, second_passer = np.argsort(-odds[span, :, PASSED])[:, :2].T
+        lifters = np.where(
+            lifted == KEPT, chairs, np.where(first_passer == chairs, second_passer, first_passer)
+        )
+        gestures = odds[span, lifters, lifted]
         shows = np.array([each.node.shows for each in self.beam])
         has_gone = costs[first, shows[parents, first]] > _NOTICED
         scores = np.array([each.score for each in self.beam])[parents] + gestures + priors.ANY_MOMENT
@@ -185,10 +187,12 @@ class Search:
         scores += (supposed == THROW_UNSEEN) * moment.unseen_throw
         is_within_reach = (places[span] / CHAIRS[chairs]).real > _REACH
         scores += (lifted == PASSED) * is_within_reach * priors.PASSED_NEEDLESSLY
-        is_free = np.array([each.lifted_s for each in self.beam])[parents, chairs] < look.t - _BETWEEN_LIFTS_S
+        waited = look.t - np.array([each.lifted_s for each in self.beam])[parents]
+        is_free = waited[np.arange(len(lifters)), lifters] > _BETWEEN_LIFTS_S
+        scores += priors.AT_ONCE * (1 - waited.min(1) / _BETWEEN_LIFTS_S).clip(0)
         starts = np.cumsum([0, *counts]).tolist()
         for n in np.flatnonzero((scores > floor) & is_free & ((gestures > -3.5) | has_gone)).tolist():
-            parent, lifter = int(parents[n]), int(chairs[n]) if lifted[n] == KEPT else None
+            parent, lifter = int(parents[n]), int(lifters[n])
             move = takes[parent].moves[n - starts[parent]]
             yield _Candidate(float(scores[n]), self.beam[parent], move, look.t, lifter=lifter)
 
@@ -216,7 +220,7 @@ class Search:
             if any(
                 index < count and (moment.has_slid or each.paid[index] > _BORNE_OUT) for index in contrary
             ):
-                others = moves.something_else(each.node, misread)
+                others = moves.something_else(each.node, misread, is_told=not each.mistake)
                 found += [
                     (move, moment.has_slid * max(0, priors.AFTER_A_SLIDE - move.prior), moment.look.t)
                     for move in others

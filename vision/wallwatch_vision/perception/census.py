@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wallwatch_models.stacks import CELL, CELLS, HIDDEN, PITCH_PX, Course, Places, read_stacks
+from wallwatch_models.stacks import CELL, CELLS, HIDDEN, PITCH_PX, Course, Numbers, Places, read_stacks
 from wallwatch_vision.evidence import Built, Profile
 from wallwatch_vision.perception.chains import Chain, chains_of, shipped_law
 from wallwatch_vision.perception.corners import apart
@@ -12,7 +12,7 @@ from wallwatch_vision.perception.square import built_of
 
 _BEYOND, _LONGEST = 3, 22
 """Stacks: the line runs at least so far past what has shown, and far enough for a wall so long."""
-_READINGS, _MOST_READINGS, _AGAIN_S, _IN_THE_SHADE = 3, 24, 0.25, 0.97
+_READINGS, _MOST_READINGS, _AGAIN_S, _IN_THE_SHADE = 3, 24, 0.25, 0.92
 _SIZES = (1.0, 0.9, 1.1)
 """Each reading is at the next of these. What is really there is read alike in all."""
 _BREAK, _IN_PIECES = 1.7, 5
@@ -44,14 +44,14 @@ class Census:
             return False
         shown = (sample(frame.scene.person, self._places) < 0.5) * frame.shows(self._places)
         shown = shown * np.where(sample(frame.shaded, self._places) > 0.5, _IN_THE_SHADE, 1)
-        is_wanted = self._shown < 0.9 if is_dealing else self._weights < _READINGS - 0.5
+        is_wanted = self._weights < _weight(shown) * (0.3 if is_dealing else _READINGS - 0.5)
         if (is_wanted & (shown > 0) & self._matters).sum() < CELLS / 2:
             return False
         size = _SIZES[self.readings % len(_SIZES)]
         course = Course(frame.plane(self._knots), size * frame.plane.scale(self._knots))
         reading = read_stacks(course.cut(frame.image), views=2)
         shown *= (1 - reading.heights[HIDDEN]) * (is_wanted | (not is_dealing))
-        weights = shown**30 + 0.01 * shown
+        weights = _weight(shown)
         self._weights += weights
         self._heights += weights * np.log(reading.heights[:HIDDEN] + 1e-6)
         self._phases += weights * reading.phase
@@ -103,12 +103,14 @@ class Census:
         return [] if is_in_pieces else own
 
 
-def counted(censuses: list[Census]) -> list[Built | None]:
-    law, profiles = shipped_law(), [census.profile for census in censuses]
-    chains = [chain for census, own in zip(censuses, profiles, strict=True) for chain in census.chains(own)]
-    found: list[Built | None] = []
-    for census, profile in zip(censuses, apart(profiles, chains, np.asarray), strict=True):
-        lengths = ((chain, float(abs(np.diff(chain.ends))[0])) for chain in census.chains(profile))
-        pieces = [Piece(chain, length, _PLANE_ERROR * length) for chain, length in lengths]
-        found.append(built_of(SeenWall.of(pieces, law), np.asarray, 0) if pieces else None)
-    return found
+def _weight(shown: Numbers) -> Numbers:
+    """One clear sight outweighs any number in a hand's shade."""
+    return shown**40 + 0.01 * shown
+
+
+def counted(censuses: list[Census], number: int) -> Built | None:
+    profiles = [census.profile for census in censuses]
+    (profile,) = apart([profiles[number]], profiles, np.asarray)
+    lengths = ((chain, float(abs(np.diff(chain.ends))[0])) for chain in censuses[number].chains(profile))
+    pieces = [Piece(chain, length, _PLANE_ERROR * length) for chain, length in lengths]
+    return built_of(SeenWall.of(pieces, shipped_law()), np.asarray, 0) if pieces else None

@@ -93,7 +93,7 @@ def walls_in(sight: Sight, crack: float = _CRACK) -> SeenWalls:
 
     if chains := _distinct(sight.profiles, law):
         camera = fit(chains).camera
-        chains = _distinct(apart(sight.profiles, chains, camera.on_table), law)
+        chains = _distinct(apart(sight.profiles, [chain.profile for chain in chains], camera.on_table), law)
     if not chains:
         return SeenWalls([], None)
     camera = fit(chains).camera

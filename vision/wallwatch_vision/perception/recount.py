@@ -3,12 +3,13 @@
 import numpy as np
 from msgspec.structs import replace
 
+from wallwatch_models.stacks import HIDDEN
 from wallwatch_vision.evidence import Built
 from wallwatch_vision.perception.census import Census, counted
 from wallwatch_vision.perception.frame import Frame
 from wallwatch_vision.perception.tracking import Track
 
-_SURE, _BORNE_OUT = 0.995, 0.92
+_SURE, _BORNE_OUT, _SHADED = 0.995, 0.92, 0.05
 _MOVED, _NEWS, _READINGS = 0.2, 1.0, 3
 """In tile widths; and in the log odds of a count."""
 
@@ -37,21 +38,22 @@ class Recount:
         return min(map(_chance, self.walls)) > 0.5
 
     def see(self, frame: Frame, tracks: list[Track], is_dealing: bool) -> list[Built] | None:
-        has_moved = self._notice_moves(tracks, is_dealing)
+        has_moved, walls = self._notice_moves(tracks, is_dealing), list(self.walls)
+        # A wall that is sure is read once, for the sake of its neighbours' corners.
+        is_sure = [_chance(wall) > _SURE and (is_dealing or not self._is_doubted) for wall in walls]
         has_read = [
-            not moved and own.see(frame, is_dealing)
-            for own, moved in zip(self._censuses, has_moved, strict=True)
+            not (moved or (sure and own.readings)) and own.see(frame, is_dealing)
+            for own, moved, sure in zip(self._censuses, has_moved, is_sure, strict=True)
         ]
-        if not any(has_read):
-            return None
-        walls = list(self.walls)
-        for n, new in enumerate(counted(self._censuses)):
-            if new and not has_moved[n] and not (is_dealing and _chance(walls[n]) > _SURE):
+        for n in range(len(walls)):
+            if has_read[n] and not is_sure[n] and (new := counted(self._censuses, n)):
                 new = new if self._censuses[n].readings >= _READINGS else _tempered(new, walls)
                 # Walls grow as more of them shows. One that seems to shrink is being dealt from, or pushed.
                 lost = len(walls[n].places) - len(new.places)
+                short = np.median([len(wall.places) for wall in walls]) - len(new.places)
                 may_shrink = _chance(walls[n]) < _BORNE_OUT or (self._is_doubted and lost <= 2)
-                if (lost <= 0 or (may_shrink and not is_dealing)) and _is_news(new, walls[n]):
+                may_shrink &= short <= (0 if is_dealing else 2)
+                if (lost <= 0 or may_shrink) and _is_news(new, walls[n]):
                     walls[n] = new
         is_news, self.walls = any(new is not old for new, old in zip(walls, self.walls, strict=True)), walls
         return walls if is_news else None
@@ -93,7 +95,14 @@ def _is_news(new: Built, old: Built) -> bool:
     )
     if len(new.places) == len(old.places):
         return bool(now > before + _NEWS or (_chance(new) > _BORNE_OUT > _chance(old)))
+    # With a hand over the gap, a wall that is being broken seems to have grown.
+    if (
+        _chance(old) > _SURE
+        and len(new.places) == len(old.places) + 1
+        and new.heights[HIDDEN].max() > _SHADED
+    ):
+        return False
     return bool(
         now > min(before, np.log(_SURE / (1 - _SURE))) + _NEWS / 2
-        or (len(new.places) > len(old.places) and before < 0)
+        or len(new.places) > len(old.places) + (before >= 0)
     )

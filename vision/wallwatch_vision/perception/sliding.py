@@ -11,11 +11,16 @@ _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
 _STEPS = _SHIFTS[:, None] - _SHIFTS
 # Log odds. Tiles are taken far more often than walls slide by a whole stack.
 _MOST_SEEN, _SEAMS, _TAKEN, _TAKEN_ALONE, _PUT_BACK = 5.0, 1.5, 0.7, 3.0, 1.5
-_SLID, _EACH, _PARTED, _PARTED_UNSEEN = 1.5, 0.03, 1.8, 0.6
+_SLID, _EACH, _FIXED, _PARTED, _PARTED_UNSEEN = 1.5, 0.03, 20.0, 1.8, 0.6
 
 
 def shifts(
-    along: Numbers, standing: Numbers, was_seen: np.ndarray, cells: Numbers, reading: Reading
+    along: Numbers,
+    standing: Numbers,
+    was_seen: np.ndarray,
+    is_fixed: np.ndarray,
+    cells: Numbers,
+    reading: Reading,
 ) -> Numbers:
     """`along` has the stacks' last places, and `cells` the reading's, in pitches. `standing` are chances."""
     there, tried = reading.heights[2:HIDDEN].sum(0), along[:, None] + _SHIFTS
@@ -33,9 +38,8 @@ def shifts(
     is_a_gap = (
         standing.min() > 0.5 and is_bare.sum() == 1 and (is_bare[1:-1] & is_there[2:] & is_there[:-2]).any()
     )
-    scores = np.maximum(present, -(_TAKEN_ALONE if is_a_gap else _TAKEN) * standing[:, None]) - _EACH * (
-        _SHIFTS != 0
-    ) * (1 + abs(_SHIFTS))
+    scores = np.maximum(present, -(_TAKEN_ALONE if is_a_gap else _TAKEN) * standing[:, None])
+    scores -= np.where(is_fixed[:, None], _FIXED, _EACH) * (_SHIFTS != 0) * (1 + abs(_SHIFTS))
     best, sources = scores[0], []
     for n, spacing in enumerate(np.diff(along), 1):
         is_free = spacing > 1.25 or not (was_seen[n] and was_seen[n - 1])

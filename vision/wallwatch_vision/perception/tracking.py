@@ -2,20 +2,18 @@
 
 import numpy as np
 
-from wallwatch_models.runtime import Floats, Picture
+from wallwatch_models.runtime import Picture
 from wallwatch_models.scene import SIDE
 from wallwatch_models.stacks import CELLS, HIDDEN, Course, Numbers, Places, Reading, read_stacks
 from wallwatch_vision.evidence import FACE_UP, LOWERED, Built
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception import sliding
 from wallwatch_vision.perception.frame import Frame, grid, sample
+from wallwatch_vision.perception.likeness import PATCH, differ, patches, resemble
 
 _WINDOW = 10
 """Stacks read at once."""
-_PATCH = (np.linspace(-0.5, 0.5, 5) + 1j * np.linspace(-1.5, 1.5, 9)[:, None]).ravel()
-_SPARSEST, _UNMOVED = 2.0, 0.17
-_CHANGE = 16
-"""In grey levels, apart from a change of light."""
+_SPARSEST, _UNMOVED, _PUSHED, _WIDENED = 2.0, 0.17, 1.0, 0.15
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
 _HANDFUL, _AT_ONCE_S = 4, 1.2
@@ -28,21 +26,24 @@ class Track:
     def __init__(self, built: Built, whole: Picture, plane: Homography) -> None:
         self.built, run = built, built.places[-1] - built.places[0]
         self._origin, self._step = built.places[0], run / abs(run) * np.median(abs(np.diff(built.places)))
-        self._built = (built.places - self._origin) / self._step
-        self._whole, self._plane, count = whole, plane, len(self._built)
-        self._at = self._built.copy()
+        self._at, count = (built.places - self._origin) / self._step, len(built.places)
+        self._begin_from(whole, plane)
         self.standing = np.ones(count)
         """The chance that each stood when it last showed."""
         self._readings, self._cracks = _UNSEEN.repeat(count, 1), np.zeros(count)
-        self._patches = self._latest = np.zeros((count, len(_PATCH), 3), np.float32)
+        self._patches = self._latest = np.zeros((count, len(PATCH), 3), np.float32)
         self._has_changed = np.ones(count, bool)
-        self._ends = sample(grid(1).then(plane).cut(whole, SIDE), self._around(built.places[[0, -1]]))
+        self._is_in_line, self._is_in_place = np.zeros((2, count), bool)
         self._read_s, self._due = np.full(count, -np.inf), np.ones(count, int)
         """When each was read, and how many more readings it is due."""
         self._shown_s = np.full(count, -np.inf)
         self._is_covered, self._is_handled = np.zeros(count, bool), np.ones(count, bool)
         self._is_stale, self._was_seen = np.ones(count, bool), np.ones(count, bool)
         self._was_shaded, self._stood_s, self._may_have_slid = np.zeros(count, bool), np.zeros(count), 0.0
+
+    def _begin_from(self, whole: Picture, plane: Homography) -> None:
+        self._built, self._whole, self._plane, self._first_places = self._at.copy(), whole, plane, self.places
+        self._first = patches(grid(1).then(plane).cut(whole, SIDE), self.places, self._step)
 
     def going_on_from(self, earlier: "Track") -> "Track":
         """The track of a wall that has been recounted."""
@@ -67,14 +68,14 @@ class Track:
         there = self.readings[1:HIDDEN].sum(0)
         widened = np.diff(self._at.real) - np.diff(self._built.real)
         crack = self._cracks[:-1].clip(0.01, 0.98)
-        odds = np.where(widened > 0.15, np.log(crack / (1 - crack)) + 5 * widened.clip(0, 0.5), -5)
+        odds = np.where(widened > _WIDENED, np.log(crack / (1 - crack)) + 5 * widened.clip(0, 0.5), -5)
         return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5), 0)
 
     def notice(self, frame: Frame) -> float:
         """Notes what has changed, and says how urgently it wants reading: 0 for not now."""
         places = self.places
-        self._latest = sample(frame.small, self._around(places))
-        self._has_changed = has_changed = _differ(self._latest, self._patches)
+        self._latest = patches(frame.small, places, self._step)
+        self._has_changed = has_changed = differ(self._latest, self._patches)
         # Tiles that are put back go beside those that stand.
         is_in_use = (
             np.convolve((self.standing > 0.1) | (frame.t - self._stood_s < _LATELY_S), np.ones(5), "same") > 0
@@ -91,9 +92,6 @@ class Track:
         )
         return float(self._urgency(frame.t).sum())
 
-    def _around(self, places: Places) -> Places:
-        return np.asarray(places[:, None] + self._step * _PATCH)
-
     def _urgency(self, t: float) -> Numbers:
         waited = np.minimum(t - self._read_s, 3)
         is_due = (self._due > 0) & ~self._is_covered
@@ -102,12 +100,45 @@ class Track:
 
     def read(self, frame: Frame, others: Places) -> None:
         """`others` are the standing stacks of the other walls."""
+        self._compare_with_the_first(frame)
         self._follow_a_push(frame)
         along, urgency = self._at.real, self._urgency(frame.t)
         middle = np.average(along, weights=urgency * (abs(along - along[urgency.argmax()]) < _WINDOW / 2))
         is_whole = self._may_have_slid or ((urgency > 1).any() and np.ptp(along[urgency > 1]) > _WINDOW)
         if is_whole or not self._read(frame, others, middle - _WINDOW / 2, middle + _WINDOW / 2, False):
             self._read(frame, others, along[0] - 3, along[-1] + 3, True)
+        # From another place, a wall shows other sides of itself.
+        moved = self._at - self._built
+        is_plain = (
+            self.readings[2].min() > 0.5
+            and not (self._was_shaded | self._has_changed & (self._read_s < frame.t)).any()
+        )
+        if is_plain and abs(moved).max() > _PUSHED and abs(np.diff(moved.real)).max() < _WIDENED:
+            self._begin_from(frame.image, frame.plane)
+
+    def _compare_with_the_first(self, frame: Frame) -> None:
+        """A track that has strayed under an arm is put back where the wall still looks as it was built."""
+        now = patches(frame.small, self._first_places, self._step)
+        is_a_run = np.convolve(resemble(now, self._first), np.ones(3))[1:-1] == 3
+        self._is_in_line = np.convolve(is_a_run, np.ones(9))[4:-4] > 0
+        # One stack looks like the next, so only from an end does that show that nothing has slid.
+        is_same = ~differ(now, self._first)
+        self._is_in_place = (
+            np.logical_and.accumulate(is_same) | np.logical_and.accumulate(is_same[::-1])[::-1]
+        )
+        self._move_to(self._at)
+
+    def _anchored(self, at: Places) -> Places:
+        at = np.where(self._is_in_line, at.real + 1j * self._built.imag, at)
+        # Nor can any other stack have slid into those.
+        room = np.where(self._is_in_place, 0, np.inf)
+        least, most = np.maximum.accumulate(-room), np.minimum.accumulate(room[::-1])[::-1]
+        return np.asarray(self._built.real + (at - self._built).real.clip(least, most) + 1j * at.imag)
+
+    def _move_to(self, at: Places) -> None:
+        before, self._at = self._at, self._anchored(at)
+        if abs(self._at - before).max() > 0.3:
+            self._is_stale[:], self._due[:] = True, 2
 
     def _follow_a_push(self, frame: Frame) -> None:
         has_stood = (self.standing > 0.5) | (frame.t - self._stood_s < _LATELY_S)
@@ -118,8 +149,8 @@ class Track:
         ):
             asides = sliding.push(frame.scene.wall, self.places[own], self._step)
             if asides.any():
-                self._at += 1j * np.polyval(np.polyfit(self._at.real[own], asides, 1), self._at.real)
-                self._is_stale[:], self._due[:] = True, 2
+                line = np.polyfit(self._at.real[own], asides, 1)
+                self._move_to(self._at + 1j * np.polyval(line, self._at.real))
 
     def _read(self, frame: Frame, others: Places, start: float, stop: float, is_whole: bool) -> bool:
         """A slide is believed only with both ends of the wall in the strip."""
@@ -138,8 +169,7 @@ class Track:
         knots = (np.arange(len(reading.aside)) + 0.5) / CELLS
         places = frame.plane.inverse()(course.at(knots, reading.aside.astype(float)))
         # In a closed corner, the net may give an end to the other wall. One that looks as built has not gone.
-        ends = self.built.places[[0, -1]]
-        ends = ends[~_differ(sample(frame.small, self._around(ends)), self._ends)]
+        ends = self._first_places[[0, -1]][self._is_in_place[[0, -1]]]
         is_as_built = (abs(places[:, None] - ends) < 0.5).any(1)
         reading.heights[2, is_as_built] += reading.heights[0, is_as_built]
         reading.heights[0, is_as_built] = 0
@@ -148,6 +178,7 @@ class Track:
         heights = np.where(is_anothers, _BARE[: HIDDEN + 1], heights)
         sure = reading._replace(heights=heights.astype(np.float32))
         moves = self._moves(frame.t, start + knots, ((places - self._origin) / self._step).imag, sure)
+        moves = self._anchored(self._at + moves) - self._at
         if abs(moves).max() > 0.25 and not is_whole:
             return False
         # Seams cannot tell a slide by a whole stack, and one end can be misread, so that must be seen twice.
@@ -173,7 +204,9 @@ class Track:
         if len(own) < 2:
             return np.zeros(len(self._at), complex)
         at = self._at[own]
-        shifts = sliding.shifts(at.real, self.standing[own], self._was_seen[own], cells, reading)
+        shifts = sliding.shifts(
+            at.real, self.standing[own], self._was_seen[own], self._is_in_place[own], cells, reading
+        )
         along = at.real + shifts
         weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
         is_far = abs(shifts) > 0.6
@@ -222,8 +255,3 @@ class Track:
         self._read_s[is_read], self._due[is_read] = t, np.maximum(self._due[is_read] - 1, 0)
         self._is_handled &= self._due > 0
         self._is_stale &= ~is_read | self._is_covered
-
-
-def _differ(patches: Floats, earlier: Floats) -> np.ndarray:
-    gain = (patches.mean((1, 2), keepdims=True) + 5) / (earlier.mean((1, 2), keepdims=True) + 5)
-    return np.asarray(abs(patches - gain * earlier).max((1, 2)) > _CHANGE)
