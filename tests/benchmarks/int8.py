@@ -16,9 +16,9 @@ from unittest.mock import patch
 import numpy as np
 
 from wallwatch_device import replay_video
-from wallwatch_models import runtime, scene, strip, upper
+from wallwatch_models import runtime, scene, stacks
 
-NETS = ("scene", "strip", "upper")
+NETS = ("scene", "stacks")
 
 
 def inputs_of(video):
@@ -28,7 +28,7 @@ def inputs_of(video):
         inputs[name].append(batch)
         return runtime.run(name, batch)
 
-    with patch.object(scene, "run", run), patch.object(strip, "run", run), patch.object(upper, "run", run):
+    with patch.object(scene, "run", run), patch.object(stacks, "run", run):
         replay_video(video)
     return {name: batches[:: len(batches) // 60 + 1] for name, batches in inputs.items()}
 

@@ -13,7 +13,7 @@ from wallwatch_engine.acting import random_hand
 from wallwatch_engine.acts import MISTAKES
 from wallwatch_engine.names import SIDES
 from wallwatch_models.stacks import HIDDEN
-from wallwatch_vision.evidence import Look, from_bytes, to_bytes
+from wallwatch_vision.evidence import Look, Thing, from_bytes, to_bytes
 
 NO_KONGS = {"win": 0, "kong": 0, "pung": 0, "chow": 0, "expose": 0.3}
 
@@ -172,6 +172,86 @@ def test_frames_that_never_came_are_blamed_and_not_the_view():
     lost = [take.t for take in takes(events)[4:6]]
     deal = decoded([look for look in Acted(events).looks() if all(abs(look.t - t) > 0.55 for t in lost)])
     assert (deal.verdict, deal.unverified) == ("unverified", ("frames-missed",))
+
+
+def test_a_sleeve_that_passes_for_the_cloth_costs_nothing_once_the_stacks_show_again():
+    events = opening(1)
+    acted, third = Acted(events), takes(events)[2]
+    looks = acted.looks()
+    for take in takes(events)[8:11]:
+        looks = during(looks, third.t, third.t + 2.5, reading(acted.index(take.tiles[0]), 0))
+    deal = decoded(looks)
+    assert (deal.verdict, taken(deal.events)) == ("correct", taken(events))
+
+
+def test_a_stack_that_vanishes_for_good_earns_no_tick():
+    events = opening(1)
+    acted, first = Acted(events), takes(events)[0]
+    far = (acted.index(first.tiles[0]) + 22) % 72
+    assert far not in {acted.index(slot) for take in takes(events) for slot in take.tiles}
+    deal = decoded(during(acted.looks(), first.t + 3, 1e9, reading(far, 0)))
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
+def with_another_die(looks, chances, place):
+    """It is read whenever the first die is."""
+    return [
+        replace(
+            look,
+            dice=(*look.dice, *(replace(d, number=99, chances=chances, place=place) for d in look.dice if not d.number)),
+        )
+        for look in looks
+    ]
+
+
+def test_half_a_die_beside_two_raises_nothing_where_three_may_be_thrown():
+    rules = RULESETS["taiwanese"]
+    events = next(
+        events
+        for events in (opening(seed, rules) for seed in range(20))
+        if [len(event.dice) for event in events if isinstance(event, ev.Throw)] == [2]
+    )
+    half = np.array([0.05, 0.05, 0.05, 0.05, 0.55, 0.03, 0.22])
+    assert decoded(with_another_die(Acted(events).looks(), half, -1 + 0.7j), rules).findings == ()
+
+
+def test_a_mark_on_the_table_that_is_noticed_again_is_no_die():
+    rules = RULESETS["taiwanese"]
+    events = opening(3, rules)
+    one = 0.98 * np.eye(7)[0] + 0.003
+    looks = with_another_die(Acted(events).looks(), one, 2j)
+    looks[0] = replace(looks[0], dice=(Thing(98, 2j, 0, 0, -1e3, 4, one),))
+    deal = decoded(looks, rules)
+    assert (deal.verdict, deal.dice) == ("correct", judged(events, rules).dice)
+
+
+def relaid(looks, t, change, is_recount):
+    """With the first layout changed, and the true one given again at `t`."""
+    layout = looks[0].layout
+    again = replace(layout, turn=None, is_recount=is_recount)
+    rest = (replace(look, layout=again) if abs(look.t - t) < 0.01 else look for look in looks[1:])
+    return [replace(looks[0], layout=replace(layout, walls=list(map(change, layout.walls)))), *rest]
+
+
+def unsure(wall, chance=0.6):
+    return replace(wall, counts=chance * wall.counts + (1 - chance) * np.roll(wall.counts, 1))
+
+
+def test_a_deal_is_judged_from_its_start_once_its_walls_are_counted():
+    events = opening(4, mistake="miscount")
+    looks = Acted(events).looks()
+    assert decoded(relaid(looks, -1, unsure, is_recount=True)).findings == ()
+    late = round(takes(events)[1].t)
+    assert named(decoded(relaid(looks, late, unsure, is_recount=True))) == named(judged(events, MCR))
+
+
+def test_a_wall_that_is_pushed_away_and_found_again_is_the_same_deal_with_the_same_count():
+    looks = Acted(opening(1)).looks()
+    layout = looks[0].layout
+    for index in range(18):
+        looks = during(looks, 0.2, 1.4, reading(index, 0))
+    looks[14] = replace(looks[14], layout=replace(layout, turn=None, walls=list(map(unsure, layout.walls))))
+    assert decoded(looks).verdict == "correct"
 
 
 def test_saved_evidence_decodes_alike():
