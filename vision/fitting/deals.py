@@ -40,18 +40,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="the folder with art/, tiles/train/ and dice/train/")
     parser.add_argument("films", type=Path, help="a folder that `training.deals.film` wrote")
-    parser.add_argument("--undrawn", type=int, default=800, help="more deals, with the films' errors put in")
+    parser.add_argument("--undrawn", type=int, default=1500, help="more deals, with the films' errors put in")
     given = parser.parse_args()
     torch.set_num_threads(1)
     films = list(films_in(given.films))
-    measured, trusts = errors.measured(films)
+    measured = errors.measured(films)
     (given.films / ERRORS).write_bytes(pickle.dumps(measured))
     deals = itertools.chain(
         map(_filmed, films * _FILM_REPEATS), _undrawn(given.photos, measured, given.undrawn)
     )
     examples = gestures.examples(deals, np.random.default_rng(0))
-    nets = {name: gestures.fitted(name, pairs) for name, pairs in examples.items()}
-    law = msgspec.convert(msgspec.to_builtins({**nets, **trusts}), Likelihoods)
+    law = msgspec.convert({name: gestures.fitted(name, pairs) for name, pairs in examples.items()}, Likelihoods)
     Path(decoder.__file__).with_name("likelihoods.json").write_bytes(msgspec.json.encode(law) + b"\n")
 
 

@@ -1,4 +1,4 @@
-"""Measures how perception errs on films, and fits how far each kind of reading can be trusted."""
+"""Measures how perception errs on films, and prints how far each kind of reading could be trusted."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ from wallwatch_vision.evidence import CHAIRS, Thing
 _SPELL, _AT_REST, _NEAR, _PLAIN_S = 3, 3, 3.0, 1.0
 
 
-def measured(films: Iterable[Film]) -> tuple[Errors, dict[str, Trust]]:
+def measured(films: Iterable[Film]) -> Errors:
     fingers, tapes = list[Places](), [list[Numbers]() for _ in range(stacks.ANY)]
     things: dict[int | str, list[Numbers | None]] = defaultdict(list)
     odds: dict[str, list[float]] = defaultdict(list)
@@ -38,15 +38,15 @@ def measured(films: Iterable[Film]) -> tuple[Errors, dict[str, Trust]]:
             elif thing:
                 odds["bonus"].append(bonus_odds(thing) * (1 if kind == "bonus" else -1))
     readings = [np.array(tape or ideal) for tape, ideal in zip(tapes, Errors.none().stacks, strict=True)]
-    for name, true, other in (("presence", 0, 2), ("presence", 2, 0), ("height", 2, 1), ("height", 1, 2)):
+    for name, true, other in (("presence", 0, 2), ("presence", 2, 0), ("height", 2, 1), ("lone", 1, 2), ("lone", 1, 0)):
         said = stacks.log_chances(readings[true].T)
         odds[name] += (said[:, true] - said[:, other]).tolist()
-    return Errors(np.concatenate(fingers), readings, dict(things)), {
-        n: _trust(n, np.array(o)) for n, o in odds.items()
-    }
+    for name, own in odds.items():
+        _print_trust(name, np.array(own))
+    return Errors(np.concatenate(fingers), readings, dict(things))
 
 
-def _trust(name: str, odds: Numbers) -> Trust:
+def _print_trust(name: str, odds: Numbers) -> None:
     """Half an error is added at the surest reading: a cap cannot be higher than the sample can show."""
 
     def surprise(logs: Numbers) -> float:
@@ -55,7 +55,6 @@ def _trust(name: str, odds: Numbers) -> Trust:
 
     gain, cap = np.exp(minimize(surprise, np.log([1.5, 7]), method="Nelder-Mead").x).round(2).tolist()
     print(f"{name}: {(odds < 0).sum()} of {len(odds)} misread; gain {gain}, cap {cap}")
-    return Trust(gain, cap)
 
 
 def _fingers(film: Film) -> Iterator[Places]:

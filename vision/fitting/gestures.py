@@ -20,7 +20,7 @@ from wallwatch_vision.decoder.likelihoods import Net
 from wallwatch_vision.evidence import Look
 
 _NEGATIVES, _SAME_S = 8, 0.3
-_HIDDEN, _STEPS, _BATCH = 24, 2500, 256
+_HIDDEN, _STEPS, _BATCH = 32, 6000, 256
 
 
 class Labelled(NamedTuple):

@@ -20,7 +20,7 @@ _AT_REST, _BOWL, _SAME_PLACE, _SCATTER = 3, 3.0, 0.25, 15.0
 """Readings; and tile widths, from the middle and from each other."""
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _MOST_ODDS, _SUREST_THROWER, _SUREST_DIE = 8.0, 10.0, 6.0
-_PAUSE_S, _GATHERED_S, _PAUSING, _LATE = 0.6, 6.0, -8.0, -5.0
+_SAME_MOMENT_S, _ROLL_S, _GATHERED_S, _LATE = 0.25, 0.6, 6.0, -5.0
 _MISSED, _UNKNOWN_OF = 0.005, 0.0001
 """The odds of a thrown die that was not seen: if the rules or the gathering call for one more, and if not."""
 
@@ -31,6 +31,7 @@ class Casts:
     def __init__(self, rules: Ruleset, hands: Hands) -> None:
         self._rules, self._hands = rules, hands
         self._dice: dict[int, Thing] = {}
+        self._gone_s: dict[int, float] = {}
         self._casts = deque[Cue](maxlen=4)
         self._start_s: float | None = None
         self._in_sight_s = 0.0
@@ -51,6 +52,8 @@ class Casts:
         self._dice = {
             n: die for n, die in self._dice.items() if not die.is_gone or t - die.last_s < _RECENT_S
         }
+        self._gone_s |= {die.number: t for die in look.dice}
+        self._gone_s = {n: gone_s for n, gone_s in self._gone_s.items() if n in self._dice and self._dice[n].is_gone}
         for die in look.dice:
             cast = next((cast for cast in self._casts if die.number in cast.things), None)
             if not cast and self._is_new(die):
@@ -64,8 +67,8 @@ class Casts:
                         for n, other in self._dice.items()
                         if self._is_new(other) and self._joins(other, cast)
                     }
-            if cast and not die.is_gone:
-                cast.things[die.number] = die
+            if cast:
+                cast.things[die.number] = cast.things[die.number] if die.is_gone else die
                 changed += [cast] * (cast not in changed)
         if not look.is_blind and sum(_is_plain(die) for die in self._dice.values()) > 1:
             self._in_sight_s = t
@@ -76,11 +79,13 @@ class Casts:
         return changed
 
     def _is_new(self, die: Thing) -> bool:
-        """No throw puts a die back just as it was, so that is a mark on the table, noticed again."""
+        """No hand's throw puts a die back just as it was, so that is a mark on the table, noticed again."""
         if die.is_gone or die.first_s <= (self._start_s or 0) + _FROM_THE_START_S:
             return False
         return all(die.number not in cast.things for cast in self._casts) and not any(
-            old.readings >= _AT_REST
+            self._rules.table == "manual"
+            and old.readings >= _AT_REST
+            and _odds(old) > 0
             and old.first_s < die.first_s - _TOGETHER_S
             and abs(old.place - die.place) < _SAME_PLACE
             and old.chances[:-1].argmax() == die.chances[:-1].argmax()
@@ -93,23 +98,21 @@ class Casts:
         was_hidden = die.bare_s < cast.t < die.first_s and len(lying) < max(self._rules.dice)
         is_near = any(abs(die.place - other.place) < _SCATTER for other in cast.things.values())
         is_read = _is_at_rest(die) or (die.readings > 1 and _odds(die) > 1)
-        return (
-            is_read and is_near and (abs(die.first_s - cast.t) < _TOGETHER_S or (bool(lying) and was_hidden))
-        )
+        # A machine tumbles them for longer.
+        since_s = cast.t if self._rules.table == "manual" else max(each.first_s for each in cast.things.values())
+        is_together = cast.t - _TOGETHER_S < die.first_s < since_s + _TOGETHER_S
+        return is_read and is_near and (is_together or (bool(lying) and was_hidden))
 
     def dice_of(self, cast: Cue) -> list[tuple[Thing, float]]:
         """The likeliest first, each with its log odds of being one of those that were thrown."""
         dice = list(cast.things.values())
-        starts = [die.first_s for die in dice if _odds(die) > 1] or [cast.t]
-
-        def odds(die: Thing) -> float:
-            now = self._dice.get(die.number, die)
-            was_pausing = now.is_gone and now.last_s < min(max(starts), die.first_s + _PAUSE_S)
-            is_late = die.bare_s > min(starts) + _PAUSE_S
-            return _odds(die) + _PAUSING * was_pausing + _LATE * is_late
-
-        found = [(die, odds(die)) for die in dice]
-        if self._rules.table != "manual":  # a machine may leave a die just as it was
+        # Those that were thrown all lie there together. One that has gone by then was pausing in its roll.
+        at_rest_s = max((die.first_s for die in dice if _odds(die) > 1), default=cast.t) + _SAME_MOMENT_S
+        lying = [die for die in dice if self._gone_s.get(die.number, math.inf) > at_rest_s] or dice[-1:]
+        start_s = min((die.first_s for die in lying if _odds(die) > 1), default=cast.t)
+        is_manual = self._rules.table == "manual"
+        found = [(die, _odds(die) + _LATE * (is_manual and die.bare_s > start_s + _ROLL_S)) for die in lying]
+        if not is_manual:  # a machine may leave a die just as it was
             found += [
                 (die, 0.0)
                 for die in self._dice.values()

@@ -1,4 +1,4 @@
-"""The fitted numbers that weigh evidence. `fitting.deals` writes them."""
+"""The numbers that weigh evidence."""
 
 from functools import cache
 from importlib.resources import files
@@ -35,7 +35,13 @@ class Trust(msgspec.Struct, frozen=True):
         return np.asarray(np.minimum(self.gain * odds, self.cap))
 
 
-class Likelihoods(msgspec.Struct, frozen=True):
+class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
+    """`fitting.deals` fits the nets. The trusts are set: it only prints what films would make of them.
+
+    It counts the briefest misreading in full, and cannot show an error to be rarer than its sample, so its caps
+    are too low for any one reading to outweigh a mistake's prior.
+    """
+
     lifting: Net
     """That a chair's hand lifts tiles from a place: to keep, and to pass on."""
     laying: Net
@@ -43,16 +49,16 @@ class Likelihoods(msgspec.Struct, frozen=True):
     """Which chair threw."""
     cast: Net
     """That dice which have come to lie were thrown."""
-    presence: Trust
+    presence: Trust = Trust(2, 12)
     """Whether a stack is there at all."""
-    height: Trust
-    lone: Trust
-    """That a stack which reads as whole is not a lone tile."""
-    gap: Trust
-    pips: Trust
-    bonus: Trust
+    height: Trust = Trust(2, 9)
+    lone: Trust = Trust(1.5, 5.5)
+    """That what reads otherwise is not a lone tile."""
+    gap: Trust = Trust(2.5, 13)
+    pips: Trust = Trust(1.6, 11)
+    bonus: Trust = Trust(1.3, 9)
     """Whether a face is a bonus tile's."""
-    face: Trust
+    face: Trust = Trust(1, 6)
     """Whether it is a face at all."""
 
 

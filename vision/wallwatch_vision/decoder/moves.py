@@ -75,15 +75,15 @@ def _laying(node: Node, event: ev.Expose | ev.Discard | ev.Meld | ev.Win) -> Ite
         if type(act.event) is type(event) and _is_like(act, event):
             yield move_of(node, act, event), PLAIN
             return
+    is_excused = bool(node.findings)
     if s.part == "play" or s.lost or s.adrift:
-        yield Move((event,), priors.AFTER_A_MISTAKE), PLAIN
+        yield Move((event,), priors.AFTER_A_MISTAKE, is_excused=is_excused), PLAIN
     elif isinstance(event, ev.Expose) and not is_ordinary:
-        yield (
-            Move((event,), priors.AFTER_A_MISTAKE),
-            PLAIN,
-        )  # early, or late: only the draw can be out of turn
+        # Early, or late: only the draw can be out of turn.
+        yield Move((event,), priors.AFTER_A_MISTAKE), PLAIN
     else:
-        yield Move((UNSEEN, event), priors.AFTER_A_MISTAKE if node.findings else priors.SOMETHING_ELSE), PLAIN
+        prior = priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
+        yield Move((UNSEEN, event), prior, is_excused=is_excused), PLAIN
 
 
 def _is_like(act: Act, event: ev.Expose | ev.Discard | ev.Meld | ev.Win) -> bool:
@@ -123,7 +123,7 @@ def opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
 
 def making_a_hole(node: Node, index: int) -> Iterator[Move]:
     """While its neighbours are hidden, a stack that has slid to open the gap seems to have gone."""
-    if node.state.part == "setup" and node.state.throws and not node.state.line:
+    if node.state.part == "setup" and node.state.throws and not node.state.line and node.shows[: node.graph.stacks].all():
         yield Move((), priors.SLID_UNSEEN, shows=((index, 0),))
 
 
@@ -167,30 +167,22 @@ def misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterato
     # Opening a gap slides the rest of that wall along, which puts every later block out by a stack.
     if is_gap_unseen and len(gone) == 1 and stack_of(node.name(gone[0])).wall == s.line.gap.wall:
         yield Move((), priors.AFTER_A_SLIDE, shows=((gone[0], 0),), doubt="takes-unseen")
-    if back := [index for index, value in read.items() if value == 2 and _is_supposed_gone(node, index)]:
+    if back := [index for index, value in read.items() if value == 2 and node.is_supposed_gone(index)]:
         yield Move((), priors.PUT_RIGHT, shows=tuple((index, 2) for index in back))
 
 
-def _is_supposed_gone(node: Node, index: int) -> bool:
-    s = node.state
-    return bool(node.shows[index] == 0 and s.line and s.line.tiles([f"{node.name(index)}U"]) & s.left)
-
-
-def something_else(node: Node, read: dict[int, int], is_told: bool) -> Iterator[Move]:
-    """Whatever it takes to leave these stacks as they read, though no act of the engine's would.
-
-    A mistake excuses it only once it `is_told`, or any misreading would be a reason to suppose one.
-    """
+def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
+    """Whatever it takes to leave these stacks as they read, though no act of the engine's would."""
     s, gone, back = node.state, list[str](), list[str]()
     for index, value in read.items():
         was, now = TILES[node.shows[index]], TILES[value]
         gone += [f"{node.name(index)}{layer}" for layer in "LU"[now:was][::-1]]
         back += [f"{node.name(index)}{layer}" for layer in "LU"[was:now]]
     is_lost = s.lost or s.adrift or s.won or (s.part == "play" and s.step == "lost")
-    is_excused = (bool(node.findings) and is_told) or s.blind_since_take or s.part == "play"
+    is_excused = bool(node.findings) or s.blind_since_take or s.part == "play"
     prior = priors.WHILE_LOST if is_lost else priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
     if gone:
-        yield Move((UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),), prior, doubt="takes-unseen")
+        yield Move((UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),), prior, doubt="takes-unseen", is_excused=bool(node.findings))
     if s.part == "setup" and not s.line:
         shows = tuple((index, value) for index, value in read.items() if value < FACE_UP)
         yield Move((), priors.KNOCKED_OFF, shows=shows, doubt="walls-uncounted")

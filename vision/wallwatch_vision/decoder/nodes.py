@@ -32,6 +32,8 @@ class Move:
     shows: tuple[tuple[int, int], ...] = ()
     """Stacks and gaps that it changes, other than by taking or returning tiles."""
     doubt: str | None = None
+    is_excused: bool = False
+    """Its prior is that of a table which has already gone wrong."""
 
 
 class Graph:
@@ -103,6 +105,11 @@ class Node:
     def name(self, index: int) -> str:
         chair = sum(index >= start for start in self.graph.starts[1:])
         return f"{self.seat(chair)}{index - self.graph.starts[chair] + 1}"
+
+    def is_supposed_gone(self, index: int) -> bool:
+        """It is said not to show, though nobody has taken it."""
+        line = self.state.line
+        return bool(self.shows[index] == 0 and line and line.tiles([f"{self.name(index)}U"]) & self.state.left)
 
     def after(self, move: Move) -> "Node | None":
         """None if the engine finds that it cannot have happened."""

@@ -81,7 +81,7 @@ class Policy:
             for finding in each.node.findings - self._alerted - {MISCOUNTED}:
                 holders[finding].append(each)
         for finding, own in holders.items():
-            if _share(search.beam, own) >= CERTAIN and not _may_be_misnumbered(own[0], finding):
+            if _share(search.beam, own) >= CERTAIN and not _is_ill_seen(own[0], finding):
                 self._alerted.add(finding)
                 for each in own:
                     # The table now reacts to the alert, so only evidence against it should take it back.
@@ -122,21 +122,23 @@ def _supposed(history: list[Step]) -> list[Step]:
     return [step for step in steps.values() if step.move.doubt]
 
 
-def _may_be_misnumbered(each: Hypothesis, finding: Finding) -> bool:
-    """Stacks that have left a wall unexplained may only have slid, and put all its other stacks out."""
-    node, mistaken_s = each.node, each.mistake.t if each.mistake else math.inf
-    moves = [step.move for step in _supposed(history_of(each.last)) if step.t < mistaken_s + _UNDECIDED_S]
-    lost = [node.name(index) for move in moves for index, _ in move.shows]
-    lost += [
-        slot for move in moves for event in move.events if isinstance(event, ev.Take) for slot in event.tiles
-    ]
-    named = [
-        slot
-        for found in node.state.findings
-        if found.rule == finding[0]
-        for slot in found.seen + found.expected
-    ]
-    return not {slot[0] for slot in lost}.isdisjoint(slot[0] for slot in named)
+def _is_ill_seen(each: Hypothesis, finding: Finding) -> bool:
+    """Whether its own history casts doubt on the finding.
+
+    Stacks that have left a wall unexplained may only have slid, and put all its others out, or may have been
+    the first take. And while several are misread at once, something is hiding the hands too.
+    """
+    node, history = each.node, history_of(each.last)
+    mistaken_s = each.mistake.t if each.mistake else math.inf
+    if any(s.move.doubt and len(s.move.shows) > 2 and abs(s.t - mistaken_s) < _UNDECIDED_S for s in history):
+        return True
+    moves = [step.move for step in _supposed(history) if step.t < mistaken_s + _UNDECIDED_S]
+    takes = [event for move in moves for event in move.events if isinstance(event, ev.Take)]
+    lost = {node.name(index)[0] for index in range(node.graph.stacks) if node.is_supposed_gone(index)}
+    lost |= {slot[0] for take in takes for slot in take.tiles}
+    named = (found.seen + found.expected for found in node.state.findings if found.rule == finding[0])
+    is_first = finding[0] == "break-position"
+    return bool(lost) if is_first else any(slot[0] in lost for slots in named for slot in slots)
 
 
 def _discarded_s(history: list[Step]) -> float:

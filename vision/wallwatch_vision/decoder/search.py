@@ -220,7 +220,7 @@ class Search:
             if any(
                 index < count and (moment.has_slid or each.paid[index] > _BORNE_OUT) for index in contrary
             ):
-                others = moves.something_else(each.node, misread, is_told=not each.mistake)
+                others = moves.something_else(each.node, misread)
                 found += [
                     (move, moment.has_slid * max(0, priors.AFTER_A_SLIDE - move.prior), moment.look.t)
                     for move in others
@@ -261,7 +261,8 @@ def _child(candidate: _Candidate) -> Hypothesis | None:
     return replace(
         parent,
         node=node,
-        score=score,
+        # Or else any misreading would be a reason to suppose a mistake before it.
+        score=score + priors.BEFORE_THE_ALERT * (move.is_excused and parent.mistake is not None),
         paid=parent.paid * (node.shows == parent.node.shows),
         last=step,
         habits=parent.habits + move.prior * (not move.rule and not move.doubt),

@@ -37,9 +37,8 @@ def costs(stacks: Numbers, gaps: Numbers, faces: Numbers, veiled: Numbers, law: 
     is_about_presence = (odds[:, :1] == 0) | (np.arange(ANY) == 0)
     found = np.zeros((2 * count + len(veiled), ANY + 1))
     found[:count, :ANY] = np.where(is_about_presence, law.presence(odds), law.height(odds))
-    # From above, a lone tile is far more often read as a whole stack than the other way round.
-    is_whole = odds[:, 2] == 0
-    found[:count, 1] = np.where(is_whole, law.lone(odds[:, 1]), found[:count, 1])
+    # A lone tile passes for a whole stack from above, and hides behind the next one from aslant.
+    found[:count, 1] = law.lone(odds[:, 1])
     # A patterned back can deceive one net for a whole deal, so it takes both to be sure of a face.
     is_up = odds.argmin(1) == FACE_UP
     found[:count][is_up] = np.minimum(found[:count][is_up], _FACE_ALONE) * (

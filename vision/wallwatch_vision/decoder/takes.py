@@ -86,6 +86,10 @@ def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
                     KEPT,
                     PLAIN,
                 )
+    if s.line and s.part == "opening" and s.gap == "wrong" and not s.opened and s.first_takes:
+        # With no gap in sight, only the second block shows that the table is dealing backward.
+        behind = ev.Take(0, NEXT["E"], line_from(s.ring, s.line.gap, -1).slots(2**BLOCK - 1))
+        yield Move((behind,), priors.MENDING, "deal-direction"), KEPT, PLAIN
     if s.part == "setup":
         yield from _first_takes(node)
     elif s.left and not s.adrift and not s.won:
@@ -95,7 +99,8 @@ def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
         singles = (tile for tile in each(first(s.left, 5)) if tile.bit_length() % 2 or not s.left & tile >> 1)
         for tiles, seat in product([*singles, first(s.left, BLOCK), first(s.live, BLOCK)], SEATS):
             if tiles and (s.plan or s.lost):
-                yield Move((ev.Take(0, seat, s.slots(tiles)),), priors.AFTER_A_MISTAKE), KEPT, PLAIN
+                take = ev.Take(0, seat, s.slots(tiles))
+                yield Move((take,), priors.AFTER_A_MISTAKE, is_excused=bool(node.findings)), KEPT, PLAIN
 
 
 def _first_takes(node: Node) -> Iterator[tuple[Move, int, int]]:
