@@ -198,7 +198,10 @@ def with_another_die(looks, chances, place):
     return [
         replace(
             look,
-            dice=(*look.dice, *(replace(d, number=99, chances=chances, place=place) for d in look.dice if not d.number)),
+            dice=(
+                *look.dice,
+                *(replace(d, number=99, chances=chances, place=place) for d in look.dice if not d.number),
+            ),
         )
         for look in looks
     ]

@@ -50,7 +50,9 @@ def main() -> None:
         map(_filmed, films * _FILM_REPEATS), _undrawn(given.photos, measured, given.undrawn)
     )
     examples = gestures.examples(deals, np.random.default_rng(0))
-    law = msgspec.convert({name: gestures.fitted(name, pairs) for name, pairs in examples.items()}, Likelihoods)
+    law = msgspec.convert(
+        {name: gestures.fitted(name, pairs) for name, pairs in examples.items()}, Likelihoods
+    )
     Path(decoder.__file__).with_name("likelihoods.json").write_bytes(msgspec.json.encode(law) + b"\n")
 
 

@@ -38,7 +38,7 @@ def measured(films: Iterable[Film]) -> Errors:
             elif thing:
                 odds["bonus"].append(bonus_odds(thing) * (1 if kind == "bonus" else -1))
     readings = [np.array(tape or ideal) for tape, ideal in zip(tapes, Errors.none().stacks, strict=True)]
-    for name, true, other in (("presence", 0, 2), ("presence", 2, 0), ("height", 2, 1), ("lone", 1, 2), ("lone", 1, 0)):
+    for name, true, other in (("presence", 0, 2), ("presence", 2, 0), ("height", 2, 1), ("lone", 1, 2)):
         said = stacks.log_chances(readings[true].T)
         odds[name] += (said[:, true] - said[:, other]).tolist()
     for name, own in odds.items():

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from operator import itemgetter
 
 import numpy as np
+from msgspec.structs import replace
 
 from wallwatch_engine import Ruleset
 from wallwatch_engine.events import Throw
@@ -20,7 +21,7 @@ _AT_REST, _BOWL, _SAME_PLACE, _SCATTER = 3, 3.0, 0.25, 15.0
 """Readings; and tile widths, from the middle and from each other."""
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _MOST_ODDS, _SUREST_THROWER, _SUREST_DIE = 8.0, 10.0, 6.0
-_SAME_MOMENT_S, _ROLL_S, _GATHERED_S, _LATE = 0.25, 0.6, 6.0, -5.0
+_SAME_MOMENT_S, _ROLL_S, _GATHERED_S, _ILL_TIMED = 0.25, 0.6, 6.0, -5.0
 _MISSED, _UNKNOWN_OF = 0.005, 0.0001
 """The odds of a thrown die that was not seen: if the rules or the gathering call for one more, and if not."""
 
@@ -29,9 +30,8 @@ Values = tuple[int | None, ...]
 
 class Casts:
     def __init__(self, rules: Ruleset, hands: Hands) -> None:
-        self._rules, self._hands = rules, hands
+        self._rules, self._hands, self._is_manual = rules, hands, rules.table == "manual"
         self._dice: dict[int, Thing] = {}
-        self._gone_s: dict[int, float] = {}
         self._casts = deque[Cue](maxlen=4)
         self._start_s: float | None = None
         self._in_sight_s = 0.0
@@ -52,8 +52,6 @@ class Casts:
         self._dice = {
             n: die for n, die in self._dice.items() if not die.is_gone or t - die.last_s < _RECENT_S
         }
-        self._gone_s |= {die.number: t for die in look.dice}
-        self._gone_s = {n: gone_s for n, gone_s in self._gone_s.items() if n in self._dice and self._dice[n].is_gone}
         for die in look.dice:
             cast = next((cast for cast in self._casts if die.number in cast.things), None)
             if not cast and self._is_new(die):
@@ -68,7 +66,7 @@ class Casts:
                         if self._is_new(other) and self._joins(other, cast)
                     }
             if cast:
-                cast.things[die.number] = cast.things[die.number] if die.is_gone else die
+                cast.things[die.number] = replace(die, last_s=t) if die.is_gone else die
                 changed += [cast] * (cast not in changed)
         if not look.is_blind and sum(_is_plain(die) for die in self._dice.values()) > 1:
             self._in_sight_s = t
@@ -83,7 +81,7 @@ class Casts:
         if die.is_gone or die.first_s <= (self._start_s or 0) + _FROM_THE_START_S:
             return False
         return all(die.number not in cast.things for cast in self._casts) and not any(
-            self._rules.table == "manual"
+            self._is_manual
             and old.readings >= _AT_REST
             and _odds(old) > 0
             and old.first_s < die.first_s - _TOGETHER_S
@@ -94,25 +92,30 @@ class Casts:
 
     def _joins(self, die: Thing, cast: Cue) -> bool:
         """A hand may hide one die long after the others show, but not once they have been picked up."""
-        lying = [n for n in cast.things if n in self._dice and not self._dice[n].is_gone]
-        was_hidden = die.bare_s < cast.t < die.first_s and len(lying) < max(self._rules.dice)
-        is_near = any(abs(die.place - other.place) < _SCATTER for other in cast.things.values())
         is_read = _is_at_rest(die) or (die.readings > 1 and _odds(die) > 1)
-        # A machine tumbles them for longer.
-        since_s = cast.t if self._rules.table == "manual" else max(each.first_s for each in cast.things.values())
-        is_together = cast.t - _TOGETHER_S < die.first_s < since_s + _TOGETHER_S
-        return is_read and is_near and (is_together or (bool(lying) and was_hidden))
+        if not is_read or all(abs(die.place - other.place) > _SCATTER for other in cast.things.values()):
+            return False
+        if not self._is_manual:  # it tumbles them for longer
+            latest_s = max(other.first_s for other in cast.things.values())
+            return cast.t - _TOGETHER_S < die.first_s < latest_s + _TOGETHER_S
+        lying = sum(not other.is_gone for other in cast.things.values())
+        was_hidden = die.bare_s < cast.t < die.first_s and 0 < lying < max(self._rules.dice)
+        return abs(die.first_s - cast.t) < _TOGETHER_S or was_hidden
 
     def dice_of(self, cast: Cue) -> list[tuple[Thing, float]]:
         """The likeliest first, each with its log odds of being one of those that were thrown."""
         dice = list(cast.things.values())
         # Those that were thrown all lie there together. One that has gone by then was pausing in its roll.
         at_rest_s = max((die.first_s for die in dice if _odds(die) > 1), default=cast.t) + _SAME_MOMENT_S
-        lying = [die for die in dice if self._gone_s.get(die.number, math.inf) > at_rest_s] or dice[-1:]
-        start_s = min((die.first_s for die in lying if _odds(die) > 1), default=cast.t)
-        is_manual = self._rules.table == "manual"
-        found = [(die, _odds(die) + _LATE * (is_manual and die.bare_s > start_s + _ROLL_S)) for die in lying]
-        if not is_manual:  # a machine may leave a die just as it was
+        lying = [die for die in dice if not die.is_gone or die.last_s > at_rest_s] or dice[-1:]
+        if self._is_manual:
+            landed_s = min((die.first_s for die in lying if _odds(die) > 1), default=cast.t) + _ROLL_S
+            found = [(die, _odds(die) + _ILL_TIMED * (die.bare_s > landed_s)) for die in lying]
+        else:
+            found = [
+                (die, _odds(die) + _ILL_TIMED * (die.first_s < at_rest_s - _TOGETHER_S)) for die in lying
+            ]
+            # A machine may leave a die just as it was.
             found += [
                 (die, 0.0)
                 for die in self._dice.values()
@@ -136,7 +139,7 @@ class Casts:
             min(abs(places[:, None] - places).max(), 2.5) / 2.5,
             min(abs(places).min(), 15) / 10,
             at_dice[:, len(THROWING) - 4 : len(THROWING)].max(),
-            self._rules.table != "manual",
+            not self._is_manual,
         )
         return np.array(own, float), np.hstack([at_dice, at_middle])
 
@@ -146,7 +149,7 @@ class Casts:
             return {}  # a mark on the cloth, only now noticed
         thrown = min(float(law.cast(own)[0]), _MOST_ODDS)
         throwers: dict[int | None, float] = {None: 0.0}
-        if self._rules.table == "manual":
+        if self._is_manual:
             odds = law.throwing(hands)[:, 0]
             throwers = dict(
                 enumerate(np.maximum(odds - np.logaddexp.reduce(odds), -_SUREST_THROWER).tolist())

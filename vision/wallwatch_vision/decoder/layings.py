@@ -15,7 +15,7 @@ from wallwatch_vision.evidence import CHAIRS, FACE_UP, Layout, Look, Thing
 
 _AT_REST = 3
 _FROM_THE_START_S, _TOGETHER_S, _HIDDEN_S, _MOVED_S = 0.8, 2.0, 4.0, 4.0
-_POOL, _POOL_EDGE = 9.0, 0.7
+_POOL, _POOL_EDGE = 9.0, 0.45
 """In tile widths, how far out discards lie, unless the walls stand further; and give or take."""
 _GESTURE = (-6.0, 4.0)
 _MOVED, _UNSEEN_TILE, _ASTRAY = -4.0, -4.0, -7.0

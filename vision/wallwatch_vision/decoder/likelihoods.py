@@ -53,7 +53,7 @@ class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whether a stack is there at all."""
     height: Trust = Trust(2, 9)
     lone: Trust = Trust(1.5, 5.5)
-    """That what reads otherwise is not a lone tile."""
+    """That what reads as a whole stack is not a lone tile."""
     gap: Trust = Trust(2.5, 13)
     pips: Trust = Trust(1.6, 11)
     bonus: Trust = Trust(1.3, 9)

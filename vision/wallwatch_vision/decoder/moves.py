@@ -123,7 +123,12 @@ def opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
 
 def making_a_hole(node: Node, index: int) -> Iterator[Move]:
     """While its neighbours are hidden, a stack that has slid to open the gap seems to have gone."""
-    if node.state.part == "setup" and node.state.throws and not node.state.line and node.shows[: node.graph.stacks].all():
+    if (
+        node.state.part == "setup"
+        and node.state.throws
+        and not node.state.line
+        and node.shows[: node.graph.stacks].all()
+    ):
         yield Move((), priors.SLID_UNSEEN, shows=((index, 0),))
 
 
@@ -182,7 +187,12 @@ def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
     is_excused = bool(node.findings) or s.blind_since_take or s.part == "play"
     prior = priors.WHILE_LOST if is_lost else priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
     if gone:
-        yield Move((UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),), prior, doubt="takes-unseen", is_excused=bool(node.findings))
+        yield Move(
+            (UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),),
+            prior,
+            doubt="takes-unseen",
+            is_excused=bool(node.findings),
+        )
     if s.part == "setup" and not s.line:
         shows = tuple((index, value) for index, value in read.items() if value < FACE_UP)
         yield Move((), priors.KNOCKED_OFF, shows=shows, doubt="walls-uncounted")

@@ -109,7 +109,9 @@ class Node:
     def is_supposed_gone(self, index: int) -> bool:
         """It is said not to show, though nobody has taken it."""
         line = self.state.line
-        return bool(self.shows[index] == 0 and line and line.tiles([f"{self.name(index)}U"]) & self.state.left)
+        return bool(
+            self.shows[index] == 0 and line and line.tiles([f"{self.name(index)}U"]) & self.state.left
+        )
 
     def after(self, move: Move) -> "Node | None":
         """None if the engine finds that it cannot have happened."""

@@ -25,7 +25,7 @@ WIDTH, MOST, MOST_NEW = 17.0, 36, 70
 """How far behind one may fall, in logs; how many are kept by score; and tried in a step."""
 _SPELL_S, _FORGET_S = 0.35, 0.7
 """A reading that lasts this long has had its say, until the stack has read otherwise."""
-_LIFT = (-7.0, 5.0)
+_LIFT = (-7.0, 6.0)
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
 _NOTICED, _BORNE_OUT = 1.0, 3.5
 _REWIND_S = 3.5

@@ -10,8 +10,10 @@ FACE_UP, LOWERED, ANY = 4, 5, 6
 """These follow the heights 0 to 3. A gap is `CLOSED` or `OPEN`."""
 CLOSED, OPEN, LAID_UNSEEN = 0, 1, 1
 TILES = (0, 1, 2, 3, 2, 2, 2)
-_BEHIND_THE_WALL = 0.2
-"""The chance that a lowered tile does not show."""
+_BEHIND_THE_WALL, _BEHIND_THE_NEXT = 0.2, 0.025
+"""The chance that a lowered tile does not show, or a lone one."""
+_RARITY = 4
+"""Lone tiles are rare where the net learnt, so its chance of one understates the likelihood."""
 _FACE_ALONE, _IN_PLAIN_SIGHT, _TILE_AREA = 5.5, 6.5, 1.5
 
 
@@ -19,7 +21,7 @@ def log_chances(stacks: Numbers) -> Numbers:
     """A row for each stack, by what it may show. What is hidden says nothing."""
     none, one, two, three, hidden = stacks[: HIDDEN + 1]
     up, beside = stacks[evidence.FACE_UP], stacks[evidence.LOWERED]
-    flat = 1 - up
+    flat, one = 1 - up, _RARITY * one + _BEHIND_THE_NEXT * none
     lowered = one * flat * (beside + _BEHIND_THE_WALL * (1 - beside))
     chances = np.stack(
         [none, one * flat * (1 - beside), two * flat, three * flat, (one + two + three) * up, lowered], 1
@@ -37,8 +39,8 @@ def costs(stacks: Numbers, gaps: Numbers, faces: Numbers, veiled: Numbers, law: 
     is_about_presence = (odds[:, :1] == 0) | (np.arange(ANY) == 0)
     found = np.zeros((2 * count + len(veiled), ANY + 1))
     found[:count, :ANY] = np.where(is_about_presence, law.presence(odds), law.height(odds))
-    # A lone tile passes for a whole stack from above, and hides behind the next one from aslant.
-    found[:count, 1] = law.lone(odds[:, 1])
+    # From above, a lone tile often passes for a whole stack.
+    found[:count, 1] = np.where(odds[:, 2] == 0, law.lone(odds[:, 1]), found[:count, 1])
     # A patterned back can deceive one net for a whole deal, so it takes both to be sure of a face.
     is_up = odds.argmin(1) == FACE_UP
     found[:count][is_up] = np.minimum(found[:count][is_up], _FACE_ALONE) * (
