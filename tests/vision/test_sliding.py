@@ -15,7 +15,7 @@ def slid(now, hidden=(0, 0), fixed=0):
     reading = Reading(
         np.eye(HIDDEN + 1)[shows].T, 20 * np.exp(2j * np.pi * offsets), *[np.zeros(len(cells))] * 3
     )
-    return shifts(BUILT, np.ones(18), np.ones(18, bool), BUILT < fixed, cells, reading)
+    return shifts(BUILT, np.ones(18), np.ones(18, bool), fixed > BUILT, cells, reading)
 
 
 @pytest.mark.parametrize("gap", [0.4, 1.0, 1.6])

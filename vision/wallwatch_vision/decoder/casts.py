@@ -95,12 +95,11 @@ class Casts:
         is_read = _is_at_rest(die) or (die.readings > 1 and _odds(die) > 1)
         if not is_read or all(abs(die.place - other.place) > _SCATTER for other in cast.things.values()):
             return False
-        if not self._is_manual:  # it tumbles them for longer
-            latest_s = max(other.first_s for other in cast.things.values())
-            return cast.t - _TOGETHER_S < die.first_s < latest_s + _TOGETHER_S
+        # Dice that tumble for long are read many times over before they lie still.
+        latest_s = max((other.first_s for other in cast.things.values() if _odds(other) > 1), default=cast.t)
         lying = sum(not other.is_gone for other in cast.things.values())
         was_hidden = die.bare_s < cast.t < die.first_s and 0 < lying < max(self._rules.dice)
-        return abs(die.first_s - cast.t) < _TOGETHER_S or was_hidden
+        return cast.t - _TOGETHER_S < die.first_s < latest_s + _TOGETHER_S or (was_hidden and self._is_manual)
 
     def dice_of(self, cast: Cue) -> list[tuple[Thing, float]]:
         """The likeliest first, each with its log odds of being one of those that were thrown."""

@@ -38,8 +38,8 @@ class Trust(msgspec.Struct, frozen=True):
 class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
     """`fitting.deals` fits the nets. The trusts are set: it only prints what films would make of them.
 
-    It counts the briefest misreading in full, and cannot show an error to be rarer than its sample, so its caps
-    are too low for any one reading to outweigh a mistake's prior.
+    It counts the briefest misreading in full, and cannot show an error to be rarer than its sample, so its
+    caps are too low for any one reading to outweigh a mistake's prior.
     """
 
     lifting: Net

@@ -45,7 +45,7 @@ class Graph:
         self.stacks: int = self.starts[-1]
         self._nodes = WeakValueDictionary[object, Node]()
         # A wall is numbered clockwise, but the chairs the other way.
-        self._clockwise = [
+        self._clockwise: list[int] = [
             self.stacks - stop + n for start, stop in pairwise(self.starts) for n in range(stop - start)
         ]
 

@@ -118,7 +118,8 @@ def _supposed(history: list[Step]) -> list[Step]:
     for step in (step for step in history if step.t <= discarded_s):
         if any(isinstance(event, ev.Walls) for event in step.move.events):
             steps.clear()
-        steps |= {index: step for index, _ in step.move.shows} or {step.move: step}
+        about: list[object] = [index for index, _ in step.move.shows]
+        steps |= dict.fromkeys(about or [step.move], step)
     return [step for step in steps.values() if step.move.doubt]
 
 

@@ -76,7 +76,7 @@ class Census:
         heights = np.vstack([heights / heights.sum(0) * self._shown, 1 - self._shown])
         places = self._line.at(self._cells, self._asides / weights * heights[1:HIDDEN].sum(0))
         ones = np.ones(len(places))
-        return Profile(places, ones, heights, self._phases / weights, ones)
+        return Profile(places, ones, heights, np.asarray(self._phases / weights, complex), ones)
 
     def chains(self, profile: Profile) -> list[Chain]:
         """Those that are this wall's, or none if tiles may have gone from between them."""

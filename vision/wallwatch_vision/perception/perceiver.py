@@ -24,7 +24,7 @@ _BUSY_FRAME_S, _CALM_FRAME_S = 0.085, 0.185
 _STRIPS, _PRESSING = 2, 9
 """The most that are read in one frame, and the urgency that the second needs."""
 _UPHEAVAL, _UPHEAVAL_S, _SLEEVE_S = 14, 1.5, 6.0
-"""So many stacks cannot come or go so quickly in a deal, unless a sleeve has lately been taken for the cloth."""
+"""So many stacks cannot come or go so quickly in a deal, unless a sleeve has just passed for the cloth."""
 _VEILED_S, _DEALT_FROM = 1.0, 3
 _OUTWARD = (CELLS / CHAIRS[:, None, None]).real
 _BEFORE = (_OUTWARD > 9) & (abs(CELLS) < 1.25 * _OUTWARD)

@@ -58,7 +58,7 @@ def _before(way: complex, walls: list[SeenWall], on_table: Homography) -> Built 
     a, b = ends[max(own, key=lambda n: len(walls[n].places))]
     pieces = [walls[n] for n in own if abs(((ends[n].mean() - a) / (b - a)).imag) * abs(b - a) < _IN_LINE]
     built = built_of(
-        SeenWall.of([piece for wall in pieces for piece in wall.pieces], shipped_law()), on_table, 0
+        SeenWall.of([piece for wall in pieces for piece in wall.pieces], shipped_law()), on_table.__call__, 0
     )
     counts = built.counts if len(pieces) == 1 else np.full(len(built.counts), 1 / len(built.counts))
     return Built(counts, on_table(built.places), built.heights) if len(built.places) >= _SHORTEST else None

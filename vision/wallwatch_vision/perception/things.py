@@ -52,8 +52,8 @@ class _Spot:
     def is_real(self) -> bool:
         return bool(self.chances[-1] < 0.5)
 
-    def fits(self, reading: Floats) -> bool:
-        return bool(abs(self.chances[-1] - reading[-1]) < 0.55 and self.chances @ reading > 0.03)
+    def fits(self, reading: Floats, least: float) -> bool:
+        return bool(abs(self.chances[-1] - reading[-1]) < 0.55 and self.chances @ reading > least)
 
 
 class Things(ABC):
@@ -62,6 +62,8 @@ class Things(ABC):
     """Nearer than the first, in tile widths, two are one; and than the second, if they read alike."""
     _MOST: int
     _FAINTEST: float
+    _AGREEING: float
+    """The least chance that a reading agrees with the earlier ones, for it to be of the same thing."""
 
     def __init__(self) -> None:
         self._spots: list[_Spot] = []
@@ -140,7 +142,11 @@ class Things(ABC):
         if any(spot.read_s == t and spot.is_real and not spot.is_gone for spot in near):
             return
         near.sort(key=lambda spot: (spot.is_gone, abs(spot.place - place)))
-        same = (spot for spot in near if spot.fits(reading) and abs(spot.place - place) < 0.7 * self._TWINS)
+        same = (
+            spot
+            for spot in near
+            if spot.fits(reading, self._AGREEING) and abs(spot.place - place) < 0.7 * self._TWINS
+        )
         if not (own := next(same, None)):
             bare_s = self._bare_s.flat[abs(CELLS - place).argmin()]
             own = _Spot(next(self._numbers), place, t, float(bare_s))
@@ -158,7 +164,7 @@ class Things(ABC):
 
 
 class Dice(Things):
-    _APART, _TWINS, _MOST, _FAINTEST = 0.36, 0.36, 12, 0.2
+    _APART, _TWINS, _MOST, _FAINTEST, _AGREEING = 0.36, 0.36, 12, 0.2, 0.13
     _EDGE, _EDGE_PX, _WINDOW, _BOX = 0.56, 17, 96, 1.25
     """A die's usual edge, in tile widths and in the finder's window; and its box over its edge."""
 
@@ -196,7 +202,7 @@ class Dice(Things):
 
 
 class Faces(Things):
-    _APART, _TWINS, _MOST, _FAINTEST = 0.51, 0.7, 160, 0.35
+    _APART, _TWINS, _MOST, _FAINTEST, _AGREEING = 0.51, 0.7, 160, 0.35, 0.03
     _LENGTH, _WIDTH_PX, _WINDOW = 1.35, 30, 88
 
     def __init__(self, enrolment: "Enrolment | None") -> None:
