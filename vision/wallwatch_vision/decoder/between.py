@@ -11,17 +11,18 @@ from wallwatch_vision.evidence import HEAP, Look
 HELD, _DEALT = 6, 7
 """In square tile widths: what the players hold, and how much wall must go."""
 _SHUFFLE_S, _WINDOW_S = 3.0, 12.0
-_MIXING, _ALIGNED = 11, 0.5
+_MIXING, _ALIGNED, _A_HAND = 11, 0.5, 0.4
 
 
 class Between:
     def __init__(self) -> None:
         self._walled = deque[tuple[float, float]]()
         self._mixing_s, self._heap_s, self._t = np.zeros(4), 0.0, 0.0
-        self._saw_the_start = False
+        self._saw_the_start, self._hand_s = False, -_WINDOW_S
 
     def see(self, look: Look) -> None:
         lasted, self._t = min(look.t - self._t, 0.5), look.t
+        self._hand_s = look.t if look.sureness.max() > _A_HAND else self._hand_s
         if look.heaped > HEAP:
             self._walled.clear()
             self._heap_s += lasted
@@ -47,4 +48,5 @@ class Between:
         if len(areas) < 4 or self._walled[-1][0] - self._walled[0][0] < _WINDOW_S / 2:
             return False
         earlier, later = np.median(areas[: len(areas) // 2]), np.quantile(areas[len(areas) // 2 :], 0.8)
-        return bool(later > 2 * _DEALT and earlier - later > _DEALT)
+        has_players = self._t - self._hand_s < _WINDOW_S / 2
+        return has_players and bool(later > 2 * _DEALT and earlier - later > _DEALT)
