@@ -54,12 +54,15 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
             due,
         )
     elif node.findings or s.rules.table != "manual" or s.spells > s.throws_spells:
-        yield Move((throw,), priors.MENDING), PLAIN
+        is_excused = bool(node.findings) and s.rules.table == "manual"
+        yield Move((throw,), priors.MENDING, is_excused=is_excused), PLAIN
     if thrown and thrown[-1].by == throw.by:
         yield (
             Move((ev.Void(0), throw), priors.VOID if throws.is_read(thrown[-1:]) else priors.VOID_UNREAD),
             PLAIN,
         )
+    if len(thrown) > 1 and throw.by == s.east != thrown[-1].by:  # the table starts again
+        yield Move((*[ev.Void(0)] * len(thrown), throw), priors.VOID), PLAIN
     if not thrown and s.rules.throws[0] > 1:
         yield Move((UNSEEN, throw), -np.log(len(SEATS))), THROW_UNSEEN
 
@@ -154,7 +157,7 @@ def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move
             yield Move((), priors.KNOCKED_OFF, shows=turned)
         elif after:
             yield Move(
-                (event,), priors.MISTAKE, min(after.findings - node.findings, key=str)[0] or None, turned
+                (event,), priors.MISTAKE, min(after.findings - node.findings, key=str).rule or None, turned
             )
 
 

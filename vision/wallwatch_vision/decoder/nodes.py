@@ -1,10 +1,11 @@
 """A node is a table as some history leaves it: who is East, the engine's state, and what the walls show."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -15,9 +16,16 @@ from wallwatch_engine.names import SEATS, stack_of
 from wallwatch_engine.table import changed
 from wallwatch_vision.decoder.stacks import ANY, TILES
 
-Finding = tuple[str, int | None]
-"""A rule, and the chair of whoever broke it."""
-MISCOUNTED: Finding = ("", None)
+
+class Finding(NamedTuple):
+    rule: str
+    chair: int | None
+    """Of whoever broke it."""
+    repeat: int = 0
+    """How many like it came before. Each must be certain in its own right."""
+
+
+MISCOUNTED = Finding("", None)
 """Stands for any finding that a wall's uncertain count could explain."""
 
 
@@ -78,13 +86,22 @@ class Node:
         uncounted = {seat for seat, count in zip(SEATS, counts, strict=True) if not count}
         line = self.state.line
         dealt = line.slots(line.whole & ~self.state.left) if uncounted and line and self.state.left else ()
-        return frozenset(
+        faults = Counter(
             MISCOUNTED
             if uncounted.intersection(slot[0] for slot in found.seen + found.expected + dealt)
-            else (found.rule, self.chair(found.seat) if found.seat else None)
+            else Finding(found.rule, self.chair(found.seat) if found.seat else None)
             for found in self.state.findings
             if RULES[found.rule].severity == "fault"
         )
+        return frozenset(
+            fault._replace(repeat=n * (fault != MISCOUNTED))
+            for fault, count in faults.items()
+            for n in range(count)
+        )
+
+    @cached_property
+    def broken(self) -> set[str]:
+        return {finding.rule for finding in self.findings}
 
     @cached_property
     def is_mended(self) -> bool:

@@ -69,11 +69,11 @@ class Policy:
 
     def _chosen(self, beam: list[Hypothesis]) -> Hypothesis | None:
         """The best with no finding in doubt. An alert is taken back only once it has become improbable."""
-        told = {rule for rule, _ in self._alerted}
-        holders = {rule: [each for each in beam if rule in dict(each.node.findings)] for rule in told}
+        told = {finding.rule for finding in self._alerted}
+        holders = {rule: [each for each in beam if rule in each.node.broken] for rule in told}
         upheld = {rule for rule, own in holders.items() if _share(beam, own) > 1 - CERTAIN}
         tellable = (each for each in beam if each.node.findings <= self._alerted)
-        return next((each for each in tellable if upheld <= dict(each.node.findings).keys()), None)
+        return next((each for each in tellable if upheld <= each.node.broken), None)
 
     def _alert(self, search: Search) -> None:
         holders = defaultdict(list)
@@ -137,8 +137,8 @@ def _is_ill_seen(each: Hypothesis, finding: Finding) -> bool:
     takes = [event for move in moves for event in move.events if isinstance(event, ev.Take)]
     lost = {node.name(index)[0] for index in range(node.graph.stacks) if node.is_supposed_gone(index)}
     lost |= {slot[0] for take in takes for slot in take.tiles}
-    named = (found.seen + found.expected for found in node.state.findings if found.rule == finding[0])
-    is_first = finding[0] == "break-position"
+    named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
+    is_first = finding.rule == "break-position"
     return bool(lost) if is_first else any(slot[0] in lost for slots in named for slot in slots)
 
 

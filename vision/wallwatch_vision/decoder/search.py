@@ -245,6 +245,7 @@ class Search:
                 each.node.east,
                 each.node.findings,
                 each.node.state.spells,
+                each.node.state.part == "setup" and len(each.node.state.throws),
             )
             kinds.setdefault(kind, each)
         spared = {id(each) for each in list(kinds.values())[:MOST]}
