@@ -1,6 +1,6 @@
 """The net that reads along one wall, straightened so that its stacks are evenly spaced."""
 
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -11,6 +11,8 @@ from wallwatch_models.runtime import Floats, Picture, run
 Places = NDArray[np.complex128]
 """Pixels of the picture, as x + iy."""
 Numbers = NDArray[np.float64]
+Net = Literal["stacks", "dealing"]
+"""The second was trained on from the first, to follow a deal. It has lost some of its eye for a faint seam."""
 
 PITCH_PX, SIZE_PX, ROWS, CELL = 20, 16, 64, 4
 CELLS = PITCH_PX // CELL
@@ -69,13 +71,15 @@ class Reading(NamedTuple):
     """Rows of chances: that the stack shows a face, and that its upper tile lies beside it."""
 
 
-def read_stacks(strip: Picture, whole: Picture | None = None, views: int = 4) -> Reading:
+def read_stacks(
+    strip: Picture, whole: Picture | None = None, views: int = 4, net: Net = "dealing"
+) -> Reading:
     """The mean of up to four readings, from either end and either side.
 
     `whole` is the same strip from before any tile was taken.
     """
     both = np.dstack([strip, np.zeros_like(strip) if whole is None else whole])
-    planes = run("stacks", np.stack([both, both[::-1, ::-1], both[::-1], both[:, ::-1]][:views]))[0]
+    planes = run(net, np.stack([both, both[::-1, ::-1], both[::-1], both[:, ::-1]][:views]))[0]
     planes[1::2] = planes[1::2, :, ::-1]
     planes[1::2, 6] *= -1
     planes[1:3, 7] *= -1

@@ -18,7 +18,7 @@ import numpy as np
 from wallwatch_device import replay_video
 from wallwatch_models import runtime, scene, stacks
 
-NETS = ("scene", "stacks")
+NETS = ("scene", "dealing")
 
 
 def inputs_of(video):

@@ -14,7 +14,7 @@ def examine_nets() -> Diagnosis:
         load_nets()
         detect(blank := np.zeros((64, 64, 3), np.uint8))
         map_walls(blank)
-        read_stacks(blank)
+        read_stacks(blank, net="stacks")
     # onnxruntime's errors have no common base of their own.
     except Exception as error:
         cause = " ".join(str(error).split())

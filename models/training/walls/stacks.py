@@ -238,4 +238,4 @@ def losses(planes: Tensor, labels: Tensor) -> dict[str, Tensor]:
 
 
 if __name__ == "__main__":
-    train_on_stills("stacks", StacksNet(), examples, losses, batch=24, dealing=0.55)
+    train_on_stills("stacks", StacksNet(), examples, losses, batch=24)

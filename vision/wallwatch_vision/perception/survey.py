@@ -32,7 +32,7 @@ class Survey(NamedTuple):
 
 def survey(plate: Plate, is_fitted: bool) -> Survey:
     """`is_fitted` says whether the plate's plane is more than a guess. It is then kept, if it will do."""
-    walls, camera = walls_in(sight_of(plate.picture, is_quick=True), LOOSELY_BUILT)
+    walls, camera = walls_in(sight_of(plate.picture, is_in_video=True), LOOSELY_BUILT)
     if not camera or sum(len(wall.places) for wall in walls) < _FEWEST_IN_ALL:
         return Survey(cut_off=_cut_off(walls, camera) if camera else ())
     with suppress(NotWhole):

@@ -1,12 +1,17 @@
 """Reads the walls in one picture."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from wallwatch_models.runtime import Picture
-from wallwatch_models.stacks import CELLS, Course, Numbers, Reading, read_stacks
+from wallwatch_models.stacks import CELLS, Course, Net, Numbers, Reading, read_stacks
 from wallwatch_vision.evidence import Profile, Sight
 from wallwatch_vision.perception.mapping import Mapped, mapped
 from wallwatch_vision.perception.tracing import course_through, traces
+
+Reader = Callable[[Picture], Reading]
 
 _REFINEMENTS = 2
 _LOOKS = ((1.0, 1.0), (0.96, 0.88), (1.04, 1.12))
@@ -14,11 +19,13 @@ _LOOKS = ((1.0, 1.0), (0.96, 0.88), (1.04, 1.12))
 _TILE_AREA = 1.3
 
 
-def sight_of(picture: Picture, *, is_quick: bool = False) -> Sight:
-    """A quick one costs a third as much, and is less sure."""
-    chart, views = mapped(picture, is_quick), 2 if is_quick else 4
-    courses = filter(None, (_refined(picture, course, 1 if is_quick else 4) for course in traces(chart)))
-    profiles = [_profile(picture, chart, course, _LOOKS[is_quick:], views) for course in courses]
+def sight_of(picture: Picture, *, is_in_video: bool = False) -> Sight:
+    """In video it costs a third as much and is less sure, since more frames will come."""
+    chart = mapped(picture, is_quick=is_in_video)
+    net: Net = "dealing" if is_in_video else "stacks"
+    glance, read = (partial(read_stacks, views=n, net=net) for n in ((1, 2) if is_in_video else (4, 4)))
+    courses = filter(None, (_refined(picture, course, glance) for course in traces(chart)))
+    profiles = [_profile(picture, chart, course, _LOOKS[is_in_video:], read) for course in courses]
     size = np.median(np.concatenate([p.sizes for p in profiles])) if profiles else max(picture.shape)
     loose, people = (
         chart.scattered(plane, _TILE_AREA * size**2) for plane in (chart.planes.loose, chart.planes.person)
@@ -30,10 +37,10 @@ def _along(reading: Reading) -> Numbers:
     return (np.arange(len(reading.aside)) + 0.5) / CELLS
 
 
-def _refined(picture: Picture, course: Course, views: int) -> Course | None:
+def _refined(picture: Picture, course: Course, read: Reader) -> Course | None:
     """The course that the wall itself shows, if there may be one."""
     for _ in range(_REFINEMENTS):
-        reading = read_stacks(course.cut(picture), views=views)
+        reading = read(course.cut(picture))
         standing = reading.heights[1:4].sum(0).astype(float)
         if (there := standing > 0.3).sum() < CELLS:
             return None
@@ -47,7 +54,7 @@ def _refined(picture: Picture, course: Course, views: int) -> Course | None:
 
 
 def _profile(
-    picture: Picture, chart: Mapped, course: Course, looks: tuple[tuple[float, float], ...], views: int
+    picture: Picture, chart: Mapped, course: Course, looks: tuple[tuple[float, float], ...], read: Reader
 ) -> Profile:
     numbers = np.arange(len(course.knots))
     along = (np.arange(numbers[-1] * CELLS) + 0.5) / CELLS
@@ -55,7 +62,7 @@ def _profile(
     for pitch, size in looks:
         knots = np.arange(0, numbers[-1], pitch)
         look = Course(course.at(knots), np.interp(knots, numbers, course.sizes) * size)
-        reading = read_stacks(look.cut(picture), views=views)
+        reading = read(look.cut(picture))
         at = _along(reading) * pitch
         heights.append([np.interp(along, at, row) for row in reading.heights])
         # With the steady turning taken out, the phase is smooth enough to interpolate.
