@@ -12,7 +12,7 @@ Places = NDArray[np.complex128]
 """Pixels of the picture, as x + iy."""
 Numbers = NDArray[np.float64]
 Net = Literal["stacks", "dealing"]
-"""The second was trained on from the first, to follow a deal. It has lost some of its eye for a faint seam."""
+"""The second was trained on from the first, to follow a deal. It reads a faint seam less well."""
 
 PITCH_PX, SIZE_PX, ROWS, CELL = 20, 16, 64, 4
 CELLS = PITCH_PX // CELL
