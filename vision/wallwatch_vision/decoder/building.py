@@ -60,7 +60,7 @@ def _in_the_square(wall: Built, walls: list[Built]) -> Numbers:
     """Its counts, given that a closed corner can swallow a stack however plain the seams are."""
     others = np.concatenate([other.places for other in walls if other is not wall])
     is_closed = abs(wall.places[[0, -1], None] - others).min() < _CLOSED
-    return wall.counts + is_closed * _SWALLOWED * np.roll(wall.counts, 1)
+    return np.asarray(wall.counts + is_closed * _SWALLOWED * np.roll(wall.counts, 1))
 
 
 def may_be_dealt(layout: Layout, due: int) -> bool:
