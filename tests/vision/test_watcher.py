@@ -96,6 +96,11 @@ def test_another_table_starts_another_deal():
     assert (second.east, rules(second)) == ("bottom", ["break-position"])
 
 
+def test_a_cut_to_new_walls_where_the_old_ones_stood_starts_another_deal():
+    deals = watch(frames("wrong-break"), frames("wrong-break", end=15, shift=44.1))
+    assert [rules(deal) for deal in deals] == [["break-position"]] * 2
+
+
 def test_naming_the_wrong_east_shows_as_the_wrong_thrower():
     (deal,) = watch(frames("wrong-break", end=9), east="top")
     assert deal.east == "top"

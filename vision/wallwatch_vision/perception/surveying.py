@@ -18,6 +18,8 @@ _WALLS, _NEWS, _NEW_WALL = 35.0, 0.8, 14.0
 """In square tile widths: the least wall worth a survey, and how much more calls for another."""
 _LOST = 8
 """Stacks."""
+_FORGOTTEN_S = 8.0
+"""After so long, a wall is news even where one stood before."""
 _SETTLE_S, _PLATE_S, _PAUSE_S, _LONGEST_PAUSE_S = 0.5, 0.18, 0.7, 15.0
 
 
@@ -28,6 +30,7 @@ class Surveyor:
         self._walls = np.zeros(CELLS.shape, bool)
         """Where they were last seen."""
         self._known = self._settling = self._walls
+        self._stood_s = np.zeros(CELLS.shape)
         self._plate: Plate | None = None
         self._recount: Recount | None = None
         self._news_s, self._surveyed_s, self._pause_s = math.inf, -math.inf, _PAUSE_S
@@ -40,6 +43,8 @@ class Surveyor:
         """A layout, if there is a new one, and a picture of its walls from before they were dealt from."""
         t, is_dealing = frame.t, _is_dealt(tracks)
         self._walls = np.where(frame.scene.person > 0.2, self._walls, frame.scene.wall > 0.5)
+        self._stood_s[_widened(self._walls)] = t
+        self._known = self._known & (t - self._stood_s < _FORGOTTEN_S)
         if (news := self._news(tracks)) < _NEWS:
             self._news_s = math.inf
         elif self._news_s > t or (self._walls & ~self._settling).sum() * CELL_AREA > 2 * _NEWS:
