@@ -2,7 +2,7 @@
 
 from wallwatch_device.check import check_log
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.media.files.settings import load_ruleset
 from wallwatch_device.photographs import replay_photo
 from wallwatch_device.replay import replay_video
 from wallwatch_device.results import Report

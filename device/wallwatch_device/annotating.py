@@ -8,8 +8,8 @@ from typing import Any, Self
 import av
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.files import FilePath
-from wallwatch_device.inputs.video import Frame, Video
+from wallwatch_device.media.files.files import FilePath
+from wallwatch_device.media.files.video import Frame, Video
 from wallwatch_device.outputs import check_outputs, check_replaceable, writing
 from wallwatch_vision.view import View
 

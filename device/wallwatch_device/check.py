@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from wallwatch_device.blindness import BlindSpells
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import logs
-from wallwatch_device.inputs.files import FilePath, read_file
-from wallwatch_device.inputs.records import CutShort
-from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.media.files import logs
+from wallwatch_device.media.files.files import FilePath, read_file
+from wallwatch_device.media.files.records import CutShort
+from wallwatch_device.media.files.settings import load_ruleset
 from wallwatch_device.results import Report
 from wallwatch_engine import Checker, DealReport, ImpossibleEvent, Ruleset
 from wallwatch_engine.events import Break, Return, Throw

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.files import FilePath
+from wallwatch_device.media.files.files import FilePath
 
 
 def check_outputs(outputs: Iterable[FilePath], inputs: Iterable[FilePath]) -> None:

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import values
-from wallwatch_device.inputs.files import FilePath
-from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.media.files import values
+from wallwatch_device.media.files.files import FilePath
+from wallwatch_device.media.files.settings import load_ruleset
 from wallwatch_device.results import Report
 from wallwatch_engine import Ruleset, judge_walls
 
@@ -18,14 +18,14 @@ class Photograph(NamedTuple):
 
 
 def is_photograph(path: FilePath) -> bool:
-    from wallwatch_device.inputs.video import Video
+    from wallwatch_device.media.files.video import Video
 
     try:
         # Bare MJPEG begins as a JPEG does, and only FFmpeg can tell them apart.
         with Video(path):
             return False
     except UnusableInput:
-        from wallwatch_device.inputs.pictures import SUFFIXES, is_picture
+        from wallwatch_device.media.files.pictures import SUFFIXES, is_picture
 
         return Path(path).suffix.lower() in SUFFIXES or is_picture(path)
 
@@ -42,8 +42,8 @@ def replay_photo(
 
 
 def photographed(path: FilePath, ruleset: Ruleset, east: str | None, *, mirror: bool) -> Photograph:
-    from wallwatch_device.inputs.pictures import read_picture
-    from wallwatch_device.inputs.stills import jpeg
+    from wallwatch_device.media.files.pictures import read_picture
+    from wallwatch_device.media.files.stills import jpeg
     from wallwatch_vision.perception.walls import sight_of
     from wallwatch_vision.photos.built import survey
     from wallwatch_vision.photos.drawing import draw_survey

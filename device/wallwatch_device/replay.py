@@ -12,16 +12,16 @@ from msgspec.structs import replace
 
 from wallwatch_device.blindness import BlindSpells
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import values
-from wallwatch_device.inputs.files import FilePath, read_file
-from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.media.files import values
+from wallwatch_device.media.files.files import FilePath, read_file
+from wallwatch_device.media.files.settings import load_ruleset
 from wallwatch_device.mirroring import runs_backward
 from wallwatch_device.results import Report
 from wallwatch_engine import Checker, Event, Finding, ImpossibleEvent, Ruleset
 from wallwatch_engine.events import Blind
 
 if TYPE_CHECKING:
-    from wallwatch_device.inputs.colour import Picture
+    from wallwatch_device.media.files.colour import Picture
     from wallwatch_vision.photos import Enrolment
     from wallwatch_vision.view import View
 
@@ -112,7 +112,7 @@ def replay_video(
     length. Once `stop` gives true, the deals seen so far are returned in a report marked `interrupted`.
     """
     from wallwatch_device.annotating import AnnotatedVideo
-    from wallwatch_device.inputs.video import Video
+    from wallwatch_device.media.files.video import Video
 
     ruleset = rules if isinstance(rules, Ruleset) else load_ruleset(rules)
     if not 0 <= start_s < end_s:

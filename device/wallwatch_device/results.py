@@ -7,7 +7,7 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wallwatch_device.inputs.files import FilePath
+from wallwatch_device.media.files.files import FilePath
 from wallwatch_engine import DealReport, Ruleset, wording
 from wallwatch_engine.events import Walls
 from wallwatch_engine.results import Verdict

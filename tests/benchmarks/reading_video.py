@@ -13,8 +13,8 @@ import av
 import cv2
 
 from wallwatch_device.cli.process import save_cpu
-from wallwatch_device.inputs.colour import Converter
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files.colour import Converter
+from wallwatch_device.media.files.video import Video
 
 
 def ffmpeg_s(path):

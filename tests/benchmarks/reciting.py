@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from tests.device.table.serving import deal
-from wallwatch_device.cameras.camera import Shot
 from wallwatch_device.cli.serve import SAMPLE
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.cameras.camera import Shot
+from wallwatch_device.media.files.video import Video
 from wallwatch_engine import Event
 from wallwatch_engine.names import SIDES
 from wallwatch_vision.view import View

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wallwatch_device.inputs.logs import read_log
+from wallwatch_device.media.files.logs import read_log
 from wallwatch_engine import RULESETS, Checker, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT, ORDINARY_FACES, SEATS

@@ -22,8 +22,8 @@ from PIL import ExifTags, Image
 from tests.device.hall.halls import children
 from tests.device.table.processes import running
 from wallwatch_device.cli.serve import SAMPLE
-from wallwatch_device.inputs.pictures import MAX_MEGAPIXELS
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files.pictures import MAX_MEGAPIXELS
+from wallwatch_device.media.files.video import Video
 
 MOST_MB = 1400
 """Of a 2 GB Pi. The rest is for the system and the display's browser."""

@@ -8,8 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wallwatch_device.cli.serve import SAMPLE
-from wallwatch_device.inputs.stills import jpeg
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files.stills import jpeg
+from wallwatch_device.media.files.video import Video
 from wallwatch_device.table.clips import ClipWriter
 from wallwatch_device.table.recorder import FPS
 

@@ -17,7 +17,7 @@ save_cpu()
 
 import numpy as np  # noqa: E402
 
-from wallwatch_device.inputs.video import Video  # noqa: E402
+from wallwatch_device.media.files.video import Video  # noqa: E402
 from wallwatch_device.replay import Pipeline  # noqa: E402
 from wallwatch_engine import RULESETS, Checker  # noqa: E402
 from wallwatch_models.loading import load_nets  # noqa: E402

@@ -19,9 +19,9 @@ import libcamera
 import numpy as np
 import pytest
 
-from wallwatch_device.cameras import pi
-from wallwatch_device.cameras.camera import CameraLost
-from wallwatch_device.cameras.feed import Feed
+from wallwatch_device.media.cameras import pi
+from wallwatch_device.media.cameras.camera import CameraLost
+from wallwatch_device.media.cameras.feed import Feed
 
 PIPELINE = Path("/usr/share/libcamera/pipeline/virtual/virtual.yaml")
 USUAL, FULL = (320, 240), (640, 480)

@@ -21,8 +21,8 @@ from tests.device.logs import deal, write_log
 from tests.device.watching import ScriptedWatcher
 from wallwatch_device import replay
 from wallwatch_device.cli import main
-from wallwatch_device.inputs import video
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files import video
+from wallwatch_device.media.files.video import Video
 
 WALLWATCH = [sys.executable, "-m", "wallwatch_device"]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import wallwatch_device
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files.video import Video
 from wallwatch_device.replay import Pipeline
 from wallwatch_engine import RULESETS, Checker
 from wallwatch_engine.events import Discard, Expose, Take, Throw, Walls

@@ -9,9 +9,9 @@ from wallwatch_device.check import check_log
 from wallwatch_device.cli import options
 from wallwatch_device.cli.batch import Task
 from wallwatch_device.cli.review import Review
-from wallwatch_device.inputs.files import expand_folders
-from wallwatch_device.inputs.logs import SUFFIXES
-from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.media.files.files import expand_folders
+from wallwatch_device.media.files.logs import SUFFIXES
+from wallwatch_device.media.files.settings import load_ruleset
 from wallwatch_device.results import name_of
 
 

@@ -37,11 +37,11 @@ def doctor(
 
     Build four walls first. Exit status: 0 all is well, 1 something is bad, 3 only warnings.
     """
-    from wallwatch_device.cameras import pi
     from wallwatch_device.doctor import examine
+    from wallwatch_device.media.cameras import pi
 
     # The camera's troubles are in the diagnosis.
-    logging.getLogger("wallwatch_device.cameras").setLevel(logging.ERROR)
+    logging.getLogger("wallwatch_device.media.cameras").setLevel(logging.ERROR)
     camera = camera or ("pi" if pi.installed() else "none")
     diagnoses = []
     for diagnosis in examine(camera, data or usual_data_folder("wallwatch"), tile_mm):

@@ -7,8 +7,8 @@ import typer
 
 from wallwatch_device.cli import options, serve
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.files import read_file
-from wallwatch_device.inputs.settings import read_settings
+from wallwatch_device.media.files.files import read_file
+from wallwatch_device.media.files.settings import read_settings
 
 PORT = 8480
 

@@ -7,8 +7,8 @@ from typing import Annotated, TypeVar
 import typer
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import values
-from wallwatch_device.inputs.settings import table_kind
+from wallwatch_device.media.files import values
+from wallwatch_device.media.files.settings import table_kind
 from wallwatch_engine import RULESETS, wording
 
 T = TypeVar("T")

@@ -13,7 +13,7 @@ from wallwatch_device.cli import options
 from wallwatch_device.cli.progress import Bars
 from wallwatch_device.cli.terminal import Status, print_json, printable, refuse
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.files import expand_folders
+from wallwatch_device.media.files.files import expand_folders
 from wallwatch_device.outputs import check_outputs, check_replaceable, writing
 from wallwatch_device.replay import read_enrolment
 from wallwatch_device.results import name_of
@@ -39,7 +39,7 @@ def detect(
 
     Exit status: 0, or 2 if any input was unusable.
     """
-    from wallwatch_device.inputs.pictures import SUFFIXES, read_picture
+    from wallwatch_device.media.files.pictures import SUFFIXES, read_picture
     from wallwatch_vision import photos
     from wallwatch_vision.perception.counting import walls_in
     from wallwatch_vision.perception.walls import sight_of

@@ -13,9 +13,9 @@ from wallwatch_device.cli import options
 from wallwatch_device.cli.batch import Task
 from wallwatch_device.cli.review import VIDEO_SUFFIXES, Review
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import values
-from wallwatch_device.inputs.files import expand_folders
-from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.media.files import values
+from wallwatch_device.media.files.files import expand_folders
+from wallwatch_device.media.files.settings import load_ruleset
 from wallwatch_device.outputs import check_replaceable, writing
 from wallwatch_device.photographs import is_photograph, photographed, replay_photo
 from wallwatch_device.replay import read_enrolment, replay_video
@@ -106,7 +106,7 @@ def _or_photographs(paths: list[str]) -> list[str]:
     """A folder that holds no video stands for its photographs."""
     if not any(Path(path).is_dir() for path in paths):
         return paths
-    from wallwatch_device.inputs.pictures import SUFFIXES
+    from wallwatch_device.media.files.pictures import SUFFIXES
 
     return expand_folders(paths, SUFFIXES)
 
@@ -168,7 +168,7 @@ def _stills_of(
     paths = {name_of(path): path for path in videos}
 
     def stills(name: str, t: float) -> bytes | None:
-        from wallwatch_device.inputs.stills import still
+        from wallwatch_device.media.files.stills import still
 
         if is_photograph(paths[name]):
             return photographed(paths[name], ruleset, east, mirror=mirror).drawing

@@ -14,8 +14,8 @@ import typer
 
 from wallwatch_device.cli import options
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import values
-from wallwatch_device.inputs.settings import RULESET_SETTINGS, Readers, read_settings
+from wallwatch_device.media.files import values
+from wallwatch_device.media.files.settings import RULESET_SETTINGS, Readers, read_settings
 from wallwatch_engine import wording
 
 if TYPE_CHECKING:
@@ -81,8 +81,8 @@ def serve(
 
     WALLWATCH_TOKEN presets a referee's token.
     """
-    from wallwatch_device.cameras import camera_named, pi
     from wallwatch_device.hall.joining import Address
+    from wallwatch_device.media.cameras import camera_named, pi
     from wallwatch_device.table.refusals import Refused
     from wallwatch_device.table.service import Table
     from wallwatch_device.table.web.addresses import listen, network_urls
@@ -121,7 +121,7 @@ def demo(
     language: options.Language = "en",
 ) -> None:
     """Play a bundled clip, with a mistake in it, through the live service."""
-    from wallwatch_device.cameras.file import FileCamera
+    from wallwatch_device.media.cameras.file import FileCamera
     from wallwatch_device.table.service import Table
     from wallwatch_device.table.web.addresses import listen
     from wallwatch_device.table.web.site import Site

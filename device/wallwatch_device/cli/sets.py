@@ -11,7 +11,7 @@ from wallwatch_device.cli import options
 from wallwatch_device.cli.photos import Drawings, counted, drawing_paths, listed, write_picture
 from wallwatch_device.cli.terminal import STATUS_OF, print_json, printable, refuse
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.media.files.settings import load_ruleset
 from wallwatch_device.outputs import check_outputs, check_replaceable, writing
 from wallwatch_device.replay import read_enrolment
 from wallwatch_device.results import name_of
@@ -41,7 +41,7 @@ def check_set(
 
     Exit status: 0 complete, 1 tiles missing or extra, 3 unverified, 2 unusable input.
     """
-    from wallwatch_device.inputs.pictures import SUFFIXES, read_picture
+    from wallwatch_device.media.files.pictures import SUFFIXES, read_picture
     from wallwatch_vision import photos
     from wallwatch_vision.photos.drawing import draw_set
 

@@ -9,7 +9,7 @@ from enum import IntFlag
 from pathlib import Path
 
 from wallwatch_device.doctor.diagnosis import Diagnosis
-from wallwatch_device.inputs.files import MB
+from wallwatch_device.media.files.files import MB
 from wallwatch_device.table.clock import Machine
 from wallwatch_device.table.recordings import RESERVE_MB
 

@@ -4,12 +4,12 @@ import json
 import time
 from dataclasses import dataclass
 
-from wallwatch_device.cameras import camera_named
-from wallwatch_device.cameras.camera import STALL_S, Camera, CameraLost
-from wallwatch_device.cameras.feed import Feed
 from wallwatch_device.doctor.diagnosis import Diagnosis, State
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.media.cameras import camera_named
+from wallwatch_device.media.cameras.camera import STALL_S, Camera, CameraLost
+from wallwatch_device.media.cameras.feed import Feed
+from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.replay import new_watcher
 from wallwatch_device.table.aim import SMALLEST_TILE_PX, judge_aim
 from wallwatch_device.table.web.assets import PAGES

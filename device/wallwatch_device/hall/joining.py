@@ -12,7 +12,7 @@ import msgspec
 from cryptography.fernet import Fernet, InvalidToken
 from msgspec import Struct
 
-from wallwatch_device.inputs.text import quoted
+from wallwatch_device.media.files.text import quoted
 from wallwatch_device.table.names import Name
 from wallwatch_device.table.refusals import Refused
 from wallwatch_device.table.web.pairing import WrongCode

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import count
 
 from wallwatch_device.hall.messages import Report
-from wallwatch_device.inputs.text import word
+from wallwatch_device.media.files.text import word
 from wallwatch_device.table.database import Database
 from wallwatch_device.table.refusals import NotFound, Refused
 

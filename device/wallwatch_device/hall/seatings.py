@@ -11,8 +11,8 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.hall import sheets
 from wallwatch_device.hall.roster import table_key
 from wallwatch_device.hall.sheets import Sheet
-from wallwatch_device.inputs import values
-from wallwatch_device.inputs.text import quoted, word
+from wallwatch_device.media.files import values
+from wallwatch_device.media.files.text import quoted, word
 from wallwatch_engine.names import SEATS
 
 MOST_LETTERS = 60

@@ -17,7 +17,7 @@ from wallwatch_device.hall.messages import Asked, Directive
 from wallwatch_device.hall.roster import Member, Roster
 from wallwatch_device.hall.seatings import Seating, players_at
 from wallwatch_device.hall.switchboard import Switchboard
-from wallwatch_device.inputs.text import quoted
+from wallwatch_device.media.files.text import quoted
 from wallwatch_device.table import certificates
 from wallwatch_device.table.clock import Clock, Machine
 from wallwatch_device.table.database import MIGRATIONS as TABLE_MIGRATIONS

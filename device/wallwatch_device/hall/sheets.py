@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.files import MB
-from wallwatch_device.inputs.text import decode
+from wallwatch_device.media.files.files import MB
+from wallwatch_device.media.files.text import decode
 
 MOST_MB = 5
 MOST_ROWS = 50_000

@@ -16,7 +16,7 @@ from wallwatch_device.hall.clocks import EVERY_TABLE, Action
 from wallwatch_device.hall.roster import Member, table_key
 from wallwatch_device.hall.seatings import read_seatings
 from wallwatch_device.hall.service import Hall
-from wallwatch_device.inputs.files import MB
+from wallwatch_device.media.files.files import MB
 from wallwatch_device.table.refusals import TooMany
 from wallwatch_device.table.store import Search
 from wallwatch_device.table.views import Json, case_view, rules_view, storage_view

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import jinja2
 
-from wallwatch_device.inputs.files import FilePath
+from wallwatch_device.media.files.files import FilePath
 from wallwatch_device.report.drawing import Drawing, draw
 from wallwatch_device.report.phrases import phrases_in
 from wallwatch_device.report.timeline import Step, clock, timeline

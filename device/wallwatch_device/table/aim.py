@@ -6,7 +6,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.media.files.colour import Picture
 from wallwatch_engine.names import SIDES
 from wallwatch_vision.view import View
 

@@ -8,7 +8,7 @@ from typing import cast
 import av
 import cv2
 
-from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.media.files.colour import Picture
 
 _MILLISECOND = Fraction(1, 1000)
 # Each fragment is complete in itself, so the file needs no closing to be played.

@@ -11,8 +11,8 @@ import av
 import cv2
 import numpy as np
 
-from wallwatch_device.inputs.colour import Picture
-from wallwatch_device.inputs.stills import jpeg
+from wallwatch_device.media.files.colour import Picture
+from wallwatch_device.media.files.stills import jpeg
 from wallwatch_device.table.clips import ClipWriter
 from wallwatch_device.table.recordings import STILL_OFFSET_S, Recordings
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from wallwatch_device.inputs.files import MB
-from wallwatch_device.inputs.stills import still
+from wallwatch_device.media.files.files import MB
+from wallwatch_device.media.files.stills import still
 from wallwatch_device.table.clock import Clock, Moment
 from wallwatch_device.table.names import ID_PATTERN
 from wallwatch_device.table.refusals import NotFound

@@ -12,7 +12,7 @@ from pathlib import Path
 import av
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.video import Frame, Video
+from wallwatch_device.media.files.video import Frame, Video
 from wallwatch_device.mirroring import runs_backward
 from wallwatch_device.photographs import is_photograph, photographed
 from wallwatch_device.replay import Pipeline, Watching

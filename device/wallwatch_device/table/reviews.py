@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wallwatch_device.inputs.files import MB
+from wallwatch_device.media.files.files import MB
 from wallwatch_device.replay import Watching
 from wallwatch_device.table.casebook import Casebook
 from wallwatch_device.table.clock import Clock

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from wallwatch_device import replay
-from wallwatch_device.cameras.camera import Camera
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.media.cameras.camera import Camera
 from wallwatch_device.replay import Watching
 from wallwatch_device.table.casebook import Casebook
 from wallwatch_device.table.clock import Clock, Machine

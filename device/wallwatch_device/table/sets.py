@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.outputs import writing
 from wallwatch_device.replay import read_enrolment
 from wallwatch_device.table.casebook import BOARD

@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.settings import load_ruleset, ruleset_from
-from wallwatch_device.inputs.text import quoted, suggest
+from wallwatch_device.media.files.settings import load_ruleset, ruleset_from
+from wallwatch_device.media.files.text import quoted, suggest
 from wallwatch_device.table.names import Name
 from wallwatch_device.table.refusals import Refused
 from wallwatch_engine import RULES, UNCHOSEN, Ruleset

@@ -10,10 +10,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal
 
-from wallwatch_device.cameras.camera import STALL_S, Camera, CameraLost, Shot
-from wallwatch_device.cameras.feed import Feed
-from wallwatch_device.cameras.pi import PiCamera
-from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.media.cameras.camera import STALL_S, Camera, CameraLost, Shot
+from wallwatch_device.media.cameras.feed import Feed
+from wallwatch_device.media.cameras.pi import PiCamera
+from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.replay import Pipeline, Step, Watching
 from wallwatch_device.table.games import Games
 from wallwatch_device.table.recorder import Recorder, Scene

@@ -11,11 +11,11 @@ import pytest
 
 from tests.device.cameras.rtsp import rtsp_camera
 from tests.device.table.doubles import ScriptedCamera, until, write_video
-from wallwatch_device.cameras import camera_named, network
-from wallwatch_device.cameras.camera import CameraLost
-from wallwatch_device.cameras.feed import Feed
-from wallwatch_device.cameras.file import FileCamera
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.media.cameras import camera_named, network
+from wallwatch_device.media.cameras.camera import CameraLost
+from wallwatch_device.media.cameras.feed import Feed
+from wallwatch_device.media.cameras.file import FileCamera
 
 BLUE = (200, 60, 20)
 

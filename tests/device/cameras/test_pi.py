@@ -13,9 +13,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from wallwatch_device.cameras import pi
-from wallwatch_device.cameras.camera import CameraLost
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.media.cameras import pi
+from wallwatch_device.media.cameras.camera import CameraLost
 
 
 def modes(depths, *sizes_and_crops):

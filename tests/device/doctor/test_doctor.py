@@ -9,9 +9,9 @@ import cv2
 import pytest
 
 from tests.device.table.doubles import PretendMachine, ScriptedCamera, write_video
-from wallwatch_device.cameras.file import FileCamera
 from wallwatch_device.cli.serve import SAMPLE
 from wallwatch_device.doctor import examine, machine, picture
+from wallwatch_device.media.cameras.file import FileCamera
 from wallwatch_models import runtime
 from wallwatch_vision.view import View
 

@@ -8,7 +8,7 @@ from wallwatch_device.cli.process import save_cpu
 
 if __name__ == "__main__":
     save_cpu()
-    from wallwatch_device.cameras.file import FileCamera
+    from wallwatch_device.media.cameras.file import FileCamera
 
     FileCamera.__init__ = partialmethod(FileCamera.__init__, patience_s=math.inf)
     main()

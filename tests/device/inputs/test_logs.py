@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.device.logs import EVERY_KIND, as_text, deal, write_log
 from wallwatch_device import UnusableInput, check_log
-from wallwatch_device.inputs import logs
+from wallwatch_device.media.files import logs
 
 CLEAN = as_text(deal())
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from tests.device.clips import RED, marked_picture, red_corner
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.pictures import read_picture
+from wallwatch_device.media.files.pictures import read_picture
 
 PHOTO = Image.fromarray(marked_picture(600, 400)[..., ::-1])
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.settings import load_ruleset
+from wallwatch_device.media.files.settings import load_ruleset
 from wallwatch_engine import RULESETS
 
 CLEAN = """\

@@ -24,9 +24,9 @@ from tests.device.clips import (
     write_counting_clip,
 )
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.colour import Converter
-from wallwatch_device.inputs.stills import still
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files.colour import Converter
+from wallwatch_device.media.files.stills import still
+from wallwatch_device.media.files.video import Video
 
 KINDS = [
     ("a.mp4", {}),

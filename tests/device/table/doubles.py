@@ -6,7 +6,7 @@ import time
 import av
 import numpy as np
 
-from wallwatch_device.cameras.camera import CameraLost, Shot
+from wallwatch_device.media.cameras.camera import CameraLost, Shot
 from wallwatch_device.table.clock import Moment
 
 

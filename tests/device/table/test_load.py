@@ -11,7 +11,7 @@ import pytest
 
 from tests.device.table.doubles import picture_at, until
 from tests.device.table.serving import TOKEN
-from wallwatch_device.inputs.stills import jpeg
+from wallwatch_device.media.files.stills import jpeg
 from wallwatch_device.table.web import access, connections, setup_routes
 
 HEALTH = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"

@@ -5,7 +5,7 @@ from tests.device.table.doubles import until, write_video
 from tests.device.table.serving import BROKEN_S, deal, hands
 from tests.device.watching import ScriptedWatcher
 from wallwatch_device.cli.serve import SAMPLE
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files.video import Video
 from wallwatch_device.table import recordings
 from wallwatch_device.table.aim import judge_aim
 from wallwatch_vision.view import View, WallView

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from wallwatch_device.inputs.stills import jpeg
+from wallwatch_device.media.files.stills import jpeg
 from wallwatch_device.replay import read_enrolment
 from wallwatch_models import faces
 from wallwatch_vision import photos

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files.video import Video
 
 
 def built_walls():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.models.drawn import CLOTH, DRAWN_FACES, IVORY, cloth, lay, table, tile
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files.video import Video
 from wallwatch_vision.photos import Detection, detect
 
 

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 from starlette.concurrency import run_in_threadpool
 from starlette.routing import Route
 
-from wallwatch_device.inputs.files import MB
+from wallwatch_device.media.files.files import MB
 from wallwatch_device.table.records import Review
 from wallwatch_device.table.refusals import NoRoom
 from wallwatch_device.table.reviews import MOST_UPLOAD_MB, Reviews

@@ -9,10 +9,10 @@ from msgspec import Meta, Struct
 from starlette.responses import Response
 from starlette.routing import Route
 
-from wallwatch_device.inputs.colour import Picture
-from wallwatch_device.inputs.files import MB
-from wallwatch_device.inputs.pictures import MAX_MEGAPIXELS, read_picture
-from wallwatch_device.inputs.stills import jpeg, scaled_down
+from wallwatch_device.media.files.colour import Picture
+from wallwatch_device.media.files.files import MB
+from wallwatch_device.media.files.pictures import MAX_MEGAPIXELS, read_picture
+from wallwatch_device.media.files.stills import jpeg, scaled_down
 from wallwatch_device.table.aim import judge_aim
 from wallwatch_device.table.refusals import NotFound
 from wallwatch_device.table.service import Table

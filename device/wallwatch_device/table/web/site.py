@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from wallwatch_device.hall.link import Link
 from wallwatch_device.hall.link_routes import link_routes, link_view
-from wallwatch_device.inputs.files import MB
+from wallwatch_device.media.files.files import MB
 from wallwatch_device.table.display import display_state, game_view
 from wallwatch_device.table.refusals import Conflict
 from wallwatch_device.table.service import Table

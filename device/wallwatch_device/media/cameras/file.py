@@ -3,10 +3,10 @@
 import time
 from collections.abc import Generator
 
-from wallwatch_device.cameras.camera import Shot
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.files import FilePath
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.cameras.camera import Shot
+from wallwatch_device.media.files.files import FilePath
+from wallwatch_device.media.files.video import Video
 
 
 class FileCamera:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Protocol
 
-from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.media.files.colour import Picture
 
 STALL_S = 3.0
 """A camera that gives nothing for this long is lost."""

@@ -5,9 +5,9 @@ from typing import cast
 import cv2
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.colour import Picture
-from wallwatch_device.inputs.files import FilePath
-from wallwatch_device.inputs.video import Video
+from wallwatch_device.media.files.colour import Picture
+from wallwatch_device.media.files.files import FilePath
+from wallwatch_device.media.files.video import Video
 
 LONG_SIDE = 1280
 

@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 import av
 
-from wallwatch_device.cameras.camera import STALL_S, CameraLost, Shot
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.colour import Converter
+from wallwatch_device.media.cameras.camera import STALL_S, CameraLost, Shot
+from wallwatch_device.media.files.colour import Converter
 
 ADDRESS_FORM = "rtsp://HOST/... or http://HOST/..., with any USER:PASSWORD@ before the host"
 _SCHEMES = ("rtsp", "rtsps", "http", "https")

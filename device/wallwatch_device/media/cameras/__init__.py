@@ -3,12 +3,12 @@
 import os
 import re
 
-from wallwatch_device.cameras.camera import Camera
-from wallwatch_device.cameras.file import FileCamera
-from wallwatch_device.cameras.network import ADDRESS_FORM, NetworkCamera
-from wallwatch_device.cameras.pi import PiCamera
-from wallwatch_device.cameras.usb import UsbCamera
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.media.cameras.camera import Camera
+from wallwatch_device.media.cameras.file import FileCamera
+from wallwatch_device.media.cameras.network import ADDRESS_FORM, NetworkCamera
+from wallwatch_device.media.cameras.pi import PiCamera
+from wallwatch_device.media.cameras.usb import UsbCamera
 
 
 def camera_named(name: str) -> Camera:

@@ -13,9 +13,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from wallwatch_device.cameras.camera import STALL_S, CameraLost, Shot
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.colour import Picture
+from wallwatch_device.media.cameras.camera import STALL_S, CameraLost, Shot
+from wallwatch_device.media.files.colour import Picture
 
 FRAME_US = 100_000
 SETTLING_S = 2.0

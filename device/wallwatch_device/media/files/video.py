@@ -11,9 +11,9 @@ import av
 from av.container import InputContainer
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import values
-from wallwatch_device.inputs.colour import Converter, Picture
-from wallwatch_device.inputs.files import FilePath, require_file
+from wallwatch_device.media.files import values
+from wallwatch_device.media.files.colour import Converter, Picture
+from wallwatch_device.media.files.files import FilePath, require_file
 
 MAX_MEGAPIXELS = 36
 """Enough for 8K."""

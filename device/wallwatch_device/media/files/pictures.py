@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.files import MB, FilePath, read_file
+from wallwatch_device.media.files.files import MB, FilePath, read_file
 
 MAX_MB = 100
 MAX_MEGAPIXELS = 64

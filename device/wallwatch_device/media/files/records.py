@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.text import quoted, word
+from wallwatch_device.media.files.text import quoted, word
 
 Record = dict[str, Any]
 

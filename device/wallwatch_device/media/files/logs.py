@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import values
-from wallwatch_device.inputs.records import Record, read_records
-from wallwatch_device.inputs.text import decode, quoted
+from wallwatch_device.media.files import values
+from wallwatch_device.media.files.records import Record, read_records
+from wallwatch_device.media.files.text import decode, quoted
 from wallwatch_engine.events import RIVALS, LogEvent
 from wallwatch_engine.names import SEATS
 

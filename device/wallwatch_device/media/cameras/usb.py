@@ -7,7 +7,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from wallwatch_device.cameras.camera import CameraLost, Shot
+from wallwatch_device.media.cameras.camera import CameraLost, Shot
 
 _FPS = 10
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs.text import quoted, suggest, word
+from wallwatch_device.media.files.text import quoted, suggest, word
 from wallwatch_engine.names import BONUS_FACES, ORDINARY_FACES, SIDES
 
 T = TypeVar("T")

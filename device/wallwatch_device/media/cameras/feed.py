@@ -7,8 +7,8 @@ import time
 from collections import deque
 from contextlib import closing
 
-from wallwatch_device.cameras.camera import Camera, CameraLost, Shot
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.media.cameras.camera import Camera, CameraLost, Shot
 
 log = logging.getLogger(__name__)
 

@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any, get_args
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.inputs import values
-from wallwatch_device.inputs.files import FilePath, read_file
-from wallwatch_device.inputs.text import decode, quoted, suggest, word
+from wallwatch_device.media.files import values
+from wallwatch_device.media.files.files import FilePath, read_file
+from wallwatch_device.media.files.text import decode, quoted, suggest, word
 from wallwatch_engine import RULES, RULESETS, UNCHOSEN, Ruleset
 from wallwatch_engine.rulesets import HOUSE_RULES, TableKind
 

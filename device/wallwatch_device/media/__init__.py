@@ -1,0 +1,1 @@
+"""Cameras, and the files that users bring."""
