@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wallwatch_device.locale import say
 from wallwatch_device.media.files.files import FilePath
 from wallwatch_engine import DealReport, Ruleset, wording
 from wallwatch_engine.events import Walls
@@ -56,10 +58,11 @@ class Report(Struct, frozen=True, kw_only=True):
         )
 
     def in_language(self, language: str) -> Self:
-        """The same report, with each finding's message and remedy in "en", "pl" or "zh"."""
+        """The same report, with each finding's message and remedy in "en", "pl", "zh" or "ja"."""
+        words = partial(say, language=language)
 
         def worded(deal: DealReport) -> DealReport:
-            findings = (wording.worded(finding, language, deal.stage) for finding in deal.findings)
+            findings = (wording.worded(finding, deal.stage, words) for finding in deal.findings)
             return replace(deal, findings=tuple(findings))
 
         return replace(self, deals=tuple(map(worded, self.deals)))

@@ -129,7 +129,7 @@ def test_the_account_says_what_happened_and_when(wallwatch):
     assert "Fault 0:04 [break-position]: Broken after stack 10 of North's wall." in out
 
 
-@pytest.mark.parametrize(("language", "verdict"), [("pl", "BŁĄD"), ("ZH", "有误")])
+@pytest.mark.parametrize(("language", "verdict"), [("pl", "BŁĄD"), ("ZH", "有误"), ("ja", "誤り")])
 def test_account_and_messages_follow_the_language(wallwatch, language, verdict):
     out = wallwatch("check", "fault.jsonl", "unverified.jsonl", "--language", language).out
     (result,) = wallwatch("check", "fault.jsonl", "--json", "--language", language).results

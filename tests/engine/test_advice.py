@@ -151,7 +151,7 @@ def test_findings_name_seats_faces_and_articles():
     (finding,) = judged(*DEALT, "discard E 2p", *turns).findings
     assert finding.message == "Five copies of the 2 of dots lie face up."
     (finding,) = judged(*DEALT, DISCARD, "discard S 1m", "W W18L").findings
-    assert (finding.remedy, wording.source(finding.source)) == (
+    assert (finding.remedy, str(wording.source(finding.source))) == (
         "South's hand is dead.",
         "MIL supplement to MCR (2025) 7",
     )

@@ -7,6 +7,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from wallwatch_device.locale import LANGUAGES, say
 from wallwatch_engine import RULES, RULESETS, Checker, State, wording
 from wallwatch_engine import events as ev
 from wallwatch_engine.acting import WEIGHTS, random_hand
@@ -117,8 +118,8 @@ def test_one_mistake_gives_exactly_its_finding(name, mistake):
         if isinstance(wrong, ev.Take | ev.Meld):
             assert finding.seat == wrong.by, seed
         for stage in ("down", "unknown", "seen", "play"):
-            assert len({wording.remedy(finding, stage, language) for language in wording.LANGUAGES}) == 3
-        assert len({wording.message(finding, language) for language in wording.LANGUAGES}) == 3
+            assert len({say(wording.remedy(finding, stage), language) for language in LANGUAGES}) == 4
+        assert len({say(wording.message(finding), language) for language in LANGUAGES}) == 4
 
 
 def opening_of(events):

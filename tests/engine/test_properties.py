@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from pytest import mark
 
 from tests.engine.acting import HABITS, MISTAKES, act, check
+from wallwatch_device.locale import LANGUAGES, say
 from wallwatch_engine import RULESETS, Checker, Gap, reseat, wording
 
 seeds = st.integers(0, 2**32)
@@ -44,7 +45,7 @@ def test_one_mistake_raises_exactly_its_own_finding(mistake, seed, habits, rules
     assert (gist(deal), deal.verdict, deal.break_) == (acted.findings, acted.verdict, Gap(*acted.gap))
     for finding in deal.findings:
         assert not finding.resolved
-        assert len({wording.message(finding, language) for language in wording.LANGUAGES}) == 3
+        assert len({say(wording.message(finding), language) for language in LANGUAGES}) == 4
 
 
 @examples(100)

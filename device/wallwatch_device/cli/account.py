@@ -1,131 +1,67 @@
 """A short account of each deal, for a person."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import typer
 
 from wallwatch_device import cells
 from wallwatch_device.cli.terminal import printable
+from wallwatch_device.locale import say
 from wallwatch_device.results import Report, photographed_walls
 from wallwatch_engine import DealReport, Finding, wording
-from wallwatch_engine.names import SEATS
+from wallwatch_engine.wording.phrase import SENTENCES, Phrase, _, join
 
-
-@dataclass(frozen=True)
-class _Phrases:
-    deal: str
-    no_deal: str
-    rules_off: str
-    verdicts: dict[str, str]
-    east: str
-    dice: str
-    broken: str
-    counted: str
-    walls: str
-    play: str
-    remedy: str
-    labels: dict[str, str]
-    space: str = " "
-    colon: str = ": "
-
-
-_PHRASES = {
-    "en": _Phrases(
-        deal="Deal {number}, {start} to {end}: {verdict}",
-        no_deal="No deal found.",
-        rules_off="Not checked, by the settings: {rules}",
-        verdicts={"correct": "CORRECT", "fault": "FAULT", "unverified": "UNVERIFIED"},
-        east="East sits at the {side}.",
-        dice="Dice {throws}.",
-        broken="{wall} broken after stack {after}.",
-        counted="Counted on {wall}.",
-        walls="Stacks: {counts}.",
-        play="Turns checked: {verified} of {turns}.",
-        remedy="Remedy, as things stood at {end}",
-        labels={"fault": "Fault", "notice": "Notice", "mended": "Mended", "unverified": "Unverified"},
-    ),
-    "pl": _Phrases(
-        deal="Rozdanie {number}, od {start} do {end}: {verdict}",
-        no_deal="Nie znaleziono rozdania.",
-        rules_off="Wyłączone w ustawieniach: {rules}",
-        verdicts={"correct": "POPRAWNE", "fault": "BŁĄD", "unverified": "NIEPOTWIERDZONE"},
-        east="Wschód siedzi {side}.",
-        dice="Kości {throws}.",
-        broken="Przełamano {wall} za stosem {after}.",
-        counted="Liczony {wall}.",
-        walls="Stosy: {counts}.",
-        play="Sprawdzone tury: {verified} z {turns}.",
-        remedy="Co zrobić (stan w {end})",
-        labels={"fault": "Błąd", "notice": "Uwaga", "mended": "Naprawione", "unverified": "Niepotwierdzone"},
-    ),
-    "zh": _Phrases(
-        deal="第{number}盘，{start}至{end}：{verdict}",
-        no_deal="未发现开牌过程。",
-        rules_off="已在设置中关闭：{rules}",
-        verdicts={"correct": "正确", "fault": "有误", "unverified": "未能核实"},
-        east="东家在{side}。",
-        dice="骰子 {throws}。",
-        broken="在{wall}第{after}墩后开牌。",
-        counted="从{wall}数起。",
-        walls="墩数：{counts}。",
-        play="{turns}手中已核实{verified}手。",
-        remedy="处理办法（截至{end}）",
-        labels={"fault": "错误", "notice": "提示", "mended": "已纠正", "unverified": "未能核实"},
-        space="",
-        colon="：",
-    ),
-}
+_VERDICTS = {"correct": _("Correct"), "fault": _("Fault"), "unverified": _("Unverified")}
 _COLOURS = {"correct": "green", "fault": "red", "unverified": "yellow"}
 
 
 def print_account(report: Report, language: str) -> None:
-    phrases = _PHRASES[language]
+    def echo(depth: int, phrase: Phrase) -> None:
+        typer.echo("  " * depth + say(phrase, language))
+
     typer.echo(f"{typer.style(printable(report.input), bold=True)} ({report.ruleset})")
     if report.rules_off:
-        typer.echo("  " + phrases.rules_off.format(rules=", ".join(report.rules_off)))
+        echo(1, _("Not checked, by the settings: {rules}", rules=join(report.rules_off)))
     if not report.deals:
-        typer.echo("  " + phrases.no_deal)
+        echo(1, _("No deal found."))
     for number, deal in enumerate(report.deals, 1):
-        verdict = typer.style(phrases.verdicts[deal.verdict], _COLOURS[deal.verdict], bold=True)
-        start, end = _clock(deal.start_s), _clock(deal.end_s)
-        typer.echo("  " + phrases.deal.format(number=number, start=start, end=end, verdict=verdict))
-        if facts := phrases.space.join(_facts(deal, language)):
-            typer.echo("    " + facts)
-        for finding in deal.findings:
-            for line in _finding(finding, deal, language):
-                typer.echo("    " + line)
-        for reason in deal.unverified:
-            typer.echo(f"    {phrases.labels['unverified']}{phrases.colon}{wording.reason(reason, language)}")
-
-
-def _facts(deal: DealReport, language: str) -> Iterator[str]:
-    phrases = _PHRASES[language]
-    if deal.east:
-        yield phrases.east.format(side=wording.side_name(deal.east, language))
-    if walls := photographed_walls(deal):
-        counts = (f"{wording.seat_name(seat, language)} {walls.stacks.get(seat) or '?'}" for seat in SEATS)
-        yield phrases.walls.format(counts=", ".join(counts))
-    if deal.dice:
-        yield phrases.dice.format(throws=cells.throws(deal))
-    if deal.counted_wall:
-        yield phrases.counted.format(wall=wording.wall_name(deal.counted_wall, language))
-    if deal.break_:
-        yield phrases.broken.format(
-            wall=wording.wall_name(deal.break_.wall, language), after=deal.break_.after
+        verdict = typer.style(
+            say(_VERDICTS[deal.verdict], language).upper(), _COLOURS[deal.verdict], bold=True
         )
+        heading = _("Deal {number}, {start} to {end}: {verdict}", number=number, verdict=verdict)
+        echo(1, heading.format(start=_clock(deal.start_s), end=_clock(deal.end_s)))
+        if facts := list(_facts(deal)):
+            echo(2, join(facts, SENTENCES))
+        for finding in deal.findings:
+            echo(2, _finding(finding))
+            if not finding.resolved:
+                remedy = _("Remedy, as things stood at {end}: {remedy}", remedy=finding.remedy)
+                echo(3, remedy.format(end=_clock(deal.end_s)))
+                if finding.source:
+                    echo(3, _("({source})", source=wording.source(finding.source)))
+        for reason in deal.unverified:
+            echo(2, _("Unverified: {reason}", reason=wording.reason(reason)))
+
+
+def _facts(deal: DealReport) -> Iterator[Phrase]:
+    if deal.east:
+        yield _("East sits at the {side}.", side=wording.side_name(deal.east))
+    if walls := photographed_walls(deal):
+        yield _("Stacks: {counts}.", counts=wording.wall_lengths(walls.stacks))
+    if deal.dice:
+        yield _("Dice {throws}.", throws=cells.throws(deal))
+    if deal.counted_wall:
+        yield _("Counted on {wall}.", wall=wording.wall_name(deal.counted_wall))
+    if gap := deal.break_:
+        yield _("{wall} broken after stack {after}.", wall=wording.wall_name(gap.wall), after=gap.after)
     if deal.play.turns > 1:
-        yield phrases.play.format(verified=deal.play.verified, turns=deal.play.turns)
+        yield _("Turns checked: {verified} of {turns}.", verified=deal.play.verified, turns=deal.play.turns)
 
 
-def _finding(finding: Finding, deal: DealReport, language: str) -> Iterator[str]:
-    phrases = _PHRASES[language]
-    label = phrases.labels["mended" if finding.resolved else finding.severity]
-    yield f"{label} {_clock(finding.time_s)} [{finding.rule}]{phrases.colon}{finding.message}"
-    if not finding.resolved:
-        yield f"  {phrases.remedy.format(end=_clock(deal.end_s))}{phrases.colon}{finding.remedy}"
-        if finding.source:
-            yield f"  ({wording.source(finding.source)})"
+def _finding(finding: Finding) -> Phrase:
+    label = _("Mended") if finding.resolved else _("Notice") if finding.severity == "notice" else _("Fault")
+    line = _("{label} {time} [{rule}]: {message}", label=label, time=_clock(finding.time_s))
+    return line.format(rule=finding.rule, message=finding.message)
 
 
 def _clock(t: float) -> str:

@@ -7,9 +7,10 @@ from typing import Annotated, TypeVar
 import typer
 
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.locale import LANGUAGES
 from wallwatch_device.media.files import values
 from wallwatch_device.media.files.settings import table_kind
-from wallwatch_engine import RULESETS, wording
+from wallwatch_engine import RULESETS
 
 T = TypeVar("T")
 
@@ -50,9 +51,19 @@ Settings = Annotated[
 Language = Annotated[
     str,
     typer.Option(
-        metavar="en|pl|zh",
-        parser=parser(lambda text: values.one_of(text, wording.LANGUAGES, "a language")),
-        help="The language of accounts, findings and the report page.",
+        metavar="|".join(LANGUAGES),
+        parser=parser(lambda text: values.one_of(text, tuple(LANGUAGES), "a language")),
+        help="The language of the results. Errors stay in English.",
+    ),
+]
+DISPLAY_LANGUAGES = ("en", "pl", "zh")
+"""Those that the served pages have words for."""
+DisplayLanguage = Annotated[
+    str,
+    typer.Option(
+        metavar="|".join(DISPLAY_LANGUAGES),
+        parser=parser(lambda text: values.one_of(text, DISPLAY_LANGUAGES, "a language of the display")),
+        help="The language of the display.",
     ),
 ]
 Enrolment = Annotated[

@@ -16,7 +16,6 @@ from wallwatch_device.cli import options
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files import values
 from wallwatch_device.media.files.settings import RULESET_SETTINGS, Readers, read_settings
-from wallwatch_engine import wording
 
 if TYPE_CHECKING:
     from wallwatch_device.table.web.pairing import Pairing
@@ -35,7 +34,7 @@ _MODES = ("tournament", "coach", "trial")
 TABLE_SETTINGS: Readers = {
     **RULESET_SETTINGS,
     "name": str,
-    "language": lambda text: values.one_of(text, wording.LANGUAGES, "a language"),
+    "language": lambda text: values.one_of(text, options.DISPLAY_LANGUAGES, "a language"),
     "mode": lambda text: values.one_of(text, _MODES, "a mode"),
     "display_side": values.side,
     "screen_turn": values.whole,
@@ -118,7 +117,7 @@ def demo(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     host: Host = "127.0.0.1",
     port: Port = 0,
-    language: options.Language = "en",
+    language: options.DisplayLanguage = "en",
 ) -> None:
     """Play a bundled clip, with a mistake in it, through the live service."""
     from wallwatch_device.media.cameras.file import FileCamera

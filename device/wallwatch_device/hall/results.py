@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from wallwatch_device.cells import inert
 from wallwatch_device.hall.roster import Roster, in_order
+from wallwatch_device.locale import say
 from wallwatch_device.table.records import StoredDeal
 from wallwatch_device.table.views import Json, verdict
 from wallwatch_engine import RULES, wording
@@ -33,7 +34,7 @@ def results(deals: Iterable[StoredDeal], roster: Roster, language: str) -> Json:
         return {name: counted[name] for name in COUNTS} | {"findings": findings}
 
     return {
-        "titles": {rule: wording.title(rule, language) for rule in RULES if total[rule]},
+        "titles": {rule: say(wording.title(rule), language) for rule in RULES if total[rule]},
         "total": row(total),
         "tables": [
             {"table": id, "name": roster.name(id)} | row(counts[id])

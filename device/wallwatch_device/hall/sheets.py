@@ -18,7 +18,7 @@ MOST_COLUMNS = 60
 MOST_SHEETS = 200
 MOST_CELLS = 3_000_000
 _MOST_UNPACKED_MB = 50
-_CODE_PAGES = {"en": "cp1252", "pl": "cp1250", "zh": "gb18030"}
+_CODE_PAGES = {"en": "cp1252", "pl": "cp1250", "zh": "gb18030", "ja": "cp932"}
 _SAVE_AS = "save it as .xlsx, with no password, or as CSV"
 
 

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import jinja2
 
+from wallwatch_device.locale import language_tag, say
 from wallwatch_device.media.files.files import FilePath
 from wallwatch_device.report.drawing import Drawing, draw
-from wallwatch_device.report.phrases import phrases_in
 from wallwatch_device.report.timeline import Step, clock, timeline
 from wallwatch_device.results import Report, photographed_walls
 from wallwatch_engine import DealReport, Finding, wording
+from wallwatch_engine.wording.phrase import Phrase, _, join, ngettext, pgettext
 
 Stills = Callable[[str, float], bytes | None]
 """Gives the JPEG frame of an input at a time, if it has one."""
@@ -72,8 +73,7 @@ class _Album:
 def write_report(
     path: FilePath, reports: Iterable[Report], stills: Stills | None = None, language: str = "en"
 ) -> None:
-    """Writes the page for these inputs' reports, in "en", "pl" or "zh"."""
-    phrases = phrases_in(language)
+    """Writes the page for these inputs' reports, in one of `locale.LANGUAGES`."""
     folder = files(__package__) / "page"
     style, script = ((folder / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     environment = jinja2.Environment(
@@ -82,11 +82,13 @@ def write_report(
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=lambda value: say(value, language) if isinstance(value, Phrase) else value,
     )
-    environment.filters["clock"] = clock
-    environment.globals.update(language=language, say=phrases, wording=wording)
+    environment.filters.update(clock=clock, rule_title=wording.title)
+    environment.globals.update(_=_, ngettext=ngettext, pgettext=pgettext, join=join, wording=wording)
+    environment.globals.update(language=language_tag(language))
     page = environment.get_template("report.html").generate(
-        inputs=[(report, list(_views(n, report, language))) for n, report in enumerate(reports, 1)],
+        inputs=[(report, list(_views(n, report))) for n, report in enumerate(reports, 1)],
         album=_Album(stills),
         style=style,
         script=script,
@@ -96,9 +98,9 @@ def write_report(
         file.writelines(page)
 
 
-def _views(input_number: int, report: Report, language: str) -> Iterator[DealView]:
+def _views(input_number: int, report: Report) -> Iterator[DealView]:
     for number, deal in enumerate(report.deals, 1):
-        steps = timeline(deal, language)
+        steps = timeline(deal)
         # Without the start of a deal, its slots are only a guess: a drawing would pass that off as fact.
         is_photograph = photographed_walls(deal) is not None
         drawing = None if "start-unseen" in deal.unverified or is_photograph else draw(deal, steps)

@@ -16,7 +16,7 @@ from wallwatch_device.table.names import new_id
 from wallwatch_device.table.records import Case
 from wallwatch_device.table.refusals import Refused
 from wallwatch_device.table.store import Store
-from wallwatch_device.table.views import SET_CHECK, SET_CHECK_MESSAGES
+from wallwatch_device.table.views import SET_CHECK, SET_CHECK_MESSAGE
 from wallwatch_engine import Finding
 from wallwatch_vision import photos
 
@@ -112,7 +112,7 @@ class Sets:
                     seat=None,
                     time_s=0.0,
                     alerted_s=0.0,
-                    message=SET_CHECK_MESSAGES["en"],
+                    message=str(SET_CHECK_MESSAGE),
                     audience=ruleset.audience(_RULE),
                     source=ruleset.source(_RULE),
                     stage="down",

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from wallwatch_device.locale import say
 from wallwatch_device.results import photographed_walls
 from wallwatch_device.table.database import Database
 from wallwatch_device.table.recordings import Recording
@@ -12,25 +13,22 @@ from wallwatch_device.table.settings import Settings
 from wallwatch_engine import RULES, Finding, Ruleset, game, wording
 from wallwatch_engine.results import Verdict
 from wallwatch_engine.rulesets import HOUSE_RULES
+from wallwatch_engine.wording.phrase import _
 
 Json = dict[str, Any]
 
 SET_CHECK = "set-check"
-SET_CHECK_MESSAGES = {
-    "en": "The set is not complete: make it up and check it again.",
-    "pl": "Zestaw nie jest kompletny: uzupełnijcie go i sprawdźcie ponownie.",
-    "zh": "这副牌不齐全：请配齐后重新清点。",
-}
+SET_CHECK_MESSAGE = _("The set is not complete: make it up and check it again.")
 
 
 def finding_view(case: Case, stage: str, language: str) -> Json:
     """What the table may be told of a finding. `stage` is how far the deal has come by now."""
     fields: Json = msgspec.to_builtins(case)
-    message = SET_CHECK_MESSAGES[language] if case.case == SET_CHECK else wording.message(case, language)
+    message = SET_CHECK_MESSAGE if case.case == SET_CHECK else wording.message(case)
     return {name: fields[name] for name in Finding.__struct_fields__} | {
-        "title": wording.title(case.rule, language),
-        "message": message,
-        "remedy": wording.remedy(case, stage, language),
+        "title": say(wording.title(case.rule), language),
+        "message": say(message, language),
+        "remedy": say(wording.remedy(case, stage), language),
     }
 
 
@@ -42,8 +40,8 @@ def case_view(case: Case, deal: StoredDeal | None, language: str) -> Json:
         "hand": deal and deal.hand,
         "started_at": deal and deal.started_at,
         "player": deal and players(deal.ruleset, deal.players, deal.hand).get(case.seat or ""),
-        "stage_now": deal and wording.stage_name(stage, language),
-        "cited": wording.source(deal.ruleset.source(case.rule) if deal else case.source),
+        "stage_now": deal and say(wording.stage_name(stage), language),
+        "cited": say(wording.source(deal.ruleset.source(case.rule) if deal else case.source), language),
         "photograph": bool(deal and photographed_walls(deal.seen)),
         "open": case.needs_ruling,
         "decision": case.decision,
@@ -71,7 +69,7 @@ def deal_view(deal: StoredDeal, recording: Recording | None, language: str) -> J
         "verdict": standing,
         "unverified": unverified,
         "doubts": [
-            {"reason": wording.reason(id, language), "advice": wording.advice(id, language)}
+            {"reason": say(wording.reason(id), language), "advice": say(wording.advice(id), language)}
             for id in unverified
         ],
         "findings": [case_view(case, deal, language) for case in deal.cases if not case.withdrawn],
@@ -90,7 +88,7 @@ def rules_view(settings: Settings, language: str) -> Json:
     ruleset = settings.ruleset()
     told = {rule: "off" if rule in ruleset.off else ruleset.audience(rule) for rule in RULES}
     return {
-        "rules": [{"rule": r, "title": wording.title(r, language), "told": told[r]} for r in RULES],
+        "rules": [{"rule": r, "title": say(wording.title(r), language), "told": told[r]} for r in RULES],
         "house": [
             {"name": name, "words": list(HOUSE_RULES[name]), "chosen": settings.house.get(name, "")}
             for name in ruleset.choices

@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.engine.acting import HABITS, MISTAKES, act, check
 from tests.engine.scripts import BLOCKS, BROKEN, DEALT, DISCARD, LAST, THROWS, WALLS, line, log
+from wallwatch_device.locale import LANGUAGES, say
 from wallwatch_device.report import write_report, writing
 from wallwatch_device.report.timeline import clock, timeline
 from wallwatch_device.results import Report
@@ -116,7 +117,7 @@ def test_a_finding_has_its_stills_rule_stage_and_remedy(opened):
         wording.stage_name("unknown"),
         wording.remedy(finding, "play"),
     ):
-        expect(card).to_contain_text(text)
+        expect(card).to_contain_text(str(text))
     before, after = (
         image.evaluate("async i => (await i.decode(), i.naturalWidth)") for image in card.locator("img").all()
     )
@@ -136,12 +137,14 @@ def test_the_walls_lie_as_in_the_picture(tmp_path, east, x, y):
     assert float(found[2]) * y > 150
 
 
-@pytest.mark.parametrize("language", wording.LANGUAGES)
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_each_language_fits_a_phone(opened, language):
     reports = [report_of(*WRONG_JUMP, *UNREAD_DICE), report_of(WALLS, name="empty.mp4")]
     page = opened(reports, jpeg, language, viewport={"width": 360, "height": 700})
-    expect(page.locator(".reasons")).to_contain_text(wording.advice("dice-unread", language))
-    expect(page.locator(".message")).to_have_text(wording.message(reports[0].deals[0].findings[0], language))
+    expect(page.locator(".reasons")).to_contain_text(say(wording.advice("dice-unread"), language))
+    expect(page.locator(".message")).to_have_text(
+        say(wording.message(reports[0].deals[0].findings[0]), language)
+    )
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
@@ -183,7 +186,7 @@ def test_guessed_slots_are_not_drawn(opened):
     expect(page.locator("output")).to_contain_text("North takes")
 
 
-@pytest.mark.parametrize("language", wording.LANGUAGES)
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_every_mistake_and_habit_can_be_shown(tmp_path, language):
     habits = set(HABITS) - {"play"}
     deals = [deal for n, mistake in enumerate(MISTAKES) for deal in check(act(n, habits, [mistake]).log)]
@@ -204,7 +207,7 @@ def test_every_mistake_and_habit_can_be_shown(tmp_path, language):
 
 def test_dealing_that_was_seen_but_not_followed_is_called_so():
     (deal,) = check(log(*BROKEN, "?"))
-    assert timeline(deal, "en")[-1].text == "Tiles are being dealt"
+    assert str(timeline(deal)[-1].text) == "Tiles are being dealt"
 
 
 def test_stills_are_limited_and_may_be_missing(tmp_path, monkeypatch):

@@ -17,11 +17,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.locale import LANGUAGES
 from wallwatch_device.table.refusals import Conflict, NoRoom, NotFound, Refused, TooLarge, TooMany
 from wallwatch_device.table.web.addresses import is_loopback
 from wallwatch_device.table.web.pairing import Pairing, Referee, WrongCode
 from wallwatch_device.table.web.queues import Queue
-from wallwatch_engine.wording import LANGUAGES
 
 T = TypeVar("T")
 

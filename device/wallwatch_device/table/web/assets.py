@@ -7,6 +7,7 @@ import msgspec
 from starlette.responses import Response
 from starlette.routing import Route
 
+from wallwatch_device.locale import LANGUAGES, say
 from wallwatch_device.table.refusals import NotFound
 from wallwatch_device.table.web.access import Access, Who
 from wallwatch_engine import wording
@@ -29,7 +30,7 @@ def page(name: str) -> Response:
 def _words() -> bytes:
     """The pages' own, and the engine's names for the faces."""
     faces = {
-        f"face.{face}": [wording.face_name(face, language) for language in wording.LANGUAGES]
+        f"face.{face}": [say(wording.face_name(face), language) for language in LANGUAGES]
         for face in (*FACES, "bonus")
     }
     return msgspec.json.encode(msgspec.json.decode(_FILES["words.json"].read_bytes()) | faces)
