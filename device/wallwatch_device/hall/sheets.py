@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files.files import MB
-from wallwatch_device.media.files.text import decode
+from wallwatch_device.media.files.text import text_and_encoding
 
 MOST_MB = 5
 MOST_ROWS = 50_000
@@ -58,13 +58,8 @@ def workbook_sheets(data: bytes) -> list[Sheet]:
 
 def text_of(data: bytes, language: str) -> tuple[str, str | None]:
     """The text, and the old code page that had to be assumed, if any: Excel's "CSV" names none."""
-    text = decode(data)
-    if "\ufffd" not in text:
-        return text, None
-    try:
-        return decode(data.decode(_CODE_PAGES[language]).encode()), _CODE_PAGES[language]
-    except UnicodeError:
-        raise UnusableInput('the letters cannot be read: save it as "CSV UTF-8" or as .xlsx') from None
+    text, encoding = text_and_encoding(data, _CODE_PAGES[language])
+    return text, encoding if encoding == _CODE_PAGES[language] else None
 
 
 def split(text: str, separator: str) -> Sheet:

@@ -2,12 +2,14 @@ import codecs
 import json
 import re
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.device.logs import EVERY_KIND, as_text, deal, write_log
 from wallwatch_device import UnusableInput, check_log
+from wallwatch_device.cli.serve import SAMPLE
 from wallwatch_device.media.files import logs
 
 CLEAN = as_text(deal())
@@ -34,7 +36,7 @@ SAVED = {
     "blank lines": "\n \n" + CLEAN.replace("\n", "\n\t\n"),
     "no last line end": CLEAN.strip(),
     "comments": "# table 4\n" + CLEAN.replace("}\n", "} // seen\n"),
-    "pasted from a chat": f"```json\n{CLEAN}```\n",
+    "joined files": (codecs.BOM_UTF8 + CLEAN.encode()).replace(b"\n", b"\n" + codecs.BOM_UTF8, 1),
     "upper case": CLEAN.upper(),
     "lower case": CLEAN.lower(),
     "whole winds": CLEAN.replace('"E"', '"East"').replace('"N"', '" north "'),
@@ -46,6 +48,7 @@ SAVED = {
     "numbers as text": CLEAN.replace("[1, 3]", '["1", 3.0]').replace('"t": 2.0', '"t": "0:02"'),
     "unknown fields": CLEAN.replace('{"t"', '{"note": "a,] \\"b", "table": {"n": 4}, "t"'),
     "old code page": CLEAN.replace('{"t"', '{"note": "Łódź", "t"').encode("cp1250"),
+    "polish winds": CLEAN.replace('"E"', '"Wschód"').replace('"S"', '"Południe"').encode("cp1250"),
 }
 
 
@@ -77,14 +80,16 @@ def test_every_kind_of_event_is_read_in_any_letter_case():
         ('"expose"', '"exspose"', 21, 'did you mean "expose"?'),
         ('"after"', '"aftr"', 4, 'did you mean "after"?'),
         ('"wall": "N"', '"wall": "X"', 4, '"X" is not a seat'),
-        ('"wall": "N"', '"wall": "N", "Wall": "E"', 4, "twice"),
+        ('"wall": "N"', '"wall": "N", "Wall": "E"', 4, '"wall" is given twice'),
+        ('"wall": "N"', '"wall": "N", "wall": "E"', 4, '"wall" is given twice'),
+        ('"S": 18', '"E": 17', 1, '"E" is given twice'),
         ('"N12U"', '"N12"', 6, '"N12" is not a slot'),
         ('"5m"', '"0m"', 23, '"0m" is not a face'),
-        ('"break"', "“break”", 4, "straight double quotes"),
-        ("[2, 3]}", "[2, 3]", 3, "closing } is missing"),
+        ('"break"', "“break”", 4, "'“' cannot follow"),
+        ("[2, 3]}", "[2, 3]", 3, "'{' cannot follow"),
         ('"after": 9', '"after" 9', 4, "not valid JSON"),
-        ("[2, 3]", "[" * 100_000, 3, "nested too deep"),
-        ("[2, 3]", "9" * 5_000, 3, "too long"),
+        ("[2, 3]", "[" * 100_000, 3, "'[' cannot follow"),
+        ("[2, 3]", "9" * 5_000, 3, "not valid JSON"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -126,13 +131,19 @@ def test_a_log_cut_anywhere_in_its_last_event_gives_the_rest_with_a_warning(chec
         assert "cut short" in report.warnings[0]
 
 
+def test_an_array_cut_between_two_events_is_not_all_correct(check):
+    report = check(json.dumps(deal())[:-1] + ",")
+    assert (report.deals, report.verdict) == (check(CLEAN).deals, "unverified")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         (b"", "empty"),
         (b"\n\n", "no events"),
+        (("# 第四桌，东家坐在下方\n" + CLEAN).encode("gb18030"), "save it as UTF-8"),
         (b"t,event\n1,end\n", "expected a JSON object"),
-        (b"\0\0\0 ftypisom\0\0\2\0", "wallwatch replay"),
+        (SAMPLE.read_bytes()[:50_000], "wallwatch replay"),
         (b'{"format": 1, "deals": []}', "a report, not an event log"),
         (b" " * 16_000_001, "limit is 16 MB"),
     ],
@@ -157,23 +168,40 @@ JSON = st.recursive(
 )
 
 
-def gives_a_report_or_one_line(check, content):
-    try:
-        assert check(content).format == 1
-    except UnusableInput as error:
-        assert len(str(error)) < 300
+def events_of(report):
+    return [event for judged in report.deals for event in judged.events]
+
+
+def refused_line(error):
+    found = re.fullmatch(r"line (\d+): .{10,250}", str(error))
+    assert found, error
+    return int(found[1])
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.sampled_from([EVERY_KIND, deal()]), st.data())
-def test_no_value_in_any_field_crashes_the_check(check, events, data):
+def test_any_value_is_refused_no_sooner_than_its_line_or_judged_as_it_is_written_out(check, events, data):
+    changed = data.draw(st.integers(0, len(events) - 1))
     events = [dict(event) for event in events]
-    for event in data.draw(st.lists(st.sampled_from(events), min_size=1, max_size=2)):
-        event[data.draw(st.sampled_from([*event, "alternatives"]))] = data.draw(JSON)
-    gives_a_report_or_one_line(check, as_text(events))
+    events[changed][data.draw(st.sampled_from([*events[changed], "alternatives"]))] = data.draw(JSON)
+    try:
+        report = check(as_text(events))
+    except UnusableInput as error:
+        assert changed < refused_line(error) <= len(events)
+    else:
+        assert (len(events_of(report)), report.unread) == (len(events), ())
+        assert check(msgspec.json.Encoder().encode_lines(events_of(report))) == report
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.integers(0, len(CLEAN)), st.integers(0, 200), st.binary(max_size=6))
-def test_no_damage_to_the_bytes_crashes_the_check(check, at, length, junk):
-    gives_a_report_or_one_line(check, CLEAN.encode()[:at] + junk + CLEAN.encode()[at + length :])
+def test_damage_is_refused_no_sooner_than_its_line_or_costs_no_other_event(check, at, length, junk):
+    before, after = CLEAN[:at].count("\n"), CLEAN[at + length :].count("\n") - 1
+    try:
+        report = check(CLEAN.encode()[:at] + junk + CLEAN.encode()[at + length :])
+    except UnusableInput as error:
+        assert "save it as UTF-8" in str(error) or refused_line(error) > before
+    else:
+        kept, whole = events_of(report), events_of(check(CLEAN))
+        assert kept[:before] == whole[:before]
+        assert after <= 0 or kept[-after:] == whole[-after:]

@@ -75,7 +75,7 @@ def test_a_huge_picture_is_refused_by_its_header(side):
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "HEIF", "WEBP", "TIFF"])
 def test_half_a_picture_is_refused(kind):
     data = saved(PHOTO, kind)
-    with pytest.raises(UnusableInput):
+    with pytest.raises(UnusableInput, match=r"cut short|not a picture"):
         read_picture(data[: len(data) // 2])
 
 

@@ -1,4 +1,5 @@
 import codecs
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.media.files.settings import load_ruleset
+from wallwatch_device.media.files.settings import load_ruleset, read_settings
 from wallwatch_engine import RULESETS
 
 CLEAN = """\
@@ -104,6 +105,9 @@ def test_a_ruleset_named_in_the_command_wins_and_keeps_the_other_settings(load):
         ("game_s = 150", 'for minutes, write "150 min"'),
         ("game_s = 9000\nGame_s = 8000", "line 2: game_s is set twice"),
         ("format = 2", "upgrade"),
+        ("rules = mcr\n= 30", "line 2: expected name = value"),
+        ("[DEFAULT]\nrules = mcr", 'line 2: there is no heading "DEFAULT"'),
+        pytest.param("a" + " " * 900_000 + "b", "line 1: expected name = value", id="spaces"),
         ("thirty seconds", "line 1: expected name = value"),
     ],
 )
@@ -113,10 +117,33 @@ def test_a_mistake_is_named_with_its_line(load, content, message):
     assert message in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ('"Table #4; 50%" # by the door', "Table #4; 50%"),
+        ("Ola's table# by the door", "Ola's table"),
+        ('""', ""),
+    ],
+)
+def test_a_name_keeps_its_signs_and_loses_its_comment(tmp_path, typed, meant):
+    (tmp_path / "table").write_text(f"name = {typed}\n")
+    assert read_settings(tmp_path / "table", {"name": str}) == {"name": meant}
+
+
+SET_ON_LINE = {1: "name", 2: "first_discard_s", 3: "game_s", 4: "finish_last_hand", 7: "off", 8: "audiences"}
+
+
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.integers(0, len(CLEAN)), st.integers(0, 5), st.text(max_size=8))
-def test_any_slip_of_the_hand_gives_a_ruleset_or_one_line(load, at, length, typed):
+def test_a_slip_is_refused_no_sooner_than_its_line_or_changes_no_other(load, at, length, typed):
+    first, last = (CLEAN[:end].count("\n") + 1 for end in (at, at + length))
     try:
-        assert load(CLEAN[:at] + typed + CLEAN[at + length :]).name in RULESETS
+        ruleset = load(CLEAN[:at] + typed + CLEAN[at + length :])
     except UnusableInput as error:
-        assert "\n" not in str(error)
+        cause = re.fullmatch(
+            r".*club.toml: line (\d+): .+|game_s .+ closing_call_s .+|.+as UTF-8", str(error)
+        )
+        assert cause and int(cause[1] or first) >= first
+    else:
+        others = [field for line, field in SET_ON_LINE.items() if not first <= line <= last]
+        assert [getattr(ruleset, field) for field in others] == [getattr(MEANT, field) for field in others]

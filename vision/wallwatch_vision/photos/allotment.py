@@ -1,30 +1,17 @@
 """Gives each tile a face at the least total cost, when each face is expected a certain number of times."""
 
+import lap  # type: ignore[import-untyped]
 import numpy as np
 from numpy.typing import NDArray
 
 
 def allot(costs: NDArray[np.floating], places: NDArray[np.intp], surcharge: float) -> NDArray[np.intp]:
-    """A column for each row of `costs`. Every row beyond a column's `places` costs `surcharge` more.
-
-    Rows join one at a time, each along the cheapest chain of moves, which keeps the whole optimal.
-    """
-    columns = np.arange(costs.shape[1])
-    chosen = np.full(len(costs), -1, np.intp)
-    for row in range(len(costs)):
-        placed = np.arange(row)
-        moves = costs[:row] - costs[placed, chosen[:row]][:, None]
-        reach, mover = costs[row].astype(np.float64), np.full(len(columns), row)
-        while row:
-            offers = reach[chosen[:row], None] + moves
-            best = offers.argmin(axis=0)
-            better = offers[best, columns] < reach - 1e-4
-            if not better.any():
-                break
-            reach[better], mover[better] = offers[best, columns][better], best[better]
-        full = np.bincount(chosen[:row], minlength=len(columns)) >= places
-        column = int((reach + surcharge * full).argmin())
-        while column >= 0:
-            moved = mover[column]
-            chosen[moved], column = column, int(chosen[moved])
-    return chosen
+    """A column for each row of `costs`. Every row beyond a column's `places` costs `surcharge` more."""
+    cheapest: NDArray[np.intp] = costs.argmin(axis=1)
+    columns = np.repeat(np.arange(len(places)), places)
+    if not len(costs) or not len(columns):
+        return cheapest
+    dearer = (costs - costs.min(axis=1, keepdims=True))[:, columns]
+    # A row that is left without a place pays the limit, and takes its cheapest column.
+    place, _ = lap.lapjv(dearer.astype(np.float64), extend_cost=True, cost_limit=surcharge, return_cost=False)
+    return np.where(place < 0, cheapest, columns[place])

@@ -8,7 +8,7 @@ import msgspec
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files import values
-from wallwatch_device.media.files.records import Record, read_records
+from wallwatch_device.media.files.records import Record, by_word, read_records
 from wallwatch_device.media.files.text import decode, quoted
 from wallwatch_engine.events import RIVALS, LogEvent
 from wallwatch_engine.names import SEATS
@@ -41,7 +41,7 @@ def _counts_by(read_key: _Reader) -> _Reader:
     def read_counts(value: object) -> dict[str, int | None]:
         if not isinstance(value, dict):
             raise UnusableInput(f"expected names and counts in braces, not {values.shown(value)}")
-        counts = {read_key(key.upper()): _COUNT(count) for key, count in value.items()}
+        counts = {read_key(key): _COUNT(count) for key, count in value.items()}
         if len(counts) < len(value):
             raise UnusableInput("one place is named twice")
         return dict(sorted(counts.items(), key=lambda place: (SEATS.index(place[0][0]), place[0])))
@@ -82,7 +82,7 @@ _FIELDS: dict[str, dict[str, _Reader]] = {
     "clear": {},
     "end": {"redeal": _FLAG},
 }
-_ESSENTIAL = {"t", "event", "stacks", "dice", "wall", "after", "tiles"}
+ESSENTIAL = {"t", "event", "stacks", "dice", "wall", "after", "tiles"}
 """Other fields may be left out, and are then not seen."""
 
 
@@ -90,8 +90,8 @@ def read_log(data: bytes) -> Iterator[tuple[int, LogEvent]]:
     """Gives each event with its line. Raises `UnusableInput`, which is `CutShort` for a broken-off end."""
     try:
         text = decode(data)
-    except UnusableInput:
-        raise UnusableInput("this is not a text file; to check a video, use `wallwatch replay`") from None
+    except UnusableInput as error:
+        raise UnusableInput(f"{error}; to check a video, use `wallwatch replay`") from None
     for line, record in read_records(text):
         try:
             yield line, _event(record)
@@ -111,7 +111,7 @@ def _event(record: Record) -> LogEvent:
         if (rivals := record.get(name)) is not None:
             if not isinstance(rivals, list) or not all(isinstance(rival, dict) for rival in rivals):
                 raise UnusableInput(f'"{name}": expected a list of rival fields, as in [{{"dice": [1, 4]}}]')
-            fields[name] = [_read(rival, _FIELDS[kind]) for rival in rivals]
+            fields[name] = [_read(by_word(rival), _FIELDS[kind]) for rival in rivals]
     event: LogEvent = msgspec.convert(fields, LogEvent)
     return event
 
@@ -123,9 +123,9 @@ def _require(record: Record, names: list[str]) -> None:
         if name in record:
             continue
         close = difflib.get_close_matches(name, unknown, n=1, cutoff=0.75) if unknown else []
-        if close and (name in _ESSENTIAL or abs(len(close[0]) - len(name)) <= 1):
+        if close and (name in ESSENTIAL or abs(len(close[0]) - len(name)) <= 1):
             raise UnusableInput(f'there is no field {quoted(close[0])}; did you mean "{name}"?')
-        if name in _ESSENTIAL:
+        if name in ESSENTIAL:
             raise UnusableInput(f'the field "{name}" is missing')
 
 

@@ -1,9 +1,9 @@
 """Reads a settings file: lines of `name = value`, under `[headings]`.
 
-That is the flat part of TOML. A TOML parser would refuse what people type (`On`, `30 s`, a word with no
-quotes), and could not give the line of a misspelt name.
+A TOML parser would refuse what people type: `On`, `30 s`, or a word with no quotes.
 """
 
+import configparser
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -20,10 +20,9 @@ MAX_MB = 1
 Readers = Mapping[str, Callable[[str], Any]]
 """By setting: turns its text into its value, or raises `UnusableInput`. `[a]` then `b = 1` is named "a.b"."""
 
-_HEADING = re.compile(r"\[([^\[\]]*)\]\s*(?:[#;].*)?")
-_ASSIGNMENT = re.compile(r"([^=:＝：]+)[=:＝：](.*)")
 _QUOTES = "\"'“”„‘’"
-_QUOTED = re.compile(rf"[{_QUOTES}](.*?)[{_QUOTES}]\s*+[,;]?\s*+(?:[#;].*)?")
+_VALUE = re.compile(rf"[{_QUOTES}](.*?)[{_QUOTES}]\s*+(?:[#;].*)?|([^#;]*+).*")
+"""configparser would keep the quotes, or take a # between them for a comment."""
 
 
 def _format(text: str) -> int:
@@ -124,19 +123,34 @@ def read_settings(path: FilePath, readers: Readers) -> dict[str, Any]:
     return found
 
 
-def _assignments(text: str) -> Iterator[tuple[int, str, str]]:
-    prefix = ""
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line.startswith(("#", ";", "//", "```")):
-            continue
-        if heading := _HEADING.fullmatch(line):
-            prefix = heading[1].strip().strip(_QUOTES) + "."
-        elif assignment := _ASSIGNMENT.fullmatch(line):
-            name, value = assignment[1].strip().strip(_QUOTES), assignment[2].strip()
-            in_quotes = _QUOTED.fullmatch(value)
-            yield number, prefix + name, in_quotes[1] if in_quotes else re.split("[#;]", value)[0].strip()
-        else:
-            raise UnusableInput(f"line {number}: expected name = value, but found {quoted(line)}")
+def _assignments(text: str) -> list[tuple[int, str, str]]:
+    """Each one's line, its name with its heading, and its value."""
+    number = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal number
+        yield "[ ]"
+        for line in text.split("\n"):
+            number += 1
+            yield " ".join(line.split())  # An indented line would continue the one above.
+
+    class Parser(configparser.RawConfigParser):
+        def optionxform(self, optionstr: str) -> str:
+            if not optionstr:
+                raise UnusableInput(f"line {number}: expected name = value, but found no name")
+            return f"{number} {optionstr}"
+
+    parser = Parser(delimiters=tuple("=:＝："), strict=False, default_section="", allow_no_value=True)
+    parser.read_file(lines())
+    found = []
+    for heading in parser.sections():
+        for key, value in parser.items(heading):
+            line, _, name = key.partition(" ")
+            if value is None or not (plain := _VALUE.fullmatch(value)):
+                raise UnusableInput(f"line {line}: expected name = value, but found {quoted(name)}")
+            place = (part.strip().strip(_QUOTES) for part in (heading, name))
+            found.append((int(line), ".".join(filter(None, place)), plain[1] or (plain[2] or "").strip()))
+    return sorted(found)
 
 
 def _unknown(typed: str, readers: Readers) -> str:

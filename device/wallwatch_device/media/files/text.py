@@ -1,34 +1,29 @@
 """Reads text files as editors save them, and words as people type them."""
 
-import codecs
 import difflib
+import io
 import re
 import unicodedata
 from collections.abc import Iterable
 
+from charset_normalizer import from_bytes
+
 from wallwatch_device.errors import UnusableInput
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\x1a"))
-_WIDE_SPACES = dict.fromkeys(map(ord, "\xa0\u202f\u3000"), " ")
+_UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be")
 
 
 def decode(data: bytes) -> str:
-    """Gives the text, with plain line ends and spaces, whatever its encoding."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and 0 in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    # Every word that matters can be written in ASCII, so a comment in an old code page may be garbled.
-    text = data.decode(encoding, errors="replace").rstrip("\0")
-    if re.search("[\0-\x08]", text[:1000]):
-        raise UnusableInput("this is not a text file")
-    text = re.sub("(?<!\r)\r++\n", "\n", text).replace("\r", "\n")
-    return text.translate(_INVISIBLE | _WIDE_SPACES)
+    """For logs and settings, whose only words beyond ASCII and Chinese are Polish."""
+    return text_and_encoding(data, "cp1250")[0]
+
+
+def text_and_encoding(data: bytes, code_page: str) -> tuple[str, str]:
+    """Unicode, or else that code page, with plain line ends. A few names are too little to tell two apart."""
+    found = from_bytes(data, cp_isolation=[*_UNICODE, code_page], threshold=0.5).best()
+    if found is None:
+        raise UnusableInput("this is not a text file, or its letters cannot be read: save it as UTF-8")
+    return io.StringIO(str(found), newline=None).read(), found.encoding
 
 
 def word(text: str) -> str:
@@ -39,8 +34,8 @@ def word(text: str) -> str:
 def quoted(value: object) -> str:
     """A user's value, short enough for a message."""
     text = f'"{value}"' if isinstance(value, str) else str(value)
-    # JSON can spell half of a surrogate pair, which no file or terminal can hold.
-    text = text[:41].encode(errors="backslashreplace").decode()
+    # An argument or a request can hold half of a surrogate pair, which no file or terminal can.
+    text = text[:41].encode(errors="backslashreplace").decode().replace("\n", " ")
     return text if len(text) <= 40 else text[:37] + "..."
 
 
