@@ -25,12 +25,12 @@ from tests.device.hall.halls import mosquitto_of
 from tests.device.table.processes import running
 from tests.device.table.serving import BROKEN_S, TOKEN, deal
 from tests.device.watching import LAG_S, ScriptedWatcher
-from wallwatch_device.hall.joining import Address
-from wallwatch_device.hall.link import Link
 from wallwatch_device.replay import Pipeline
-from wallwatch_device.table.database import Database
+from wallwatch_device.store.database import Database
+from wallwatch_device.store.store import Search, Store
+from wallwatch_device.table.link import Link
 from wallwatch_device.table.service import Table
-from wallwatch_device.table.store import Search, Store
+from wallwatch_device.web.link.joining import Address
 from wallwatch_engine import Checker
 
 LIMIT_MS = 300

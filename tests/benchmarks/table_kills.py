@@ -19,8 +19,8 @@ from tests.benchmarks.reciting import EndlessWatcher, LoopCamera
 from tests.device.table.processes import running
 from tests.device.table.serving import TOKEN
 from wallwatch_device.table.service import Table
-from wallwatch_device.table.web.addresses import listen
-from wallwatch_device.table.web.site import Site
+from wallwatch_device.table.site import Site
+from wallwatch_device.web.addresses import listen
 
 SPEED = 25
 

@@ -17,10 +17,10 @@ import httpx
 from tests.benchmarks.reciting import EndlessWatcher, LoopCamera
 from tests.device.table.serving import TOKEN
 from wallwatch_device.cli.process import save_cpu
+from wallwatch_device.store.store import Search
 from wallwatch_device.table.service import Table
-from wallwatch_device.table.store import Search
-from wallwatch_device.table.web.addresses import listen
-from wallwatch_device.table.web.site import Site
+from wallwatch_device.table.site import Site
+from wallwatch_device.web.addresses import listen
 
 
 def resident_mb():

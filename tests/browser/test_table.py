@@ -19,7 +19,7 @@ from tests.device.table.doubles import until, write_video
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal
 from tests.device.watching import HeldWatcher, ScriptedWatcher
 from tests.vision.photos.stills import built_walls
-from wallwatch_device.table.web.assets import PAGES
+from wallwatch_device.web.assets import PAGES
 from wallwatch_vision.view import View
 
 WRONG_BREAK = "Open the gap after stack 9 of North's wall."

@@ -42,13 +42,13 @@ def hall(
     WALLWATCH_TOKEN presets a referee's token.
     """
     from wallwatch_device.hall.broker import PORT as BROKER_PORT
-    from wallwatch_device.hall.discovery import announced
-    from wallwatch_device.hall.joining import Address
-    from wallwatch_device.hall.messages import SHARED_SETTINGS
     from wallwatch_device.hall.service import Hall
     from wallwatch_device.hall.site import HallSite
-    from wallwatch_device.table.refusals import Refused
-    from wallwatch_device.table.web.addresses import listen, network_urls
+    from wallwatch_device.store.refusals import Refused
+    from wallwatch_device.web.addresses import listen, network_urls
+    from wallwatch_device.web.link.discovery import announced
+    from wallwatch_device.web.link.joining import Address
+    from wallwatch_device.web.link.messages import SHARED_SETTINGS
 
     if broker_port if broker else broker_ca:
         raise UnusableInput("--broker-ca goes with --broker, and --broker-port without it")

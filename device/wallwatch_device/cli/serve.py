@@ -18,7 +18,7 @@ from wallwatch_device.media.files import values
 from wallwatch_device.media.files.settings import RULESET_SETTINGS, Readers, read_settings
 
 if TYPE_CHECKING:
-    from wallwatch_device.table.web.pairing import Pairing
+    from wallwatch_device.web.pairing import Pairing
 
 PORT = 8470
 SAMPLE = Path(__file__).parents[1] / "samples" / "wrong-break.mp4"
@@ -80,12 +80,12 @@ def serve(
 
     WALLWATCH_TOKEN presets a referee's token.
     """
-    from wallwatch_device.hall.joining import Address
     from wallwatch_device.media.cameras import camera_named, pi
-    from wallwatch_device.table.refusals import Refused
+    from wallwatch_device.store.refusals import Refused
     from wallwatch_device.table.service import Table
-    from wallwatch_device.table.web.addresses import listen, network_urls
-    from wallwatch_device.table.web.site import Site
+    from wallwatch_device.table.site import Site
+    from wallwatch_device.web.addresses import listen, network_urls
+    from wallwatch_device.web.link.joining import Address
 
     act_as_service()
     changes = as_changes(read_settings(settings, TABLE_SETTINGS) if settings else {}, rules, kind)
@@ -122,8 +122,8 @@ def demo(
     """Play a bundled clip, with a mistake in it, through the live service."""
     from wallwatch_device.media.cameras.file import FileCamera
     from wallwatch_device.table.service import Table
-    from wallwatch_device.table.web.addresses import listen
-    from wallwatch_device.table.web.site import Site
+    from wallwatch_device.table.site import Site
+    from wallwatch_device.web.addresses import listen
 
     act_as_service()
     with listen(host, port) as listener, TemporaryDirectory(prefix="wallwatch-demo-") as folder:

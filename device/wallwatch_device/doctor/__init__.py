@@ -6,7 +6,7 @@ from pathlib import Path
 from wallwatch_device.doctor import machine, picture
 from wallwatch_device.doctor.diagnosis import Diagnosis
 from wallwatch_device.doctor.nets import examine_nets
-from wallwatch_device.table.clock import Machine
+from wallwatch_device.store.clock import Machine
 
 
 def examine(camera: str, data: Path, tile_mm: float) -> Iterator[Diagnosis]:

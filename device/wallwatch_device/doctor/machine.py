@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wallwatch_device.doctor.diagnosis import Diagnosis
 from wallwatch_device.media.files.files import MB
-from wallwatch_device.table.clock import Machine
+from wallwatch_device.store.clock import Machine
 from wallwatch_device.table.recordings import RESERVE_MB
 
 THERMAL_ZONE = Path("/sys/class/thermal/thermal_zone0/temp")

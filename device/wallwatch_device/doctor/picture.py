@@ -12,7 +12,7 @@ from wallwatch_device.media.cameras.feed import Feed
 from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.replay import new_watcher
 from wallwatch_device.table.aim import SMALLEST_TILE_PX, judge_aim
-from wallwatch_device.table.web.assets import PAGES
+from wallwatch_device.web.assets import PAGES
 from wallwatch_engine import UNCHOSEN
 from wallwatch_vision.view import View
 

@@ -1,1 +1,1 @@
-"""The hall, which joins many tables over MQTT, and in `link` a table's side of it."""
+"""The hall, which joins many tables over MQTT."""

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.hall import keeper
-from wallwatch_device.hall.joining import Address
-from wallwatch_device.hall.messages import HALL, from_table, to_table
-from wallwatch_device.table.certificates import Authority, new_key, public_half
-from wallwatch_device.table.private import write_secret
+from wallwatch_device.store.private import write_secret
+from wallwatch_device.web.certificates import Authority, new_key, public_half
+from wallwatch_device.web.link.joining import Address
+from wallwatch_device.web.link.messages import HALL, from_table, to_table
 
 PORT = 8883
 _OFF_THE_PATH = ("/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin", r"C:\Program Files\mosquitto")

@@ -8,17 +8,16 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wallwatch_device.hall import messages
-from wallwatch_device.hall.messages import Asked, SentRuling
-from wallwatch_device.table.casebook import Casebook, is_news, most_urgent_first
-from wallwatch_device.table.clock import Clock
-from wallwatch_device.table.database import as_json
-from wallwatch_device.table.names import new_id
-from wallwatch_device.table.recordings import When
-from wallwatch_device.table.records import Case, Decision, Ruling, StoredDeal
-from wallwatch_device.table.refusals import Conflict, NotFound, Refused
-from wallwatch_device.table.store import Store
-from wallwatch_device.table.web.pairing import Referee
+from wallwatch_device.store.casebook import Casebook, is_news, most_urgent_first
+from wallwatch_device.store.clock import Clock
+from wallwatch_device.store.database import as_json
+from wallwatch_device.store.names import new_id
+from wallwatch_device.store.records import Case, Decision, Ruling, StoredDeal, When
+from wallwatch_device.store.refusals import Conflict, NotFound, Refused
+from wallwatch_device.store.store import Store
+from wallwatch_device.web.link import messages
+from wallwatch_device.web.link.messages import Asked, SentRuling
+from wallwatch_device.web.pairing import Referee
 
 CLAIM_S = 300
 """A claim lapses, in case its referee was called away or the phone went flat."""

@@ -6,12 +6,12 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wallwatch_device.table.clock import Clock, Moment
-from wallwatch_device.table.names import new_id
-from wallwatch_device.table.records import HallClock
-from wallwatch_device.table.refusals import Refused
-from wallwatch_device.table.store import Store
-from wallwatch_device.table.views import Json
+from wallwatch_device.store.clock import Clock, Moment
+from wallwatch_device.store.names import new_id
+from wallwatch_device.store.records import HallClock
+from wallwatch_device.store.refusals import Refused
+from wallwatch_device.store.store import Store
+from wallwatch_device.store.views import Json
 
 EVERY_TABLE = "all"
 Action = Literal["pause", "resume", "extend", "end"]

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 import msgspec
 from msgspec.structs import replace
 
-from wallwatch_device.hall import messages
 from wallwatch_device.hall.casebook import HallCasebook
 from wallwatch_device.hall.clocks import Clocks
-from wallwatch_device.hall.messages import Answer, Report
 from wallwatch_device.hall.roster import Member, Roster
 from wallwatch_device.hall.switchboard import Switchboard
-from wallwatch_device.table.store import Store
-from wallwatch_device.table.views import case_view
+from wallwatch_device.store.store import Store
+from wallwatch_device.store.views import case_view
+from wallwatch_device.web.link import messages
+from wallwatch_device.web.link.messages import Answer, Report
 
 log = logging.getLogger(__name__)
 REMIND_S = 1.0

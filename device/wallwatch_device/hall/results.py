@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from wallwatch_device.cells import inert
 from wallwatch_device.hall.roster import Roster, in_order
 from wallwatch_device.locale import say
-from wallwatch_device.table.records import StoredDeal
-from wallwatch_device.table.views import Json, verdict
+from wallwatch_device.store.records import StoredDeal
+from wallwatch_device.store.views import Json, verdict
 from wallwatch_engine import RULES, wording
 
 COUNTS = ("deals", "correct", "fault", "unverified", "dismissed", "open")

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 
-from wallwatch_device.hall.messages import Report
 from wallwatch_device.media.files.text import word
-from wallwatch_device.table.database import Database
-from wallwatch_device.table.refusals import NotFound, Refused
+from wallwatch_device.store.database import Database
+from wallwatch_device.store.refusals import NotFound, Refused
+from wallwatch_device.web.link.messages import Report
 
 SILENT_S = 10.0
 """Three reports missed."""

@@ -8,24 +8,24 @@ from typing import Any
 from msgspec.structs import replace
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.hall import messages
 from wallwatch_device.hall.casebook import HallCasebook
 from wallwatch_device.hall.clocks import EVERY_TABLE, Action, Clocks
 from wallwatch_device.hall.intake import Intake
-from wallwatch_device.hall.joining import Address, Application, Terms, seal, unseal
-from wallwatch_device.hall.messages import Asked, Directive
 from wallwatch_device.hall.roster import Member, Roster
 from wallwatch_device.hall.seatings import Seating, players_at
 from wallwatch_device.hall.switchboard import Switchboard
 from wallwatch_device.media.files.text import quoted
-from wallwatch_device.table import certificates
-from wallwatch_device.table.clock import Clock, Machine
-from wallwatch_device.table.database import MIGRATIONS as TABLE_MIGRATIONS
-from wallwatch_device.table.database import Database
-from wallwatch_device.table.refusals import Conflict, Refused
-from wallwatch_device.table.settings import Settings
-from wallwatch_device.table.store import Store
-from wallwatch_device.table.web.recovery import written_code
+from wallwatch_device.store.clock import Clock, Machine
+from wallwatch_device.store.database import MIGRATIONS as TABLE_MIGRATIONS
+from wallwatch_device.store.database import Database
+from wallwatch_device.store.refusals import Conflict, Refused
+from wallwatch_device.store.settings import Settings
+from wallwatch_device.store.store import Store
+from wallwatch_device.web import certificates
+from wallwatch_device.web.link import messages
+from wallwatch_device.web.link.joining import Address, Application, Terms, seal, unseal
+from wallwatch_device.web.link.messages import Asked, Directive
+from wallwatch_device.web.recovery import written_code
 
 # The hall keeps deals and referees as a table does. A table's later steps must be added here in their turn.
 MIGRATIONS = (

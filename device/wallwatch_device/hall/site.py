@@ -11,25 +11,26 @@ from msgspec import Meta, Struct
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from wallwatch_device.hall import messages, results, sheets
+from wallwatch_device.hall import results, sheets
 from wallwatch_device.hall.clocks import EVERY_TABLE, Action
 from wallwatch_device.hall.roster import Member, table_key
 from wallwatch_device.hall.seatings import read_seatings
 from wallwatch_device.hall.service import Hall
 from wallwatch_device.media.files.files import MB
-from wallwatch_device.table.refusals import TooMany
-from wallwatch_device.table.store import Search
-from wallwatch_device.table.views import Json, case_view, rules_view, storage_view
-from wallwatch_device.table.web.access import Access, Call, Who, address, from_device
-from wallwatch_device.table.web.addresses import local_url, network_urls
-from wallwatch_device.table.web.assets import asset_route, referee_page
-from wallwatch_device.table.web.deal_routes import Shelf, deal_routes, download
-from wallwatch_device.table.web.pairing import Allowance, Pairing, WrongCode
-from wallwatch_device.table.web.pairing_routes import pairing_routes
-from wallwatch_device.table.web.queues import Queue
-from wallwatch_device.table.web.server import Server
-from wallwatch_device.table.web.streams import Streams
-from wallwatch_device.table.web.tls import Certificate
+from wallwatch_device.store.refusals import TooMany
+from wallwatch_device.store.store import Search
+from wallwatch_device.store.views import Json, case_view, rules_view, storage_view
+from wallwatch_device.web.access import Access, Call, Who, address, from_device
+from wallwatch_device.web.addresses import local_url, network_urls
+from wallwatch_device.web.assets import asset_route, referee_page
+from wallwatch_device.web.deal_routes import Shelf, deal_routes, download
+from wallwatch_device.web.link import messages
+from wallwatch_device.web.pairing import Allowance, Pairing, WrongCode
+from wallwatch_device.web.pairing_routes import pairing_routes
+from wallwatch_device.web.queues import Queue
+from wallwatch_device.web.server import Server
+from wallwatch_device.web.streams import Streams
+from wallwatch_device.web.tls import Certificate
 
 MOST_QUEUED = 200
 """Findings in one answer: the most urgent."""

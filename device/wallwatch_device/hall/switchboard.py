@@ -9,13 +9,14 @@ from queue import Empty, SimpleQueue
 from msgspec.structs import replace
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.hall import broker, messages
-from wallwatch_device.hall.connection import Connection
-from wallwatch_device.hall.joining import Address, Welcome
-from wallwatch_device.hall.messages import Answer, Asked
-from wallwatch_device.table import certificates
-from wallwatch_device.table.database import Database
-from wallwatch_device.table.web.addresses import reachable
+from wallwatch_device.hall import broker
+from wallwatch_device.store.database import Database
+from wallwatch_device.web import certificates
+from wallwatch_device.web.addresses import reachable
+from wallwatch_device.web.link import messages
+from wallwatch_device.web.link.connection import Connection
+from wallwatch_device.web.link.joining import Address, Welcome
+from wallwatch_device.web.link.messages import Answer, Asked
 
 ANSWER_S = 8.0
 BROKER_START_S = 15.0

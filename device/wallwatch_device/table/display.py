@@ -1,9 +1,9 @@
 """What the players may see. Everything that the display is sent is chosen here, field by field."""
 
-from wallwatch_device.table.records import Case, StoredDeal
+from wallwatch_device.store.records import Case, StoredDeal
+from wallwatch_device.store.settings import Settings
+from wallwatch_device.store.views import Json, finding_view, players
 from wallwatch_device.table.service import Table
-from wallwatch_device.table.settings import Settings
-from wallwatch_device.table.views import Json, finding_view, players
 from wallwatch_engine import RULES, NextStep, Status, game
 from wallwatch_engine.results import STEPS
 

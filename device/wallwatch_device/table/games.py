@@ -6,11 +6,11 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from wallwatch_device.table.casebook import BOARD, MOST_ENTRIES, Casebook, east_settled_s
-from wallwatch_device.table.clock import Clock
-from wallwatch_device.table.records import Board, Case, Game, HallClock, Order, StoredDeal
-from wallwatch_device.table.refusals import Refused
-from wallwatch_device.table.store import Store
+from wallwatch_device.store.casebook import BOARD, MOST_ENTRIES, Casebook, east_settled_s
+from wallwatch_device.store.clock import Clock
+from wallwatch_device.store.records import Board, Case, Game, HallClock, Order, StoredDeal
+from wallwatch_device.store.refusals import Refused
+from wallwatch_device.store.store import Store
 from wallwatch_engine import DealReport
 from wallwatch_engine import game as rules
 from wallwatch_engine.events import Take, Throw, Win

@@ -5,19 +5,18 @@ import shutil
 import threading
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from wallwatch_device.media.files.files import MB
 from wallwatch_device.media.files.stills import still
-from wallwatch_device.table.clock import Clock, Moment
-from wallwatch_device.table.names import ID_PATTERN
-from wallwatch_device.table.refusals import NotFound
-from wallwatch_device.table.store import Store
+from wallwatch_device.store.clock import Clock, Moment
+from wallwatch_device.store.names import ID_PATTERN
+from wallwatch_device.store.records import Recording, When
+from wallwatch_device.store.refusals import NotFound
+from wallwatch_device.store.store import Store
 
 log = logging.getLogger(__name__)
-When = Literal["before", "after"]
 
 RESERVE_MB = 200
 """Pictures leave this much of the disk to the store."""
@@ -27,16 +26,6 @@ PHOTOGRAPH: tuple[float, When] = (0.0, "after")
 _NOTE_RUN_S = 600.0
 _KEEP = "keep"
 """An empty file beside the pictures, so that the mark outlasts damage to the store."""
-
-
-@dataclass(frozen=True)
-class Recording:
-    id: str
-    keep: bool
-    clip_start_s: float | None
-    """The deal's time at the clip's first frame, if there is a clip."""
-    cut: bool = False
-    """The clip ends early."""
 
 
 class Recordings:

@@ -13,14 +13,14 @@ from msgspec.structs import replace
 
 from wallwatch_device.media.files.files import MB
 from wallwatch_device.replay import Watching
-from wallwatch_device.table.casebook import Casebook
-from wallwatch_device.table.clock import Clock
-from wallwatch_device.table.names import ID_PATTERN, new_id
+from wallwatch_device.store.casebook import Casebook
+from wallwatch_device.store.clock import Clock
+from wallwatch_device.store.names import ID_PATTERN, new_id
+from wallwatch_device.store.records import Review, StoredDeal
+from wallwatch_device.store.refusals import NoRoom, NotFound, TooMany
+from wallwatch_device.store.store import Store
 from wallwatch_device.table.recordings import PHOTOGRAPH, Recordings
-from wallwatch_device.table.records import Review, StoredDeal
-from wallwatch_device.table.refusals import NoRoom, NotFound, TooMany
 from wallwatch_device.table.reviewing import Job, Outcome, Progress, review
-from wallwatch_device.table.store import Store
 from wallwatch_engine import DealReport
 
 log = logging.getLogger(__name__)

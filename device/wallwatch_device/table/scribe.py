@@ -5,13 +5,13 @@ from collections import deque
 from msgspec.structs import replace
 
 from wallwatch_device.replay import Pipeline, Step
-from wallwatch_device.table.casebook import Casebook
-from wallwatch_device.table.clock import Clock
-from wallwatch_device.table.database import as_json
+from wallwatch_device.store.casebook import Casebook
+from wallwatch_device.store.clock import Clock
+from wallwatch_device.store.database import as_json
+from wallwatch_device.store.names import new_id
+from wallwatch_device.store.records import Case, StoredDeal
+from wallwatch_device.store.store import Record, Store
 from wallwatch_device.table.games import Games
-from wallwatch_device.table.names import new_id
-from wallwatch_device.table.records import Case, StoredDeal
-from wallwatch_device.table.store import Record, Store
 from wallwatch_engine import Checker, DealReport, Event, Finding, Status
 from wallwatch_engine.events import End, Throw, Walls
 

@@ -12,18 +12,18 @@ from wallwatch_device import replay
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.cameras.camera import Camera
 from wallwatch_device.replay import Watching
-from wallwatch_device.table.casebook import Casebook
-from wallwatch_device.table.clock import Clock, Machine
-from wallwatch_device.table.database import Database
+from wallwatch_device.store.casebook import Casebook
+from wallwatch_device.store.clock import Clock, Machine
+from wallwatch_device.store.database import Database
+from wallwatch_device.store.refusals import Conflict, Refused
+from wallwatch_device.store.settings import Settings
+from wallwatch_device.store.store import Store
 from wallwatch_device.table.games import Games
 from wallwatch_device.table.recorder import Recorder
 from wallwatch_device.table.recordings import Recordings
-from wallwatch_device.table.refusals import Conflict, Refused
 from wallwatch_device.table.reviews import Reviews
 from wallwatch_device.table.scribe import Scribe
 from wallwatch_device.table.sets import Sets
-from wallwatch_device.table.settings import Settings
-from wallwatch_device.table.store import Store
 from wallwatch_device.table.watch import CameraState, Watch
 from wallwatch_device.table.watchdog import Watchdog
 from wallwatch_models.loading import load_nets

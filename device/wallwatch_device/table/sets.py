@@ -11,12 +11,12 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.outputs import writing
 from wallwatch_device.replay import read_enrolment
-from wallwatch_device.table.casebook import BOARD
-from wallwatch_device.table.names import new_id
-from wallwatch_device.table.records import Case
-from wallwatch_device.table.refusals import Refused
-from wallwatch_device.table.store import Store
-from wallwatch_device.table.views import SET_CHECK, SET_CHECK_MESSAGE
+from wallwatch_device.store.casebook import BOARD
+from wallwatch_device.store.names import new_id
+from wallwatch_device.store.records import Case
+from wallwatch_device.store.refusals import Refused
+from wallwatch_device.store.store import Store
+from wallwatch_device.store.views import SET_CHECK, SET_CHECK_MESSAGE
 from wallwatch_engine import Finding
 from wallwatch_vision import photos
 

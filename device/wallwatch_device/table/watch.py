@@ -15,10 +15,10 @@ from wallwatch_device.media.cameras.feed import Feed
 from wallwatch_device.media.cameras.pi import PiCamera
 from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.replay import Pipeline, Step, Watching
+from wallwatch_device.store.store import Store
 from wallwatch_device.table.games import Games
 from wallwatch_device.table.recorder import Recorder, Scene
 from wallwatch_device.table.scribe import Scribe
-from wallwatch_device.table.store import Store
 from wallwatch_device.table.watchdog import Watchdog
 from wallwatch_engine import Checker
 from wallwatch_vision.view import View

@@ -13,7 +13,7 @@ from tests.device.table.doubles import PretendMachine, until
 from tests.device.table.serving import TOKEN, WALL, Served
 from wallwatch_device.hall.service import Hall
 from wallwatch_device.hall.site import HallSite
-from wallwatch_device.table.web.addresses import listen
+from wallwatch_device.web.addresses import listen
 
 
 def children(pid):

@@ -13,10 +13,13 @@ from tests.device.hall.halls import ServedHall, mosquitto_of, spare_port
 from tests.device.table.doubles import until
 from tests.device.table.processes import WALLWATCH, running
 from tests.device.table.serving import BROKEN_S, Served, deal
-from wallwatch_device.hall import broker, discovery, link, messages, service
-from wallwatch_device.hall.connection import Connection
-from wallwatch_device.hall.joining import Address, Application, Welcome, apply_to
-from wallwatch_device.table import certificates, database
+from wallwatch_device.hall import broker, service
+from wallwatch_device.store import database
+from wallwatch_device.table import link
+from wallwatch_device.web import certificates
+from wallwatch_device.web.link import discovery, messages
+from wallwatch_device.web.link.connection import Connection
+from wallwatch_device.web.link.joining import Address, Application, Welcome, apply_to
 
 
 def joined(hall):

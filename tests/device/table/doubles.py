@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 from wallwatch_device.media.cameras.camera import CameraLost, Shot
-from wallwatch_device.table.clock import Moment
+from wallwatch_device.store.clock import Moment
 
 
 def until(condition, timeout_s=120):

@@ -9,8 +9,8 @@ from tests.device import logs
 from tests.device.table.doubles import PretendMachine, ScriptedCamera, until
 from tests.device.watching import LAG_S, ScriptedWatcher
 from wallwatch_device.table.service import Table
-from wallwatch_device.table.web.addresses import listen
-from wallwatch_device.table.web.site import Site
+from wallwatch_device.table.site import Site
+from wallwatch_device.web.addresses import listen
 
 TOKEN = "the-referee's-token"
 WALL = "mcr-thrower-wall"

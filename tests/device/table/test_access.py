@@ -6,11 +6,11 @@ import pytest
 
 from tests.device.table.doubles import PretendMachine
 from tests.device.table.serving import TOKEN
-from wallwatch_device.table.clock import Clock
-from wallwatch_device.table.database import Database
-from wallwatch_device.table.refusals import TooMany
-from wallwatch_device.table.web import connections, streams
-from wallwatch_device.table.web.pairing import INVITATION_S, Pairing, WrongCode
+from wallwatch_device.store.clock import Clock
+from wallwatch_device.store.database import Database
+from wallwatch_device.store.refusals import TooMany
+from wallwatch_device.web import connections, streams
+from wallwatch_device.web.pairing import INVITATION_S, Pairing, WrongCode
 
 FOR_THE_DISPLAY = {"/", "/api/v1/table", "/api/v1/table/stream", "/pages/{name:path}"}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.table.database import MIGRATIONS, Database
+from wallwatch_device.store.database import MIGRATIONS, Database
 
 NEXT = (*MIGRATIONS, ("ALTER TABLE state ADD COLUMN later TEXT",))
 

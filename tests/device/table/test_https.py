@@ -11,7 +11,7 @@ from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from tests.device.table.doubles import PretendMachine
-from wallwatch_device.table.web import addresses, guards
+from wallwatch_device.web import addresses, guards
 
 DAY_S = 86_400
 

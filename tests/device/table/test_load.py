@@ -12,7 +12,8 @@ import pytest
 from tests.device.table.doubles import picture_at, until
 from tests.device.table.serving import TOKEN
 from wallwatch_device.media.files.stills import jpeg
-from wallwatch_device.table.web import access, connections, setup_routes
+from wallwatch_device.table.routes import setup
+from wallwatch_device.web import access, connections
 
 HEALTH = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
 POST = b"POST /api/v1/%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999\r\n\r\n"
@@ -81,7 +82,7 @@ def test_photographs_are_read_one_at_a_time_and_hold_nothing_else_up(serve, monk
         go_on.wait(60)
         return np.full((240, 320, 3), 90, np.uint8)
 
-    monkeypatch.setattr(setup_routes, "read_picture", read_picture)
+    monkeypatch.setattr(setup, "read_picture", read_picture)
     table = serve(camera=None)
     with ThreadPoolExecutor(8) as phones:
         sent = [phones.submit(table.referee.post, "/api/v1/set/check", content=b"photo") for _ in range(8)]
@@ -94,8 +95,8 @@ def test_photographs_are_read_one_at_a_time_and_hold_nothing_else_up(serve, monk
 
 def test_thirty_phones_share_one_aiming_picture(serve, monkeypatch):
     made = []
-    monkeypatch.setattr(setup_routes, "PREVIEW_S", 600, raising=False)
-    monkeypatch.setattr(setup_routes, "jpeg", lambda image: made.append(image) or jpeg(picture_at(0)))
+    monkeypatch.setattr(setup, "PREVIEW_S", 600, raising=False)
+    monkeypatch.setattr(setup, "jpeg", lambda image: made.append(image) or jpeg(picture_at(0)))
     table = serve()
     table.see_until(0)
     with ThreadPoolExecutor(30) as phones:

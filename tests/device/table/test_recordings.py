@@ -187,7 +187,7 @@ def test_the_verdicts_on_aim():
 
 
 def test_the_live_advice_names_the_side_that_is_out_of_view(serve, monkeypatch):
-    monkeypatch.setattr("wallwatch_device.table.web.setup_routes.PREVIEW_S", 0)
+    monkeypatch.setattr("wallwatch_device.table.routes.setup.PREVIEW_S", 0)
     table = serve()
     table.see_until(0)
     near_the_top = (WallView("top", ((40, 2), (90, 2)), ()),) * 4

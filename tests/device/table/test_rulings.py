@@ -9,7 +9,7 @@ import pytest
 from tests.device.table.doubles import until
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal, hands
 from wallwatch_device.media.files.logs import read_log
-from wallwatch_device.table.records import StoredDeal
+from wallwatch_device.store.records import StoredDeal
 from wallwatch_engine import LogEvent, reseat
 
 SECOND_THROW = 3

@@ -101,7 +101,7 @@ def test_a_hall_keeps_everything_and_its_table_is_still_joined(known, open_table
 
 
 def test_a_phone_that_was_paired_in_clear_stays_paired_with_a_new_token(known, open_table, monkeypatch):
-    monkeypatch.setattr("wallwatch_device.table.web.access.is_loopback", lambda _: False)
+    monkeypatch.setattr("wallwatch_device.web.access.is_loopback", lambda _: False)
     table, old = open_table("table-4", token=None), known["table"]["token"]
     phone = table.client("127.0.0.9")
     phone.base_url = table.url.replace("http:", "https:")

@@ -14,12 +14,13 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from wallwatch_device.table.database import MIGRATIONS
+
 from tests.device.hall.halls import ServedHall
 from tests.device.table.doubles import until
 from tests.device.table.serving import Served, deal
 from tests.device.table.test_recordings import film
 from tests.models.drawn import tile
-from wallwatch_device.table.database import MIGRATIONS
 from wallwatch_models import faces
 from wallwatch_vision.photos import Enrolment
 

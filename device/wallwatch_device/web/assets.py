@@ -1,0 +1,47 @@
+"""The pages' own files."""
+
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from starlette.responses import Response
+from starlette.routing import Route
+
+from wallwatch_device.locale import LANGUAGES, say
+from wallwatch_device.store.refusals import NotFound
+from wallwatch_device.web.access import Access, Who
+from wallwatch_engine import wording
+from wallwatch_engine.names import FACES
+
+PAGES = Path(__file__).parent / "pages"
+# Not from the system's list, which on some machines calls scripts plain text.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".json": "application/json"}
+_FILES = {file.relative_to(PAGES).as_posix(): file for file in PAGES.rglob("*") if file.suffix in _TYPES}
+
+
+def page(name: str) -> Response:
+    if name not in _FILES:
+        raise NotFound("There is no such page.")
+    content = _words() if name == "words.json" else _FILES[name].read_bytes()
+    return Response(content, media_type=_TYPES[_FILES[name].suffix])
+
+
+@cache
+def _words() -> bytes:
+    """The pages' own, and the engine's names for the faces."""
+    faces = {
+        f"face.{face}": [say(wording.face_name(face), language) for language in LANGUAGES]
+        for face in (*FACES, "bonus")
+    }
+    return msgspec.json.encode(msgspec.json.decode(_FILES["words.json"].read_bytes()) | faces)
+
+
+def referee_page(script: str, *styles: str) -> bytes:
+    """A table and a hall have one page. `script` chooses its views."""
+    own = [f'<link rel="stylesheet" href="/pages/{name}">' for name in styles]
+    own.append(f'<script type="module" src="/pages/{script}"></script>')
+    return _FILES["referee.html"].read_bytes().replace(b"<!-- own files -->", "\n".join(own).encode())
+
+
+def asset_route(access: Access) -> Route:
+    return access.route("GET", "/pages/{name:path}", lambda call: page(call.part("name")), Who.DISPLAY)

@@ -1,0 +1,1 @@
+"""What passes between tables and their hall: finding it, joining it, and the messages."""
