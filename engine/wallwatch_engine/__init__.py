@@ -1,6 +1,6 @@
 """The rules of a hand: events in, findings and verdicts out. No I/O and no clock of its own."""
 
-from wallwatch_engine import game, wording
+from wallwatch_engine import game, lesson, practice, wording
 from wallwatch_engine.acts import Act
 from wallwatch_engine.checker import Checker, judge_walls
 from wallwatch_engine.events import Event, LogEvent
@@ -30,6 +30,8 @@ __all__ = [
     "Status",
     "game",
     "judge_walls",
+    "lesson",
+    "practice",
     "reseat",
     "wording",
 ]

@@ -53,7 +53,7 @@ Language = Annotated[
     typer.Option(
         metavar="|".join(LANGUAGES),
         parser=parser(lambda text: values.one_of(text, tuple(LANGUAGES), "a language")),
-        help="The language of the results. Errors stay in English.",
+        help="The language of the results.",
     ),
 ]
 DISPLAY_LANGUAGES = ("en", "pl", "zh")
