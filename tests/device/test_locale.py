@@ -92,6 +92,13 @@ def test_a_reworded_phrase_and_a_changed_blank_are_noticed(tmp_path):
     assert wrong_blanks(spoiled) == [("{count} table", "{count} tables")]
 
 
+def test_an_empty_file_becomes_a_new_languages_catalogue(tmp_path):
+    (tmp_path / "a.js").write_text(SCRIPT)
+    (po := tmp_path / "cs.po").touch()
+    assert len(update(po, phrases([tmp_path]))) == 4
+    assert "msgstr[2]" in po.read_text("utf-8")
+
+
 def test_phrases_are_found_in_python_templates_and_scripts_however_nested(tmp_path):
     (tmp_path / "a.py").write_text('f(_(\n"One {a} " "line", a=g([pgettext("why", "Two")])), x._("no"))')
     (tmp_path / "b.html").write_text("<p>It's {{ _(\"Three {n}\", n=f(1)) }}<script>_('Four')</script>")

@@ -55,7 +55,7 @@ def update(path: Path, source: Catalog) -> list[Message]:
     Gives those that are left to translate.
     """
     with path.open("rb") as file:
-        known = read_po(file, abort_invalid=True)
+        known = read_po(file, locale=path.stem, abort_invalid=True)
     known.update(source, update_creation_date=False)
     with path.open("wb") as file:
         # Without line numbers or wrapping, a catalogue changes only where its words do.

@@ -140,12 +140,12 @@ def test_the_walls_lie_as_in_the_picture(tmp_path, east, x, y):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_each_language_fits_a_phone(opened, language):
     reports = [report_of(*WRONG_JUMP, *UNREAD_DICE), report_of(WALLS, name="empty.mp4")]
-    page = opened(reports, jpeg, language, viewport={"width": 360, "height": 700})
+    page = opened(reports, jpeg, language, viewport={"width": 320, "height": 700})
     expect(page.locator(".reasons")).to_contain_text(say(wording.advice("dice-unread"), language))
     expect(page.locator(".message")).to_have_text(
         say(wording.message(reports[0].deals[0].findings[0]), language)
     )
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
 def test_it_is_accessible(opened):
@@ -203,6 +203,9 @@ def test_every_mistake_and_habit_can_be_shown(tmp_path, language):
     write_report(tmp_path / "page.html", [Report.of("all", RULESETS["mcr"], deals, [])], language=language)
     page = (tmp_path / "page.html").read_text("utf-8")
     assert page.count('<article class="card') == sum(len(deal.findings) for deal in deals) >= len(MISTAKES)
+    if language in ("zh", "ja"):
+        shown = re.sub(r"<(style|script|code)\b.*?</\1>|<[^>]*>", " ", page, flags=re.DOTALL)
+        assert set(re.findall(r"\b[a-z]{2,}\b", shown, re.ASCII)) <= {"all", "wallwatch"}, "English is left"
 
 
 def test_dealing_that_was_seen_but_not_followed_is_called_so():
