@@ -130,8 +130,8 @@ build_release() {
         --constraint "$release/pins.txt" "$PROJECT"
     [[ $camera != pi ]] || "$release/bin/python" -I -c 'import picamera2'
     # Status 3 says that it read the frames, and found no deal in so few.
-    "$release/bin/wallwatch" replay "$PROJECT/device/wallwatch_device/samples/wrong-break.mp4" --to 0.1 \
-        >/dev/null || (($? == 3))
+    local said sample=$PROJECT/device/wallwatch_device/samples/wrong-break.mp4
+    said=$("$release/bin/wallwatch" replay "$sample" --to 0.1 2>&1) || (($? == 3)) || refuse "$said"
     trap - EXIT
 }
 
@@ -235,6 +235,8 @@ start_release() {
     if is_booted; then
         systemctl daemon-reexec
         systemctl restart systemd-journald.service
+        # A container has no udev, and no screen either.
+        { udevadm control --reload && udevadm trigger --subsystem-match=input --settle; } || true
         ! systemctl --quiet is-active NetworkManager.service || nmcli connection reload
     fi
     switch avahi-daemon.service yes

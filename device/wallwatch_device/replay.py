@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, deque
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from wallwatch_vision.view import View
 
 MAX_ENROLMENT_MB = 16
-_CUT_OFF_S = 3
 
 
 class Watching(Protocol):
@@ -103,40 +102,41 @@ def replay_video(
     mirror: bool = False,
     enrolment: FilePath | None = None,
     annotate: FilePath | None = None,
+    continued_in: Sequence[FilePath] = (),
     progress: Callable[[float, float | None], None] | None = None,
     stop: Callable[[], bool] | None = None,
 ) -> Report:
     """Judges every deal in a recording. Raises `UnusableInput`.
 
+    `continued_in` names the recording's later files, if the camera cut it into several.
     After each frame, `progress` gets the seconds done and the seconds to do in all, if the file states its
     length. Once `stop` gives true, the deals seen so far are returned in a report marked `interrupted`.
     """
     from wallwatch_device.annotating import AnnotatedVideo
-    from wallwatch_device.media.files.video import Video
+    from wallwatch_device.filming import Filming
+    from wallwatch_device.media.files.chapters import Recording
 
     ruleset = rules if isinstance(rules, Ruleset) else load_ruleset(rules)
     if not 0 <= start_s < end_s:
         raise UnusableInput(f"the start ({start_s:g} s) must be at least 0 and before the end ({end_s:g} s)")
     interrupted = False
-    cut_off_s, second = Counter[str](), -1
-    blind, seen_s = BlindSpells(), start_s
+    video = Recording([path, *continued_in], mirror=mirror)
+    filming, blind, seen_s = Filming(), BlindSpells(), start_s
     with ExitStack() as opened:
-        video = opened.enter_context(Video(path, mirror=mirror))
         watcher = new_watcher(None if east is None else values.side(east), enrolment)
         pipeline = Pipeline(watcher, Checker(ruleset))
         copy = (
             None if annotate is None else opened.enter_context(AnnotatedVideo(annotate, path, video.frame_s))
         )
         length_s = min(video.duration_s or math.inf, end_s) - start_s
-        for frame in video.frames(start_s, end_s):
+        for frame in opened.enter_context(closing(video.frames(start_s, end_s))):
             if stop and (interrupted := stop()):
                 break
             step, seen_s = pipeline.step(frame.t, frame.image), frame.t
             for event in step.events:
                 blind.note(event)
-            if int(frame.t) > second:
-                second = int(frame.t)
-                cut_off_s.update(watcher.view.out_of_view)
+            if filming.is_due(frame):
+                filming.note(frame, watcher.view)
             if copy:
                 copy.add(frame, watcher.view)
             if progress:
@@ -149,24 +149,16 @@ def replay_video(
     if any(runs_backward(deal) for deal in deals):
         advice = "leave out --mirror" if mirror else "if the footage is mirrored, add --mirror"
         warnings.append(f"both the turns and the wall run backward: {advice}")
-    if not deals or any(deal.verdict == "unverified" for deal in deals):
-        warnings += _aiming_advice(cut_off_s)
+    if not interrupted:
+        warnings += filming.advice(deals)
     unread = [*video.unread, *blind.unread(seen_s)]
     return replace(Report.of(path, ruleset, deals, warnings, unread), interrupted=interrupted)
-
-
-def _aiming_advice(cut_off_s: Counter[str]) -> list[str]:
-    return [
-        f"a wall seems to lie beyond the {side} of the picture: raise the camera, or aim it that way"
-        for side, seconds in cut_off_s.items()
-        if seconds >= _CUT_OFF_S
-    ]
 
 
 def new_watcher(east: str | None = None, enrolment: FilePath | None = None) -> Watching:
     from wallwatch_vision.watcher import Watcher
 
-    return Watcher(east) if enrolment is None else Watcher(east, enrolment=read_enrolment(enrolment))
+    return Watcher(east, None if enrolment is None else read_enrolment(enrolment))
 
 
 def read_enrolment(path: FilePath) -> Enrolment:

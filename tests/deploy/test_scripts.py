@@ -1,7 +1,9 @@
 """What can be checked quickly. The installer itself runs only in the roots that deploy/checks builds."""
 
+import re
 import shutil
 import subprocess
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
@@ -42,6 +44,13 @@ def test_shellcheck_passes():
 )
 def test_the_port_is_the_services(path):
     assert str(PORT) in path.read_text()
+
+
+def test_hdmis_remote_control_is_no_mouse_but_a_touch_panel_still_is_one():
+    rule = (FILES / "etc/udev/rules.d/70-wallwatch-no-cursor.rules").read_text()
+    (ignored,) = re.findall(r'^[^#].*ATTRS{name}=="(.*?)", ENV{LIBINPUT_IGNORE_DEVICE}="1"$', rule, re.M)
+    names = ["vc4-hdmi", "vc4-hdmi-0", "vc4-hdmi-1", "wch.cn TouchScreen"]
+    assert [name for name in names if fnmatchcase(name, ignored)] == names[:3]
 
 
 def test_options_are_read_as_people_type_them():

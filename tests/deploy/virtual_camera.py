@@ -19,7 +19,7 @@ import libcamera
 import numpy as np
 import pytest
 
-from wallwatch_device.media.cameras import pi
+from wallwatch_device.media.cameras import pi, pi_controls
 from wallwatch_device.media.cameras.camera import CameraLost
 from wallwatch_device.media.cameras.feed import Feed
 
@@ -107,17 +107,18 @@ def test_times_are_the_sensors_and_not_those_of_reading():
 
 def test_the_names_and_numbers_of_controls_are_libcameras():
     controls = libcamera.controls
-    assert controls.AfModeEnum.Manual.value == pi._MANUAL_FOCUS
-    assert controls.AfModeEnum.Continuous.value == pi._CONTINUOUS_FOCUS
-    assert controls.AfStateEnum.Focused.value == pi._FOCUSED
-    assert controls.AeFlickerModeEnum.Manual.value == pi._MANUAL_FLICKER
-    assert controls.AeExposureModeEnum.Short.value == pi._SHORT_EXPOSURE
-    for name in [*pi._held({"LensPosition": 1.0}), "AeFlickerPeriod", "FrameDurationLimits", "Lux"]:
+    assert controls.AfModeEnum.Manual.value == pi_controls.MANUAL_FOCUS
+    assert controls.AfModeEnum.Continuous.value == pi_controls.CONTINUOUS_FOCUS
+    assert controls.AfStateEnum.Focused.value == pi_controls.FOCUSED
+    assert controls.AeFlickerModeEnum.Manual.value == pi_controls.MANUAL_FLICKER
+    assert controls.AeExposureModeEnum.Short.value == pi_controls.SHORT_EXPOSURE
+    assert controls.AeConstraintModeEnum.Highlight.value == pi_controls.SPARE_HIGHLIGHTS
+    for name in [*pi_controls.Operator(10_000).controls, "Lux"]:
         assert getattr(controls, name).name == name
 
 
 def test_holding_asks_for_no_control_that_the_camera_lacks(monkeypatch):
-    monkeypatch.setattr(pi, "SETTLING_S", 0)
+    monkeypatch.setattr(pi_controls, "SETTLING_S", 0)
     assert len(film(10)) == 10
 
 

@@ -152,11 +152,91 @@ def test_the_account_owns_up_to_rules_switched_off(wallwatch):
 
 
 @pytest.mark.parametrize(
-    "words",
-    ["--rules poker", "--east middle", "--from 9 --to 3", "--from soon", "--jobs 0", "--settings gone.toml"],
+    ("words", "cause"),
+    [
+        ("--rules poker", '"poker" is not a ruleset'),
+        ("--east middle", '"middle" is not a side'),
+        ("--from 9 --to 3", "must be later than --from"),
+        ("--from soon", '"soon" is not a plain number'),
+        ("--jobs 0", "--jobs"),
+        ("--settings gone.toml", "gone.toml: there is no such file"),
+    ],
 )
-def test_bad_usage_has_status_2(wallwatch, words):
-    assert wallwatch("replay", "table.mp4", *words.split())[:2] == (2, "")
+def test_bad_usage_is_named_and_has_status_2(wallwatch, words, cause):
+    run = wallwatch("replay", "table.mp4", *words.split())
+    assert (run.status, run.out) == (2, "")
+    assert cause in run.err
+
+
+@pytest.mark.parametrize("options", [["--json"], ["--csv", "out.csv"]], ids=["stops", "has a file to write"])
+@pytest.mark.parametrize(
+    ("full", "status", "said"),
+    [(False, 141, ""), (True, 2, "wallwatch: cannot write the results: No space left on device\n")],
+    ids=["closed pipe", "full disk"],
+)
+def test_results_that_cannot_be_printed_are_no_fault_and_cost_no_file(options, full, status, said):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe, Path("/dev/full").open("w") as disk:
+        command = [*WALLWATCH, "check", "correct.jsonl", "fault.jsonl", *options]
+        done = subprocess.run(command, stdout=disk if full else pipe, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (status, said)
+    assert "--csv" not in options or len(Path("out.csv").read_text().splitlines()) == 3
+
+
+def test_complaints_that_cannot_be_printed_change_no_result():
+    with Path("/dev/full").open("w") as disk:
+        command = [*WALLWATCH, "check", "gone.jsonl", "correct.jsonl", "--json"]
+        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=disk, text=True)
+    assert (done.returncode, len(done.stdout.splitlines())) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("picture", "seconds", "cause"),
+    [
+        (lambda: marked_picture() // 8, 5, "dark; uncover the lens"),
+        (lambda: marked_picture() | 250, 5, "washed out"),
+        (lambda: marked_picture() * 0 + 120, 5, "blank"),
+        (lambda: marked_picture()[..., [2] * 3], 5, "at 160×96 the tiles are too small"),
+        (lambda: marked_picture(640, 600)[..., [2] * 3], 2, "less than 2 s was read"),
+        (lambda: marked_picture(640, 600)[..., [2] * 3], 5, "four built walls were never seen"),
+    ],
+)
+def test_a_recording_with_no_deal_gets_its_likely_cause(wallwatch, script, picture, seconds, cause):
+    script([])
+    run = wallwatch("replay", write_clip(Path("empty.mp4"), range(seconds), picture=picture), "--json")
+    (warning,) = run.results[0]["warnings"]
+    assert (run.status, cause in warning, warning in run.err) == (3, True, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "inputs"),
+    [
+        ("card", ["card/GX010042.MP4"]),
+        ("card/GX010042.MP4 card/GX020042.MP4", ["card/GX010042.MP4", "card/GX020042.MP4"]),
+        ("card/GX020042.MP4 card/GX010042.MP4", ["card/GX020042.MP4", "card/GX010042.MP4"]),
+        ("first.mp4 second.mp4 --join", ["first.mp4", "second.mp4"]),
+    ],
+)
+def test_one_recording_in_two_files_is_one_deal_and_each_named_file_gets_its_line(
+    wallwatch, script, words, inputs
+):
+    watchers = script(deal())
+    Path("card").mkdir()
+    part = write_clip(Path("first.mp4"), tenths(13)).read_bytes()
+    for name in ("second.mp4", "card/GX010042.MP4", "card/GX020042.MP4"):
+        Path(name).write_bytes(part)
+    run = wallwatch("replay", *words.split(), "--rules", "mcr", "--json")
+    assert (run.status, [result["input"] for result in run.results]) == (0, inputs)
+    assert [found["verdict"] for result in run.results for found in result["deals"]] == ["correct"]
+    assert [list(watcher.seen) for watcher in watchers] == [tenths(26)]
+
+
+def test_a_numbered_file_that_begins_in_mid_deal_hints_at_the_one_before(wallwatch, script, recording):
+    script(deal()[8:])
+    for name in ("part 9.mp4", "part 10.mp4"):
+        Path(name).write_bytes(recording)
+    assert "if it continues part 9.mp4, name both, with --join" in wallwatch("replay", "part 10.mp4").err
 
 
 def test_a_file_that_is_no_enrolment_is_refused_before_any_video(wallwatch):
@@ -359,7 +439,7 @@ def test_a_recording_that_is_blind_after_a_good_deal_is_not_all_correct(wallwatc
 def test_frames_that_grow_too_large_midway_are_named(wallwatch, script, monkeypatch):
     script([])
     monkeypatch.setattr(video, "MAX_MEGAPIXELS", 1)
-    monkeypatch.setitem(video._SIZE_LIMIT, "max_pixels", "1000000")
+    monkeypatch.setitem(video.SIZE_LIMIT, "max_pixels", "1000000")
     small = write_clip(Path("small.ts"), tenths(10)).read_bytes()
     large = write_clip(Path("large.ts"), tenths(0.2), picture=lambda: marked_picture(1600, 960)).read_bytes()
     Path("grows.ts").write_bytes(small + large)

@@ -32,6 +32,8 @@ class Work(Protocol):
 class Task(NamedTuple):
     name: str
     work: Work
+    afterward: Callable[[], None] | None = None
+    """Is called once its outcome has been dealt with."""
 
 
 class Refusal(NamedTuple):
@@ -70,9 +72,12 @@ class Batch:
 
     def __iter__(self) -> Iterator[Outcome]:
         """The outcomes, in the order of the tasks."""
-        for outcome in self._side_by_side() if self._jobs > 1 else self._one_by_one():
+        outcomes = self._side_by_side() if self._jobs > 1 else self._one_by_one()
+        for task, outcome in zip(list(self.waiting), outcomes, strict=False):
             self._bars.hide()
             yield outcome
+            if task.afterward:
+                task.afterward()
 
     def _interrupt(self, number: int, _: object) -> None:
         if signal.Signals(number).name == "SIGHUP":

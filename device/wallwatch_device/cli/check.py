@@ -9,6 +9,7 @@ from wallwatch_device.check import check_log
 from wallwatch_device.cli import options
 from wallwatch_device.cli.batch import Task
 from wallwatch_device.cli.review import Review
+from wallwatch_device.cli.terminal import printing
 from wallwatch_device.media.files.files import expand_folders
 from wallwatch_device.media.files.logs import SUFFIXES
 from wallwatch_device.media.files.settings import load_ruleset
@@ -34,4 +35,5 @@ def check(
     review = Review(as_json, language, csv, report)
     review.check_outputs([], [*paths, settings])
     tasks = [Task(name_of(path), partial(check_log, path, rules=ruleset)) for path in paths]
-    raise typer.Exit(review.run(tasks))
+    with printing(go_on=bool(csv or report)):
+        raise typer.Exit(review.run(tasks))

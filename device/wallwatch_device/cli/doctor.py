@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from wallwatch_device.cli.serve import DataFolder, usual_data_folder
-from wallwatch_device.cli.terminal import Status, print_json, printable, worst
+from wallwatch_device.cli.terminal import Status, print_json, printable, printing, worst
 
 _STATUS = {"bad": Status.FAULT, "warning": Status.UNVERIFIED}
 _COLOUR = {"good": "green", "warning": "yellow", "bad": "red"}
@@ -18,6 +18,7 @@ def _tile_width(mm: float) -> float:
     return mm
 
 
+@printing()
 def doctor(
     camera: Annotated[
         str | None,

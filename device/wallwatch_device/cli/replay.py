@@ -8,10 +8,12 @@ from typing import Annotated, Any
 
 import msgspec
 import typer
+from msgspec.structs import replace
 
 from wallwatch_device.cli import options
 from wallwatch_device.cli.batch import Task
 from wallwatch_device.cli.review import VIDEO_SUFFIXES, Review
+from wallwatch_device.cli.terminal import print_json, printing
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files import values
 from wallwatch_device.media.files.files import expand_folders
@@ -47,6 +49,9 @@ def replay(
         float | None, typer.Option("--to", metavar="TIME", parser=_TIME, help="Stop here.")
     ] = None,
     mirror: Annotated[bool, typer.Option("--mirror", help="Undo a mirrored picture.")] = False,
+    join: Annotated[
+        bool, typer.Option("--join", help="Read the videos, in the order given, as one recording.")
+    ] = False,
     enrolment: options.Enrolment = None,
     settings: options.Settings = None,
     language: options.Language = "en",
@@ -68,6 +73,8 @@ def replay(
 
     Exit status: 0 all correct, 1 a fault, 3 something unverified, unread or no deal found, 2 unusable input.
     """
+    from wallwatch_device.media.files.chapters import recordings
+
     start_s, end_s = start_s or 0.0, math.inf if end_s is None else end_s
     if end_s <= start_s:
         raise UnusableInput(f"--to ({end_s:g} s) must be later than --from ({start_s:g} s)")
@@ -75,10 +82,12 @@ def replay(
     if enrolment:
         read_enrolment(enrolment)  # a bad one is refused once, not for every video
     paths = _or_photographs(expand_folders(videos, VIDEO_SUFFIXES))
-    many = len(paths) > 1 or paths != videos
-    logs = _one_for_each(paths, events, ".events.jsonl", many)
-    copies = _one_for_each(paths, annotate, ".annotated.mp4", many)
-    review = Review(as_json, language, csv, report, _stills_of(paths, ruleset, east, mirror))
+    found = [paths] if join else recordings(paths)
+    firsts = [first for first, *_ in found]
+    many = len(found) > 1 or paths != videos
+    logs = _one_for_each(firsts, events, ".events.jsonl", many)
+    copies = _one_for_each(firsts, annotate, ".annotated.mp4", many)
+    review = Review(as_json, language, csv, report, _stills_of(found, ruleset, east, mirror))
     review.check_outputs(filter(None, [*logs, *copies]), [*paths, settings, enrolment])
     for log in filter(None, logs):
         check_replaceable(log, "an event log", _is_written_log)
@@ -95,11 +104,34 @@ def replay(
         mirror=mirror,
         enrolment=enrolment,
     )
+    opening, *following = _lines_of_later_files(paths, found, videos if as_json else [], ruleset)
     tasks = [
-        Task(name_of(path), partial(one, path, log, annotate=copy))
-        for path, log, copy in zip(paths, logs, copies, strict=True)
+        Task(name_of(path), partial(one, path, log, annotate=copy, continued_in=rest), partial(_print, lines))
+        for (path, *rest), log, copy, lines in zip(found, logs, copies, following, strict=True)
     ]
-    raise typer.Exit(review.run(tasks, jobs))
+    with printing(go_on=bool(csv or report or events or annotate)):
+        _print(opening)
+        raise typer.Exit(review.run(tasks, jobs))
+
+
+def _lines_of_later_files(
+    paths: list[str], found: list[list[str]], named: list[str], ruleset: Ruleset
+) -> list[list[Report]]:
+    """Each named file gets a line of JSON. Gives those due before the first recording's, and after each."""
+    lines: list[list[Report]] = [[]]
+    first_of = {later: first for first, *rest in found for later in rest}
+    for path in paths:
+        if len(lines) <= len(found) and path == found[len(lines) - 1][0]:
+            lines.append([])
+        elif path in named:
+            warning = f"it continues {name_of(first_of[path])}, whose report holds its deals"
+            lines[-1].append(Report.of(path, ruleset, [], [warning]))
+    return lines
+
+
+def _print(lines: list[Report]) -> None:
+    for line in lines:
+        print_json(line)
 
 
 def _or_photographs(paths: list[str]) -> list[str]:
@@ -115,8 +147,10 @@ def _replay_one(path: str, log: Path | None, **how: Any) -> Report:
     import cv2
 
     cv2.setNumThreads(1)
-    if not is_photograph(path):
+    if how["continued_in"] or not is_photograph(path):
         report = replay_video(path, **how)
+        if not how["start_s"]:
+            report = _with_hint_of_an_earlier_file(path, report)
     elif how["annotate"]:
         raise UnusableInput("--annotate is for videos; --report draws on a photograph")
     else:
@@ -125,6 +159,16 @@ def _replay_one(path: str, log: Path | None, **how: Any) -> Report:
         with writing(log, lambda: report.interrupted) as draft:
             draft.write_bytes(msgspec.json.Encoder().encode_lines(e for d in report.deals for e in d.events))
     return report
+
+
+def _with_hint_of_an_earlier_file(path: str, report: Report) -> Report:
+    from wallwatch_device.media.files.chapters import name_before
+
+    begins_late = report.deals and {"start-unseen", "throws-unseen"} & set(report.deals[0].unverified)
+    if not (begins_late and (earlier := name_before(path))):
+        return report
+    hint = f"its first throws were not seen: if it continues {name_of(earlier)}, name both, with --join"
+    return replace(report, warnings=(*report.warnings, hint))
 
 
 def _is_written_log(path: Path) -> bool:
@@ -163,15 +207,16 @@ def _one_for_each(videos: list[str], place: Path | None, suffix: str, many: bool
 
 
 def _stills_of(
-    videos: list[str], ruleset: Ruleset, east: str | None, mirror: bool
+    found: list[list[str]], ruleset: Ruleset, east: str | None, mirror: bool
 ) -> Callable[[str, float], bytes | None]:
-    paths = {name_of(path): path for path in videos}
+    files = {name_of(paths[0]): paths for paths in found}
 
     def stills(name: str, t: float) -> bytes | None:
         from wallwatch_device.media.files.stills import still
 
-        if is_photograph(paths[name]):
-            return photographed(paths[name], ruleset, east, mirror=mirror).drawing
-        return still(paths[name], t, mirror=mirror)
+        path, *rest = files[name]
+        if is_photograph(path):
+            return photographed(path, ruleset, east, mirror=mirror).drawing
+        return still(path, t, mirror=mirror, continued_in=rest)
 
     return stills

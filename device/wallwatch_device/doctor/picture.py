@@ -21,6 +21,9 @@ SETTLED_S = 3.0
 SEARCH_S = 12.0
 OPENING_S = 20.0
 LEAST_FPS = 8
+MOST_BURNT_OUT = 0.01
+"""The share of the picture. Tiles and dice are the brightest things in it, and a small part of it."""
+_CHECK_THE_CABLE = "Stop whatever else uses it. Check its cable, with the power off if that is a ribbon."
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def examine_camera(camera: Camera, tile_mm: float) -> list[Diagnosis]:
     try:
         look = _look(camera)
     except CameraLost as error:
-        advice = "Stop whatever else uses it. Check its cable, with the power off if that is a ribbon."
+        advice = error.advice or _CHECK_THE_CABLE
         return _without_picture(Diagnosis("camera", "bad", f"Camera {camera.name} is lost: {error}.", advice))
     return [_camera(camera.name, look), *examine_picture(look.image, look.view, tile_mm)]
 
@@ -63,7 +66,7 @@ def examine_picture(image: Picture, view: View, tile_mm: float) -> list[Diagnosi
         Diagnosis("sharpness", "skipped", "It needs more light.")
         if aim.light == "dark"
         else _worded("sharpness", aim.sharpness),
-        _worded("light", aim.light),
+        (aim.light == "good" and _burnt_out(image)) or _worded("light", aim.light),
     ]
 
 
@@ -77,7 +80,7 @@ def _look(camera: Camera) -> Look:
         deadline = time.monotonic() + OPENING_S
         while not feed.ended or feed.trouble:
             if feed.trouble or time.monotonic() > deadline:
-                raise CameraLost(feed.trouble or "it gives no frames")
+                raise CameraLost(feed.trouble or "it gives no frames", feed.advice)
             if not (shot := feed.take(0.2)):
                 continue
             dropped = feed.dropped
@@ -103,6 +106,13 @@ def _camera(name: str, look: Look) -> Diagnosis:
         advice = "Quick takes will be missed. Add light, or set the camera to 10 frames a second."
         return Diagnosis("camera", "warning", found, advice)
     return Diagnosis("camera", "good", found)
+
+
+def _burnt_out(image: Picture) -> Diagnosis | None:
+    if (share := (image[::4, ::4].min(axis=2) >= 245).mean()) <= MOST_BURNT_OUT:
+        return None
+    found = f"{share:.0%} of the picture is burnt out, and tiles and dice with it."
+    return Diagnosis("light", "warning", found, "Lower the camera's exposure, or use a lighter cloth.")
 
 
 def _scale(tile_px: float | None, tile_mm: float) -> Diagnosis:

@@ -80,8 +80,11 @@ def webcam(monkeypatch, video):
 @pytest.mark.parametrize("kind", ["file", "http", "rtsp", "usb"])
 def test_every_camera_gives_bgr_pictures_in_time_order(kind, video, stream, rtsp, webcam):
     camera = camera_named({"file": str(video), "http": stream, "rtsp": rtsp, "usb": "usb:0"}[kind])
-    shots = list(islice(camera.shots(time.monotonic()), 5))
-    assert len(shots) == 5
+    shots = []
+    for shot in islice(camera.shots(time.monotonic()), 3):
+        shots.append(shot)
+        time.sleep(0.1)
+    assert len(shots) == 3
     assert all(a.t < b.t for a, b in pairwise(shots))
     assert np.allclose(shots[0].image()[5, 5], BLUE, atol=12)
 
@@ -93,12 +96,15 @@ def test_a_file_plays_once_and_no_faster_than_it_was_recorded(video):
     assert max(early) <= 0
 
 
-@pytest.mark.parametrize(("path", "cause"), [("/closes", ""), ("/stalls", "stopped"), ("/locked", "403")])
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [("/closes", "closed the stream"), ("/stalls", "stopped"), ("/locked", "403")],
+)
 def test_a_network_camera_that_fails_is_lost_without_telling_its_password(stream, monkeypatch, path, cause):
     monkeypatch.setattr(network, "STALL_S", 0.3)
     monkeypatch.setattr(network, "_OPENING_S", 2.0)
     camera = camera_named(stream + path)
-    with pytest.raises(CameraLost, match=cause or None) as lost:
+    with pytest.raises(CameraLost, match=cause) as lost:
         list(camera.shots(time.monotonic()))
     assert "hunter2" not in f"{lost.value} {camera.name}"
 

@@ -7,15 +7,18 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from tests.device.table.doubles import until
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.cameras import pi
 from wallwatch_device.media.cameras.camera import CameraLost
+from wallwatch_device.media.cameras.pi_controls import Operator
 
 
 def modes(depths, *sizes_and_crops):
@@ -42,6 +45,9 @@ MODULE_3 = modes(
 FIXED_LENS = {
     "FrameDurationLimits",
     "AeExposureMode",
+    "AeConstraintMode",
+    "ExposureValue",
+    "ExposureTime",
     "AeFlickerMode",
     "AeFlickerPeriod",
     "AwbEnable",
@@ -60,6 +66,7 @@ class Module:
         self.camera_controls = FIXED_LENS | ({"AfMode", "LensPosition"} if "AfState" in metadata else set())
         self.found = [{"Id": "/base/soc/i2c0mux/i2c@1/imx@10"}]
         self.configured, self.openings, self.started = [], 0, False
+        self.controls, self.taken_ns = {}, time.monotonic_ns()
 
     def __call__(self):
         self.openings += 1
@@ -74,7 +81,6 @@ class Module:
     def configure(self, configuration):
         assert not self.started
         self.configured.append(configuration)
-        self.controls = {}
         self.set_controls(configuration["controls"])
 
     def camera_configuration(self):
@@ -94,11 +100,18 @@ class Module:
 
     @contextmanager
     def captured_request(self, wait):
-        metadata = self.metadata | {"SensorTimestamp": time.monotonic_ns()}
+        self.taken_ns += 100_000_000
+        metadata = self.metadata | {"SensorTimestamp": self.taken_ns}
+        if self.controls.get("AfMode") == 0:
+            metadata |= {"AfState": 0, "LensPosition": self.controls["LensPosition"]}
         yield SimpleNamespace(make_array=self._red, get_metadata=lambda: metadata)
 
     def _red(self, _):
-        width, height = self.configured[-1]["main"]["size"]
+        return self._planes(*self.configured[-1]["main"]["size"])
+
+    @staticmethod
+    @cache
+    def _planes(width, height):
         stride = -(-width // 64) * 64
         planes = [
             np.pad(np.full((height // n, width // n), value, np.uint8), ((0, 0), (0, (stride - width) // n)))
@@ -117,12 +130,11 @@ def attach(monkeypatch):
     spaces = SimpleNamespace(Smpte170m=lambda: "BT.601")
     monkeypatch.setitem(sys.modules, "libcamera", SimpleNamespace(ColorSpace=spaces))
     monkeypatch.setattr(pi, "installed", lambda: True)
-    monkeypatch.setattr(pi, "SETTLING_S", 0)
     monkeypatch.delenv("WALLWATCH_MAINS_HZ", raising=False)
     return attach
 
 
-def film(frames=3):
+def film(frames=30):
     return list(islice(pi.PiCamera().shots(time.monotonic()), frames))
 
 
@@ -144,21 +156,65 @@ def test_the_whole_field_is_seen_in_bgr_without_its_padding(attach, sensor_modes
     [{"AfState": 1}, {"AfState": 3}, {"LensPosition": 8.0}, {"Lux": 3.0}],
     ids=["focusing", "focus failed", "a hand before the lens", "lights off"],
 )
-def test_focus_and_colour_are_held_only_on_a_lit_table_and_then_for_good(attach, unsettled):
+def test_focus_and_colour_are_held_only_on_a_lit_table(attach, unsettled):
     module = attach(metadata=FOCUSED | unsettled)
     shots = pi.PiCamera().shots(time.monotonic())
-    list(islice(shots, 3))
-    assert module.controls["AfMode"] == 2 and "ColourGains" not in module.controls
-    for module.metadata in (FOCUSED, FOCUSED | {"LensPosition": 1.5}):
-        list(islice(shots, 3))
-        assert (module.controls["AfMode"], module.controls["LensPosition"]) == (0, 0.8)
+    list(islice(shots, 50))
+    assert (focus(module), module.controls["AwbEnable"]) == (None, True)
+    for module.metadata in (FOCUSED, FOCUSED | {"LensPosition": 1.5, "ColourGains": (1.0, 1.0)}):
+        list(islice(shots, 30))
+        assert (focus(module), module.controls["ColourGains"]) == (0.8, (2.0, 1.6))
 
 
-def test_nothing_is_held_before_it_has_settled(attach, monkeypatch):
-    monkeypatch.setattr(pi, "SETTLING_S", 3600)
+def focus(module):
+    """Where it is held, if it is."""
+    return module.controls["LensPosition"] if module.controls["AfMode"] == 0 else None
+
+
+def focus_by_second(distances):
+    """`distances` has, for each frame, where the lens would call itself focused, in dioptres."""
+    operator, held = Operator(10_000), []
+    for n, dioptres in enumerate(distances):
+        operator.see(n / 10, FOCUSED | {"LensPosition": dioptres})
+        held.append(operator.controls["LensPosition"])
+    return held[::10]
+
+
+def test_a_lens_that_says_focused_while_it_moves_is_not_held():
+    moving = np.linspace(1.6, 0.8, 60).tolist()
+    held = focus_by_second(moving + [0.8] * 40)
+    assert (held[:7], held[-1]) == ([None] * 7, 0.8)
+
+
+def test_focus_that_was_held_on_a_head_returns_to_the_table_and_then_is_seldom_freed():
+    held = focus_by_second([1.2] * 50 + [0.75] * 36_000)
+    assert (held[4], set(held[20:])) == (1.2, {0.75, None})
+    assert held[600:].count(None) < 15
+
+
+def test_a_head_at_a_later_check_is_not_held_but_a_lowered_camera_is_followed():
+    assert set(focus_by_second([0.75] * 150 + [1.2] * 100 + [0.75] * 500)) == {0.75, None}
+    assert focus_by_second([0.75] * 150 + [1.3] * 600)[-1] == 1.3
+
+
+def test_a_check_that_finds_no_table_ends_where_it_began():
+    assert focus_by_second([0.75] * 100 + [8.0] * 200)[23:] == [0.75] * 7
+
+
+def test_exposure_spares_the_tiles_on_a_dark_cloth(attach):
     module = attach()
-    film()
-    assert "ColourGains" not in module.controls
+    film(1)
+    assert (module.controls["AeConstraintMode"], module.controls["ExposureValue"]) == (1, -1)
+
+
+def test_exposures_last_one_flicker_wherever_libcamera_would_make_them_shorter(attach):
+    module = attach()
+    shots, asked = pi.PiCamera().shots(time.monotonic()), []
+    for lux in (100, 300, 1000, 1150, 3000, 1150, 600, 190, 100):
+        module.metadata = FOCUSED | {"Lux": lux}
+        list(islice(shots, 2))
+        asked.append(module.controls["ExposureTime"])
+    assert asked == [0, 10_000, 10_000, 10_000, 0, 0, 10_000, 10_000, 0]
 
 
 @pytest.mark.parametrize(("mains", "period_us"), [("", 10_000), ("50", 10_000), ("60", 8333)])
@@ -175,14 +231,29 @@ def test_an_impossible_mains_frequency_is_refused(attach, monkeypatch):
         pi.PiCamera()
 
 
+def take_still(camera, shots):
+    with ThreadPoolExecutor() as other:
+        still = other.submit(camera.still)
+        until(lambda: camera._stills)
+        list(islice(shots, 2))
+    return still
+
+
+def test_an_early_still_does_not_fix_the_colour_or_the_focus(attach, monkeypatch):
+    monkeypatch.setattr(pi, "STALL_S", 60)
+    module, camera = attach(), pi.PiCamera()
+    take_still(camera, shots := camera.shots(time.monotonic()))
+    next(shots)
+    assert module.configured[1]["controls"]["AwbEnable"] is False
+    assert (module.controls["AwbEnable"], focus(module)) == (True, None)
+
+
 def test_a_still_has_every_pixel_and_the_film_goes_on_with_the_same_focus(attach, monkeypatch):
     monkeypatch.setattr(pi, "STALL_S", 60)
     module, camera = attach(), pi.PiCamera()
     shots = camera.shots(time.monotonic())
-    with ThreadPoolExecutor() as other:
-        still = other.submit(camera.still)
-        while not still.done():
-            next(shots)
+    list(islice(shots, 30))
+    still = take_still(camera, shots)
     assert still.result().shape == (2592, 4608, 3)
     assert next(shots).image().shape == (1296, 2304, 3)
     assert [configured["controls"].get("LensPosition") for configured in module.configured] == [

@@ -85,6 +85,29 @@ def test_a_camera_that_is_unplugged_is_bad_and_nothing_unseen_is_called_good():
     assert set(states(others).values()) == {"skipped"}
 
 
+@pytest.mark.parametrize(
+    ("failure", "advice"),
+    [
+        ("ValueError('numpy.dtype size changed, may indicate binary incompatibility')", "pip's numpy"),
+        ("AttributeError('_ARRAY_API not found')", "pip's numpy"),
+        ("ImportError('libcamera.so.0.5: cannot open shared object file')", "python3-picamera2"),
+    ],
+)
+def test_a_picamera2_that_will_not_load_is_not_blamed_on_the_cable(tmp_path, monkeypatch, failure, advice):
+    (tmp_path / "picamera2.py").write_text(f"raise {failure}")
+    monkeypatch.syspath_prepend(tmp_path)
+    lost, *_ = picture.examine_named("pi", 26, can_see=True)
+    assert (lost.state, advice in lost.advice, "cable" in lost.advice) == ("bad", True, False)
+    assert failure.split("'")[1] in lost.found
+
+
+def test_burnt_out_tiles_are_warned_of(look):
+    image = look.image.copy()
+    image[400:500, 600:1200] = 255
+    *_, light = picture.examine_picture(image, look.view, 26)
+    assert (light.state, light.found[:3]) == ("warning", "3% ")
+
+
 def test_a_camera_that_opens_and_gives_nothing_is_bad(monkeypatch):
     monkeypatch.setattr(picture, "OPENING_S", 0.1)
     camera = ScriptedCamera()

@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 import struct
 import wave
@@ -77,6 +78,19 @@ def test_an_uneven_rate_keeps_its_times(tmp_path, start):
     times = [0, 0.1, 0.2, 1, 1.1, 2.5, 2.6]
     found, _, warnings = read(write_clip(tmp_path / "a.mkv", [start + t for t in times]))
     assert (found, warnings) == (pytest.approx(times), [])
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_a_span_keeps_its_times_where_the_rate_drops(tmp_path, name):
+    times = tenths(8) + list(range(8, 40))
+    with av.open(path := tmp_path / name, "w") as file:
+        stream = file.add_stream("h264", 10, {"sc_threshold": "0", "bf": "0"}, width=160, height=96)
+        for t in times:
+            frame = av.VideoFrame.from_ndarray(marked_picture(), "bgr24")
+            frame.pts, frame.time_base = round(t * 10), Fraction(1, 10)
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode(None))
+    assert read(path, 7, 10)[0] == pytest.approx([*tenths(1, start=7), 8, 9, 10])
 
 
 def test_a_jump_forward_is_kept_and_told(tmp_path):
@@ -268,17 +282,23 @@ def whole_clip(request, tmp_path_factory):
 
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(damage=st.randoms(use_true_random=True), start_s=st.sampled_from([0, 4]))
-def test_damage_gives_advancing_frames_or_a_refusal(whole_clip, damage, start_s):
+def test_damage_gives_advancing_frames_and_a_warning_if_many_are_lost_or_a_refusal(
+    whole_clip, damage, start_s
+):
     data = bytearray(whole_clip.read_bytes())
     for _ in range(damage.choice([1, 10, 60])):
         data[damage.randrange(len(data))] = damage.randrange(256)
     path = whole_clip.with_stem("damaged")
     path.write_bytes(data)
     try:
-        times = read(path, start_s)[0]
-    except UnusableInput:
+        times, pictures, warnings = read(path, start_s)
+    except UnusableInput as error:
+        assert re.search("damaged|cut short|cannot be decoded|too large|no pictures|ends at", str(error))
         return
-    assert all(before < after for before, after in pairwise(times))
+    assert times[0] >= start_s and all(before < after for before, after in pairwise(times))
+    assert all(picture.shape[2:] == (3,) and picture.size for picture in pictures)
+    # A transport stream states no length, so it may lose its ends in silence.
+    assert start_s or warnings or path.suffix == ".ts" or len(times) >= 35
 
 
 @pytest.mark.parametrize(("t", "shown"), [(-1, 0), (0, 0), (1.25, 1.2), (8, 8), (12.5, 11.9)])

@@ -13,6 +13,11 @@ STALL_S = 3.0
 class CameraLost(Exception):
     """The camera will not open, or has stopped giving frames. It is worth trying again."""
 
+    def __init__(self, cause: str, advice: str | None = None) -> None:
+        super().__init__(cause)
+        self.advice = advice
+        """How to mend it, unless that is to check the cable."""
+
 
 @dataclass(frozen=True)
 class Shot:

@@ -24,6 +24,8 @@ class Feed:
         self.camera = camera
         self.trouble: str | None = None
         """Why the camera is lost, while it is."""
+        self.advice: str | None = None
+        """How to mend that, where the camera says."""
         self.dropped = 0
         self._retry_s = retry_s
         self._turn = threading.Condition()
@@ -108,9 +110,11 @@ class Feed:
 
     def _lose(self, error: Exception) -> None:
         trouble = str(error) or type(error).__name__
+        self.advice = error.advice if isinstance(error, CameraLost) else None
         if trouble != self.trouble:
             foreseen = isinstance(error, CameraLost | UnusableInput)
-            log.warning("Camera %s is lost: %s.", self.camera.name, trouble, exc_info=not foreseen)
+            told = f"Camera {self.camera.name} is lost: {trouble}. {self.advice or ''}"
+            log.warning(told.rstrip(), exc_info=not foreseen)
         self.trouble = trouble
 
     def _end(self) -> None:

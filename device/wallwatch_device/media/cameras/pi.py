@@ -2,7 +2,6 @@
 
 import math
 import os
-import time
 from collections.abc import Generator
 from concurrent.futures import Future
 from contextlib import suppress
@@ -15,17 +14,10 @@ import numpy as np
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.cameras.camera import STALL_S, CameraLost, Shot
+from wallwatch_device.media.cameras.pi_controls import Controls, Metadata, Operator
 from wallwatch_device.media.files.colour import Picture
 
-FRAME_US = 100_000
-SETTLING_S = 2.0
 _LINES = 1200
-_DARK_LUX = 50
-_NEAREST_TABLE_M = 0.4
-# libcamera's enumerations, by number.
-_MANUAL_FOCUS, _CONTINUOUS_FOCUS, _FOCUSED, _MANUAL_FLICKER, _SHORT_EXPOSURE = 0, 2, 2, 1, 1
-
-_Controls = dict[str, Any]
 
 
 def installed() -> bool:
@@ -80,34 +72,34 @@ class PiCamera:
         modes = _uncropped_modes(camera.sensor_modes)
         # The smallest that still shows a die's pips.
         usual = next((mode for mode in modes if mode["size"][1] >= _LINES), modes[-1])
-        controls = {
-            "FrameDurationLimits": (FRAME_US, FRAME_US),
-            # At ten frames a second the usual exposures are long enough to smear a hand.
-            "AeExposureMode": _SHORT_EXPOSURE,
-            "AeFlickerMode": _MANUAL_FLICKER,
-            "AeFlickerPeriod": self._flicker_us,
-            "AfMode": _CONTINUOUS_FOCUS,
-        }
-        width = _start(camera, usual, controls)
-        steady_since = time.monotonic()
+        operator = Operator(self._flicker_us)
+        width = _start(camera, usual, asked := operator.controls)
         while True:
             planes, metadata = _capture(camera)
             # Drivers stamp frames by the monotonic clock, which picamera2 also takes for granted.
-            yield Shot(metadata["SensorTimestamp"] / 1e9 - started, partial(_bgr, planes, width))
-            if "ColourGains" not in controls:
-                if not _shows_a_lit_table(metadata):
-                    steady_since = time.monotonic()
-                elif time.monotonic() - steady_since >= SETTLING_S:
-                    controls |= (held := _held(metadata))
-                    camera.set_controls(_offered(camera, held))
+            t = metadata["SensorTimestamp"] / 1e9 - started
+            yield Shot(t, partial(_bgr, planes, width))
+            operator.see(t, metadata)
+            if operator.controls != asked:
+                camera.set_controls(_offered(camera, asked := operator.controls))
             while self._stills:
                 if (wanted := self._stills.pop(0)).set_running_or_notify_cancel():
-                    _take_still(camera, modes[-1], controls | _held(metadata), wanted)
-                    width = _start(camera, usual, controls)
+                    _take_still(camera, modes[-1], operator.still_controls(metadata), wanted)
+                    width = _start(camera, usual, asked)
 
 
 def _open() -> Any:
-    from picamera2 import Picamera2
+    try:
+        from picamera2 import Picamera2
+    # Its compiled parts raise what they please under a numpy that they were not built for.
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200].rstrip(".")
+        advice = (
+            "It needs the numpy that apt installed with it. Run the installer again, or remove pip's numpy."
+            if "numpy" in str(error).lower() or "_ARRAY_API" in cause
+            else "Install python3-picamera2 again with apt, and remove any picamera2 that pip installed."
+        )
+        raise CameraLost(f"picamera2 does not load ({cause})", advice) from None
 
     # Asked first, since a Picamera2 that fails to open leaks a pipe, and this is retried every second.
     if not any("/usb" not in found["Id"] for found in Picamera2.global_camera_info()):
@@ -126,7 +118,7 @@ def _uncropped_modes(modes: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [by_size[size] for size in sorted(by_size)]
 
 
-def _start(camera: Any, mode: dict[str, Any], controls: _Controls, buffers: int = 4) -> int:
+def _start(camera: Any, mode: dict[str, Any], controls: Controls, buffers: int = 4) -> int:
     """Gives the picture's width."""
     from libcamera import ColorSpace
 
@@ -149,39 +141,21 @@ def _start(camera: Any, mode: dict[str, Any], controls: _Controls, buffers: int 
     return int(delivered["size"][0])
 
 
-def _offered(camera: Any, controls: _Controls) -> _Controls:
+def _offered(camera: Any, controls: Controls) -> Controls:
     """picamera2 refuses any other control. Module 2, for one, has no focus motor."""
     offered = camera.camera_controls
     return {name: value for name, value in controls.items() if name in offered and value is not None}
 
 
-def _capture(camera: Any) -> tuple[Picture, dict[str, Any]]:
+def _capture(camera: Any) -> tuple[Picture, Metadata]:
     """The planes are a copy, so the buffer goes back to the camera at once."""
     with camera.captured_request(wait=STALL_S) as request:
         return request.make_array("main"), request.get_metadata()
 
 
-def _take_still(camera: Any, mode: dict[str, Any], controls: _Controls, wanted: Future[Picture]) -> None:
+def _take_still(camera: Any, mode: dict[str, Any], controls: Controls, wanted: Future[Picture]) -> None:
     width = _start(camera, mode, controls, buffers=1)
     wanted.set_result(_bgr(_capture(camera)[0], width))
-
-
-def _shows_a_lit_table(metadata: dict[str, Any]) -> bool:
-    """A Pi may be switched on before the lights are, or with a hand before the lens."""
-    is_lit = metadata.get("Lux", math.inf) >= _DARK_LUX
-    if "LensPosition" not in metadata:
-        return bool(is_lit)
-    return bool(
-        is_lit and metadata.get("AfState") == _FOCUSED and metadata["LensPosition"] <= 1 / _NEAREST_TABLE_M
-    )
-
-
-def _held(settled: dict[str, Any]) -> _Controls:
-    """Stops focus and white balance from chasing arms. Exposure stays automatic: a hall's light changes."""
-    held = {"AwbEnable": False, "ColourGains": settled.get("ColourGains")}
-    if "LensPosition" in settled:
-        held |= {"AfMode": _MANUAL_FOCUS, "LensPosition": settled["LensPosition"]}
-    return held
 
 
 def _bgr(planes: Picture, width: int) -> Picture:

@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from wallwatch_device.media.cameras.camera import CameraLost, Shot
-
-_FPS = 10
+from wallwatch_device.media.cameras.live import FPS, FreezeWatch, Pace
 
 
 class UsbCamera:
@@ -18,6 +17,7 @@ class UsbCamera:
     def __init__(self, number: int) -> None:
         self.name = f"usb:{number}"
         self._number = number
+        self._freezing = FreezeWatch()
 
     def shots(self, started: float) -> Generator[Shot, None, None]:
         capture = cv2.VideoCapture(self._number)
@@ -28,17 +28,16 @@ class UsbCamera:
             capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
             capture.set(cv2.CAP_PROP_FRAME_WIDTH, 1920)
             capture.set(cv2.CAP_PROP_FRAME_HEIGHT, 1080)
-            capture.set(cv2.CAP_PROP_FPS, _FPS)
-            due = 0.0
+            capture.set(cv2.CAP_PROP_FPS, FPS)
+            pace = Pace()
             while capture.grab():
-                t = time.monotonic() - started
-                # Many cameras run at 30 whatever is asked. Decoding is the cost, so decode only ten.
-                if t < due:
+                # Many cameras run at 30 whatever is asked. Decoding is the cost, so skip before it.
+                if (t := pace.beat(time.monotonic() - started)) is None:
                     continue
-                due = t + 0.8 / _FPS
                 decoded, image = capture.retrieve()
                 if decoded:
-                    yield Shot(t, partial(np.asarray, image, np.uint8))
+                    self._freezing.check(t, picture := np.asarray(image, np.uint8))
+                    yield Shot(t, partial(np.asarray, picture))
             raise CameraLost("it stopped giving frames")
         finally:
             capture.release()

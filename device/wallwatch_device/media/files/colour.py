@@ -27,14 +27,13 @@ _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90
 class Converter:
     """Converts one stream's frames, which may change size and format. Not for use by two threads."""
 
-    def __init__(self, *, mirror: bool = False, pixel_aspect: float = 1.0) -> None:
+    def __init__(self, *, mirror: bool = False) -> None:
         self._mirror = mirror
-        self._pixel_aspect = pixel_aspect
         self._reformatter = VideoReformatter()
         self._flipped: bool | None = None
 
-    def __call__(self, frame: av.VideoFrame) -> Picture:
-        picture = self._bgr(frame)
+    def __call__(self, frame: av.VideoFrame, pixel_aspect: float = 1.0) -> Picture:
+        picture = self._bgr(frame, pixel_aspect)
         if frame.color_trc in (_PQ, _HLG):
             picture = _tone_mapped(picture, frame.color_trc)
         if self._flipped is None:
@@ -46,11 +45,18 @@ class Converter:
             picture = cast(Picture, cv2.flip(picture, 1))
         return picture
 
-    def _bgr(self, frame: av.VideoFrame) -> Picture:
+    def _bgr(self, frame: av.VideoFrame, pixel_aspect: float) -> Picture:
         shrink = math.ceil(min(frame.width, frame.height) / MAX_LINES)
-        width, height = max(1, round(frame.width * self._pixel_aspect / shrink)), frame.height // shrink
+        width, height = max(1, round(frame.width * pixel_aspect / shrink)), frame.height // shrink
         converted = self._reformatter.reformat(frame, width, height, "bgr24", threads=1)
         return np.ascontiguousarray(converted.to_ndarray(), np.uint8)
+
+
+def pixel_aspect(stream: av.VideoStream) -> float:
+    """A pixel's width over its height, in the frame last decoded. A transport stream may change it midway."""
+    tagged, coded = stream.sample_aspect_ratio, stream.codec_context.sample_aspect_ratio
+    aspect = float((coded if stream.container.format.name == "mpegts" else tagged or coded) or 1)
+    return aspect if 0.3 < aspect < 3.1 else 1.0
 
 
 def _tagged_as_flipped(frame: av.VideoFrame) -> bool:

@@ -1,24 +1,31 @@
 """Single frames of a recording, as evidence."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import cv2
 
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.media.files.chapters import Recording
 from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.media.files.files import FilePath
-from wallwatch_device.media.files.video import Video
 
 LONG_SIDE = 1280
 
 
-def still(path: FilePath, t: float, *, mirror: bool = False, within_s: float = 2.0) -> bytes | None:
+def still(
+    path: FilePath,
+    t: float,
+    *,
+    mirror: bool = False,
+    within_s: float = 2.0,
+    continued_in: Sequence[FilePath] = (),
+) -> bytes | None:
     """The frame on show at `t`, as JPEG; None where the recording has none `within_s` before."""
     shown = None
     try:
-        with Video(path, mirror=mirror) as video:
-            for frame in video.frames(max(t - within_s, 0), max(t, 0)):
-                shown = frame
+        for frame in Recording([path, *continued_in], mirror=mirror).frames(max(t - within_s, 0), max(t, 0)):
+            shown = frame
     except UnusableInput:
         return None
     if shown is None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Self, TypeAlias
 
@@ -12,7 +13,7 @@ from av.container import InputContainer
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files import values
-from wallwatch_device.media.files.colour import Converter, Picture
+from wallwatch_device.media.files.colour import Converter, Picture, pixel_aspect
 from wallwatch_device.media.files.files import FilePath, require_file
 
 MAX_MEGAPIXELS = 36
@@ -21,10 +22,12 @@ MAX_MEGAPIXELS = 36
 # Only containers that hold their own pictures: a playlist or a concat script would open other files or URLs.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,ivf,yuv4mpegpipe,h264,hevc,mjpeg"
 _SOUND_ONLY = "mp3,wav,flac,aac,amr"
-_SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 1_000_000)}
+SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 1_000_000)}
 _Packet: TypeAlias = "av.Packet[av.VideoStream]"
 _PHOTOGRAPH = "this is a photograph, not a video"
 _GAP_S = 3.0
+_JOINT_S = 1.5
+"""Dates are kept in whole seconds."""
 _WORTH_SEEKING_S = 3.0
 _HARMLESS = {"rate", "clock"}
 _INDEXED = {"mov", "matroska", "avi"}
@@ -36,10 +39,11 @@ class Frame:
     """Seconds since the file's first frame."""
     _decoded: av.VideoFrame
     _convert: Converter
+    _pixel_aspect: float
 
     def image(self) -> Picture:
         """The upright BGR picture. Each call converts it afresh."""
-        return self._convert(self._decoded)
+        return self._convert(self._decoded, self._pixel_aspect)
 
 
 class Video:
@@ -54,10 +58,9 @@ class Video:
             self.close()
             raise
         self._stream.codec_context.thread_count = 1
-        self._stream.codec_context.options = dict(_SIZE_LIMIT)
+        self._stream.codec_context.options = dict(SIZE_LIMIT)
         self._tick_s = float(self._stream.time_base or 1)
-        aspect = float(self._stream.sample_aspect_ratio or 1)
-        self._convert = Converter(mirror=mirror, pixel_aspect=aspect if 0.4 < aspect < 2.5 else 1.0)
+        self._convert = Converter(mirror=mirror)
         self._kind = self._container.format.name.split(",")[0]
         # A bare stream has no times, and FFmpeg makes up its average.
         average = None if self._kind in ("h264", "hevc") else self._stream.average_rate
@@ -67,6 +70,7 @@ class Video:
         self.duration_s = self._stated_duration()
         """As the file states it; unfinished recordings state none."""
         self.comment = self._container.metadata.get("comment")
+        self.size = self._stream.width, self._stream.height
         self._warnings: dict[str, str] = {}
         self._reached_s = 0.0
         if self._kind == "mjpeg":
@@ -81,6 +85,21 @@ class Video:
     def unread(self) -> list[str]:
         """Those of the warnings that mean that some of what was filmed is missing."""
         return [warning for kind, warning in self._warnings.items() if kind not in _HARMLESS]
+
+    def follows(self, earlier: "Video") -> bool:
+        """Whether it starts as `earlier` ends, by the date or by the stream's own clock."""
+        length_s = earlier.duration_s or 0
+        waits = (now - then - length_s for then, now in zip(earlier._starts(), self._starts(), strict=True))
+        return (
+            self.size == earlier.size and length_s > 2 * _JOINT_S and any(abs(s) <= _JOINT_S for s in waits)
+        )
+
+    def _starts(self) -> tuple[float, float]:
+        try:
+            date = datetime.fromisoformat(self._container.metadata.get("creation_time", "")).timestamp()
+        except (ValueError, OverflowError):
+            date = math.nan
+        return date, (self._stream.start_time or 0) * self._tick_s
 
     def __enter__(self) -> Self:
         return self
@@ -102,21 +121,22 @@ class Video:
             )
         origin = self._stamp(first)
         if start_s <= 0:
-            yield Frame(0.0, first, self._convert)
+            yield Frame(0.0, first, self._convert, pixel_aspect(self._stream))
         elif origin is not None and start_s > _WORTH_SEEKING_S:
             decoded = self._decoded(self._skip(packets, origin + round((start_s - 1) / self._tick_s)))
         t, skipped = 0.0, start_s > 0
         for frame in decoded:
             stamp = self._stamp(frame)
-            stamped = -1.0 if stamp is None or origin is None else (stamp - origin) * self._tick_s
+            stamped = -math.inf if stamp is None or origin is None else (stamp - origin) * self._tick_s
             if stamped - t > _GAP_S and not skipped:
                 self._warn("gap", f"the recording has no frames from {t:.1f} s to {stamped:.1f} s")
-            t = self._reached_s = round(stamped if stamped > t + 1e-4 else t + self.frame_s, 6)
+            # A whole frame added for a repeated stamp would outrun all later ones, where the rate is uneven.
+            t = self._reached_s = round(max(stamped, t + 1e-4) if stamped > t - 1 else t + self.frame_s, 6)
             if t > end_s:
                 return
             if t >= start_s:
                 skipped = False
-                yield Frame(t, frame, self._convert)
+                yield Frame(t, frame, self._convert, pixel_aspect(self._stream))
         if skipped:
             raise UnusableInput(f"the video ends at {t:.1f} s, before the start asked for ({start_s:g} s)")
         self._warn_if_cut_short(t)
@@ -213,7 +233,7 @@ def _open(path: Path) -> InputContainer:
     limits = {"protocol_whitelist": "file", "format_whitelist": f"{_CONTAINERS},{_SOUND_ONLY}"}
     try:
         # Without "file:", FFmpeg reads a name with a colon in it as a protocol and an address.
-        return av.open(f"file:{path}", options=limits | _SIZE_LIMIT, metadata_errors="replace")
+        return av.open(f"file:{path}", options=limits | SIZE_LIMIT, metadata_errors="replace")
     except av.FFmpegError:
         raise UnusableInput(_why_it_will_not_open(path)) from None
 
