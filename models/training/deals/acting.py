@@ -8,6 +8,7 @@ import msgspec
 
 from training.deals.dice import Dice
 from training.deals.hands import Hand
+from training.deals.open_tiles import OpenTiles
 from training.deals.square import Square
 from training.deals.stage import Lie, Stage
 from training.table import layout
@@ -43,7 +44,7 @@ class Acting:
         self._row_y = (self._rng.uniform(22, 60, 4) - self._look.half_table).tolist()
         self._has_stood = (self._rng.random(4) < 0.35).tolist()
         self._homes: dict[int, Lie] = {}
-        self._open: list[int] = []
+        self._open = OpenTiles(stage, self._row_y, is_tidy=rules.indicators or self._rng.random() < 0.6)
         self._mixers: tuple[str | None, ...] = ()
         self._dice_go_at = int(self._rng.choice([0, 0, 0, 5, 99]))
         for act, following in zip(script, [*script[1:], script[-1]], strict=True):
@@ -101,8 +102,12 @@ class Acting:
                 self._put_back(square.chair(by), event)
             case ev.Indicator(slot=str(slot)):
                 self._turn_up(square.piece(slot), square.chair(slot[0]), event)
-            case ev.Expose(by=str(by)) | ev.Discard(by=str(by)) | ev.Meld(by=str(by)):
+            case ev.Expose(by=str(by)) | ev.Discard(by=str(by)):
                 self._lay_open(square.chair(by), event)
+            case ev.Meld(by=str(by)):
+                self._meld(square.chair(by), event)
+            case ev.Win(by=str(by)):
+                self._win(square.chair(by), event)
 
     def _build(self, event: ev.Walls) -> None:
         stage, pieces = self.stage, self.square.standing()
@@ -151,6 +156,8 @@ class Acting:
         is_first, at = not any(self._rows), stage.middle(pieces)
         is_last_round = len(pieces) == 2 and chair == self.east and name != "in-parts"
         pause = 1.6 if is_first or is_last_round else 1.4 if "replace" in name else 0.75
+        if name == "draw" and self._rng.random() < 0.03:
+            self.t = self.square.push(self.t, self.square.chair(event.tiles[0][0])) or self.t
         if not is_first and name == "take" and len(pieces) == 4:
             self._meddle(chair)
         lifter = chair
@@ -254,46 +261,69 @@ class Acting:
         t = self.stage.pick_up(hand, self._after(1.3), [piece])
         self._log(self.stage.put_down(hand, t, {piece: replace(lie, pose="up")}), event)
 
-    def _lay_open(self, chair: int, event: ev.Expose | ev.Discard | ev.Meld) -> None:
-        stage, look, rng = self.stage, self._look, self._rng
-        is_first = not self._open
+    def _from_row(self, chair: int, faces: list[str | None], pause: float, hand: Hand) -> list[int]:
+        """Picks those up. Everyone has stood their tiles up by now."""
+        is_first = not any(self._open.rivers + self._open.melds)
         for other in range(4):
             self._stand(other)
-        faces = event.faces or (None,) * 3 if isinstance(event, ev.Meld) else (event.face,)
-        faces = (str(rng.choice(sorted(ORDINARY_FACES))),) * len(faces) if None in faces else faces
-        claimed = [self._open.pop()] if isinstance(event, ev.Meld) and event.from_ else []
-        pieces = [self._rows[chair].pop() for _ in range(len(faces) - len(claimed))]
-        if isinstance(event, ev.Discard):
-            tried = [complex(rng.normal(0, 2.5), rng.uniform(-7.5, -1.5)) * look.width for _ in range(60)]
-        else:
-            xs = rng.uniform(-10, 10, 30) * look.width
-            tried = [complex(x, self._row_y[chair] + rng.uniform(1.2, 2.2) * look.length) for x in xs]
-            tried += [complex(x * look.width, self._row_y[chair]) for x in (9.5, -9.5, 11, -11, 12.3)]
-        beside = [
-            stage.last(p).at / 1j**chair + 1.02 * look.width for p in self._open[-1:] if rng.random() < 0.6
-        ]
-        beside = [at for at in beside if abs(at.imag - tried[0].imag) < 2.5 * look.width > abs(at.real) / 4]
-        taken = [*self.square.places(), *(stage.last(die).at for die in self.dice.pieces)]
-        lying, step = [stage.last(p).at for p in self._open], 1.01 * look.width * 1j**chair
-
-        def is_free(at: complex) -> bool:
-            places = (at * 1j**chair + n * step for n in range(len(faces)))
-            return all(
-                layout.spaced([p], 1.1 * look.length, taken)
-                and layout.spaced([p], look.width if at in beside else 1.1 * look.length, lying)
-                for p in places
-            )
-
-        at = next(filter(is_free, [*beside, *tried]), tried[-1]) * 1j**chair
-        hand, yaw = stage.hand_for(chair, at), chair * math.pi / 2 + rng.normal(0, rng.choice([0.03, 0.25]))
-        t = stage.pick_up(hand, self._after(2.2 if is_first else 1), pieces)
-        t = stage.pick_up(hand, t, claimed) if claimed else t
-        spare = list(faces)
-        for piece in claimed:
-            spare.remove(FACES[stage.faces[piece]] if FACES[stage.faces[piece]] in spare else spare[0])
-        for piece, face in zip(pieces, spare, strict=True):
+        pieces = [self._rows[chair].pop() for _ in faces]
+        self.stage.pick_up(hand, self._after(2.2 if is_first else pause), pieces)
+        for piece, face in zip(pieces, faces, strict=True):
             self._show_face(piece, face)
-        lies = {piece: Lie(0, at + n * step, yaw, "up") for n, piece in enumerate([*claimed, *pieces])}
-        self._log(t := stage.put_down(hand, t, lies), event)
-        self.gestures.append(Gesture("lay", t, chair, at))
-        self._open += lies
+        return pieces
+
+    def _lay(self, hand: Hand, lies: dict[int, Lie]) -> float:
+        t = self.stage.put_down(hand, 0, lies)
+        self.gestures.append(Gesture("lay", t, hand.chair, self.stage.middle(list(lies))))
+        return t
+
+    def _lay_open(self, chair: int, event: ev.Expose | ev.Discard) -> None:
+        if isinstance(event, ev.Discard):
+            lie = self._open.discard(chair, bool(event.riichi))
+        else:
+            (lie,) = self._open.meld(chair, 1)
+        hand = self.stage.hand_for(chair, lie.at)
+        (piece,) = self._from_row(chair, [event.face], self._rng.choice([0.6, 1, 2.2]), hand)
+        self._log(self._lay(hand, {piece: lie}), event)
+        if isinstance(event, ev.Expose):
+            self._open.melds[chair].append([piece])
+            return
+        self._open.rivers[chair].append(piece)
+        if self._rng.random() < 0.04 and (lies := self._open.tidied(chair)):
+            self.stage.put_down(hand, self.stage.pick_up(hand, self.t + 0.5, list(lies)), lies)
+
+    def _meld(self, chair: int, event: ev.Meld) -> None:
+        """The player's own tiles mostly go down before the claimed one is fetched."""
+        stage, melds, faces = self.stage, self._open.melds[chair], list(event.faces or ())
+        if event.adds:
+            pung = next(m for m in melds if [FACES[stage.faces[piece]] for piece in m] == faces * 3)
+            lies = [self._open.added(pung)]
+        else:
+            lies = self._open.meld(chair, len(faces))
+        hand, claimed = stage.hand_for(chair, lies[0].at), []
+        if event.from_:
+            claimed = [self._open.rivers[self.square.chair(event.from_)].pop()]
+            faces.remove(event.claimed)
+        elif not event.adds:
+            faces = [str(self._rng.choice(sorted(ORDINARY_FACES)))] * 4
+            shown = (1, 2) if self.rules.indicators else ()
+            event = msgspec.structs.replace(event, faces=tuple(faces)) if shown else event
+            lies = [lie if n in shown else replace(lie, pose="down") for n, lie in enumerate(lies)]
+        pieces = self._from_row(chair, faces, 1.3, hand)
+        places = dict(zip(pieces + claimed, lies, strict=True))
+        if claimed and self._rng.random() < 0.7:
+            self._lay(hand, {piece: places.pop(piece) for piece in pieces})
+        if claimed:
+            stage.pick_up(hand, hand.free_s + self._rng.uniform(0.3, 1.5), claimed)
+        self._log(self._lay(hand, places), event)
+        melds.append(pieces + claimed)
+
+    def _win(self, chair: int, event: ev.Win) -> None:
+        """Both hands topple the row."""
+        stage, row = self.stage, self._rows[chair]
+        ends = zip(stage.hands[chair], (stage.last(row[-1]).at, stage.last(row[0]).at), strict=True)
+        t = max(hand.visit(self._after(1.5), 0.7, at, grip=0.5) for hand, at in ends) + 0.4
+        for piece in row:
+            self._show_face(piece, None)
+            stage.put(piece, replace(stage.last(piece), t=t, pose="up"))
+        self._log(t, event)

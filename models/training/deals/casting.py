@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.deals.acting import Acting
-from training.deals.script import MISTAKES, script
+from training.deals.script import MISTAKES, MISTAKES_IN_PLAY, WHOLE_HAND, script
 from training.deals.stage import Stage
 from training.table import layout
 from training.table.camera import Camera, camera_at
@@ -22,6 +22,7 @@ from wallwatch_engine import RULESETS, Act, Ruleset
 from wallwatch_engine.names import FACES
 
 _RULES = {"mcr": 0.3, "mcr-thrower-wall": 0.2, "riichi": 0.24, "hong-kong": 0.14, "taiwanese": 0.12}
+"""Whole hands are played under the first three."""
 _ROOM = 16.5
 """From the table's centre to its rim, in tile widths."""
 
@@ -39,9 +40,10 @@ def table_for(rng: Generator, photos: Path) -> Look:
     return replace(look, finish=look.finish._replace(art=sets[rng.integers(len(sets))]))
 
 
-def mistake_in(number: int) -> str | None:
+def mistake_in(number: int, turns: int = 1) -> str | None:
     """Even-numbered deals are correct, and in the others each mistake comes round in turn."""
-    return MISTAKES[number // 2 % len(MISTAKES)] if number % 2 else None
+    mistakes = MISTAKES_IN_PLAY if turns == WHOLE_HAND else MISTAKES
+    return mistakes[number // 2 % len(mistakes)] if number % 2 else None
 
 
 def act(rng: Generator, look: Look, mistake: str | None = None, turns: int = 1) -> Acting:
@@ -57,7 +59,8 @@ def act(rng: Generator, look: Look, mistake: str | None = None, turns: int = 1) 
 
 def _script(chance: Random, mistake: str | None, turns: int) -> tuple[Ruleset, list[Act]]:
     while True:
-        (name,) = chance.choices(list(_RULES), list(_RULES.values()))
+        names = list(_RULES)[: 3 if turns == WHOLE_HAND else None]
+        (name,) = chance.choices(names, [_RULES[name] for name in names])
         rules = RULESETS[name].changed(table="automatic" if chance.random() < 0.15 else "manual")
         try:
             return rules, script(rules, chance, mistake, turns)

@@ -14,6 +14,7 @@ import numpy as np
 
 from training.deals import casting
 from training.deals.recording import Handling, record
+from training.deals.script import WHOLE_HAND
 from training.deals.truth import truth_of
 from wallwatch_engine.names import SIDES
 
@@ -23,11 +24,11 @@ _FROM_A_CORNER = 0.5
 """The tangent of the tilt beyond which no chair is plainly at the picture's bottom."""
 
 
-def film(number: int, photos: Path, folder: Path) -> None:
-    rng, mistake = np.random.default_rng([14, number]), casting.mistake_in(number)
+def film(number: int, photos: Path, folder: Path, turns: int) -> None:
+    rng, mistake = np.random.default_rng([14, number]), casting.mistake_in(number, turns)
     look = casting.table_for(rng, photos)
     acting, camera, handling = (
-        casting.act(rng, look, mistake),
+        casting.act(rng, look, mistake, turns),
         casting.camera_for(rng, look, _SIDE),
         Handling.drawn(rng),
     )
@@ -38,6 +39,7 @@ def film(number: int, photos: Path, folder: Path) -> None:
     record(acting.stage, camera, handling, side, truth.seconds, path)
     report = truth.report
     answer = {
+        "whole_hand": turns == WHOLE_HAND,
         "rules": truth.rules.name,
         "options": ["--table", truth.rules.table],
         "seconds": truth.seconds,
@@ -59,11 +61,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--first", type=int, default=0)
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--hands", action="store_true", help="play on to the end, with the mistakes in play")
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)
     for number in range(given.first, given.first + given.count):
-        film(number, given.photos, given.folder)
+        film(number, given.photos, given.folder, WHOLE_HAND if given.hands else 1)
 
 
 if __name__ == "__main__":

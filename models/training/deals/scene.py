@@ -62,7 +62,7 @@ def _example(rng: Generator, sample: tuple[bytes, bytes], arms: Arms) -> tuple[A
             (picture[:, ::-1], label[..., ::-1]) if is_across else (picture.swapaxes(0, 1), label.mT)
         )
         chairs, halves = np.array([[0, 3, 2, 1], [1, 0, 3, 2]] if is_across else [[1, 0, 3, 2], [0, 2, 1, 3]])
-        label = label[[0, 1, 2, *FINGERS + chairs, *DICE + halves, *DICE + 4 + halves, CHAIR]]
+        label = label[[*range(FINGERS), *FINGERS + chairs, *DICE + halves, *DICE + 4 + halves, CHAIR]]
         label[CHAIR] = np.append(0, chairs + 1)[label[CHAIR]]
     picture = recolour(rng, picture)
     knows_whose = np.full_like(label[:1], label[CHAIR].any())

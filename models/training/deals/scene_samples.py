@@ -23,7 +23,7 @@ from training.walls.still import coded
 from wallwatch_models.scene import CELL, SIDE, TILE_PX
 
 # Planes of a label. Dice and faces are marked in half cells, so each takes four.
-WALL, LOOSE, PERSON, FINGERS, DICE, FACES, CHAIR, PLANES = 0, 1, 2, 3, 7, 11, 15, 16
+WALL, LOOSE, PERSON, STANDING, FINGERS, DICE, FACES, CHAIR, PLANES = 0, 1, 2, 3, 4, 8, 12, 16, 17
 """The last has 1 to 4 on each player, or 0 where the view does not say who sits where."""
 _CELLS = SIDE // CELL
 _CANVAS = 432
@@ -70,7 +70,8 @@ def _label(
     label, is_clear = np.zeros((PLANES, _CELLS, _CELLS), np.float32), shot.cover < 0.5
     is_tile = boxes[:, raster.KIND] == raster.TILE
     is_face = is_tile & (boxes[:, raster.HALF - 1] < -0.9)
-    for plane, chosen in ((WALL, in_wall), (LOOSE, is_tile & ~is_face & ~in_wall)):
+    is_loose, is_on_end = is_tile & ~is_face & ~in_wall, abs(boxes[:, raster.HALF - 1]) < 0.1
+    for plane, chosen in ((WALL, in_wall), (LOOSE, is_loose), (STANDING, is_loose & is_on_end)):
         label[plane] = coarse(np.append(chosen, [False] * 5)[shot.box] * is_clear)
     label[PERSON] = coarse(shot.cover)
     chairs = np.append(limbs[:, things.SEAT] + 1, 0).astype(np.uint8)[shot.limb]
@@ -108,7 +109,8 @@ def _strewn(rng: Generator, look: Look, lying: list[things.Row]) -> list[things.
 def scene_samples(rng: Generator, photos: Path) -> list[tuple[bytes, bytes]]:
     """A few pictures of one deal, and their labels, each coded. Hands change more cheaply than tiles."""
     look = casting.table_for(rng, photos)
-    acting = casting.act(rng, look, "idle-shuffler" if rng.random() < 0.1 else None, rng.choice([1, 1, 8]))
+    mistake = "idle-shuffler" if rng.random() < 0.1 else None
+    acting = casting.act(rng, look, mistake, rng.choice([1, 1, 1, 8, 60]))
     stage, samples = acting.stage, []
     for moment in rng.uniform(0, [acting.built_s + 8, *[acting.t] * 3]):
         camera = casting.camera_for(rng, look, _CANVAS)

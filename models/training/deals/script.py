@@ -1,4 +1,4 @@
-"""Draws the acts of one opening from the engine, with harmless habits and at most one mistake."""
+"""Draws an opening or a whole hand from the engine, with harmless habits and at most one mistake."""
 
 from random import Random
 
@@ -16,10 +16,16 @@ MISTAKES = (
     "no-indicator", "counts-from-the-left",
 )  # fmt: skip
 """Those of an opening that leave a trace in the picture."""
+MISTAKES_IN_PLAY = (
+    "draws-out-of-turn", "chow-from-afar", "no-draw", "draws-wrong-tile", "no-set", "draws-twice",
+    "replaces-from-the-head", "replacement-forgotten", "claims-late", "swap",
+)  # fmt: skip
+WHOLE_HAND = 200
+"""More turns than a hand can have."""
 _WEIGHTS = {
     "cocked-die": 0.08, "no-gap": 0.7, "dead-wall-apart": 0.4, "in-parts": 0.03, "put-back": 0.015,
     "east-tile-late": 0.1, "expose": 0.9, "expose-early": 0.15, "replace-together": 0.7, "kong": 0.02,
-    "pung": 0.06, "chow": 0.06, "riichi": 0, "win": 0, "look": 0, "dice-aside": 0, "chow-withdrawn": 0,
+    "pung": 0.06, "chow": 0.06, "riichi": 0.02, "win": 0, "look": 0, "dice-aside": 0, "chow-withdrawn": 0,
     "draw-put-back": 0,
 }  # fmt: skip
 """Against 1 for any other act. Looking and putting the dice aside are left to the players."""
@@ -35,14 +41,15 @@ def script(rules: Ruleset, chance: Random, mistake: str | None = None, turns: in
         if mistake is None:
             return legal
         for n, done in enumerate(legal):
-            if state.part != "play" and (wrong := [act for act in _acts(state) if act.name == mistake]):
+            is_due = state.turns > 0 if turns == WHOLE_HAND else state.part != "play"
+            if is_due and (wrong := [act for act in _acts(state) if act.name == mistake]):
                 moments.append((n, state, wrong))
             state = state.apply(done)
         if moments:
             n, state, wrong = chance.choice(moments)
             act = with_faces(state, chance.choice(wrong), chance)
             return [*legal[:n], act, *_played(state.apply(act), chance, turns)]
-    raise ValueError(f"no opening under {rules.name} gave a chance of {mistake!r}")
+    raise ValueError(f"no deal under {rules.name} gave a chance of {mistake!r}")
 
 
 def _acts(state: State) -> list[Act]:
@@ -59,6 +66,8 @@ def _played(state: State, chance: Random, turns: int) -> list[Act]:
         shares = {act.name: _WEIGHTS.get(act.name, 1) + 1e-9 for act in offered}
         if state.part == "play" and "expose" in shares:
             shares["expose"] = 0.08
+        if "win" in shares and state.turns > 25:
+            shares["win"] = 0.02
         (name,) = chance.choices(list(shares), list(shares.values()))
         act = with_faces(state, chance.choice([act for act in offered if act.name == name]), chance)
         if isinstance(act.event, ev.Throw) and act.event.dice:

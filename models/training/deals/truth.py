@@ -54,7 +54,8 @@ def truth_of(acting: Acting) -> Truth:
         # Only the dealing shows who East is, and so who should have thrown.
         takes = [gesture.t for gesture in acting.gestures if gesture.kind == "take"]
         known_s = max(findings[0].alerted_s, takes[1] if findings[0].rule == "thrower" else 0)
-        seconds = min(seconds, max(known_s + _AFTER_A_FAULT_S, acting.built_s + 8))
+        after_s = _AFTER_A_FAULT_S * (1 + (findings[0].stage == "play"))
+        seconds = min(seconds, max(known_s + after_s, acting.built_s + 8))
     times = np.arange(round(seconds * FPS)) / FPS
     stacks = [stack for wall in acting.square.stacks for stack in wall]
     shows, places = np.zeros((len(times), len(stacks)), np.int8), np.zeros((len(times), len(stacks)), complex)

@@ -1,6 +1,7 @@
 """Random arrangements of a table: walls whole and partly dealt, players' tiles, dice and clutter."""
 
 import cmath
+import itertools
 import math
 from dataclasses import dataclass, replace
 
@@ -63,6 +64,23 @@ def moved(wall: Wall, shift: complex, turn: float = 0, about: complex = 0) -> Wa
 def built_walls(rng: Generator, look: Look, counts: list[int] | None = None) -> list[Wall]:
     """Four walls: with open corners, two between the other two, or each against the next one's side."""
     counts = counts or [18 if rng.random() < 0.6 else int(rng.integers(15, 21)) for _ in range(4)]
+    while _overlap(walls := _square(rng, look, counts), look):
+        continue
+    return walls
+
+
+def _overlap(walls: list[Wall], look: Look) -> bool:
+    """A bowed wall can be laid through its neighbour, and then has a stack that nobody could see."""
+    clear = (look.length + look.width) / 2 - 0.25 * look.width
+    offsets = (
+        (one.at - other.at) / cmath.rect(1, one.yaw)
+        for n, wall in enumerate(walls)
+        for one, other in itertools.product(wall, walls[n - 1])
+    )
+    return any(max(abs(offset.real), abs(offset.imag)) < clear for offset in offsets)
+
+
+def _square(rng: Generator, look: Look, counts: list[int]) -> list[Wall]:
     rows = [row_of_stacks(rng, look, count) for count in counts]
     halves = [abs(row[0].at - row[-1].at) / 2 + look.width / 2 for row in rows]
     style, hand = rng.random(), rng.choice([-1, 1])

@@ -4,8 +4,6 @@ Still n has seed n, and every other one has a wall of the wrong length. The labe
 """
 
 import argparse
-import cmath
-import itertools
 import json
 import math
 from pathlib import Path
@@ -14,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.table import layout
-from training.table.look import Look, random_look
+from training.table.look import random_look
 from training.walls import real, staging
 from training.walls.rendering import held_camera, photograph
 from training.walls.still import Still
@@ -28,24 +26,12 @@ def _counts(rng: Generator, is_wrong: bool) -> list[int]:
     return [18 + int(error) for error in rng.permutation([*errors, 0, 0, 0, 0][:4])]
 
 
-def _overlap(walls: list[layout.Wall], look: Look) -> bool:
-    """A bowed wall can be laid through its neighbour, and then has a stack that nobody could see."""
-    clear = (look.length + look.width) / 2 - 0.25 * look.width
-    offsets = (
-        (one.at - other.at) / cmath.rect(1, one.yaw)
-        for n, wall in enumerate(walls)
-        for one, other in itertools.product(wall, walls[n - 1])
-    )
-    return any(max(abs(offset.real), abs(offset.imag)) < clear for offset in offsets)
-
-
 def built_still(seed: int, photos: Path) -> Still:
     """From straight above to 60°, with all four walls in the picture and no hand over them."""
     rng = np.random.default_rng([18, seed])
     look = real.skinned(rng, random_look(rng, photos), photos)
     counts = _counts(rng, seed % 2 == 1)
-    while _overlap(walls := layout.built_walls(rng, look, counts), look):
-        continue
+    walls = layout.built_walls(rng, look, counts)
     staged = staging.built(rng, look, walls, 0)
     camera = held_camera(rng, look, math.radians(rng.uniform(1, 60)))
     places = np.array([stack.at for wall in staged.walls for stack in wall])
