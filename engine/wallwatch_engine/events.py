@@ -34,6 +34,8 @@ class Deal(_Event, frozen=True, tag="deal"):
     redeal: bool | None = None
     complete: bool | None = None
     """False if events may be missing with no `blind` to say so, and faces misread with no rival given."""
+    sure_faces: bool | None = None
+    """False if a face may be misread, or a moved tile logged again. Copies are then not counted."""
 
 
 class Shuffle(_Event, frozen=True, tag="shuffle"):
@@ -93,6 +95,8 @@ class Discard(_Event, frozen=True, tag="discard"):
     by: str | None = _unseen()
     face: str | None = _unseen()
     riichi: bool | None = None
+    unsure: bool | None = None
+    """The turn that it ends may have gone otherwise, and is not counted as verified."""
 
 
 class Indicator(_Event, frozen=True, tag="indicator"):

@@ -75,6 +75,8 @@ class Line:
         return sum(self._bits.get(slot, 0) for slot in slots)
 
     def slots(self, tiles: int) -> tuple[str, ...]:
+        if tiles in self._slots:
+            return (self._slots[tiles],)
         return tuple(self._slots[tile] for tile in each(tiles & self.whole))
 
 

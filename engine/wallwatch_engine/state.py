@@ -79,7 +79,8 @@ def _apply(s: Table, event: ev.LogEvent) -> Table:
         case ev.Blind():
             return unseen(s)
         case ev.Deal():
-            return changed(s, hand=event.hand, complete=event.complete is not False)
+            is_complete, are_sure = event.complete is not False, event.sure_faces is not False
+            return changed(s, hand=event.hand, complete=is_complete, sure_faces=are_sure)
         case ev.End():
             return changed(amend(s, s.suspected(), status="lasting"), ended=True)
         case ev.Look() if s.part == "opening":

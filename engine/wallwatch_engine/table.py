@@ -139,6 +139,7 @@ class Table:
     hand: int | None = None
     complete: bool = True
     """Whatever was not seen is marked so. Only then is the absence of an act in play evidence."""
+    sure_faces: bool = True
     spells: int = 0
     """How often something has gone unseen. A field named `…_spells` notes this at some moment."""
     ended: bool = False

@@ -13,6 +13,7 @@ from pathlib import Path
 from fitting import undrawn
 from tests.benchmarks.bounds import bounded
 from training.deals.casting import mistake_in
+from training.deals.script import WHOLE_HAND
 from wallwatch_engine import Checker
 from wallwatch_vision.decoder.decoder import Decoder
 
@@ -35,13 +36,15 @@ def main():
     parser.add_argument("--first", type=int, default=10_000)
     parser.add_argument("--count", type=int, default=10_000)
     parser.add_argument("--mistakes", action="store_true", help="put one in every other deal")
+    parser.add_argument("--hands", action="store_true", help="play on to the end")
     given = parser.parse_args()
     errors = (
         pickle.loads((given.films / "errors.pickle").read_bytes()) if given.films else undrawn.Errors.none()
     )
-    tally, reasons = Counter(), Counter()
+    tally, reasons, turns = Counter(), Counter(), WHOLE_HAND if given.hands else 1
     for number in range(given.first, given.first + given.count):
-        truth, rng = undrawn.acted(number, given.photos, mistake_in(number) if given.mistakes else None)
+        mistake = mistake_in(number, turns) if given.mistakes else None
+        truth, rng = undrawn.acted(number, given.photos, mistake, turns)
         deals = decoded(undrawn.looks_of(truth, errors, rng), truth.rules)
         true = {(finding.rule, finding.seat) for finding in truth.report.findings}
         found = {(finding.rule, finding.seat) for deal in deals for finding in deal.findings}
@@ -50,6 +53,8 @@ def main():
             correct=is_correct,
             unverified=is_correct and "correct" not in verdicts and not found,
             false=bool(found - true),
+            turns=truth.report.play.turns,
+            verified=sum(deal.play.verified for deal in deals),
             faults=len(true),
             caught=len(true & found),
             passed=not is_correct and "correct" in verdicts,
@@ -59,6 +64,8 @@ def main():
             print(number, truth.rules.name, verdicts, found - true, flush=True)
     print(f"A false alert: {bounded(tally['false'], given.count)}")
     print(f"Correct deals unverified: {bounded(tally['unverified'], tally['correct'])}", dict(reasons))
+    if given.hands:
+        print(f"Turns verified: {bounded(tally['verified'], tally['turns'])}")
     if given.mistakes:
         print(f"Faults caught: {bounded(tally['caught'], tally['faults'])}; passed: {tally['passed']}")
 

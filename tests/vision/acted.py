@@ -1,5 +1,7 @@
 """The evidence of a log, acted by four stiff players. It shares nothing with the simulator."""
 
+from collections import Counter, defaultdict
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -12,7 +14,7 @@ from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.evidence import CHAIRS, FACE_UP, LOWERED, Built, Layout, Look, Thing
 
 MCR = RULESETS["mcr-thrower-wall"]
-SECONDS = {ev.Walls: 0, ev.Throw: 3.5, ev.Break: 3, ev.Take: 1.5, ev.Return: 2}
+SECONDS = {ev.Walls: 0, ev.Throw: 3.5, ev.Break: 3, ev.Take: 1.5, ev.Return: 2, ev.Meld: 4}
 """Before each kind of event; 2.5 before any other."""
 _REST, _ROW = 17 + 5j, 16
 
@@ -39,7 +41,7 @@ class Acted:
         )
         self._places = np.concatenate(walls)
         self._paths = [[(-1, _REST * way)] for way in CHAIRS]
-        self._things, self._laid = [], 0
+        self._things, self._laid, self._rivers = [], Counter(), defaultdict(list)
         for event in events:
             self._act(event)
 
@@ -80,14 +82,26 @@ class Acted:
                     (t, 1e9, self._places[self.index(event.slot)], 0.98 * np.eye(len(FACES) + 1)[0] + 5e-4)
                 )
             case ev.Expose() | ev.Discard():
-                self._laid += 1
-                at = ((13 if isinstance(event, ev.Expose) else 4) + 1.2j * (self._laid - 6)) * CHAIRS[
-                    self.chair(by)
-                ]
-                self._reach(self.chair(by), t + 0.1, at)
-                self._things.append(
-                    (t + 0.4, 1e9, at, 0.98 * np.eye(len(FACES) + 1)[FACES.index(event.face)] + 5e-4)
-                )
+                self._lay(by, t, [event.face], is_discard=isinstance(event, ev.Discard))
+            case ev.Meld(faces=(None, *_)):
+                self._reach(self.chair(by), t, 13 * CHAIRS[self.chair(by)])
+            case ev.Meld():
+                if event.from_:
+                    start, _, *rest = self._things[n := self._rivers[event.from_].pop()]
+                    self._things[n] = start, t - 0.5, *rest
+                self._lay(by, t, event.faces, is_discard=False)
+            case ev.Win():
+                self._lay(by, t, FACES[:11], is_discard=False, out=16)
+
+    def _lay(self, seat, t, faces, is_discard, out=13):
+        first = self._laid[seat, is_discard, out]
+        self._laid[seat, is_discard, out] += len(faces) + (not is_discard)
+        for n, face in enumerate(faces, first):
+            at = 4 + 1.4 * (n // 6) + 1.1j * (n % 6 - 2.5) if is_discard else out + 1j * (n - 8)
+            chances = 0.995 * np.eye(len(FACES) + 1)[FACES.index(face)] + 1e-5
+            self._rivers[seat] += [len(self._things)] * is_discard
+            self._things.append((t + 0.4, 1e9, at * CHAIRS[self.chair(seat)], chances))
+        self._reach(self.chair(seat), t + 0.1, self._things[-len(faces)][2])
 
     def looks(self):
         return [self._look(n / 10) for n in range(round(10 * self.events[-1].t) + 30)]
@@ -131,9 +145,11 @@ class Acted:
             tuple(thing for thing in news if (len(thing.chances) == 7) == is_die) for is_die in (True, False)
         )
         layout = None if t else self._layout
-        return Look(
-            t, fingers, np.full((4, 2), 0.7), layout, self._places, stacks, gaps * (heights > 0), dice, faces
-        )
+        shown = [e for e in self.events if isinstance(e, ev.Expose | ev.Discard | ev.Meld) and e.t - 2 < t]
+        kongs = [self.chair(e.by) for e in shown if getattr(e, "faces", "x")[0] is None and e.t < t]
+        rows = {"stood": (9.0 * bool(shown),) * 4, "laid": tuple(5.4 * kongs.count(n) for n in range(4))}
+        sureness, gaps = np.full((4, 2), 0.7), gaps * (heights > 0)
+        return Look(t, fingers, sureness, layout, self._places, stacks, gaps, dice, faces, **rows)
 
 
 def decoded(looks, rules=MCR, east=None):
@@ -146,3 +162,38 @@ def decoded(looks, rules=MCR, east=None):
     (deal,) = checker.deals
     assert raised <= {finding.rule for finding in deal.findings}
     return deal
+
+
+def judged(events, rules):
+    checker = Checker(rules)
+    for event in events:
+        checker.feed(event)
+    checker.finish()
+    return checker.deals[0]
+
+
+def named(deal):
+    return [(finding.rule, finding.seat) for finding in deal.findings]
+
+
+def taken(events):
+    return [
+        (event.by, slot) for event in events if isinstance(event, ev.Take) for slot in sorted(event.tiles)
+    ]
+
+
+def takes(events):
+    return [event for event in events if isinstance(event, ev.Take)]
+
+
+def during(looks, start, stop, change):
+    return [change(look) if start <= look.t < stop else look for look in looks]
+
+
+def reading(index, row):
+    def change(look):
+        stacks = look.stacks.copy()
+        stacks[:, index] = np.eye(len(stacks))[row]
+        return replace(look, stacks=stacks)
+
+    return change

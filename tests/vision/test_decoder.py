@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from tests.vision.acted import MCR, Acted, decoded, paced
-from wallwatch_engine import RULESETS, Checker, State
+from tests.vision.acted import MCR, Acted, decoded, during, judged, named, paced, reading, taken, takes
+from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.acting import random_hand
 from wallwatch_engine.acts import MISTAKES
@@ -34,41 +34,6 @@ def opening(seed, rules=MCR, mistake=None):
             return paced([act.event for act in acts if not isinstance(act.event, ev.Shuffle)])
 
 
-def judged(events, rules):
-    checker = Checker(rules)
-    for event in events:
-        checker.feed(event)
-    checker.finish()
-    return checker.deals[0]
-
-
-def named(deal):
-    return [(finding.rule, finding.seat) for finding in deal.findings]
-
-
-def taken(events):
-    return [
-        (event.by, slot) for event in events if isinstance(event, ev.Take) for slot in sorted(event.tiles)
-    ]
-
-
-def takes(events):
-    return [event for event in events if isinstance(event, ev.Take)]
-
-
-def during(looks, start, stop, change):
-    return [change(look) if start <= look.t < stop else look for look in looks]
-
-
-def reading(index, row):
-    def change(look):
-        stacks = look.stacks.copy()
-        stacks[:, index] = np.eye(len(stacks))[row]
-        return replace(look, stacks=stacks)
-
-    return change
-
-
 @pytest.mark.parametrize(
     ("east", "name"), [*enumerate(["mcr-thrower-wall", "riichi", "hong-kong", "taiwanese"])]
 )
@@ -84,11 +49,11 @@ def test_a_correct_opening_is_verified_under_each_ruleset(east, name):
         *("tile-face-up", "uneven-walls", "one-throw", "miscount", "wrong-wall", "counts-from-the-left"),
         *("backward", "takes-out-of-turn", "three-stacks", "skips-a-stack", "wrong-jump", "no-last-tile"),
         *("extra-tile", "replaces-from-the-head", "replaces-out-of-turn", "extra-replacement"),
-        *("no-replacement", "ordinary-tile-exposed", "wrong-indicator"),
+        *("no-replacement", "ordinary-tile-exposed", "wrong-indicator", "no-indicator"),
     ],
 )
 def test_each_mistake_is_named_as_the_engine_names_it_from_the_true_log(mistake):
-    rules = RULESETS["riichi"] if mistake == "wrong-indicator" else MCR
+    rules = RULESETS["riichi"] if "indicator" in mistake else MCR
     events = opening(4, rules, mistake)
     deal = decoded(Acted(events, east=1).looks(), rules)
     assert MISTAKES[mistake] in dict(named(deal))

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.optimize import minimize
 
 from fitting.films import Film
-from fitting.undrawn import Errors, kind_of
-from training.deals.truth import FPS
+from fitting.undrawn import Errors, kind_of, renamed
+from training.deals.truth import FPS, Lying
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder import stacks
 from wallwatch_vision.decoder.casts import values_of
-from wallwatch_vision.decoder.layings import bonus_odds, face_odds
 from wallwatch_vision.decoder.likelihoods import Trust
+from wallwatch_vision.decoder.open_tiles import bonus_odds, face_odds
 from wallwatch_vision.evidence import CHAIRS, Thing
 
 _SPELL, _AT_REST, _NEAR, _PLAIN_S = 3, 3, 3.0, 1.0
@@ -29,8 +29,9 @@ def measured(films: Iterable[Film]) -> Errors:
         for shows, reading in _spells(film):
             tapes[shows].append(reading)
         odds["gap"] += _gaps(film)
-        for kind, thing in _things(film, odds["face"]):
-            things[kind].append(thing.chances if thing else None)
+        for lying, thing in _things(film, odds["face"]):
+            kind = kind_of(lying)
+            things[kind].append(renamed(thing.chances, lying.shows, -1) if thing else None)
             if thing and isinstance(kind, int):
                 odds["pips"] += np.log(
                     values_of(thing)[kind - 1] / np.delete(values_of(thing), kind - 1)
@@ -108,7 +109,7 @@ def _gaps(film: Film) -> Iterator[float]:
                 )
 
 
-def _things(film: Film, faces: list[float]) -> Iterator[tuple[int | str, Thing | None]]:
+def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | None]]:
     """Each that lay for a while. Notes in `faces` how real each face that was found seemed."""
     latest = [
         {thing.number: thing for look in film.looks for thing in getattr(look, kind)}
@@ -132,7 +133,7 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[int | str, Thing |
             is_die and (lying.start_s > taken_s or abs(place) > 11)
         ):
             yield (
-                kind,
+                lying,
                 min(near, key=lambda thing: thing.chances[-1] + abs(thing.place - place), default=None),
             )
     faces += [face_odds(t) * (1 if t.number in real else -1) for t in tiles]

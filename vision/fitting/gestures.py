@@ -13,8 +13,7 @@ from torch.nn import functional
 from training.deals.acting import Gesture
 from wallwatch_engine import Ruleset
 from wallwatch_models.stacks import Numbers
-from wallwatch_vision.decoder.casts import Casts
-from wallwatch_vision.decoder.cues import Cue
+from wallwatch_vision.decoder.casts import Cast, Casts
 from wallwatch_vision.decoder.gestures import LAYING, LIFTING, Hands
 from wallwatch_vision.decoder.likelihoods import Net
 from wallwatch_vision.evidence import Look
@@ -76,7 +75,7 @@ def examples(deals: Iterable[Labelled], rng: Generator) -> dict[str, list[tuple[
 
 
 def _casts(deal: Labelled, found: dict[str, list[tuple[Numbers, Numbers]]]) -> None:
-    hands, seen = Hands(), dict[Cue, tuple[Numbers, Numbers]]()
+    hands, seen = Hands(), dict[Cast, tuple[Numbers, Numbers]]()
     casts, dealt_s = Casts(deal.rules, hands), next((g.t for g in deal.gestures if g.kind != "throw"), np.inf)
     for look in (look for look in deal.looks if look.t < dealt_s):
         hands.add(look)

@@ -11,13 +11,16 @@ from numpy.random import Generator
 from training.deals import casting
 from training.deals.truth import FPS, Lying, Truth, truth_of
 from training.table.look import Look as Table
-from wallwatch_models.faces import BONUS, FACES
+from wallwatch_engine import events as ev
+from wallwatch_engine.names import SEATS
+from wallwatch_models.faces import BONUS, FACES, ORDINARY
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision import evidence
 from wallwatch_vision.evidence import CHAIRS, Built, Layout, Look, Thing
 
 _ARM_MM, _FINGERS_MM, _SHOULDER_MM = 42, 25, 700
 _TABLES, _READINGS = 40, 4
+_ROW_AREA, _KONG_AREA = 9.0, 5.4
 
 
 class Errors(NamedTuple):
@@ -28,7 +31,7 @@ class Errors(NamedTuple):
     stacks: list[Numbers]
     """For each thing that a stack may show, its readings when in the clear: one for each spell."""
     things: dict[int | str, list[Numbers | None]]
-    """For each value of a die, and "bonus" and "ordinary". None was never found."""
+    """For each value of a die, "bonus", and "ordinary" as if it were the first face. None was not found."""
 
     @classmethod
     def none(cls) -> "Errors":
@@ -55,6 +58,13 @@ def acted(number: int, photos: Path, mistake: str | None = None, turns: int = 1)
 
 def kind_of(lying: Lying) -> int | str:
     return lying.shows if isinstance(lying.shows, int) else "bonus" if lying.shows in BONUS else "ordinary"
+
+
+def renamed(chances: Numbers, shows: int | str, way: int) -> Numbers:
+    """An ordinary tile's reading, moved from the first face to that one (1), or back (-1)."""
+    if shows not in ORDINARY:
+        return chances
+    return np.append(np.roll(chances[: len(ORDINARY)], way * ORDINARY.index(shows)), chances[len(ORDINARY) :])
 
 
 def to_table(truth: Truth, places: Places | complex) -> Places:
@@ -97,6 +107,7 @@ def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
     layout = Layout([Built(np.eye(30)[len(at)], at, own.T) for at, own in zip(*walls, strict=True)], turn=0)
     outward = (fingers / CHAIRS[:, None]).real * (sureness > 0)
     is_resting = (outward < 13) & (outward != 0) & (abs(fingers - np.roll(fingers, FPS, 0)) < 2)
+    stood, laid = _rows(truth, frames)
     return [
         Look(
             n / FPS,
@@ -109,9 +120,22 @@ def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
             dice=tuple(thing for thing in news[n] if len(thing.chances) == 7),
             faces=tuple(thing for thing in news[n] if len(thing.chances) > 7),
             veiled=tuple(5.0 * is_resting[n].any(1)),
+            stood=tuple(stood[n]),
+            laid=tuple(laid[n]),
         )
         for n in range(first, frames)
     ]
+
+
+def _rows(truth: Truth, frames: int) -> Numbers:
+    """With no error put in. Every row stands by the time that a tile is shown."""
+    stood, laid = rows = np.zeros((2, frames, 4))
+    for event in truth.report.events:
+        if isinstance(event, ev.Expose | ev.Discard | ev.Meld):
+            stood[round(event.t * FPS) :] = _ROW_AREA
+        if isinstance(event, ev.Meld) and event.by and not any(event.faces or ()):
+            laid[round(event.t * FPS) :, (truth.east + SEATS.index(event.by)) % 4] += _KONG_AREA
+    return rows
 
 
 def _fingers(truth: Truth, errors: Errors, rng: Generator) -> tuple[Places, Numbers]:
@@ -138,6 +162,7 @@ def _sightings(
     shown = np.flatnonzero(is_clear & (times >= lying.start_s) & (times < lying.stop_s)).tolist()
     if chances is None or not shown:
         return
+    chances = renamed(chances, lying.shows, 1)
     bare_s = times[is_clear & (times < lying.start_s)].max(initial=-1e3)
     for n in np.flatnonzero(is_clear & (times > lying.rolled_s) & (times < lying.start_s)).tolist():
         if rng.random() < 0.4:

@@ -6,7 +6,7 @@ from wallwatch_engine.events import Deal
 from wallwatch_engine.names import SIDES
 from wallwatch_models.stacks import HIDDEN
 from wallwatch_vision.decoder.decoder import Decoder
-from wallwatch_vision.decoder.layings import face_of
+from wallwatch_vision.decoder.open_tiles import face_of
 from wallwatch_vision.evidence import Look
 from wallwatch_vision.perception.perceiver import Perceiver
 from wallwatch_vision.perception.tracking import Track

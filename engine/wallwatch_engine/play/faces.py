@@ -14,7 +14,7 @@ def spare(s: Table, face: str) -> int:
 
 def show(s: Table, faces: Iterable[str | None], t: float) -> Table:
     """A set has four of each face, and one of each bonus tile (PL)."""
-    for face in faces:
+    for face in faces if s.sure_faces else ():
         if face and face in FACE_SHIFTS and (left := spare(s, face)) >= 0:
             s = changed(s, shown=s.shown + (1 << FACE_SHIFTS[face]))
             if not left and s.complete:

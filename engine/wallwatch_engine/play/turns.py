@@ -120,7 +120,13 @@ def discard(s: Table, event: ev.Discard) -> Table:
     else:
         s = changed(s, sure=False, step="lost")
     s = changed(
-        s, turns=turns, verified=s.verified + is_verified, stage="play", counted=True, undo=None, claims=()
+        s,
+        turns=turns,
+        verified=s.verified + (is_verified and not event.unsure),
+        stage="play",
+        counted=True,
+        undo=None,
+        claims=(),
     )
     if s.incidents:
         s = _too_late(s, by)

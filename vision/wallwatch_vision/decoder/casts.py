@@ -4,6 +4,7 @@ import itertools
 import math
 from collections import defaultdict, deque
 from collections.abc import Hashable
+from dataclasses import dataclass, field
 from operator import itemgetter
 
 import numpy as np
@@ -28,11 +29,16 @@ _MISSED, _UNKNOWN_OF = 0.005, 0.0001
 Values = tuple[int | None, ...]
 
 
+@dataclass(eq=False)
+class Cast(Cue):
+    things: dict[int, Thing] = field(default_factory=dict)
+
+
 class Casts:
     def __init__(self, rules: Ruleset, hands: Hands) -> None:
         self._rules, self._hands, self._is_manual = rules, hands, rules.table == "manual"
         self._dice: dict[int, Thing] = {}
-        self._casts = deque[Cue](maxlen=4)
+        self._casts = deque[Cast](maxlen=4)
         self._start_s: float | None = None
         self._in_sight_s = 0.0
         self._spells = deque[tuple[float, float]](maxlen=20)
@@ -43,9 +49,9 @@ class Casts:
         """The longest of the recent spells in which the dice may have been thrown unseen."""
         return max((lasted for _, lasted in self._spells), default=0)
 
-    def see(self, look: Look) -> list[Cue]:
+    def see(self, look: Look) -> list[Cast]:
         """Gives those that are new, or have changed."""
-        t, changed = look.t, list[Cue]()
+        t, changed = look.t, list[Cast]()
         if self._start_s is None:
             self._start_s = self._in_sight_s = t
         self._dice |= {die.number: die for die in look.dice}
@@ -58,7 +64,7 @@ class Casts:
                 if self._casts and self._joins(die, self._casts[-1]):
                     cast = self._casts[-1]
                 elif _is_at_rest(die):
-                    self._casts.append(cast := Cue(die.first_s, {die.number: die}))
+                    self._casts.append(cast := Cast(die.first_s, things={die.number: die}))
                     # One that a hand has already covered again will give no more news.
                     cast.things |= {
                         n: other
@@ -90,7 +96,7 @@ class Casts:
             for old in self._dice.values()
         )
 
-    def _joins(self, die: Thing, cast: Cue) -> bool:
+    def _joins(self, die: Thing, cast: Cast) -> bool:
         """A hand may hide one die long after the others show, but not once they have been picked up."""
         is_read = _is_at_rest(die) or (die.readings > 1 and _odds(die) > 1)
         if not is_read or all(abs(die.place - other.place) > _SCATTER for other in cast.things.values()):
@@ -101,7 +107,7 @@ class Casts:
         was_hidden = die.bare_s < cast.t < die.first_s and 0 < lying < max(self._rules.dice)
         return cast.t - _TOGETHER_S < die.first_s < latest_s + _TOGETHER_S or (was_hidden and self._is_manual)
 
-    def dice_of(self, cast: Cue) -> list[tuple[Thing, float]]:
+    def dice_of(self, cast: Cast) -> list[tuple[Thing, float]]:
         """The likeliest first, each with its log odds of being one of those that were thrown."""
         dice = list(cast.things.values())
         # Those that were thrown all lie there together. One that has gone by then was pausing in its roll.
@@ -122,11 +128,11 @@ class Casts:
             ]
         return sorted(found, key=lambda each: -each[1])[: max(self._rules.dice) + 1]
 
-    def _likely(self, cast: Cue) -> list[Thing]:
+    def _likely(self, cast: Cast) -> list[Thing]:
         dice = self.dice_of(cast)[: max(self._rules.dice)]
         return [die for n, (die, odds) in enumerate(dice) if not n or odds > -1]
 
-    def features(self, cast: Cue) -> tuple[Numbers, Numbers]:
+    def features(self, cast: Cast) -> tuple[Numbers, Numbers]:
         """Of the cast, and of each chair's hands."""
         dice = self._likely(cast)
         places, start_s = np.array([die.place for die in dice]), min(die.first_s for die in dice)
@@ -142,7 +148,7 @@ class Casts:
         )
         return np.array(own, float), np.hstack([at_dice, at_middle])
 
-    def weigh(self, cast: Cue, law: Likelihoods) -> dict[Hashable, Option]:
+    def weigh(self, cast: Cast, law: Likelihoods) -> dict[Hashable, Option]:
         own, hands = self.features(cast)
         if len(dice := self._likely(cast)) == 1 and dice[0].bare_s < (self._start_s or 0):
             return {}  # a mark on the cloth, only now noticed
@@ -159,7 +165,7 @@ class Casts:
             for chair, by in throwers.items()
         }
 
-    def _totals(self, cast: Cue, law: Likelihoods) -> dict[Hashable, tuple[Values, float]]:
+    def _totals(self, cast: Cast, law: Likelihoods) -> dict[Hashable, tuple[Values, float]]:
         """The likeliest values for each total, and its log chance, over every choice of the dice."""
         dice, counts = self.dice_of(cast), self._rules.dice
         gathered = sum(
@@ -182,8 +188,9 @@ class Casts:
                         chance = math.prod(own[n - 1] for own, n in zip(chances, values, strict=True))
                         ways[size, sum(values)].append((weight * chance, values))
         sums = {total: sum(chance for chance, _ in own) for total, own in ways.items()}
+        whole = sum(sums.values())
         return {
-            total: (max(own, key=itemgetter(0))[1], math.log(sums[total] / sum(sums.values())))
+            total: (max(own, key=itemgetter(0))[1], math.log(sums[total] / whole))
             for total, own in ways.items()
         }
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wallwatch_engine import events as ev
-from wallwatch_vision.evidence import Thing
 
 
 class Option(NamedTuple):
@@ -23,6 +22,10 @@ class Cue:
     """It is revised for as long as its things are being read."""
 
     t: float
-    things: dict[int, Thing] = field(default_factory=dict)
     options: dict[Hashable, Option] = field(default_factory=dict)
     revised_s: float = 0.0
+
+    @property
+    def done_s(self) -> float:
+        """When the act was finished."""
+        return self.t

@@ -84,7 +84,7 @@ class Decoder:
         for look in self._reel.looks:
             self.following.see(look)
         if earlier:
-            self.following.telling = earlier.telling
+            self.following.telling.go_on_from(earlier.telling)
         return events
 
     def _end(self) -> list[ev.Event]:

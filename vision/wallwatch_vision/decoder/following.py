@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import chain
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,13 +12,14 @@ from wallwatch_engine import events as ev
 from wallwatch_engine.names import SEATS, SIDES, stack_of
 from wallwatch_vision.decoder import priors, stacks
 from wallwatch_vision.decoder.building import SURE, as_built
-from wallwatch_vision.decoder.casts import Casts
+from wallwatch_vision.decoder.casts import Cast, Casts
 from wallwatch_vision.decoder.cues import Cue
 from wallwatch_vision.decoder.gestures import LIFTING, Hands
-from wallwatch_vision.decoder.layings import Layings
+from wallwatch_vision.decoder.layings import Laying, Layings
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.nodes import Graph, Move
 from wallwatch_vision.decoder.policy import Policy, Verdict, history_of
+from wallwatch_vision.decoder.rows import Rows
 from wallwatch_vision.decoder.search import Hypothesis, Moment, Search, Step
 from wallwatch_vision.decoder.telling import Telling
 from wallwatch_vision.evidence import Layout, Look
@@ -43,8 +45,7 @@ class Following:
         """`before` has what happened before the walls stood, with East at the bottom."""
         self._law, self._hands = law, Hands()
         self._casts, self._layings = Casts(rules, self._hands), Layings(self._hands, layout)
-        self._cues: dict[Cue, bool] = {}
-        """With whether each is a cast."""
+        self._rows, self._cues = Rows(), list[Cue]()
         self.search, self._policy = _search(layout, before, rules, east, law, self._hands, t), Policy()
         self.telling = Telling(t)
         self._waiting, self._newest = deque[Look](), Look.blind(t)
@@ -69,45 +70,52 @@ class Following:
             self._slid_s = look.t
         self._places = look.places if len(look.places) else self._places
         self._waiting.append(look)
+        self._rows.see(look, self.search.beam[0].node.state.part == "opening")
         for cast in self._casts.see(look) if not self.is_dealt else ():
-            self._revise(cast, is_cast=True)
-        for laying in self._layings.see(look):
-            self._revise(laying, is_cast=False)
+            self._revise(cast)
+        if layings := [laying for laying in self._layings.see(look) if self._revise(laying)]:
+            self._go_back(layings)
         steps = 0
         while self._waiting and self._waiting[0].t <= look.t - LAG_S + 0.01:
             self._step(self._waiting.popleft())
             steps += 1
-        return self._tell(self._t - _SETTLE_S, is_final=False) if steps else []
+        return self._tell(self._t - _SETTLE_S) if steps else []
 
     def finish(self, is_cut_off: bool) -> list[ev.Event]:
         """The last looks count if the footage was cut off, but not if the walls fell in them."""
         while is_cut_off and self._waiting:
             self._step(self._waiting.popleft())
-        return self._tell(math.inf, is_final=True)
+        return self._tell(math.inf)
 
-    def _revise(self, cue: Cue, is_cast: bool) -> None:
-        if cue.options and cue not in self._cues:
-            return
-        laid_s, before = cue.t, {key: option.odds for key, option in cue.options.items()}
-        options = self._casts.weigh(cue, self._law) if is_cast else self._layings.weigh(cue, self._law)
+    def _revise(self, cue: Cast | Laying) -> bool:
+        """Says whether it now reads otherwise."""
+        is_past = isinstance(cue, Laying) and self._t - _OPEN_S > cue.t < self.search.earliest_s - 0.1
+        if cue.options and (cue not in self._cues or is_past):
+            return False
+        before = {key: option.odds for key, option in cue.options.items()}
+        options = (
+            self._casts.weigh(cue, self._law)
+            if isinstance(cue, Cast)
+            else self._layings.weigh(cue, self._law)
+        )
         if not options:
-            return
+            return False
         cue.options = {key: old._replace(odds=priors.UNSEEN) for key, old in cue.options.items()} | options
-        if laid_s - cue.t > _OPEN_S or any(
-            abs(each.odds - before.get(key, -99)) > 1 for key, each in cue.options.items()
-        ):
+        if is_news := any(abs(each.odds - before.get(key, -99)) > 1 for key, each in cue.options.items()):
             cue.revised_s = self._newest.t
-        self._cues[cue] = is_cast
+        if not before:
+            self._cues.append(cue)
+            cue.t = max(cue.t, min(self._t, self.search.earliest_s)) if isinstance(cue, Laying) else cue.t
         self.search.revise(cue, before)
-        if not is_cast and cue.revised_s == self._newest.t and self.is_dealt:
-            # An arm often hides a tile from when it is laid until after its replacement has been drawn.
-            moments = self.search.rewind(cue.t)
-            cue.t = max(cue.t, moments[0].look.t if moments else self._t) if not before else cue.t
-            for moment in moments:
-                self.search.step(moment._replace(cues=self._laid_at(moment.look.t)))
+        return is_news
+
+    def _go_back(self, layings: list[Laying]) -> None:
+        """An arm often hides a tile from when it is laid until after the next draw."""
+        for moment in self.search.rewind(min(laying.t for laying in layings)) if self.is_dealt else ():
+            self.search.step(moment._replace(cues=self._laid_at(moment.look.t)))
 
     def _laid_at(self, t: float) -> list[Cue]:
-        return [cue for cue, is_cast in self._cues.items() if not is_cast and 0 <= t - cue.t < _OPEN_S]
+        return [cue for cue in self._cues if isinstance(cue, Laying) and 0 <= t - cue.t < _OPEN_S]
 
     def _step(self, look: Look) -> None:
         t, now, search = look.t, self._newest.t, self.search
@@ -118,26 +126,39 @@ class Following:
         if t - self._t > _MISSED_S:
             self._missed_s.append(t)
         for cue in [cue for cue in self._cues if now - cue.revised_s > _REVISED_S]:
-            del self._cues[cue]
+            self._cues.remove(cue)
             search.close(cue)
-        casts = [cue for cue, is_cast in self._cues.items() if is_cast and cue.revised_s > now - _MISSED_S]
-        cues = casts + self._laid_at(t)
+        casts = [cue for cue in self._cues if isinstance(cue, Cast) and cue.revised_s > now - _MISSED_S]
+        cues = [*casts, *self._laid_at(t)]
         unseen_throw = min(
             priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, self._casts.out_of_sight_s - 1.5)
         )
         faces = self._layings.odds_at(look.places, self._law)
         search.step(
-            Moment(look, self._newest, t - self._t, cues, faces, t < self._slid_s + _SLID_S, unseen_throw)
+            Moment(
+                look,
+                self._newest,
+                t - self._t,
+                cues,
+                faces,
+                t < self._slid_s + _SLID_S,
+                unseen_throw,
+                self._rows.kongs(now),
+            )
         )
         self._t, self._is_blind = t, look.is_blind
 
-    def _tell(self, settled_s: float, is_final: bool) -> list[ev.Event]:
-        if not (verdict := self._policy.decide(self.search, settled_s, is_final)):
+    def _tell(self, settled_s: float) -> list[ev.Event]:
+        if not (verdict := self._policy.decide(self.search, settled_s)):
             return []
         east = SIDES[verdict.east] if verdict.is_east_known or self.search.graph.is_east_given else None
         doubts = {self._cause(reason, t): t for reason, t in verdict.doubts.items()}
-        events = [event for step in verdict.history for event in self._as_told(step, verdict)]
-        return self.telling.tell(east, events, doubts, min(verdict.settled_s, self._t))
+        ends_s = [*(step.t for step in verdict.history), min(verdict.settled_s, self._t)][1:]
+        told = [
+            self._as_told(step, end_s, verdict) for step, end_s in zip(verdict.history, ends_s, strict=False)
+        ]
+        closed = sum(map(len, told[: verdict.closed]))
+        return self.telling.tell(east, [*chain(*told)], closed, doubts, min(verdict.settled_s, self._t))
 
     def _cause(self, reason: str, t: float) -> str:
         """The view is not to blame for frames that never came."""
@@ -146,18 +167,27 @@ class Following:
         )
         return "frames-missed" if is_missed else reason
 
-    def _as_told(self, step: Step, verdict: Verdict) -> list[ev.LogEvent]:
-        """With its time, and with the faces and dice as they read now."""
+    def _as_told(self, step: Step, end_s: float, verdict: Verdict) -> list[ev.LogEvent]:
+        """With its time, and with the faces and dice as they read now. `end_s` is when the next step came."""
         events, t = list(step.move.events), round(float(step.t), 2)
-        match events[-1:]:
-            case [ev.Throw() | ev.Expose() | ev.Discard() | ev.Meld() as event] if step.claim:
-                events[-1] = replace(step.claim[0].options[step.claim[1]].event, by=event.by)
-            case [ev.Indicator() as event]:
+        match events[-1:], step.claim:
+            case [ev.Meld()], (cue, _):
+                t = max(t, round(min(cue.done_s, end_s), 2))
+            case [ev.Throw() | ev.Expose() as event], (cue, key):
+                events[-1] = replace(cue.options[key].event, by=event.by)
+            case [ev.Discard() as event], (cue, key):
+                # The engine may judge only a face that the search has weighed.
+                face = getattr(cue.options[key].event, "face", None)
+                rivals = () if face == event.face else ({"face": event.face},)
+                events[-1] = replace(event, face=face, unlikely=rivals, unsure=step in verdict.unsure or None)
+            case [ev.Indicator() as event], _:
                 events[-1] = replace(event, face=self._layings.face_at(self._places[step.move.shows[0][0]]))
+        looked = [(chair, s) for chair, s in self._rows.looked_s.items() if step.t < s <= end_s]
+        events += [ev.Look(round(s, 2), SEATS[(chair - verdict.east) % 4]) for chair, s in looked]
         return [
             replace(event, t=t, until=round(t + event.until, 2))
             if isinstance(event, ev.Blind) and event.until is not None
-            else replace(event, t=t)
+            else replace(event, t=max(t, event.t))
             for event in events
         ]
 
@@ -178,7 +208,7 @@ def _search(
     for name, height in (built.heights or {}).items():
         wall, number = stack_of(name)
         shows[graph.starts[SEATS.index(wall)] + number - 1] = height or stacks.ANY
-    search, start = Search(graph, [], hands, law), State.under(rules).apply(ev.Deal(0, complete=False))
+    search, start = Search(graph, [], hands, law), State.under(rules).apply(ev.Deal(0, sure_faces=False))
     for chair in range(4) if east is None else [east]:
         *earlier, walls = reseat([*before, built], SEATS[chair])
         assert isinstance(walls, ev.Walls)

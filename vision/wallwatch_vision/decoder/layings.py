@@ -1,67 +1,84 @@
 """Gathers tiles that are laid face up together, and weighs what each laying may have been."""
 
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from itertools import permutations
 
 import numpy as np
 
 from wallwatch_engine import events as ev
-from wallwatch_models.faces import FACES, ORDINARY
+from wallwatch_engine.play.melds import is_set
+from wallwatch_models.faces import ORDINARY
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import LAYING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
+from wallwatch_vision.decoder.open_tiles import (
+    OpenTiles,
+    Tile,
+    bonus_odds,
+    face_odds,
+    face_of,
+    likeliest_ordinary,
+)
 from wallwatch_vision.evidence import CHAIRS, FACE_UP, Layout, Look, Thing
 
-_AT_REST = 3
-_FROM_THE_START_S, _TOGETHER_S, _HIDDEN_S, _MOVED_S = 0.8, 2.0, 4.0, 4.0
+_FROM_THE_START_S, _TOGETHER_S, _HIDDEN_S, _MOVED_S, _NUDGED_S = 0.8, 7.0, 4.0, 4.0, 20.0
 _POOL, _POOL_EDGE = 9.0, 0.45
 """In tile widths, how far out discards lie, unless the walls stand further; and give or take."""
 _GESTURE = (-6.0, 4.0)
-_MOVED, _UNSEEN_TILE, _ASTRAY = -4.0, -4.0, -7.0
-"""Log odds of being new, for a tile like one that has just left; of a meld's tile being missed; of a tile
-lying where its kind does not."""
-_BONUS_DISCARDED = -3.0
-_WINNING, _PLAIN, _AS_LIKELY = 8, 0.6, 2.5
+_MOVED, _NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -4.0, -2.5, -4.0, -7.0
+"""Log odds of being new, for a tile like one that has just left; of a meld's last tile being missed, and any
+other; of a tile lying where its kind does not."""
+_BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
+_WINNING, _AS_LIKELY = 8, 2.5
+_PUNGS = np.arange(len(ORDINARY))[:, None].repeat(4, 1)
+_CHOWS = np.array([run for low in range(27) if low % 9 < 7 for run in permutations(range(low, low + 3))])
+
+Shown = ev.Expose | ev.Meld | ev.Win
+
+
+@dataclass(eq=False)
+class Laying(Cue):
+    tiles: list[Tile] = field(default_factory=list)
+    gestures: Numbers | None = None
+    """The log odds that each chair's hand laid the first."""
+
+    @property
+    def done_s(self) -> float:
+        return self.t if len(self.tiles) < 2 else max(self.t, self.tiles[-1].first.first_s - 0.4)
 
 
 class Layings:
     def __init__(self, hands: Hands, layout: Layout) -> None:
-        self._hands = hands
-        self.faces: dict[int, Thing] = {}
-        self._layings = deque[Cue](maxlen=16)
-        self._settled: set[int] = set()
+        self._hands, self._open = hands, OpenTiles()
+        self._layings = deque[Laying](maxlen=16)
         self._start_s: float | None = None
         self._starts = np.cumsum([len(wall.places) for wall in layout.walls])[:-1]
         self._walls = np.full(4, _POOL)
         """How far out each chair's stands, or stood."""
 
-    def see(self, look: Look) -> list[Cue]:
+    def see(self, look: Look) -> list[Laying]:
         """Gives those that are new, or have changed."""
         if self._start_s is None and len(look.places):
             self._start_s = look.t
         if look.faces and len(look.places):
             middles = np.array([places.mean() for places in np.split(look.places, self._starts)])
             self._walls = (middles / CHAIRS).real
-        self.faces |= {tile.number: tile for tile in look.faces}
-        self.faces = {
-            n: tile for n, tile in self.faces.items() if not tile.is_gone or look.t - tile.last_s < 10
-        }
-        self._settled &= self.faces.keys()
-        changed = list[Cue]()
-        for tile in look.faces:
-            laying = next((laying for laying in self._layings if tile.number in laying.things), None)
-            if tile.is_gone or tile.readings < _AT_REST or (not laying and tile.number in self._settled):
-                continue
-            self._settled.add(tile.number)
-            if not laying and self._is_news(tile, look):
-                laying = next((laying for laying in self._layings if self._joins(tile, laying)), None)
-                if not laying:
-                    self._layings.append(laying := Cue(tile.first_s))
-            if laying:
-                laying.things[tile.number] = tile
-                changed += [laying] * (laying not in changed)
-        return changed
+        told: list[Tile] = []
+        for thing in look.faces:
+            tile, is_new = self._open.note(thing)
+            told += [tile] if tile else []
+            if tile and is_new and self._is_news(thing, look):
+                self._place(tile)
+        # A tile that goes, or comes back, says whether one like it is new.
+        return [
+            laying
+            for laying in self._layings
+            if look.t - laying.tiles[-1].first.first_s < _TOGETHER_S
+            and any(each is tile or each.is_like(tile.first) for tile in told for each in laying.tiles)
+        ]
 
     def _is_news(self, tile: Thing, look: Look) -> bool:
         """One in a wall is the wall's own evidence."""
@@ -69,108 +86,133 @@ class Layings:
         is_in_wall = ((abs(look.places - tile.place) < 0.7) & (standing > 0.3)).any()
         return tile.first_s > (self._start_s or 0) + _FROM_THE_START_S and not is_in_wall
 
+    def _place(self, tile: Tile) -> None:
+        if not (
+            laying := next((each for each in reversed(self._layings) if self._joins(tile.first, each)), None)
+        ):
+            self._layings.append(laying := Laying(tile.first.first_s))
+        laying.tiles.append(tile)
+        if self._is_by_a_player(tile.first):  # a discard that has been claimed leaves room for another
+            left = self._open.left_for(tile, _MOVED_S)
+            self._open.drop([old for old in left if not self._is_by_a_player(old.latest)])
+
     def _outward(self, place: complex) -> Numbers:
         """How far toward each chair it lies, beyond the discards."""
         return np.asarray((place / CHAIRS).real - np.maximum(self._walls, _POOL))
 
-    def _joins(self, tile: Thing, laying: Cue) -> bool:
-        others = laying.things.values()
-        return (
-            min(abs(other.place - tile.place) for other in others) < 3
-            and tile.first_s - max(other.first_s for other in others) < _TOGETHER_S
-            and all(self._outward(each.place).max() > 0 and bonus_odds(each) < 0 for each in (tile, *others))
+    def _is_by_a_player(self, tile: Thing) -> bool:
+        return bool(self._outward(tile.place).max() > 0)
+
+    def _joins(self, tile: Thing, laying: Laying) -> bool:
+        """A meld is not whole until it has three."""
+        others = [each.first for each in laying.tiles]
+        waited, apart = (
+            tile.first_s - others[0].first_s,
+            min(abs(other.place - tile.place) for other in others),
+        )
+        is_beside = apart < 2.4 and (waited < _TOGETHER_S or len(others) == 2)
+        is_a_row = (
+            apart < 12
+            and waited < 2
+            and self._outward(tile.place).argmax() == self._outward(others[0].place).argmax()
+        )
+        return (is_beside or is_a_row) and all(
+            self._is_by_a_player(each) and bonus_odds(each) < 0 for each in (tile, *others)
         )
 
-    def weigh(self, laying: Cue, law: Likelihoods) -> dict[Hashable, Option]:
-        """Also moves the laying's time to when a hand was there."""
-        tiles = sorted(laying.things.values(), key=lambda tile: tile.chances[-1])
-        tile, faces = tiles[0], [face_of(each) for each in tiles if each.chances[-1] < 0.5]
-        moments = np.arange(max(tile.bare_s - 0.3, tile.first_s - _HIDDEN_S), tile.first_s + 0.1, 0.1)
-        gestures = law.laying(self._hands.features(moments, np.full(len(moments), tile.place), LAYING))[
-            ..., 0
-        ]
-        # The hand may pass over it again on its way home.
-        laying.t = float(moments[(gestures.max(1) > gestures.max() - _AS_LIKELY).argmax()])
-        real = float(law.face(face_odds(tile)))
-        new = _MOVED if len(faces) < 2 and self._was_moved(tile) else real
-        gestures = gestures.max(0)
-        # Hands are always about, so one does not make a doubtful face real.
-        by, outward = (
-            new + np.maximum(gestures - max(0, gestures.max() - np.clip(new, 0, _GESTURE[1])), _GESTURE[0]),
-            self._outward(tile.place),
+    def weigh(self, laying: Laying, law: Likelihoods) -> dict[Hashable, Option]:
+        tiles = sorted(
+            (each for each in laying.tiles), key=lambda each: self._newness(each, law), reverse=True
         )
+        tile, faces = tiles[0].first, [each.first for each in tiles if each.first.chances[-1] < 0.5]
+        new, outward, gestures = (
+            self._newness(tiles[0], law),
+            self._outward(tile.place),
+            self._gestures(laying, law),
+        )
+        # Hands are always about, so one does not make a doubtful face real.
+        by = new + np.maximum(gestures - max(0, gestures.max() - np.clip(new, 0, _GESTURE[1])), _GESTURE[0])
         discarded, shown = (
             max(_ASTRAY, -np.logaddexp(0, way * outward.max() / _POOL_EDGE)) for way in (1, -1)
         )
         bonus = bonus_odds(tile)
         bonus = float(np.sign(bonus) * law.bonus(abs(bonus)))
-        kinds: dict[Hashable, tuple[ev.Expose | ev.Meld | ev.Win, float]] = {
-            "bonus": (ev.Expose(0, None, face_of(tile) if bonus > 0 else "bonus"), -np.logaddexp(0, -bonus)),
-            "ordinary": (
-                ev.Expose(0, None, _likeliest(tile)),
-                -np.logaddexp(0, bonus) + _ASTRAY * (len(faces) > 1),
-            ),
-        }
-        for count in (3, 4):
-            odds = _UNSEEN_TILE * abs(count - len(faces)) + (len(faces) > 1) * real - np.logaddexp(0, bonus)
-            kinds[count] = ev.Meld(0, None, (*faces, None, None, None, None)[:count]), odds
-        if len(faces) >= _WINNING:
-            kinds["win"] = ev.Win(0), real
+        discard = ev.Discard(0, None, face_of(tile))
+        discarded += _BONUS_DISCARDED * (bonus > 0) + _ASTRAY * (len(faces) > 1)
+        kinds = dict(_kinds(tile, faces or [tile], bonus, law))
+        second = self._newness(tiles[1], law) if len(faces) > 1 else 0
         options: dict[Hashable, Option] = {}
-        for chair in range(4):
+        for chair, nearer in enumerate((outward - outward.max()).tolist()):
             options[chair, "discard"] = Option(
-                ev.Discard(0, None, face_of(tile)),
-                chair,
-                by[chair] + discarded + _BONUS_DISCARDED * (bonus > 0),
+                discard, chair, by[chair] + discarded + max(_BEFORE_ANOTHER, nearer / 4)
             )
-            before = shown + max(_ASTRAY, (outward[chair] - outward.max()) / 2)
+            before = by[chair] + shown + max(_ASTRAY, nearer / 2) + second
             options |= {
-                (chair, kind): Option(event, chair, by[chair] + before + odds)
-                for kind, (event, odds) in kinds.items()
+                (chair, key): Option(event, chair, before + odds) for key, (event, odds) in kinds.items()
             }
         return options
 
-    def _was_moved(self, tile: Thing) -> bool:
-        """Whether one like it left the same part of the table just before."""
-        return any(
-            old.is_gone
-            and old.readings >= _AT_REST
-            and -0.5 < tile.first_s - old.last_s < _MOVED_S
-            and abs(old.place - tile.place) < 8
-            and (self._outward(old.place).max() > 0) == (self._outward(tile.place).max() > 0)
-            and (old.chances @ tile.chances > 0.1 or min(bonus_odds(old), bonus_odds(tile)) > 0)
-            for old in self.faces.values()
+    def _gestures(self, laying: Laying, law: Likelihoods) -> Numbers:
+        """Also moves the laying's time to when a hand was there."""
+        if laying.gestures is None:
+            tile = laying.tiles[0].first
+            moments = np.arange(max(tile.bare_s - 0.3, tile.first_s - _HIDDEN_S), tile.first_s + 0.1, 0.1)
+            odds = law.laying(self._hands.features(moments, np.full(len(moments), tile.place), LAYING))[
+                ..., 0
+            ]
+            # The hand may pass over it again on its way home.
+            laying.t, laying.gestures = (
+                float(moments[(odds.max(1) > odds.max() - _AS_LIKELY).argmax()]),
+                odds.max(0),
+            )
+        return laying.gestures
+
+    def _newness(self, tile: Tile, law: Likelihoods) -> float:
+        """The log odds that it is a face, and has not only been moved within its part of the table."""
+        was_moved = any(
+            (apart := abs(old.latest.place - tile.first.place)) < 8
+            and (apart < 1.6 or tile.first.first_s - old.latest.last_s < _MOVED_S)
+            and self._is_by_a_player(old.latest) == self._is_by_a_player(tile.first)
+            for old in self._open.left_for(tile, _NUDGED_S)
         )
+        return _MOVED if was_moved else float(law.face(face_odds(tile.first)))
 
     def odds_at(self, places: Places, law: Likelihoods) -> Numbers:
         """That a face lies at each, or 0 where none is known."""
-        lying = [tile for tile in self.faces.values() if not tile.is_gone and tile.readings >= _AT_REST]
-        is_on = abs(places[:, None] - np.array([tile.place for tile in lying], complex)) < 0.7
-        return np.asarray((is_on * law.face(np.array([face_odds(tile) for tile in lying]))).max(1, initial=0))
+        odds = np.zeros(len(places))
+        for index, tile in self._open.lying_at(places):
+            odds[index] = max(odds[index], law.face(face_odds(tile)))
+        return odds
 
     def face_at(self, place: complex) -> str | None:
-        near = [tile for tile in self.faces.values() if abs(tile.place - place) < 0.8 and not tile.is_gone]
-        return face_of(near[-1]) if near else None
+        return next((face_of(tile) for _, tile in self._open.lying_at(np.array([place]))[::-1]), None)
 
 
-def face_odds(tile: Thing) -> float:
-    """Dice and printing can look like a face, but like none in particular."""
-    plainest = max(tile.chances[:-1].max(), tile.chances[len(ORDINARY) : -1].sum())
-    real = (1 - tile.chances[-1]) * min(1.0, plainest / _PLAIN) ** 4
-    return float(np.log((real + 1e-6) / (1.000001 - real)))
+def _kinds(
+    tile: Thing, faces: list[Thing], bonus: float, law: Likelihoods
+) -> Iterator[tuple[Hashable, tuple[Shown, float]]]:
+    """What tiles beside a player may be, each with its log odds."""
+    is_ordinary, others = -float(np.logaddexp(0, bonus)), _ASTRAY * (len(faces) > 1)
+    yield "bonus", (ev.Expose(0, None, face_of(tile) if bonus > 0 else "bonus"), is_ordinary + bonus + others)
+    yield "ordinary", (ev.Expose(0, None, likeliest_ordinary(tile)), is_ordinary + others)
+    yield "adds", (ev.Meld(0, None, (likeliest_ordinary(tile),), adds=True), is_ordinary + others)
+    if len(faces) > 4:
+        yield "win", (ev.Win(0), -1.5 * max(0, _WINNING - len(faces)))
+    for count in (3, 4):
+        missing = count - len(faces)
+        odds = is_ordinary + _UNSEEN_TILE * abs(missing) + (_NOT_FETCHED - _UNSEEN_TILE) * (missing > 0)
+        for named, read in _sets(faces[:count], count, law):
+            meld = ev.Meld(0, None, (*sorted(named), *[None] * missing))
+            yield meld.faces, (meld, odds + read)
 
 
-def bonus_odds(tile: Thing) -> float:
-    return float(np.log(tile.chances[len(ORDINARY) : -1].max() / tile.chances[: len(ORDINARY)].max()))
-
-
-def _likeliest(tile: Thing) -> str:
-    return FACES[tile.chances[: len(ORDINARY)].argmax()]
-
-
-def face_of(tile: Thing) -> str | None:
-    """Sets number their flowers and seasons differently."""
-    chances = tile.chances[:-1] / tile.chances[:-1].sum()
-    if bonus_odds(tile) > 0:
-        return FACES[chances.argmax()] if chances.max() > 0.8 else "bonus"
-    return _likeliest(tile) if chances.max() > 0.6 else None
+def _sets(tiles: list[Thing], count: int, law: Likelihoods) -> Iterator[tuple[list[str], float]]:
+    """The likeliest pung and chow, and the faces as they read, with the log odds of each against those."""
+    chances = np.array([tile.chances[: len(ORDINARY)] for tile in tiles])
+    surprises = np.log(chances.max(1, keepdims=True) / chances)
+    for sets in (_PUNGS, _CHOWS)[: 1 + (count == 3 and len(tiles) > 1)]:
+        totals = surprises[np.arange(len(tiles)), sets[:, : len(tiles)]].sum(1)
+        yield [ORDINARY[n] for n in sets[totals.argmin(), : len(tiles)]], -float(law.naming(totals.min()))
+    read = [likeliest_ordinary(tile) for tile in tiles]
+    if not is_set([*read, *[None] * (count - len(read))]):
+        yield read, 0.0

@@ -1,19 +1,20 @@
 """The moves that evidence calls for: those that explain a cue, a gap, or a stack that reads otherwise."""
 
 from collections.abc import Iterator
+from itertools import chain, repeat
 
 import numpy as np
 from msgspec.structs import replace
 
-from wallwatch_engine import Act
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import BONUS_FACES, SEATS, stack_of
 from wallwatch_engine.opening import throws
 from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Option
-from wallwatch_vision.decoder.nodes import Move, Node
-from wallwatch_vision.decoder.stacks import ANY, FACE_UP, LOWERED, OPEN, TILES
-from wallwatch_vision.decoder.takes import PLAIN, THROW_DUE, THROW_UNSEEN, UNSEEN, move_of
+from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
+from wallwatch_vision.decoder.shown import showing
+from wallwatch_vision.decoder.stacks import ANY, CLOSED, FACE_UP, LOWERED, OPEN, TILES
+from wallwatch_vision.decoder.takes import BORNE_OUT, PLAIN, THROW_DUE, THROW_UNSEEN, move_of
 
 _NEAR_AN_END = 4
 """Stacks from the head or the tail, within which a take may be a mistaken one."""
@@ -21,20 +22,39 @@ _NEAR_AN_END = 4
 
 def explaining(node: Node, option: Option) -> list[tuple[Move, int]]:
     """Each with what it supposes."""
-    event = replace(option.event, by=None if option.chair is None else node.seat(option.chair))
-    match event:
-        case ev.Expose():
+    if (key := (option.event, option.chair)) not in node.remembered:
+        event = replace(option.event, by=None if option.chair is None else node.seat(option.chair))
+        if isinstance(event, ev.Expose):
             event = replace(event, face="bonus" if event.face in BONUS_FACES else "1s")
-        case ev.Discard():
-            event = replace(event, face=None)
-        case ev.Meld():
-            event = replace(event, faces=(None,) * len(event.faces or ()))
-    if (key := repr(event)) not in node.remembered:
         node.remembered[key] = list(
-            _throwing(node, event) if isinstance(event, ev.Throw) else _laying(node, event)
+            _throwing(node, event)
+            if isinstance(event, ev.Throw)
+            else zip(showing(node, event), repeat(PLAIN))
         )
     found: list[tuple[Move, int]] = node.remembered[key]
     return found
+
+
+def following(
+    node: Node, read: dict[int, int], walls: ev.Walls, is_gap_unseen: bool
+) -> list[tuple[Move, int]]:
+    """What would leave these stacks and gaps as they read."""
+    if (key := (*read.items(), is_gap_unseen)) not in node.remembered:
+        count, found = node.graph.stacks, list[tuple[Move, int]]()
+        stacks = {index: value for index, value in read.items() if index < count}
+        for index, value in stacks.items():
+            found += zip(
+                chain(_marking(node, index, value, walls), _making_a_hole(node, index, value)), repeat(PLAIN)
+            )
+        for index in read:
+            if count <= index < 2 * count and node.shows[index] == CLOSED:
+                found += _opening_a_gap(node, index - count)
+        if stacks:
+            found += zip(_misreading(node, stacks, is_gap_unseen), repeat(PLAIN))
+            found += zip(_something_else(node, stacks), repeat(BORNE_OUT))
+        node.remembered[key] = found
+    moves: list[tuple[Move, int]] = node.remembered[key]
+    return moves
 
 
 def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
@@ -50,7 +70,7 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
         due = THROW_DUE if act.name != "extra-throw" and None not in (throw.dice or ()) else PLAIN
         is_first = act.kind == "mistake" and not thrown and not node.graph.is_east_given
         yield (
-            Move((throw,), priors.FIRST_THROWER, "thrower") if is_first else move_of(node, act, throw),
+            Move((throw,), priors.FIRST_THROWER, "thrower") if is_first else move_of(act, throw),
             due,
         )
     elif node.findings or s.rules.table != "manual" or s.spells > s.throws_spells:
@@ -67,42 +87,7 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
         yield Move((UNSEEN, throw), -np.log(len(SEATS))), THROW_UNSEEN
 
 
-def _laying(node: Node, event: ev.Expose | ev.Discard | ev.Meld | ev.Win) -> Iterator[tuple[Move, int]]:
-    s = node.state
-    if s.part == "setup" or s.won:
-        return
-    is_ordinary = isinstance(event, ev.Expose) and event.face != "bonus"
-    if isinstance(event, ev.Expose) and (not s.rules.has_bonus_tiles or (is_ordinary and s.part == "play")):
-        return
-    for act in node.acts:
-        if type(act.event) is type(event) and _is_like(act, event):
-            yield move_of(node, act, event), PLAIN
-            return
-    is_excused = bool(node.findings)
-    if s.part == "play" or s.lost or s.adrift:
-        yield Move((event,), priors.AFTER_A_MISTAKE, is_excused=is_excused), PLAIN
-    elif isinstance(event, ev.Expose) and not is_ordinary:
-        # Early, or late: only the draw can be out of turn.
-        yield Move((event,), priors.AFTER_A_MISTAKE), PLAIN
-    else:
-        prior = priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
-        yield Move((UNSEEN, event), prior, is_excused=is_excused), PLAIN
-
-
-def _is_like(act: Act, event: ev.Expose | ev.Discard | ev.Meld | ev.Win) -> bool:
-    if isinstance(act.event, ev.Expose) and isinstance(event, ev.Expose) and act.event.face != event.face:
-        return False
-    if (
-        isinstance(act.event, ev.Meld)
-        and isinstance(event, ev.Meld)
-        and len(act.event.faces or ()) != len(event.faces or ())
-    ):
-        return False
-    # Any seat may take an ordinary tile for a bonus tile, though the engine offers it to one.
-    return getattr(act.event, "by", None) == event.by or act.name == "ordinary-tile-exposed"
-
-
-def opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
+def _opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
     """After that stack."""
     s, stack, first = node.state, stack_of(node.name(index)), node.graph.stacks
     event, opens = ev.Break(0, *stack), ((first + index, OPEN),)
@@ -111,7 +96,7 @@ def opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
     if s.gap == "allowed" or not (s.throws or s.spells):
         yield Move((), priors.OTHER_GAP, shows=((first + index, ANY),)), PLAIN
     if act := next((act for act in node.acts if act.event == event), None):
-        yield Move((event,), priors.of(act), move_of(node, act).rule, shows), PLAIN
+        yield Move((event,), priors.of(act), move_of(act).rule, shows), PLAIN
     elif s.gap == "wrong" and stack in throws.due(s):
         yield Move((event,), priors.MENDING, shows=shows), PLAIN
     elif s.gap in ("wrong", "unsure") or node.findings:
@@ -124,10 +109,11 @@ def opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
         yield move, PLAIN if is_excused else THROW_UNSEEN
 
 
-def making_a_hole(node: Node, index: int) -> Iterator[Move]:
+def _making_a_hole(node: Node, index: int, read: int) -> Iterator[Move]:
     """While its neighbours are hidden, a stack that has slid to open the gap seems to have gone."""
     if (
-        node.state.part == "setup"
+        read == 0
+        and node.state.part == "setup"
         and node.state.throws
         and not node.state.line
         and node.shows[: node.graph.stacks].all()
@@ -135,7 +121,7 @@ def making_a_hole(node: Node, index: int) -> Iterator[Move]:
         yield Move((), priors.SLID_UNSEEN, shows=((index, 0),))
 
 
-def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move]:
+def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move]:
     """A stack shows a face or a lowered tile, or no longer does."""
     s, shows, slot = node.state, node.shows[index], f"{node.name(index)}U"
     if shows == 2 and read in (1, LOWERED):
@@ -150,9 +136,9 @@ def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move
         event: ev.LogEvent = ev.FaceUp(0, slot if shows == 2 else f"{slot[:-1]}L")
         if s.rules.indicators and (s.throws or s.line or s.rules.table == "dealing"):
             event = ev.Indicator(0, slot)
-        after = node.after(Move((event,)))
+        after = node.after(move := Move((event,), shows=turned))
         if after and after.findings <= node.findings:
-            yield Move((event,), shows=turned)
+            yield move
         elif s.part == "play":  # a hand that has been won unseen leaves tiles face up
             yield Move((), priors.KNOCKED_OFF, shows=turned)
         elif after:
@@ -161,10 +147,10 @@ def marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move
             )
 
 
-def misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterator[Move]:
+def _misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterator[Move]:
     """Stacks seem to have gone, and the deal goes on. It is in doubt until they are seen again."""
     s = node.state
-    if s.part != "opening" or not s.line or not s.left:
+    if s.part == "setup" or not s.line or not s.left:
         return
     ends = [
         index for tile in (s.head, s.tail()) if tile and (index := node.index(s.slots(tile)[0])) is not None
@@ -173,13 +159,18 @@ def misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterato
     if far := [index for index in gone if all(node.graph.apart(index, end) > _NEAR_AN_END for end in ends)]:
         yield Move((), priors.MISREAD, shows=tuple((index, 0) for index in far), doubt="takes-unseen")
     # Opening a gap slides the rest of that wall along, which puts every later block out by a stack.
-    if is_gap_unseen and len(gone) == 1 and stack_of(node.name(gone[0])).wall == s.line.gap.wall:
+    if (
+        is_gap_unseen
+        and s.part == "opening"
+        and len(gone) == 1
+        and stack_of(node.name(gone[0])).wall == s.line.gap.wall
+    ):
         yield Move((), priors.AFTER_A_SLIDE, shows=((gone[0], 0),), doubt="takes-unseen")
-    if back := [index for index, value in read.items() if value == 2 and node.is_supposed_gone(index)]:
+    if back := [index for index, value in read.items() if value == 2 and index in node.supposed_gone]:
         yield Move((), priors.PUT_RIGHT, shows=tuple((index, 2) for index in back))
 
 
-def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
+def _something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
     """Whatever it takes to leave these stacks as they read, though no act of the engine's would."""
     s, gone, back = node.state, list[str](), list[str]()
     for index, value in read.items():
@@ -187,18 +178,21 @@ def something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
         gone += [f"{node.name(index)}{layer}" for layer in "LU"[now:was][::-1]]
         back += [f"{node.name(index)}{layer}" for layer in "LU"[was:now]]
     is_lost = s.lost or s.adrift or s.won or (s.part == "play" and s.step == "lost")
-    is_excused = bool(node.findings) or s.blind_since_take or s.part == "play"
+    is_excused = s.part != "play" and (bool(node.findings) or s.blind_since_take)
     prior = priors.WHILE_LOST if is_lost else priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
     if gone:
         yield Move(
             (UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),),
             prior,
             doubt="takes-unseen",
-            is_excused=bool(node.findings),
+            is_excused=bool(node.findings) and s.part != "play",
         )
     if s.part == "setup" and not s.line:
         shows = tuple((index, value) for index, value in read.items() if value < FACE_UP)
         yield Move((), priors.KNOCKED_OFF, shows=shows, doubt="walls-uncounted")
+    elif back and s.part == "play" and s.line and s.undo and s.line.tiles(back) & s.undo.tiles:
+        taker = next((seat for seat, over in zip(SEATS, s.over, strict=True) if over), s.turn)
+        yield Move((ev.Return(0, taker, s.slots(s.undo.tiles)),), priors.PUT_BACK)
     elif back and s.part == "opening" and s.line:
         tiles = s.line.tiles(back)
         for seat, held in zip(SEATS, s.held, strict=True):

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
+from msgspec.structs import replace
 
 from wallwatch_engine import RULES, Act, ImpossibleEvent, State
 from wallwatch_engine import events as ev
-from wallwatch_engine.names import SEATS, stack_of
-from wallwatch_engine.table import changed
+from wallwatch_engine.names import SEATS
+from wallwatch_engine.table import TOGETHER_S, changed
 from wallwatch_vision.decoder.stacks import ANY, TILES
 
 
@@ -25,6 +26,8 @@ class Finding(NamedTuple):
     """How many like it came before. Each must be certain in its own right."""
 
 
+_APART_S = 2 * TOGETHER_S
+UNSEEN = ev.Blind(0, 0)
 MISCOUNTED = Finding("", None)
 """Stands for any finding that a wall's uncertain count could explain."""
 
@@ -51,6 +54,16 @@ class Graph:
         self.is_east_given = is_east_given
         self.starts = np.cumsum([0, *lengths]).tolist()
         self.stacks: int = self.starts[-1]
+        self.indices = [
+            {
+                f"{SEATS[(chair - east) % 4]}{index - start + 1}{layer}": index
+                for chair, (start, stop) in enumerate(pairwise(self.starts))
+                for index in range(start, stop)
+                for layer in ("", "U", "L")
+            }
+            for east in range(4)
+        ]
+        """Of the stack that each name and slot is in, for each chair that may be East's."""
         self._nodes = WeakValueDictionary[object, Node]()
         # A wall is numbered clockwise, but the chairs the other way.
         self._clockwise: list[int] = [
@@ -74,7 +87,7 @@ class Node:
         self.graph, self.east, self.state, self.shows = graph, east, state, shows
         self.remembered: dict[Any, Any] = {}
         """Its moves, once they have been worked out."""
-        self._children: dict[object, Node | None] = {}
+        self._children: dict[Move, Node | None] = {}
 
     @cached_property
     def acts(self) -> list[Act]:
@@ -115,33 +128,38 @@ class Node:
 
     def index(self, name: str) -> int | None:
         """Of a slot's stack, or a named one, unless none was found there."""
-        wall, number = stack_of(name)
-        start, stop = self.graph.starts[self.chair(wall) :][:2]
-        return start + number - 1 if start + number <= stop else None
+        return self.graph.indices[self.east].get(name)
 
     def name(self, index: int) -> str:
         chair = sum(index >= start for start in self.graph.starts[1:])
         return f"{self.seat(chair)}{index - self.graph.starts[chair] + 1}"
 
-    def is_supposed_gone(self, index: int) -> bool:
-        """It is said not to show, though nobody has taken it."""
-        line = self.state.line
-        return bool(
-            self.shows[index] == 0 and line and line.tiles([f"{self.name(index)}U"]) & self.state.left
-        )
+    @cached_property
+    def supposed_gone(self) -> dict[int, str]:
+        """The stacks that are said not to show, though nobody has taken them, with their names."""
+        left = self.state.slots(self.state.left) if self.state.part != "setup" or self.state.line else ()
+        stacks = ((self.index(slot), slot[:-1]) for slot in left if slot[-1] == "L")
+        return {index: name for index, name in stacks if index is not None and self.shows[index] == 0}
 
     def after(self, move: Move) -> "Node | None":
         """None if the engine finds that it cannot have happened."""
-        key = repr(move.events), move.shows
-        if key not in self._children:
-            self._children[key] = self._after(move)
-        return self._children[key]
+        if move not in self._children:
+            self._children[move] = self._after(move)
+        return self._children[move]
 
     def _after(self, move: Move) -> "Node | None":
         state, shows = self.state, self.shows.copy()
         for event in move.events:
+            if state.part == "play" and isinstance(event, ev.Discard):
+                shows[-4:] = 0
             try:
-                state = state.apply(event)
+                # The engine excuses some acts that come together. A log may earn that, but no node does.
+                is_timed = state.part == "play" and not isinstance(event, ev.Blind)
+                state = state.apply(
+                    replace(event, t=_APART_S * (state.turns + state.taken.bit_count()))
+                    if is_timed
+                    else event
+                )
             except ImpossibleEvent:
                 return None
             if isinstance(event, ev.Take | ev.Return):
@@ -150,6 +168,8 @@ class Node:
                     shows[index] = min(
                         3, max(0, TILES[shows[index]] + (-1 if isinstance(event, ev.Take) else 1))
                     )
+        if self.state.part == "play" and self.state.complete and not state.complete:
+            return None  # something was missed, and a history must say where
         for index, value in move.shows:
             shows[index] = value
         return self.graph.node(self.east, state, shows)

@@ -9,13 +9,15 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from wallwatch_engine import events as ev
-from wallwatch_vision.decoder.nodes import MISCOUNTED, Finding
-from wallwatch_vision.decoder.search import Hypothesis, Search, Step
+from wallwatch_vision.decoder.nodes import MISCOUNTED, UNSEEN, Finding
+from wallwatch_vision.decoder.search import WIDTH, Hypothesis, Search, Step
 
 CERTAIN = 0.97
 MARGIN = math.log(10)
 _UNDECIDED_S = 1.6
 """A rival this young may yet be refuted, so what follows its mistake waits."""
+_PATIENCE_S, _OPEN_S = 3.0, 12.0
+"""In play: how long a finding must stay certain, since the next act may explain it; and a turn stays open."""
 _REASONS = {
     "thrower": "thrower-unseen",
     "throw-count": "throws-unseen",
@@ -32,71 +34,120 @@ _REASONS = {
 
 
 class Verdict(NamedTuple):
-    """What can be told now."""
+    """What can be told now, of the history that is still open."""
 
     history: list[Step]
+    closed: int
+    """So many of its steps are now final, and no later verdict has them."""
     settled_s: float
     east: int
     is_east_known: bool
     doubts: dict[str, float]
-    """Each reason, and when its step was."""
+    """About the opening: each reason, and when its step was."""
+    unsure: set[Step]
+    """The discards that end turns which are in doubt."""
 
 
 class Policy:
     def __init__(self) -> None:
-        self._alerted: set[Finding] = set()
         self._told_s = -math.inf
+        self._certain_s: dict[Finding, float] = {}
+        self._closed: Step | None = None
+        """The last step that is final, and that every hypothesis shares."""
 
-    def decide(self, search: Search, settled_s: float, is_final: bool) -> Verdict | None:
-        """Nothing later than `settled_s` is told, but for a fault. None if every history has one in doubt."""
-        self._alert(search)
-        if not (chosen := self._chosen(search.beam)):
+    def decide(self, search: Search, settled_s: float) -> Verdict | None:
+        """Nothing later than `settled_s` is told, but for a fault. None if every history has one in doubt.
+
+        At the end, `settled_s` is infinite.
+        """
+        now = settled_s
+        self._alert(search, now)
+        if not (chosen := _chosen(search)):
             return None
-        history, doubts = history_of(chosen.last), {}
+        history, doubts = self._history(chosen), list[tuple[str, float]]()
         for rival in search.beam:
             if (step := rival.mistake) and _is_a_rival(rival, chosen):
-                if step.t > settled_s - _UNDECIDED_S and not is_final:
+                if step.t > now - _UNDECIDED_S or not rival.node.findings.isdisjoint(self._certain_s):
                     settled_s = min(settled_s, step.t - 0.01)
-                elif not rival.node.state.counted or step.t <= _discarded_s(history_of(rival.last)):
-                    doubts[_reason(rival, history)] = step.t
-        doubts |= {step.move.doubt: step.t for step in _supposed(history) if step.move.doubt}
+                else:
+                    doubts.append((_reason(step, history, self._history(rival)), step.t))
+        opened_s = self._opening_end_s(history)
+        doubts += [
+            (step.move.doubt or "", step.t) for step in _supposed([s for s in history if s.t <= opened_s])
+        ]
+        doubts += [
+            ("", step.t) for step in history if step.t > opened_s and step.move.doubt and step.move.events
+        ]
         settled_s = self._told_s = max(settled_s, self._told_s)
-        told = next((n for n, step in enumerate(history) if step.t > settled_s), len(history))
-        is_east_known = (
-            _share(search.beam, [each for each in search.beam if each.node.east == chosen.node.east]) > 0.9
-        )
-        return Verdict(history[:told], settled_s, chosen.node.east, is_east_known, doubts)
+        history = history[: next((n for n, step in enumerate(history) if step.t > settled_s), None)]
+        discards = [step for step in history if _is_discard(step)]
+        unsure = {own for _, t in doubts if (own := next((s for s in discards if s.t >= t), None))}
+        share = _share(search.beam, [each for each in search.beam if each.node.east == chosen.node.east])
+        about_the_opening = {reason: t for reason, t in doubts if t <= opened_s}
+        closed = self._close(search, chosen, history, now)
+        return Verdict(history, closed, settled_s, chosen.node.east, share > 0.9, about_the_opening, unsure)
 
-    def _chosen(self, beam: list[Hypothesis]) -> Hypothesis | None:
-        """The best with no finding in doubt. An alert is taken back only once it has become improbable."""
-        told = {finding.rule for finding in self._alerted}
-        holders = {rule: [each for each in beam if rule in each.node.broken] for rule in told}
-        upheld = {rule for rule, own in holders.items() if _share(beam, own) > 1 - CERTAIN}
-        tellable = (each for each in beam if each.node.findings <= self._alerted)
-        return next((each for each in tellable if upheld <= each.node.broken), None)
+    def _history(self, each: Hypothesis) -> list[Step]:
+        return history_of(each.last, self._closed)
 
-    def _alert(self, search: Search) -> None:
+    def _opening_end_s(self, history: list[Step]) -> float:
+        return -math.inf if self._closed else next((s.t for s in history if _is_discard(s)), math.inf)
+
+    def _close(self, search: Search, chosen: Hypothesis, told: list[Step], now: float) -> int:
+        """Makes old turns final, so that the beam has room for new doubts. Says how many steps they had."""
+        best = search.beam[0]
+        old = [n for n, step in enumerate(told, 1) if step.t < now - _OPEN_S and _is_discard(step)]
+        is_stuck = chosen.score < best.score - WIDTH and best.mistake and best.mistake.t < now - _OPEN_S
+        if is_stuck and best.node.state.counted and now < math.inf:
+            # A finding that never became certain has outlived every excuse.
+            search.keep_only([chosen])
+            search.force(now, UNSEEN)
+        if not old:
+            return 0
+        earlier, last = self._closed, told[old[-1] - 1]
+        search.keep_only([each for each in search.beam if last in history_of(each.last, earlier)], last)
+        self._closed = last
+        return old[-1]
+
+    def _alert(self, search: Search, now: float) -> None:
         holders = defaultdict(list)
         for each in search.beam:
-            for finding in each.node.findings - self._alerted - {MISCOUNTED}:
+            for finding in each.node.findings - search.alerted - {MISCOUNTED}:
                 holders[finding].append(each)
+        certain_s, self._certain_s = self._certain_s, {}
         for finding, own in holders.items():
-            if _share(search.beam, own) >= CERTAIN and not _is_ill_seen(own[0], finding):
-                self._alerted.add(finding)
-                for each in own:
-                    # The table now reacts to the alert, so only evidence against it should take it back.
-                    each.score, each.mistake = each.waived, None
-                search.beam.sort(key=lambda each: -each.score)
-                search.forget()
-                self._told_s = max(self._told_s, *(step.t for step in history_of(own[0].last)))
+            if _share(search.beam, own) < CERTAIN or _is_ill_seen(
+                own[0], history := self._history(own[0]), finding
+            ):
+                continue
+            is_in_play = own[0].mistake and own[0].mistake.t > self._opening_end_s(history)
+            if is_in_play and now < math.inf and now - certain_s.get(finding, now) < _PATIENCE_S:
+                self._certain_s[finding] = certain_s.get(finding, now)
+                continue
+            search.alerted.add(finding)
+            for each in own:
+                # The table now reacts to the alert, so only evidence against it should take it back.
+                each.score, each.mistake = each.waived, None
+            search.beam.sort(key=lambda each: -each.score)
+            search.forget()
+            self._told_s = max([self._told_s, *(step.t for step in history)])
 
 
-def history_of(step: Step | None) -> list[Step]:
+def history_of(step: Step | None, after: Step | None = None) -> list[Step]:
     steps = []
-    while step:
+    while step and step is not after:
         steps.append(step)
         step = step.before
     return steps[::-1]
+
+
+def _chosen(search: Search) -> Hypothesis | None:
+    """The best with no finding in doubt. An alert is taken back only once it has become improbable."""
+    beam, told = search.beam, {finding.rule for finding in search.alerted}
+    holders = {rule: [each for each in beam if rule in each.node.broken] for rule in told}
+    upheld = {rule for rule, own in holders.items() if _share(beam, own) > 1 - CERTAIN}
+    tellable = (each for each in beam if each.node.findings <= search.alerted)
+    return next((each for each in tellable if upheld <= each.node.broken), None)
 
 
 def _share(beam: list[Hypothesis], own: list[Hypothesis]) -> float:
@@ -113,9 +164,9 @@ def _is_a_rival(rival: Hypothesis, chosen: Hypothesis) -> bool:
 
 
 def _supposed(history: list[Step]) -> list[Step]:
-    """Its doubtful moves in the opening. A recount settles them, as does a stack's coming back."""
-    steps, discarded_s = dict[object, Step](), _discarded_s(history)
-    for step in (step for step in history if step.t <= discarded_s):
+    """Its doubtful moves. A recount settles them, as does a stack's coming back."""
+    steps = dict[object, Step]()
+    for step in history:
         if any(isinstance(event, ev.Walls) for event in step.move.events):
             steps.clear()
         about: list[object] = [index for index, _ in step.move.shows]
@@ -123,33 +174,33 @@ def _supposed(history: list[Step]) -> list[Step]:
     return [step for step in steps.values() if step.move.doubt]
 
 
-def _is_ill_seen(each: Hypothesis, finding: Finding) -> bool:
+def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> bool:
     """Whether its own history casts doubt on the finding.
 
     Stacks that have left a wall unexplained may only have slid, and put all its others out, or may have been
     the first take. And while several are misread at once, something is hiding the hands too.
     """
-    node, history = each.node, history_of(each.last)
-    mistaken_s = each.mistake.t if each.mistake else math.inf
+    node, mistaken_s = each.node, each.mistake.t if each.mistake else math.inf
     if any(s.move.doubt and len(s.move.shows) > 2 and abs(s.t - mistaken_s) < _UNDECIDED_S for s in history):
         return True
     moves = [step.move for step in _supposed(history) if step.t < mistaken_s + _UNDECIDED_S]
-    takes = [event for move in moves for event in move.events if isinstance(event, ev.Take)]
-    lost = {node.name(index)[0] for index in range(node.graph.stacks) if node.is_supposed_gone(index)}
-    lost |= {slot[0] for take in takes for slot in take.tiles}
+    takes = [event for move in moves for event in move.events if isinstance(event, ev.Take) and not event.by]
+    lost = {name[0] for name in node.supposed_gone.values()} | {
+        slot[0] for take in takes for slot in take.tiles
+    }
     named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
     is_first = finding.rule == "break-position"
     return bool(lost) if is_first else any(slot[0] in lost for slots in named for slot in slots)
 
 
-def _discarded_s(history: list[Step]) -> float:
-    times = (step.t for step in history for event in step.move.events if isinstance(event, ev.Discard))
-    return next(times, math.inf)
+def _is_discard(step: Step) -> bool:
+    return bool(step.move.events) and isinstance(step.move.events[-1], ev.Discard)
 
 
-def _reason(rival: Hypothesis, history: list[Step]) -> str:
-    assert rival.mistake
-    reason = _REASONS.get(rival.mistake.move.rule or "", "takes-unseen")
+def _reason(mistake: Step, history: list[Step], rival: list[Step]) -> str:
+    reason = _REASONS.get(mistake.move.rule or "", "takes-unseen")
+    if reason not in ("break-unseen", "thrower-unseen"):
+        return reason
     totals = [
         [
             sum(filter(None, event.dice or ()))
@@ -157,7 +208,6 @@ def _reason(rival: Hypothesis, history: list[Step]) -> str:
             for event in step.move.events
             if isinstance(event, ev.Throw)
         ]
-        for steps in (history, history_of(rival.last))
+        for steps in (history, rival)
     ]
-    is_misread = totals[0] != totals[1] and len(totals[0]) == len(totals[1])
-    return "dice-unread" if is_misread and reason in ("break-unseen", "thrower-unseen") else reason
+    return "dice-unread" if totals[0] != totals[1] and len(totals[0]) == len(totals[1]) else reason

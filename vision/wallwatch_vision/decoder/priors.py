@@ -23,8 +23,12 @@ _BY_NAME = {
     "extra-replacement": -5.5,
     "ordinary-tile-exposed": -5.0,
     "takes-out-of-turn": -6.5,
+    "draws-out-of-turn": -7.0,
+    "draws-twice": -7.5,
+    "draws-wrong-tile": -8.0,
+    "tail-tile-kept": -9.0,
 }
-ANY_GAP = -8.0
+ANY_GAP, NO_INDICATOR = -8.0, -5.0
 FIRST_THROWER = -9.0
 """That another than East throws first. East is thus the first thrower until the dealing shows otherwise."""
 THROW_DUE = 3.5
@@ -34,8 +38,11 @@ PASSED, LOWERED, KNOCKED_OFF, PUT_RIGHT, PUT_BACK, OTHER_GAP = -4.2, -2.0, -7.0,
 MENDING, PASSED_NEEDLESSLY, PARTED = -2.0, -3.0, -3.0
 SOMETHING_ELSE, AFTER_A_MISTAKE, BEFORE_THE_ALERT, WHILE_LOST = -9.0, -3.0, -6.0, -0.5
 AFTER_A_SLIDE, SLID_UNSEEN, MISREAD = -5.0, -4.0, -4.0
-UNSEEN, UNSEEN_BEHIND_A_HAND, UNSEEN_KONG, UNSEEN_IN_PLAY = -10.0, -3.5, -6.0, -5.0
+UNSEEN, UNSEEN_BEHIND_A_HAND, UNSEEN_KONG = -10.0, -3.5, -6.0
 """That a tile was laid open, or dice were thrown, without being seen."""
+IN_PLAY, CLAIM, KONG, WIN = -7.0, -1.0, -2.0, -2.0
+"""A hand has some sixty turns, so a mistake is rarer in each than in a step of the opening."""
+DISCARD_UNSEEN, MELD_UNSEEN, LIFTED_UNSEEN, MISREAD_FACE, TURNS_UNSEEN = -4.5, -6.0, -8.0, -11.5, -12.0
 ANY_MOMENT, AT_ONCE = -2.3, -6.0
 """That tiles are taken in this frame and no other; and in the same frame as another player's."""
 

@@ -5,8 +5,8 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Hashable, Iterator
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +17,8 @@ from wallwatch_vision.decoder import moves, priors, stacks
 from wallwatch_vision.decoder.cues import Cue
 from wallwatch_vision.decoder.gestures import LIFTING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
-from wallwatch_vision.decoder.nodes import Graph, Move, Node
-from wallwatch_vision.decoder.takes import KEPT, PASSED, THROW_UNSEEN, takes_of
+from wallwatch_vision.decoder.nodes import Finding, Graph, Move, Node
+from wallwatch_vision.decoder.takes import BORNE_OUT, KEPT, KONG_LAID, PASSED, THROW_UNSEEN, takes_of
 from wallwatch_vision.evidence import CHAIRS, Look
 
 WIDTH, MOST, MOST_NEW = 17.0, 36, 70
@@ -28,10 +28,11 @@ _SPELL_S, _FORGET_S = 0.35, 0.7
 _LIFT = (-7.0, 6.0)
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
 _NOTICED, _BORNE_OUT = 1.0, 3.5
-_REWIND_S = 3.5
+_REWIND_S, _AGAIN_S = 7.0, 1.0
 
 
-class Step(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Step:
     """The last of a history."""
 
     before: "Step | None"
@@ -60,6 +61,12 @@ class Hypothesis:
         """Its score, had that mistake been as likely as the legal act."""
         return self.score - (self.mistake.move.prior if self.mistake else 0)
 
+    def copy(self) -> "Hypothesis":
+        return Hypothesis(*_FIELDS(self))
+
+
+_FIELDS = attrgetter(*Hypothesis.__slots__)
+
 
 class _Candidate(NamedTuple):
     score: float
@@ -83,6 +90,8 @@ class Moment(NamedTuple):
     """A wall has lately moved along, so its stacks may have been taken for their neighbours."""
     unseen_throw: float
     """The log chance that dice were thrown unseen."""
+    kongs: Numbers
+    """And that four tiles have been laid face down before each chair."""
 
 
 class Search:
@@ -90,6 +99,7 @@ class Search:
         self.graph, self.beam, self._hands, self._law = graph, beam, hands, law
         self.walls: dict[int, ev.Walls] = {}
         """As each East names them."""
+        self.alerted: set[Finding] = set()
         self._past = deque[tuple[Moment, list[Hypothesis]]]()
 
     def force(self, t: float, event: ev.LogEvent) -> None:
@@ -108,7 +118,7 @@ class Search:
             each.claims = frozenset(claim for claim in each.claims if claim[0] is not cue)
 
     def _remember(self, moment: Moment) -> None:
-        self._past.append((moment, [copy(each) for each in self.beam]))
+        self._past.append((moment, [each.copy() for each in self.beam]))
         while moment.look.t - self._past[0][0].look.t > _REWIND_S:
             self._past.popleft()
 
@@ -122,6 +132,22 @@ class Search:
 
     def forget(self) -> None:
         self._past.clear()
+
+    @property
+    def earliest_s(self) -> float:
+        """How far it can go back."""
+        return self._past[0][0].look.t if self._past else math.inf
+
+    def keep_only(self, kept: list[Hypothesis], shared: Step | None = None) -> None:
+        """They all have the `shared` step, and any mistake up to it is no longer in question."""
+        self.beam = kept
+        for _, beam in self._past if shared else ():
+            beam[:] = [each for each in beam if _follows(each.last, shared)]
+        while self._past and not (shared and all(beam for _, beam in self._past)):
+            self._past.popleft()
+        for each in itertools.chain(self.beam, *(beam for _, beam in self._past)):
+            if shared and each.mistake and _follows(shared, each.mistake):
+                each.mistake = None
 
     def step(self, moment: Moment) -> None:
         self._remember(moment)
@@ -185,6 +211,7 @@ class Search:
         scores = np.array([each.score for each in self.beam])[parents] + gestures + priors.ANY_MOMENT
         scores += np.concatenate([each.priors for each in takes])
         scores += (supposed == THROW_UNSEEN) * moment.unseen_throw
+        scores += np.where(supposed == KONG_LAID, moment.kongs[chairs], 0)
         is_within_reach = (places[span] / CHAIRS[chairs]).real > _REACH
         scores += (lifted == PASSED) * is_within_reach * priors.PASSED_NEEDLESSLY
         waited = look.t - np.array([each.lifted_s for each in self.beam])[parents]
@@ -198,36 +225,22 @@ class Search:
 
     def _following(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[_Candidate]:
         """What the walls show, and a hypothesis does not."""
-        count, read = self.graph.stacks, costs[:, : stacks.ANY].argmin(1).tolist()
-        owed = costs[np.arange(len(costs)), np.array([each.node.shows for each in self.beam])] > _NOTICED
-        for n in np.flatnonzero(owed.any(1)).tolist():
-            each, contrary = self.beam[n], np.flatnonzero(owed[n]).tolist()
-            found: list[tuple[Move, float, float]] = []
-            for index in contrary:
-                if index < count:
-                    marks = moves.marking(each.node, index, read[index], self.walls[each.node.east])
-                    found += [(move, 0, moment.look.t) for move in marks]
-                    gaps = moves.making_a_hole(each.node, index) if read[index] == 0 else ()
-                    found += [(move, 0, moment.look.t) for move in gaps]
-                elif index < 2 * count and each.node.shows[index] == stacks.CLOSED:
-                    for move, supposed in moves.opening_a_gap(each.node, index - count):
-                        found.append(
-                            (move, (supposed == THROW_UNSEEN) * moment.unseen_throw, moment.newest.t)
-                        )
-            if misread := {index: read[index] for index in contrary if index < count}:
-                slips = moves.misreading(each.node, misread, not each.has_seen_a_gap)
-                found += [(move, 0, moment.look.t) for move in slips]
-            if any(
-                index < count and (moment.has_slid or each.paid[index] > _BORNE_OUT) for index in contrary
-            ):
-                others = moves.something_else(each.node, misread)
-                found += [
-                    (move, moment.has_slid * max(0, priors.AFTER_A_SLIDE - move.prior), moment.look.t)
-                    for move in others
-                ]
-            for move, more, t in found:
-                if (score := each.score + move.prior + more) > floor:
-                    yield _Candidate(score, each, move, t)
+        count, read, t = self.graph.stacks, costs[:, : stacks.ANY].argmin(1).tolist(), moment.look.t
+        owed = costs[np.arange(len(costs)), np.array([each.node.shows for each in self.beam])]
+        paid, is_contrary = np.array([each.paid for each in self.beam]), owed > _NOTICED
+        # What has been paid for in full has had its moves tried.
+        is_fresh = (paid < owed - 0.01) | (t % _AGAIN_S < moment.lasted) | moment.has_slid
+        for n in np.flatnonzero((is_contrary & is_fresh).any(1)).tolist():
+            each, contrary = self.beam[n], np.flatnonzero(is_contrary[n]).tolist()
+            is_borne_out = moment.has_slid or (paid[n, :count] > _BORNE_OUT)[is_contrary[n, :count]].any()
+            misread, walls = {index: read[index] for index in contrary}, self.walls[each.node.east]
+            for move, supposed in moves.following(each.node, misread, walls, not each.has_seen_a_gap):
+                prior = move.prior + (supposed == THROW_UNSEEN) * moment.unseen_throw
+                if supposed == BORNE_OUT:
+                    prior = max(prior, priors.AFTER_A_SLIDE) if moment.has_slid else prior
+                if (score := each.score + prior) > floor and (is_borne_out or supposed != BORNE_OUT):
+                    is_a_gap = bool(move.shows) and move.shows[-1][0] >= count
+                    yield _Candidate(score, each, move, moment.newest.t if is_a_gap else t)
 
     def _keep(self, hypotheses: list[Hypothesis]) -> None:
         """The best, and the best with each mistake whatever its prior, or a rare fault would get a tick."""
@@ -236,7 +249,12 @@ class Search:
             distinct.setdefault((each.node, each.claims), each)
         ranked = list(distinct.values())
         best, now = ranked[0].score, max((each.last.t for each in ranked if each.last), default=0)
-        ranked = [each for each in ranked if each.score > best - WIDTH]
+        # Play must go on being told, even while every likely history has a finding in doubt.
+        in_play = (
+            each for each in ranked if each.node.state.counted and each.node.east == ranked[0].node.east
+        )
+        tellable = next((each for each in in_play if each.node.findings <= self.alerted), None)
+        ranked = [each for each in ranked if each.score > best - WIDTH or each is tellable]
         kinds: dict[object, Hypothesis] = {}
         for each in ranked:
             step = each.mistake
@@ -252,6 +270,12 @@ class Search:
         self.beam = [each for n, each in enumerate(ranked) if n < MOST or id(each) in spared]
 
 
+def _follows(step: Step | None, earlier: Step | None) -> bool:
+    while step and step is not earlier:
+        step = step.before
+    return step is earlier
+
+
 def _child(candidate: _Candidate) -> Hypothesis | None:
     score, parent, move, t, claim, lifter = candidate
     if not (node := parent.node.after(move)):
@@ -259,19 +283,19 @@ def _child(candidate: _Candidate) -> Hypothesis | None:
     step = Step(parent.last, t, move, claim)
     is_worse = move.rule and (not parent.mistake or move.prior < parent.mistake.move.prior)
     is_new = not parent.mistake and not node.findings <= parent.node.findings
-    return replace(
-        parent,
-        node=node,
-        # Or else any misreading would be a reason to suppose a mistake before it.
-        score=score + priors.BEFORE_THE_ALERT * (move.is_excused and parent.mistake is not None),
-        paid=parent.paid * (node.shows == parent.node.shows),
-        last=step,
-        habits=parent.habits + move.prior * (not move.rule and not move.doubt),
-        mistake=None if node.is_mended and not is_worse else step if is_worse or is_new else parent.mistake,
-        has_seen_a_gap=parent.has_seen_a_gap or any(isinstance(event, ev.Break) for event in move.events),
-        claims=parent.claims | {claim} if claim else parent.claims,
-        lifted_s=tuple(t if chair == lifter else was for chair, was in enumerate(parent.lifted_s)),
-    )
+    child = parent.copy()
+    child.node, child.last, child.paid = node, step, parent.paid * (node.shows == parent.node.shows)
+    # Or else any misreading would be a reason to suppose a mistake before it.
+    child.score = score + priors.BEFORE_THE_ALERT * (move.is_excused and parent.mistake is not None)
+    child.habits += move.prior * (not move.rule and not move.doubt)
+    is_mended = node.is_mended and not (parent.node.is_mended and node.state.part == "play")
+    child.mistake = None if is_mended and not is_worse else step if is_worse or is_new else parent.mistake
+    child.has_seen_a_gap |= any(isinstance(event, ev.Break) for event in move.events)
+    if claim:
+        child.claims |= {claim}
+    if lifter is not None:
+        child.lifted_s = (*parent.lifted_s[:lifter], t, *parent.lifted_s[lifter + 1 :])
+    return child
 
 
 def _pay(beam: list[Hypothesis], costs: Numbers, lasted: float) -> None:

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -14,17 +15,14 @@ from wallwatch_engine.acts import MISTAKES
 from wallwatch_engine.names import NEXT, SEATS, Stack
 from wallwatch_engine.opening import dealing, replacing, throws
 from wallwatch_engine.opening.dealing import BLOCK
-from wallwatch_engine.ring import each, first, line_from
+from wallwatch_engine.ring import Ring, each, first, line_from
 from wallwatch_vision.decoder import priors
-from wallwatch_vision.decoder.nodes import Move, Node
+from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
 from wallwatch_vision.decoder.stacks import LAID_UNSEEN
 
-UNSEEN = ev.Blind(0, 0)
 KEPT, PASSED = 0, 1
-PLAIN, THROW_UNSEEN, THROW_DUE = 0, 1, 2
-"""What else a take supposes. How likely that is depends on the view at the time."""
-_INVISIBLE = ("replaces-lower-first",)
-"""It leaves the wall just as the right take would."""
+PLAIN, THROW_UNSEEN, THROW_DUE, KONG_LAID, BORNE_OUT = range(5)
+"""What else a move supposes. How likely that is depends on the view at the time."""
 
 
 class Takes(NamedTuple):
@@ -42,11 +40,10 @@ def takes_of(node: Node) -> Takes:
         for move, lifted, supposed in _takes(node):
             take = move.events[-1]
             assert isinstance(take, ev.Take) and take.by
-            stacks = [index for slot in take.tiles if (index := node.index(slot)) is not None]
-            if (
-                len(stacks) == len(take.tiles)
-                and (key := (take.by, take.tiles, lifted, len(move.events), move.shows)) not in known
-            ):
+            stacks = tuple(index for slot in take.tiles if (index := node.index(slot)) is not None)
+            # A lower tile that is taken before the upper leaves the wall just as the right take would.
+            key = take.by, stacks, lifted, supposed, len(move.events), move.shows
+            if len(stacks) == len(take.tiles) and key not in known:
                 known.add(key)
                 is_parted = (
                     len(stacks) == BLOCK and node.graph.apart(stacks[0], stacks[-1]) > 1 and not move.rule
@@ -61,28 +58,27 @@ def takes_of(node: Node) -> Takes:
     return found
 
 
-def move_of(node: Node, act: Act, event: ev.LogEvent | None = None) -> Move:
-    """A mistake that the engine would not report in a log that may be incomplete is only a rare act."""
-    is_judged = node.state.part != "play" or act.name == "replaces-from-the-head"
-    return Move((event or act.event,), priors.of(act), MISTAKES.get(act.name) if is_judged else None)
+def move_of(act: Act, event: ev.LogEvent | None = None) -> Move:
+    return Move((event or act.event,), priors.of(act), MISTAKES.get(act.name))
 
 
-def first_block(node: Node, gap: Stack) -> ev.Take:
-    return ev.Take(0, "E", line_from(node.state.ring, gap).slots(2**BLOCK - 1))
+@lru_cache(maxsize=1024)
+def _block_after(ring: Ring, gap: Stack) -> ev.Take:
+    return ev.Take(0, "E", line_from(ring, gap).slots(2**BLOCK - 1))
 
 
 def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
     s = node.state
-    offered = [act for act in node.acts if isinstance(act.event, ev.Take) and act.name not in _INVISIBLE]
+    offered = [act for act in node.acts if isinstance(act.event, ev.Take)]
     if s.part == "setup" and s.line and not offered:
-        offered = [Act("take", first_block(node, s.line.gap))]
-    yield from ((move_of(node, act), KEPT, PLAIN) for act in offered)
+        offered = [Act("take", _block_after(s.ring, s.line.gap))]
+    yield from ((move_of(act), KEPT, PLAIN) for act in offered)
     for act in () if s.standing(*dealing.RULES) else offered:
         if isinstance(act.event, ev.Take) and (act.kind == "legal" or act.name == "no-gap"):
             yield Move((act.event,), priors.PASSED - 1.5 * (len(act.event.tiles) < BLOCK)), PASSED, PLAIN
-            for other in SEATS:
+            for other in SEATS if s.part != "play" else ():
                 yield (
-                    move_of(node, Act("takes-out-of-turn", act.event), replace(act.event, by=other)),
+                    move_of(Act("takes-out-of-turn", act.event), replace(act.event, by=other)),
                     KEPT,
                     PLAIN,
                 )
@@ -94,6 +90,7 @@ def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
         yield from _first_takes(node)
     elif s.left and not s.adrift and not s.won:
         yield from _after_the_unseen(node)
+        yield from _past_the_misread(node)
     if s.part == "opening" and (s.lost or s.standing(*dealing.RULES)) and s.left:
         # A table that has gone wrong seldom goes on as the engine would lay it out.
         singles = (tile for tile in each(first(s.left, 5)) if tile.bit_length() % 2 or not s.left & tile >> 1)
@@ -110,19 +107,21 @@ def _first_takes(node: Node) -> Iterator[tuple[Move, int, int]]:
         return
     for act in node.acts:
         if isinstance(gap := act.event, ev.Break) and act.kind != "habit" and gap.wall and gap.after:
-            yield move_of(node, act, first_block(node, Stack(gap.wall, gap.after))), KEPT, PLAIN
+            yield move_of(act, _block_after(s.ring, Stack(gap.wall, gap.after))), KEPT, PLAIN
     if len(throws.valid(s)) < s.rules.throws[0] and not s.line:
         is_excused = s.spells > s.throws_spells
         for stack in s.ring.stacks:
             move = Move(
-                (UNSEEN,) * (not is_excused) + (first_block(node, stack),), -np.log(len(s.ring.stacks))
+                (UNSEEN,) * (not is_excused) + (_block_after(s.ring, stack),), -np.log(len(s.ring.stacks))
             )
             yield move, KEPT, PLAIN if is_excused else THROW_UNSEEN
     elif s.gap == "wrong":
-        yield from ((Move((first_block(node, gap),), priors.MENDING), KEPT, PLAIN) for gap in throws.due(s))
+        yield from (
+            (Move((_block_after(s.ring, gap),), priors.MENDING), KEPT, PLAIN) for gap in throws.due(s)
+        )
     elif not s.line:
         for stack in s.ring.stacks:
-            yield Move((first_block(node, stack),), priors.ANY_GAP, "break-position"), KEPT, PLAIN
+            yield Move((_block_after(s.ring, stack),), priors.ANY_GAP, "break-position"), KEPT, PLAIN
 
 
 def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
@@ -131,13 +130,42 @@ def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
         return
     for seat in SEATS:
         from_tail, from_head = (ev.Take(0, seat, s.slots(tile)) for tile in (s.tail(), s.head))
-        if s.part == "play" or seat == NEXT[s.east]:
-            # The longer a run of unseen acts it needs, the less likely.
-            skips = 1 if s.step == "lost" or seat == NEXT[s.turn] else 2.2 if seat == s.turn else 1.5
-            yield Move((UNSEEN, from_head), priors.UNSEEN_IN_PLAY * skips), KEPT, PLAIN
-        if not replacing.claims_of(s, seat):
-            hidden = ((node.chair(seat) - 4, LAID_UNSEEN),)
-            if s.rules.has_bonus_tiles:
-                yield Move((UNSEEN, from_tail), priors.UNSEEN_BEHIND_A_HAND, shows=hidden), KEPT, PLAIN
-            if seat == s.east or s.rules.opening_kongs or s.part == "play":
-                yield Move((UNSEEN, from_tail), priors.UNSEEN_KONG), KEPT, PLAIN
+        is_next = seat == NEXT[s.turn if s.part == "play" else s.east] and s.step != "offered"
+        hidden = ((node.chair(seat) - 4, LAID_UNSEEN),)
+        if s.part == "play" and s.step == "lost":
+            yield Move((from_tail,), priors.AFTER_A_MISTAKE), KEPT, PLAIN
+            continue
+        if is_next or s.part == "play":
+            yield (
+                Move((UNSEEN, from_head), priors.DISCARD_UNSEEN if is_next else priors.TURNS_UNSEEN),
+                KEPT,
+                PLAIN,
+            )
+        if replacing.claims_of(s, seat):
+            continue
+        may_kong = seat == s.east or s.rules.opening_kongs
+        if s.part == "play" and not (may_kong := seat == s.turn and s.step == "drawn"):
+            yield Move((UNSEEN, from_tail), priors.MELD_UNSEEN, shows=hidden), KEPT, PLAIN
+        elif may_kong or s.rules.has_bonus_tiles:
+            prior = priors.UNSEEN_BEHIND_A_HAND if s.rules.has_bonus_tiles else priors.UNSEEN_KONG
+            yield Move((UNSEEN, from_tail), prior, shows=hidden), KEPT, PLAIN
+        if may_kong:
+            # A second kong looks like the first.
+            has_one = any(meld.seat == seat and not meld.is_open for meld in s.melds)
+            yield Move((UNSEEN, from_tail), priors.UNSEEN_KONG if has_one else priors.UNSEEN), KEPT, PLAIN
+            if not has_one:
+                yield Move((ev.Meld(0, seat, (None,) * 4), from_tail), priors.KONG), KEPT, KONG_LAID
+
+
+def _past_the_misread(node: Node) -> Iterator[tuple[Move, int, int]]:
+    """In play, the head has come to stacks that seemed to have gone. The wall was probably shorter."""
+    s = node.state
+    gone = (
+        s.line.tiles(f"{name}{layer}" for name in node.supposed_gone.values() for layer in "UL")
+        if s.line
+        else 0
+    )
+    if s.part == "play" and s.head & gone and (tiles := s.live & ~gone):
+        for seat in SEATS:
+            take = ev.Take(0, seat, s.slots(first(tiles)))
+            yield Move((UNSEEN, take), priors.AFTER_A_MISTAKE), KEPT, PLAIN

@@ -1,6 +1,5 @@
 """One picture, addressed by places on the table."""
 
-import itertools
 from functools import cached_property
 
 import cv2
@@ -19,6 +18,7 @@ def grid(cell: int) -> Homography:
 
 CELLS = grid(CELL)(np.arange(SIDE // CELL) + 1j * np.arange(SIDE // CELL)[:, None])
 CELL_AREA = (CELL / TILE_PX) ** 2
+_AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
 
 
 def sample(plane: Floats | Picture, places: Places) -> Floats:
@@ -31,21 +31,17 @@ def sample(plane: Floats | Picture, places: Places) -> Floats:
     return np.asarray(values, np.float32).reshape(*np.shape(places), *plane.shape[2:])
 
 
-def peaks(plane: Floats, least: float, most: int, reach: int = 1) -> list[tuple[complex, float]]:
+def peaks(plane: Floats, least: float, most: int, reach: int = 1) -> tuple[Places, Floats]:
     """Places and heights, the highest first."""
-    if plane.max() < least:
-        return []
-    tops = np.flatnonzero(
-        (plane >= least) & (plane == cv2.dilate(plane, np.ones((2 * reach + 1,) * 2, np.uint8)))
-    )
-    found, to_table = [], grid(SIDE // len(plane))
-    for index in sorted(tops.tolist(), key=lambda index: -plane.flat[index])[:most]:
-        row, column = divmod(index, len(plane))
-        rows, columns = (range(max(0, n - 1), min(len(plane), n + 2)) for n in (row, column))
-        weights = {complex(x, y): plane.item(y, x) ** 3 for y, x in itertools.product(rows, columns)}
-        middle = sum(at * weight for at, weight in weights.items()) / sum(weights.values())
-        found.append((complex(to_table(middle)), plane.item(index)))
-    return found
+    high = np.flatnonzero(plane >= least)
+    if len(high):
+        high = high[plane.flat[high] == cv2.dilate(plane, np.ones((2 * reach + 1,) * 2, np.uint8)).flat[high]]
+    tops = high[np.argsort(-plane.flat[high], kind="stable")[:most]]
+    rows, columns = np.divmod(tops[:, None], len(plane)) + _AROUND
+    is_within = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < len(plane))
+    weights = plane.take(rows * len(plane) + columns, mode="wrap") ** 3 * is_within
+    cell, middles = SIDE // len(plane), ((columns + 1j * rows) * weights).sum(1) / weights.sum(1)
+    return (middles * cell + ((cell - 1) / 2 - SIDE / 2) * (1 + 1j)) / TILE_PX, plane.flat[tops]
 
 
 class Frame:
@@ -58,8 +54,8 @@ class Frame:
         """Two places for each chair, and how sure each is."""
         places, sureness = np.zeros((4, 2), complex), np.zeros((4, 2))
         for chair, plane in enumerate(self.scene.fingers):
-            for n, (place, height) in enumerate(peaks(plane, 0.06, 2, reach=3)):
-                places[chair, n], sureness[chair, n] = place, height
+            found, heights = peaks(plane, 0.06, 2, reach=3)
+            places[chair, : len(found)], sureness[chair, : len(found)] = found, heights
         return places, sureness
 
     @cached_property

@@ -20,7 +20,8 @@ from wallwatch_vision.perception.tracking import Track
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
-_BUSY_FRAME_S, _CALM_FRAME_S = 0.085, 0.185
+_BUSY_FRAME_S, _CALM_FRAME_S, _EARLY_S = 0.1, 0.2, 0.04
+"""Frames keep to a schedule, so that any frame rate gives as many."""
 _STRIPS, _PRESSING = 2, 9
 """The most that are read in one frame, and the urgency that the second needs."""
 _UPHEAVAL, _UPHEAVAL_S, _SLEEVE_S = 14, 1.5, 6.0
@@ -33,6 +34,7 @@ _BEFORE = (_OUTWARD > 9) & (abs(CELLS) < 1.25 * _OUTWARD)
 class Perceiver:
     def __init__(self, enrolment: "Enrolment | None" = None) -> None:
         self._enrolment, self._t, self._busy_s = enrolment, -math.inf, 0.0
+        self._slot_s = -math.inf
         self._shape: tuple[int, ...] = ()
         self._fingers = np.zeros((4, 2), complex)
         self.surveyor = Surveyor()
@@ -49,9 +51,13 @@ class Perceiver:
         self.tracks, self._standing = tracks, deque[tuple[float, np.ndarray]]()
 
     def wants(self, t: float) -> bool:
-        return t - self._t >= (_BUSY_FRAME_S if t < self._busy_s else _CALM_FRAME_S)
+        return t >= self._slot_s + self._period_s(t) - _EARLY_S
+
+    def _period_s(self, t: float) -> float:
+        return _BUSY_FRAME_S if t < self._busy_s else _CALM_FRAME_S
 
     def see(self, t: float, image: Picture) -> Look:
+        self._slot_s = max(self._slot_s + self._period_s(t), t - _BUSY_FRAME_S / 2)
         self._t, had_walls = t, bool(self.tracks)
         image = self._fitted(image)
         if _is_blank(image):

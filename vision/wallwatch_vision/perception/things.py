@@ -1,6 +1,7 @@
 """Tracks dice and face-up tiles. Each is read over several frames, and again whenever it is handled."""
 
 import itertools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
 _READINGS, _AT_ONCE = 4, 4
-_RECHECK_S, _REMEMBERED_S, _STEADY_S = 0.4, 0.7, 20.0
+_RECHECK_S, _REMEMBERED_S = 0.4, 0.7
 _PATCH, _CHANGE = (np.linspace(-0.25, 0.25, 5) + 1j * np.linspace(-0.25, 0.25, 5)[:, None]).ravel(), 30
 
 
@@ -37,6 +38,7 @@ class _Spot:
     readings: list[Floats] = field(default_factory=list)
     chances: Numbers = field(default_factory=lambda: np.ones(1))
     patch: Floats | float = 0.0
+    is_real: bool = False
     is_disturbed: bool = False
     is_gone: bool = False
 
@@ -47,10 +49,7 @@ class _Spot:
         weights = readings[:, :-1].max(1) ** 2 + 1e-3
         mean = np.exp(weights @ np.log(readings + 1e-6) / weights.sum())
         self.chances = mean / mean.sum()
-
-    @property
-    def is_real(self) -> bool:
-        return bool(self.chances[-1] < 0.5)
+        self.is_real = bool(self.chances[-1] < 0.5)
 
     def fits(self, reading: Floats, least: float) -> bool:
         return bool(abs(self.chances[-1] - reading[-1]) < 0.55 and self.chances @ reading > least)
@@ -62,6 +61,8 @@ class Things(ABC):
     """Nearer than the first, in tile widths, two are one; and than the second, if they read alike."""
     _MOST: int
     _FAINTEST: float
+    _STEADY_S: float
+    """How long one that nothing has disturbed goes unread."""
     _AGREEING: float
     """The least chance that a reading agrees with the earlier ones, for it to be of the same thing."""
 
@@ -69,7 +70,7 @@ class Things(ABC):
         self._spots: list[_Spot] = []
         self._numbers = itertools.count()
         self._bare_s = np.full(CELLS.shape, -1e3)
-        self._peaks: tuple[Floats | None, list[complex]] = None, []
+        self._peaks: tuple[Floats | None, Places] = None, np.zeros(0, complex)
 
     @abstractmethod
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
@@ -83,46 +84,48 @@ class Things(ABC):
         """Gives those of which there is news."""
         t, live = frame.t, [spot for spot in self._spots if not spot.is_gone]
         if heat is not self._peaks[0]:
-            self._peaks = heat, [place for place, _ in peaks(heat, self._FAINTEST, self._MOST)]
-        proposed, places = np.array([*self._peaks[1], 1e3]), np.array([spot.place for spot in live], complex)
-        is_covered, is_touched = self._is_covered(frame, places), frame.is_touched(places, 2.5)
-        self._centre([spot for spot, covered in zip(live, is_covered, strict=True) if not covered], proposed)
-        has_peak = abs(places[:, None] - proposed).min(1) < 1.5 * self._TWINS
-        wanted = [
-            place for place in self._peaks[1] if abs(np.append(places, 1e3) - place).min() > self._APART + 0.1
-        ]
-        for spot, covered, touched, shows in zip(live, is_covered, is_touched, has_peak, strict=True):
-            spot.is_disturbed |= covered and touched
-            # A machine rolls dice untouched.
-            if not (covered or spot.is_disturbed) and (spot.is_real or t - spot.read_s > _RECHECK_S):
-                spot.is_disturbed = bool(
-                    abs(sample(frame.small, spot.place + _PATCH) - spot.patch).max() > _CHANGE
-                )
-            spot.last_s = t if shows and not spot.is_disturbed else spot.last_s
-            is_real, waited = spot.is_real, t - spot.read_s
-            is_due = spot.is_disturbed or (
-                len(spot.readings) < _READINGS and (is_real or waited > _RECHECK_S)
-            )
-            if not covered and (is_due or waited > (_STEADY_S if shows else _RECHECK_S)):
-                if is_real or shows:
-                    wanted.insert(len(wanted) * (not is_real), spot.place)
-                else:
-                    self._spots.remove(spot)
-        wanted = list(itertools.compress(wanted, ~self._is_covered(frame, np.array(wanted, complex))))
-        news = {spot for found in self._read(frame, wanted[:_AT_ONCE]) for spot in self._note(frame, *found)}
+            self._peaks = heat, peaks(heat, self._FAINTEST, self._MOST)[0]
+        wanted = self._wanted(frame, live, self._peaks[1])[:_AT_ONCE]
+        news = {spot for found in self._read(frame, wanted) for spot in self._note(frame, *found)}
         for spot in live:  # what was found at its place belongs to another
-            if spot.place in wanted[:_AT_ONCE] and spot.read_s < t:
+            if spot.place in wanted and spot.read_s < t:
                 spot.is_gone, spot.read_s = True, t
                 news |= {spot} if spot.is_real else set()
         self._bare_s[(frame.scene.person < 0.3) & (np.maximum(heat[::2, ::2], heat[1::2, 1::2]) < 0.12)] = t
         self._spots = [spot for spot in self._spots if not spot.is_gone or t - spot.read_s < _REMEMBERED_S]
         return tuple(_thing(spot) for spot in sorted(news, key=lambda spot: spot.number))
 
-    def _centre(self, spots: list[_Spot], proposed: Places) -> None:
-        """One that was first seen half hidden is moved onto its peak, if peaks can be trusted so far."""
-        for spot in spots if self._APART > 0.5 else ():
-            if abs((nearest := complex(proposed[abs(proposed - spot.place).argmin()])) - spot.place) < 0.4:
-                spot.place = nearest
+    def _wanted(self, frame: Frame, live: list[_Spot], proposed: Places) -> list[complex]:
+        """The places to read, the most pressing first: what is new must not wait for what is known."""
+        t, places = frame.t, np.array([spot.place for spot in live], complex)
+        is_covered, is_touched = self._is_covered(frame, places), frame.is_touched(places, 2.5)
+        nearest = np.append(proposed, 1e3)[abs(places[:, None] - np.append(proposed, 1e3)).argmin(1)]
+        if self._APART > 0.5:  # one that was first seen half hidden is moved onto its peak
+            places = np.where(~is_covered & (abs(nearest - places) < 0.4), nearest, places)
+        has_peak, has_changed = (
+            abs(nearest - places) < 1.5 * self._TWINS,
+            self._has_changed(frame, live, places, nearest),
+        )
+        young, known, doubtful = list[complex](), list[complex](), list[complex]()
+        rows = (each.tolist() for each in (places, is_covered, is_touched, has_peak, has_changed))
+        for spot, place, covered, touched, shows, changed in zip(live, *rows, strict=True):
+            spot.place, waited = place, t - spot.read_s
+            spot.is_disturbed |= touched if covered else changed and (spot.is_real or waited > _RECHECK_S)
+            spot.last_s = t if shows and not spot.is_disturbed else spot.last_s
+            is_young = len(spot.readings) < _READINGS and (spot.is_real or waited > _RECHECK_S)
+            if not covered and (
+                spot.is_disturbed or is_young or waited > (self._STEADY_S if shows else _RECHECK_S)
+            ):
+                if spot.is_real or shows:
+                    (doubtful if not spot.is_real else young if is_young else known).append(place)
+                else:
+                    self._spots.remove(spot)
+        new = proposed[(abs(proposed[:, None] - places) > self._APART + 0.1).all(1)]
+        return [*young, *new[~self._is_covered(frame, new)].tolist(), *known, *doubtful]
+
+    @abstractmethod
+    def _has_changed(self, frame: Frame, spots: list[_Spot], places: Places, peaks: Places) -> np.ndarray:
+        """Whether each may have been changed, though no hand was seen on it."""
 
     def _is_covered(self, frame: Frame, places: Places) -> np.ndarray:
         around = places[:, None] + 0.8 * self._TWINS * 1j ** np.arange(4)
@@ -167,6 +170,13 @@ class Dice(Things):
     _APART, _TWINS, _MOST, _FAINTEST, _AGREEING = 0.36, 0.36, 12, 0.2, 0.13
     _EDGE, _EDGE_PX, _WINDOW, _BOX = 0.56, 17, 96, 1.25
     """A die's usual edge, in tile widths and in the finder's window; and its box over its edge."""
+    _STEADY_S = 20.0
+
+    def _has_changed(self, frame: Frame, spots: list[_Spot], places: Places, peaks: Places) -> np.ndarray:
+        """A machine rolls them untouched."""
+        earlier = np.array([spot.patch for spot in spots]).reshape(-1, len(_PATCH), 3)
+        now = sample(frame.small, places[:, None] + _PATCH).reshape(earlier.shape)
+        return np.asarray(abs(now - earlier).max((1, 2), initial=0) > _CHANGE)
 
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
         """The scene net cannot part two dice that touch, so the finder looks closer."""
@@ -203,11 +213,16 @@ class Dice(Things):
 
 class Faces(Things):
     _APART, _TWINS, _MOST, _FAINTEST, _AGREEING = 0.51, 0.7, 160, 0.35, 0.03
-    _LENGTH, _WIDTH_PX, _WINDOW = 1.35, 30, 88
+    _LENGTH, _WIDTH_PX, _WINDOW, _STEADY_S = 1.35, 30, 88, math.inf
 
     def __init__(self, enrolment: "Enrolment | None") -> None:
         super().__init__()
         self._enrolment = enrolment
+
+    def _has_changed(self, frame: Frame, spots: list[_Spot], places: Places, peaks: Places) -> np.ndarray:
+        """Every passing shadow changes their picture, and late in a hand there are a hundred."""
+        waited = frame.t - np.array([spot.read_s for spot in spots])
+        return np.asarray((abs(places - peaks) > self._APART) & (waited > _RECHECK_S))
 
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
         """Straightened, since a low camera shears them."""

@@ -1,0 +1,34 @@
+"""What a camera's log may say of its own limits in play."""
+
+from random import Random
+
+import pytest
+from msgspec.structs import replace
+
+from wallwatch_engine import RULESETS, Checker
+from wallwatch_engine import events as ev
+from wallwatch_engine.acting import random_hand
+
+MCR = RULESETS["mcr-thrower-wall"]
+
+
+def judged(events):
+    checker = Checker(MCR)
+    for t, event in enumerate(events):
+        checker.feed(replace(event, t=2.0 * t))
+    checker.finish()
+    return checker.deals[0]
+
+
+def test_an_unsure_turn_is_not_verified_and_leaves_the_verdict_alone():
+    events = [act.event for act in random_hand(MCR, Random(1), habits=0)]
+    n = [n for n, event in enumerate(events) if isinstance(event, ev.Discard)][3]
+    sure, unsure = judged(events), judged([*events[:n], replace(events[n], unsure=True), *events[n + 1 :]])
+    assert (unsure.verdict, unsure.play.turns) == ("correct", sure.play.turns)
+    assert unsure.play.verified == sure.play.verified - 1
+
+
+@pytest.mark.parametrize(("sure_faces", "rules"), [(None, ["fifth-copy"]), (False, [])])
+def test_copies_are_counted_only_where_faces_are_sure(sure_faces, rules):
+    events = [act.event for act in random_hand(MCR, Random(1), "fifth-copy", habits=0)]
+    assert [f.rule for f in judged([ev.Deal(0, sure_faces=sure_faces), *events]).findings] == rules

@@ -1,0 +1,139 @@
+"""The search through play, on evidence with no net behind it."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from tests.vision.acted import MCR, Acted, decoded, during, judged, named, paced, reading
+from wallwatch_engine import RULESETS, State
+from wallwatch_engine import events as ev
+from wallwatch_engine.names import ORDINARY_FACES
+from wallwatch_models.faces import FACES
+from wallwatch_vision.evidence import Look
+
+TURN = ("draw", "discard")
+
+
+def hand(*names, rules=MCR):
+    """A plain opening, and then the first act of each name. Discards run up from the 2 of characters."""
+    state, events = State.under(rules), []
+    faces = (face for face in FACES[1:] if face in ORDINARY_FACES)
+    for name in (*["shuffle", "build", "throw", "break", "take", "indicator"], "discard", *names):
+        while act := next((act for act in state.acts() if act.name == name), None):
+            act = (
+                act._replace(event=replace(act.event, dice=(len(events), len(events) + 2)))
+                if name == "throw"
+                else act
+            )
+            is_blank = isinstance(act.event, ev.Discard | ev.Indicator) and not act.event.face
+            events.append(replace(act.event, face=next(faces)) if is_blank else act.event)
+            state = state.apply(events[-1])
+            if state.part == "play" or name not in ("throw", "take"):
+                break
+        else:
+            assert state.part != "play", f"no act is named {name}"
+    return paced(events[1:])
+
+
+def public(events):
+    kinds = ev.Take | ev.Discard | ev.Meld | ev.Expose | ev.Win
+    return [
+        (
+            e.by,
+            getattr(e, "tiles", None) or getattr(e, "face", None) or sorted(getattr(e, "faces", ()), key=str),
+        )
+        for e in events
+        if isinstance(e, kinds)
+    ]
+
+
+def discards(events):
+    return [event for event in events if isinstance(event, ev.Discard)]
+
+
+def test_every_public_act_is_told_and_every_turn_verified():
+    events = hand(
+        *TURN, "chow", "discard", *TURN, "pung", "discard", "draw", "kong", "replace", "discard", "win"
+    )
+    deal = decoded(Acted(events, east=2).looks())
+    assert (deal.verdict, public(deal.events)) == ("correct", public(events))
+    assert deal.play.verified == deal.play.turns == len(discards(events))
+    assert [e.from_ for e in deal.events if isinstance(e, ev.Meld)] == [
+        e.from_ for e in events if isinstance(e, ev.Meld)
+    ]
+    assert {event.by for event in deal.events if isinstance(event, ev.Look)} == set("ESWN")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("draws-out-of-turn", "discard"),
+        ("draw", "draws-twice", "discard"),
+        ("no-draw",),
+        ("chow-from-afar", "discard"),
+        ("no-set", "discard"),
+        ("claims-late", "discard"),
+        ("pung", "swap"),
+    ],
+    ids=" ".join,
+)
+def test_a_mistake_in_play_is_named_as_the_engine_names_it_from_the_true_log(names):
+    rules = RULESETS["riichi"] if "swap" in names else MCR
+    events = hand(*TURN, *TURN, *names, *TURN * 2, rules=rules)
+    deal = decoded(Acted(events, east=1).looks(), rules)
+    assert named(deal) == named(judged(events, rules)) != []
+
+
+def test_a_discard_that_is_never_seen_costs_two_turns_and_raises_nothing():
+    events = hand(*TURN * 5)
+    lost = discards(events)[2]
+    looks = during(Acted(events).looks(), lost.t, lost.t + 2, lambda look: replace(look, faces=()))
+    deal = decoded(looks)
+    assert (deal.verdict, deal.findings, deal.play.turns, deal.play.verified) == ("correct", (), 6, 4)
+
+
+def test_the_check_resumes_after_a_blind_spell():
+    events = hand(*TURN * 8)
+    start, stop = (discards(events)[n].t + 1 for n in (1, 4))
+    deal = decoded(during(Acted(events).looks(), start, stop, lambda look: Look.blind(look.t)))
+    assert (deal.verdict, deal.findings, deal.play.turns) == ("correct", (), 9)
+    assert 4 <= deal.play.verified <= 6
+    assert public(deal.events)[-4:] == public(events)[-4:]
+
+
+@pytest.mark.parametrize("shift", [0, 1.2j], ids=["covered", "tidied"])
+def test_a_discard_that_goes_and_is_seen_again_is_not_new(shift):
+    events = hand(*TURN * 4)
+    looks, t = Acted(events).looks(), round(10 * discards(events)[2].t) + 12
+    tile = next(tile for look in looks for tile in look.faces if tile.readings == 4)
+    looks[t] = replace(looks[t], faces=(replace(tile, is_gone=True, last_s=t / 10 - 0.1),))
+    again = replace(tile, number=999, place=tile.place + shift, first_s=t / 10 + 0.5, bare_s=t / 10)
+    looks[t + 8] = replace(looks[t + 8], faces=(again,))
+    deal = decoded(looks)
+    assert (public(deal.events), deal.findings) == (public(events), ())
+
+
+def test_a_meld_with_a_tile_that_may_be_another_is_no_false_meld():
+    events = hand(*TURN, "pung", "discard", *TURN)
+    meld = next(event for event in events if isinstance(event, ev.Meld))
+    blurred = (
+        0.03 * np.eye(len(FACES) + 1)[FACES.index(meld.faces[0])] + 0.96 * np.eye(len(FACES) + 1)[20] + 1e-5
+    )
+
+    def misread(look):
+        return replace(
+            look, faces=(*look.faces[:-1], *(replace(t, chances=blurred) for t in look.faces[-1:]))
+        )
+
+    deal = decoded(during(Acted(events).looks(), meld.t, meld.t + 1, misread))
+    assert (public(deal.events), deal.findings) == (public(events), ())
+
+
+def test_a_sleeve_over_a_far_wall_costs_no_turn():
+    events = hand(*TURN * 4)
+    acted = Acted(events)
+    looks, t = acted.looks(), discards(events)[1].t
+    for step in (8, 9, 10):
+        looks = during(looks, t, t + 6, reading((acted.index(events[-2].tiles[0]) + 72 - step) % 72, 0))
+    deal = decoded(looks)
+    assert (public(deal.events), deal.play.verified) == (public(events), 5)
