@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from wallwatch_device.store.clock import Clock, Moment
 from wallwatch_device.store.names import new_id
-from wallwatch_device.store.records import HallClock
-from wallwatch_device.store.refusals import Refused
+from wallwatch_device.store.records import HallClock, Turn
+from wallwatch_device.store.refusals import Refused, check_extension
 from wallwatch_device.store.store import Store
 from wallwatch_device.store.views import Json
 
 EVERY_TABLE = "all"
+_MOST_TURNS = 12
 Action = Literal["pause", "resume", "extend", "end"]
 
 
@@ -21,6 +22,8 @@ class _Noted(Struct, frozen=True):
     clock: HallClock
     at: Moment
     date: float
+    turns: tuple[tuple[float, HallClock], ...] = ()
+    """Its latest starts and ends, with their dates."""
 
 
 class Clocks:
@@ -33,7 +36,7 @@ class Clocks:
 
     def of(self, table: str) -> HallClock | None:
         """As it stands now."""
-        if not (noted := self._noted.get(table) or self._noted.get(EVERY_TABLE)):
+        if not (noted := self._noted_for(table)):
             return None
         if not noted.clock.running:
             return noted.clock
@@ -41,6 +44,10 @@ class Clocks:
         # Unlike a Pi, a laptop keeps the date while it is off.
         passed_s = now.since(noted.at) if now.boot == noted.at.boot else self._clock.date() - noted.date
         return replace(noted.clock, played_s=noted.clock.played_s + max(0.0, passed_s))
+
+    def turns(self, table: str) -> list[Turn]:
+        noted, now = self._noted_for(table), self._clock.date()
+        return [Turn(clock, now - date) for date, clock in noted.turns] if noted else []
 
     def view(self, table: str) -> Json | None:
         if not (clock := self.of(table)) or clock.ended:
@@ -67,7 +74,7 @@ class Clocks:
         early = {id: noted for id, noted in self._noted.items() if not noted.clock.ended}
         if table == EVERY_TABLE and any(noted.clock.number != number for noted in early.values()):
             raise Refused("Another game is under way at some tables. End it first.")
-        started = self._note(HallClock(order="", game=new_id(), number=number))
+        started = self._note(table, HallClock(order="", game=new_id(), number=number), is_turn=True)
         self._save((early if table == EVERY_TABLE else self._noted) | {table: started})
 
     def act(self, table: str, action: Action, seconds: float = 0.0) -> None:
@@ -78,18 +85,25 @@ class Clocks:
             "end": lambda clock: replace(clock, running=False, ended=True),
         }
         clocks = {id: self.of(id) for id in (self._noted if table == EVERY_TABLE else [table])}
-        changed = {id: self._note(changes[action](c)) for id, c in clocks.items() if c and not c.ended}
+        running = {id: clock for id, clock in clocks.items() if clock and not clock.ended}
+        changed = {id: self._note(id, changes[action](c), action == "end") for id, c in running.items()}
         if not changed:
             raise Refused("No game is under way.")
         self._save(self._noted | changed)
 
     def _extended(self, clock: HallClock, seconds: float) -> HallClock:
+        check_extension(seconds, max(0.0, self._store.settings.game_s + clock.extra_s - clock.played_s))
         # The clock stood at zero from time up, so all of an extension can be played.
         played_s = min(clock.played_s, self._store.settings.game_s + clock.extra_s)
         return replace(clock, played_s=played_s, extra_s=clock.extra_s + seconds)
 
-    def _note(self, clock: HallClock) -> _Noted:
-        return _Noted(replace(clock, order=new_id()), self._clock.moment(), self._clock.date())
+    def _noted_for(self, table: str) -> _Noted | None:
+        return self._noted.get(table) or self._noted.get(EVERY_TABLE)
+
+    def _note(self, table: str, clock: HallClock, is_turn: bool) -> _Noted:
+        before, date = self._noted_for(table), self._clock.date()
+        turns = (*(before.turns if before else ()), *([(date, clock)] if is_turn else ()))
+        return _Noted(replace(clock, order=new_id()), self._clock.moment(), date, turns[-_MOST_TURNS:])
 
     def _save(self, noted: dict[str, _Noted]) -> None:
         self._store.database.put("clocks", noted)

@@ -1,16 +1,14 @@
 """The hall's tables: who has joined, how far each has been heard, and what it last said."""
 
 import math
-import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 
-from wallwatch_device.media.files.text import word
-from wallwatch_device.store.database import Database
+from wallwatch_device.store.names import in_table_order, table_key
 from wallwatch_device.store.refusals import NotFound, Refused
+from wallwatch_device.store.store import Store
 from wallwatch_device.web.link.messages import Report
 
 SILENT_S = 10.0
@@ -24,25 +22,37 @@ class Member:
     name: str
     received: int = 0
     """The hall has every change up to this number of the table's feed."""
+    run: str = ""
+    """The run of its store that the number is counted in."""
     removed: bool = False
     report: Report | None = None
     heard_at: float = -math.inf
     reminded_at: float = -math.inf
 
+    @property
+    def is_outdated(self) -> bool:
+        """Its release cannot store entries."""
+        return bool(self.report and not self.report.run)
+
 
 class Roster:
     """Use it under the store's lock."""
 
-    def __init__(self, database: Database, timer: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, store: Store, timer: Callable[[], float] = time.monotonic) -> None:
         self.timer = timer
-        self._database = database
-        rows = database.rows("SELECT id, name, received, removed FROM tables")
-        self.known = {id: Member(id, name, received, bool(removed)) for id, name, received, removed in rows}
+        self._store = store
+        self._database = store.database
+        rows = self._database.rows("SELECT id, name, received, run, removed FROM tables")
+        self.known = {
+            id: Member(id, name, received, run, bool(gone)) for id, name, received, run, gone in rows
+        }
         """Removed ones too, since their deals stay."""
+        self.released = self._database.get("released", frozenset[str]) or frozenset[str]()
+        """Those that left because their event ended. One that was switched off has yet to hear it."""
         self._saved = set(rows)
 
     def members(self) -> list[Member]:
-        return sorted((m for m in self.known.values() if not m.removed), key=lambda m: in_order(m.name))
+        return sorted((m for m in self.known.values() if not m.removed), key=lambda m: in_table_order(m.name))
 
     def member(self, id: str) -> Member:
         if (member := self.known.get(id)) is None or member.removed:
@@ -50,7 +60,10 @@ class Roster:
         return member
 
     def name(self, id: str) -> str:
-        return member.name if (member := self.known.get(id)) else id
+        """Another table may have been given a removed one's name, and must not seem to own its findings."""
+        if not (member := self.known.get(id)):
+            return id
+        return f"{member.name} (removed)" if member.removed and id not in self.released else member.name
 
     def silent(self, member: Member) -> bool:
         return self.timer() - member.heard_at > SILENT_S
@@ -65,28 +78,28 @@ class Roster:
 
     def remove(self, id: str) -> None:
         self.member(id).removed = True
-        self.save()
+        self._note_released(self.released - {id})
+
+    def release(self, tables: Mapping[str, str]) -> None:
+        """Their event is over. They are given by id, with their names."""
+        for id, name in tables.items():
+            self.known.setdefault(id, Member(id, name)).removed = True
+        self._note_released(self.released.union(tables))
 
     def save(self) -> None:
         """It may lag behind the deals, never lead them: a table then sends some again, which does no harm."""
-        rows = {(m.id, m.name, m.received, m.removed) for m in self.known.values()}
+        rows = {(m.id, m.name, m.received, m.run, m.removed) for m in self.known.values()}
         if changed := rows - self._saved:
-            self._database.write(*(("REPLACE INTO tables VALUES (?, ?, ?, ?)", row) for row in changed))
+            sql = "REPLACE INTO tables (id, name, received, run, removed) VALUES (?, ?, ?, ?, ?)"
+            self._database.write(*((sql, row) for row in changed))
         self._saved = rows
 
+    def _note_released(self, tables: frozenset[str]) -> None:
+        self._database.put("released", tables)
+        self.released = tables
+        self.save()
+
     def _free_number(self) -> str:
-        taken = {table_key(member.name) for member in self.known.values() if not member.removed}
+        with_deals = self._store.tables()
+        taken = {table_key(m.name) for m in self.known.values() if not m.removed or m.id in with_deals}
         return next(str(number) for number in count(1) if str(number) not in taken)
-
-
-@lru_cache(maxsize=2 * MOST_TABLES)
-def table_key(name: str) -> str:
-    """The form in which tables are matched: "Table 04", "Stół 4", "第4桌" and "4" are one."""
-    numbered = re.fullmatch(
-        r"(?:table|tbl|t|stół|stol|stolik|第|桌)?[-.#]*(?:no|nr)?[-.#]*0*(\d+)(?:[.,]0*)?号?桌?", word(name)
-    )
-    return numbered[1] if numbered else word(name)
-
-
-def in_order(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(8), table_key(name))

@@ -1,110 +1,152 @@
-"""Who sits where, from an organiser's sheet: a row for each table, or a row for each player."""
+"""Who sits where, from an organiser's sheet: a row for each table, or a row for each player.
+
+A sheet is read rightly or refused with the cause, and whatever in it is not used is named.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.hall import sheets
-from wallwatch_device.hall.roster import table_key
+from wallwatch_device.hall.headings import GAMES, Heading, game_in, heading, seat_named
 from wallwatch_device.hall.sheets import Sheet
-from wallwatch_device.media.files import values
 from wallwatch_device.media.files.text import quoted, word
+from wallwatch_device.store.names import table_key
+from wallwatch_device.store.records import Seating
 from wallwatch_engine.names import SEATS
 
 MOST_LETTERS = 60
-_HEADINGS = {
-    name: column
-    for column, names in {
-        "table": "table tables stół stol stolik stołu 桌 桌号 桌次",
-        "game": "game round session runda gra sesja rundy 轮 轮次 局 场次",
-        "seat": "seat wind position wiatr miejsce 座位 门风 方位",
-        "player": "player name gracz zawodnik imię-i-nazwisko 姓名 选手",
-        "first": "first given imię",
-        "last": "last surname family nazwisko",
-    }.items()
-    for name in names.split()
-}
-_PADDING = re.compile(r"^(player|seat|nr|numer|full)-|-(no|nr|number|name|player|seat|wind)$|[家位]$")
+MOST_NAMED = 50
 _FORMULA_ERROR = re.compile(r"#(N/A|N/D!?|[A-Z/0]{3,8}[!?])|Err:\d+")
+_NUMBER = re.compile(r"[\W\d]*")
+_TOTAL = re.compile(r"(grand-)?totals?:?|(sum|suma|razem|合计|总计):?")
 _WINDS = dict(zip(SEATS, ("East", "South", "West", "North"), strict=True))
 _NO_HEADINGS = (
     "no row of headings was found: it needs Table, East, South, West and North, or Table, Seat and Player"
 )
-Columns = dict[str, int]
 
 
-class Seating(Struct, frozen=True):
+class Unused(Struct, frozen=True):
+    kind: Literal["column", "row", "sheet", "order"]
+    """"order" is no loss: it says that numbered columns were taken as East, South, West and North."""
+    text: str
+
+
+class Read(NamedTuple):
+    seatings: list[Seating]
+    code_page: str | None
+    """The one that was assumed from the language, if one had to be."""
+    unused: list[Unused]
+
+
+class _Row(NamedTuple):
+    number: int
+    cells: list[str]
     game: int | None
-    """None stands for every game."""
-    table: str
-    players: tuple[str, ...]
-    """East, South, West and North."""
+    """By the title above it, or its sheet's name."""
+
+    def at(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
-def players_at(seatings: Iterable[Seating], game: int, table: str) -> tuple[str, ...]:
-    key = table_key(table)
-    return next((s.players for s in seatings if s.game in (game, None) and table_key(s.table) == key), ())
+@dataclass
+class _Block:
+    """The rows under one kind of headings, which may be repeated."""
+
+    sheet: str
+    cells: list[str]
+    headings: dict[int, Heading]
+    rows: list[_Row] = field(default_factory=list)
+
+    def columns(self, role: str, *parts: str) -> list[int]:
+        found = (n for n, h in self.headings.items() if h.role == role and (not parts or h.part in parts))
+        return [n for n in found if any(row.at(n) for row in self.rows)]
+
+    def title(self, column: int) -> str:
+        return (self.cells[column] if column < len(self.cells) else "") or f"column {column + 1}"
+
+    def refuse_both(self, columns: list[int], what: str) -> None:
+        one, other = (quoted(self.title(n)) for n in columns[:2])
+        raise UnusableInput(f"both {one} and {other} could give {what}: keep one of them")
 
 
-def read_seatings(data: bytes, language: str = "en") -> tuple[list[Seating], str | None]:
-    """The seatings, and the code page that was assumed from the language, if one had to be."""
+def read_seatings(data: bytes, language: str = "en") -> Read:
     if sheets.is_workbook(data):
-        found, code_page = [sheet for sheet in sheets.workbook_sheets(data) if _has_headings(sheet)], None
+        found, code_page = sheets.workbook_sheets(data), None
     else:
         text, code_page = sheets.text_of(data, language)
-        found = [sheet for separator in ",;\t|" if _has_headings(sheet := sheets.split(text, separator))][:1]
-    if not found:
+        splits = (sheets.split(text, separator) for separator in ",;\t|")
+        found = [sheet for sheet in [next(filter(_has_headings, splits), None)] if sheet]
+    if not any(map(_has_headings, found)):
         raise UnusableInput(_NO_HEADINGS)
     plan = _Plan()
     for sheet in found:
-        # A workbook may have a sheet for each game, such as "Round 2".
-        named = _game_named(sheet.name)
-        for number, row in _rows(sheet):
-            try:
-                plan.add(row, named)
-            except UnusableInput as error:
-                raise UnusableInput(f"{sheet.name} row {number}: {error}".strip()) from None
-    return plan.seatings(), code_page
+        if _has_headings(sheet):
+            for block in _blocks(sheet, plan.unused):
+                plan.add(block)
+        elif sheet.rows or sheet.hidden:
+            plan.unused.append(Unused("sheet", sheet.name))
+    unused = sorted(dict.fromkeys(plan.unused), key=lambda each: each.kind == "row")
+    return Read(plan.seatings(), code_page, unused[:MOST_NAMED])
 
 
 class _Plan:
     def __init__(self) -> None:
+        self.unused: list[Unused] = []
         self._tables: dict[tuple[int | None, str], tuple[str, dict[str, str]]] = {}
-        self._game = self._table = ""
+        self._places: dict[tuple[int | None, str], tuple[str, str]] = {}
+        """By game and player, the table and the seat."""
 
-    def add(self, row: dict[str, str], game: int | None) -> None:
-        name = row.get("player") or f"{row.get('first', '')} {row.get('last', '')}".strip()
-        by_player = not all(seat in row for seat in SEATS)
-        if not (name if by_player else any(row[seat] for seat in SEATS)):
-            return  # A title, a note or a table that is not used.
-        for cell in filter(_FORMULA_ERROR.fullmatch, row.values()):
-            raise UnusableInput(f"{quoted(cell)} is a formula's error: mend it in the spreadsheet")
-        # A merged cell holds its value only in its first row.
-        self._game = row.get("game") or self._game
-        self._table = row["table"] or (self._table if by_player else "")
-        if not self._table:
-            raise UnusableInput("the table is missing")
-        if "game" in row and (game := _game_named(self._game, bare=True)) is None:
-            raise UnusableInput(f"{quoted(self._game)} is not the number of a game")
-        _, seated = self._tables.setdefault((game, table_key(self._table)), (self._table, {}))
-        for seat, player in ({_seat(row["seat"]): name} if by_player else {s: row[s] for s in SEATS}).items():
-            player = unicodedata.normalize("NFC", player)
-            if len(player) > MOST_LETTERS or re.search("[\0-\x1f\x7f]", player):
-                raise UnusableInput(f"{quoted(player)} is not a name of at most {MOST_LETTERS} letters")
-            if seated.setdefault(seat, player) != player:
-                raise UnusableInput(
-                    f"table {quoted(self._table)} already has {quoted(seated[seat])} as {_WINDS[seat]}; "
-                    "for several games, add a column Game"
-                )
+    def add(self, block: _Block) -> None:
+        by_player = not _is_by_table(block.headings)
+        if not by_player:
+            _share_merged_headings(block)
+        if fifth := block.columns("fifth"):
+            raise UnusableInput(f"{quoted(block.title(fifth[0]))} is one player too many for a table")
+        names = {role: _name_columns(block, role) for role in (["player"] if by_player else SEATS)}
+        games, tables, seats = _game_column(block), block.columns("table"), block.columns("seat") * by_player
+        used = {*games, *tables, *seats, *(n for columns in names.values() for n in columns)}
+        filled = {n for row in block.rows for n, cell in enumerate(row.cells) if cell}
+        self.unused += [Unused("column", block.title(n)) for n in sorted(filled - used)]
+        if ordered := [block.title(n) for n in sorted(used) if block.headings[n].by_order]:
+            self.unused.append(Unused("order", ", ".join(ordered)))
+        table = game = ""
+        for row in block.rows:
+            with _at(block.sheet, row.number):
+                for cell in filter(_FORMULA_ERROR.fullmatch, map(row.at, used)):
+                    raise UnusableInput(f"{quoted(cell)} is a formula's error: mend it in the spreadsheet")
+                if len({table_key(row.at(n)) for n in tables}) > 1:
+                    block.refuse_both(tables, "the table")
+                # A merged cell holds its value only in its first row.
+                table = next(map(row.at, tables), "") or (table if by_player else "")
+                game = next(map(row.at, games), "") or game
+                players = {role: _name([row.at(n) for n in columns]) for role, columns in names.items()}
+                if not table:
+                    raise UnusableInput("the table is missing")
+                if (number := game_in(game, bare=True) if games else row.game) is None and games:
+                    raise UnusableInput(f"{quoted(game)} is not the number of a game")
+                if by_player:
+                    if len(said := {seat_named(row.at(n)) for n in seats} or {seat_named("")}) > 1:
+                        block.refuse_both(seats, "the seat")
+                    players = {said.pop(): players["player"]}
+                for seat, player in players.items():
+                    self._seat(number, table, seat, player)
 
     def seatings(self) -> list[Seating]:
         if not self._tables:
             raise UnusableInput("there are no players under the headings")
+        has_games = any(game for game, _ in self._tables)
         for (game, _), (table, seated) in self._tables.items():
+            if has_games and not game:
+                raise UnusableInput(
+                    f"table {quoted(table)} is in no game, though others are: add a column Game"
+                )
             for seat in (seat for seat in SEATS if not seated.get(seat)):
                 during = f" in game {game}" if game else ""
                 raise UnusableInput(f"table {quoted(table)} has no {_WINDS[seat]}{during}")
@@ -113,49 +155,128 @@ class _Plan:
             for (game, _), (table, seated) in self._tables.items()
         ]
 
+    def _seat(self, game: int | None, table: str, seat: str, player: str) -> None:
+        if max(len(player), len(table)) > MOST_LETTERS or re.search("[\0-\x1f\x7f]", player + table):
+            longer = max(player, table, key=len)
+            raise UnusableInput(f"{quoted(longer)} is not a name of at most {MOST_LETTERS} letters")
+        table, seated = self._tables.setdefault((game, table_key(table)), (table, {}))
+        if seated.setdefault(seat, player) != player:
+            raise UnusableInput(
+                f"table {quoted(table)} already has {quoted(seated[seat])} as {_WINDS[seat]}; "
+                "for several games, add a column Game"
+            )
+        there, as_seat = self._places.setdefault((game, word(player)), (table, seat))
+        if player and (there, as_seat) != (table, seat):
+            raise UnusableInput(
+                f"{quoted(player)} is already {_WINDS[as_seat]} at table {quoted(there)}; "
+                "if they are two people, tell their names apart"
+            )
 
-def _rows(sheet: Sheet) -> Iterator[tuple[int, dict[str, str]]]:
-    """Those under a row of headings, which may be repeated. A title such as "Round 2" names their game."""
-    columns: Columns | None = None
-    titled: dict[str, str] = {}
+
+@contextmanager
+def _at(sheet: str, row: int) -> Iterator[None]:
+    try:
+        yield
+    except UnusableInput as error:
+        raise UnusableInput(f"{sheet} row {row}: {error}".strip()) from None
+
+
+def _blocks(sheet: Sheet, unused: list[Unused]) -> list[_Block]:
+    """A title such as "Round 2" names the game of the rows below it, and so does a sheet's name."""
+    blocks: dict[tuple[str, ...], _Block] = {}
+    block, game = None, game_in(sheet.name, bare=True)
     for number, cells in sheet.rows:
-        filled = [cell for cell in cells if cell]
-        if headings := _columns(cells):
-            # A workbook's row ends at its last cell, and no comma can split one.
-            columns, width = headings, sheets.MOST_COLUMNS if sheet.name else len(cells)
-        elif len(filled) == 1 and _game_named(filled[0]):
-            titled = {"game": filled[0]}
-        elif columns and not filled[0].startswith("# "):
-            if any(cells[width:]):
-                raise UnusableInput(
-                    f"row {number}: more cells than headings; put quotes around a name with a comma"
-                )
-            yield number, titled | {name: cells[n] if n < len(cells) else "" for name, n in columns.items()}
+        with _at(sheet.name, number):
+            row, filled = _Row(number, cells, game), [cell for cell in cells if cell]
+            if headings := _headings(cells):
+                block = blocks.setdefault(tuple(cells), _Block(sheet.name, cells, headings))
+            elif block and _has_players(block, row) and (len(filled) > 1 or not game_in(filled[0])):
+                # A workbook's row ends at its last cell, and no comma can split one.
+                width = sheets.MOST_COLUMNS if sheet.name else len(block.cells)
+                is_pushed = len(cells) > width and cells[width - 1] and width - 1 not in block.headings
+                if any(cells[width:]) or is_pushed:
+                    raise UnusableInput("more cells than headings; put quotes around a name with a comma")
+                block.rows.append(row)
+            elif titled := game_in(" ".join(filled)):
+                game = titled
+            elif not filled[0].startswith("sep="):
+                unused.append(Unused("row", f"{sheet.name} {number}: {quoted(' '.join(filled))}".strip()))
+    return list(blocks.values())
+
+
+def _has_players(block: _Block, row: _Row) -> bool:
+    first = next(filter(None, row.cells))
+    if first.startswith("# ") or _TOTAL.fullmatch(word(first)):
+        return False
+    is_named = any(row.at(n) for n, h in block.headings.items() if h.role in ("player", *SEATS))
+    # A row that was split at another separator is all in one cell.
+    return is_named or len(re.findall(r"[,;|]", first)) >= len(block.headings) - 1
 
 
 def _has_headings(sheet: Sheet) -> bool:
-    return any(_columns(cells) for _, cells in sheet.rows[:50])
+    return any(_headings(cells) for _, cells in sheet.rows[:50])
 
 
-def _columns(cells: list[str]) -> Columns | None:
-    columns: Columns = {}
-    for n, cell in enumerate(cells):
-        heading = word(re.sub(r"\(.*\)|[#*:.]", " ", cell[:80]))
-        for name in (heading, _PADDING.sub("", heading)):
-            with suppress(UnusableInput):
-                columns.setdefault(_HEADINGS.get(name) or values.seat(name), n)
-                break
-    by_player = "seat" in columns and ("player" in columns or "last" in columns)
-    return columns if "table" in columns and (by_player or columns.keys() >= set(SEATS)) else None
+def _headings(cells: list[str]) -> dict[int, Heading] | None:
+    if any(cell.isdigit() for cell in cells):
+        return None
+    found = {n: meant for n, cell in enumerate(cells) if cell and (meant := heading(cell))}
+    roles = {meant.role for meant in found.values()}
+    return found if "table" in roles and (_is_by_table(found) or {"seat", "player"} <= roles) else None
 
 
-def _seat(text: str) -> str:
-    text = re.sub(r"[.,]0*$", "", text)
-    return SEATS[int(text) - 1] if text in ("1", "2", "3", "4") else values.seat(_PADDING.sub("", word(text)))
+def _is_by_table(headings: dict[int, Heading]) -> bool:
+    return {meant.role for meant in headings.values()} >= set(SEATS)
 
 
-def _game_named(text: str, bare: bool = False) -> int | None:
-    found = re.fullmatch(
-        r"(game|round|session|runda|gra|sesja|r|第)?-?0*([1-9]\d{0,2})(?:[.,]0*)?[轮局场]?:?", word(text)
-    )
-    return int(found[2]) if found and (bare or found[1]) else None
+def _share_merged_headings(block: _Block) -> None:
+    """Each wind may head two columns, such as a player's number and name."""
+    beside = {n + 1: meant for n, meant in block.headings.items() if meant.role in SEATS}
+    if all(not block.cells[n : n + 1] or not block.cells[n] for n in beside):
+        block.headings |= beside
+
+
+def _name_columns(block: _Block, role: str) -> list[int]:
+    """The whole name, or the first and the last. Numbers are used only where there is no name."""
+    columns = block.columns(role)
+    worded = [n for n in columns if not all(_NUMBER.fullmatch(row.at(n)) for row in block.rows)]
+    parts = {
+        part: [n for n in worded if block.headings[n].part == part] for part in ("name", "first", "last")
+    }
+    for rivals in (rivals for rivals in parts.values() if len(rivals) > 1):
+        block.refuse_both(rivals, "the player's name")
+    whole, first, last = parts.values()
+    if first and (last or whole):
+        return first + (last or whole)
+    if not (found := first or whole + last):
+        headed = {n for n, meant in block.headings.items() if meant.role == role}
+        unknown = (n for n in range(len(block.cells)) if n not in block.headings and block.rows)
+        for n in (
+            n for n in unknown if all(not _NUMBER.fullmatch(row.at(n)) for row in block.rows) and headed
+        ):
+            raise UnusableInput(
+                f"{quoted(block.title(min(headed)))} holds no names; if {quoted(block.title(n))} does, "
+                "give it that heading, and if not, delete it"
+            )
+    return found or columns[:1]
+
+
+def _name(parts: list[str]) -> str:
+    if len(parts) == 2 and f" {word(parts[1])} ".replace("-", " ") in f" {word(parts[0])} ".replace("-", " "):
+        parts = parts[: 1 + (word(parts[0]) == word(parts[1]))]  # The whole name has the surname in it.
+    if len(parts) == 2 and re.fullmatch("[\u4e00-\u9fff]+", "".join(parts)):
+        return parts[1] + parts[0]
+    return unicodedata.normalize("NFC", " ".join(parts).strip())
+
+
+def _game_column(block: _Block) -> list[int]:
+    columns = [n for kind in GAMES for n in block.columns(kind)]
+    said: list[tuple[str, ...]] = [("",) * len(columns)]
+    for row in block.rows:
+        said.append(tuple(row.at(n) or above for n, above in zip(columns, said[-1], strict=True)))
+    games = set(said[1:])
+    telling = [n for place, n in enumerate(columns) if len({game[place] for game in games}) == len(games)]
+    if columns and not telling:
+        titles = " and ".join(quoted(block.title(n)) for n in columns)
+        raise UnusableInput(f"{titles} only tell the games apart together: number them in one column Game")
+    return telling[:1]

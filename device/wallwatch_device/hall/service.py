@@ -1,66 +1,72 @@
 """One hall, put together. An organiser's every action can be called from here, with or without HTTP."""
 
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 from msgspec.structs import replace
 
+from wallwatch_device.archive.reading import read_archive
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.hall.casebook import HallCasebook
+from wallwatch_device.hall.claims import Claims
 from wallwatch_device.hall.clocks import EVERY_TABLE, Action, Clocks
 from wallwatch_device.hall.intake import Intake
 from wallwatch_device.hall.roster import Member, Roster
-from wallwatch_device.hall.seatings import Seating, players_at
+from wallwatch_device.hall.shelf import HallShelf
 from wallwatch_device.hall.switchboard import Switchboard
-from wallwatch_device.media.files.text import quoted
+from wallwatch_device.media.files.text import quoted, word
+from wallwatch_device.store.casebook import Casebook
 from wallwatch_device.store.clock import Clock, Machine
-from wallwatch_device.store.database import MIGRATIONS as TABLE_MIGRATIONS
 from wallwatch_device.store.database import Database
+from wallwatch_device.store.names import table_key
+from wallwatch_device.store.penalties import Penalised
+from wallwatch_device.store.records import HallClock, Seating
 from wallwatch_device.store.refusals import Conflict, Refused
 from wallwatch_device.store.settings import Settings
 from wallwatch_device.store.store import Store
 from wallwatch_device.web import certificates
 from wallwatch_device.web.link import messages
 from wallwatch_device.web.link.joining import Address, Application, Terms, seal, unseal
-from wallwatch_device.web.link.messages import Asked, Directive
+from wallwatch_device.web.link.messages import Asked, Directive, Report
 from wallwatch_device.web.recovery import written_code
-
-# The hall keeps deals and referees as a table does. A table's later steps must be added here in their turn.
-MIGRATIONS = (
-    (
-        *TABLE_MIGRATIONS[0],
-        """CREATE TABLE tables (
-            id TEXT PRIMARY KEY, name TEXT NOT NULL, received INTEGER NOT NULL, removed INTEGER NOT NULL
-        )""",
-        "CREATE TABLE rulings (id TEXT PRIMARY KEY, table_id TEXT NOT NULL, ruling TEXT NOT NULL)",
-    ),
-    TABLE_MIGRATIONS[1],
-)
+from wallwatch_engine import game
 
 
 class Hall:
     def __init__(self, folder: Path, machine: Machine | None = None) -> None:
-        self.database = Database(folder, MIGRATIONS)
-        if not self.database.rows("SELECT 1 FROM sqlite_master WHERE name = 'tables'"):
+        self.database = Database(folder, is_halls=True)
+        has_hall = self.database.get("code", str) or (folder / "authority.key").exists()
+        if self.database.get("table", str) and not has_hall:
             self.database.close()
             raise UnusableInput(f"{folder} holds a table's data. Give the hall a folder of its own.")
+        self.authority = certificates.hall_authority(folder)
         self.store = Store(self.database)
         self.clock = Clock(self.database, machine)
-        self.authority = certificates.hall_authority(folder)
-        self.roster = Roster(self.database)
+        self.roster = Roster(self.store)
         self.clocks = Clocks(self.store, self.clock)
-        self.casebook = HallCasebook(self.store, self.clock, self._direct, self._ask)
-        self.seatings = self.database.get("seatings", list[Seating]) or []
-        self._released = self.database.get("released", frozenset[str]) or frozenset[str]()
-        """The tables that left because their event ended. One that was switched off has yet to hear it."""
+        self.casebook = Casebook(self.store, self.clock, on_unsent=self._direct)
+        self.claims = Claims(self.store, self.clock)
+        self.shelf = HallShelf(self.store, self.roster, self.ask)
+        self._use_seatings(self.database.get("seatings", list[Seating]) or [])
         self.code = self.database.get("code", str) or self.new_code()
-        self._switchboard = Switchboard(folder / "broker", self.database, self.authority, self.store.announce)
+        self._rows_damaged = 0
+        self.switchboard = Switchboard(folder / "broker", self.database, self.authority, self.store.announce)
+        self.intake = Intake(
+            self.switchboard,
+            self.store,
+            self.roster,
+            self.casebook,
+            self._lags,
+            self._send_directive,
+            self.tick,
+        )
 
     @property
     def connected(self) -> bool:
-        return self._switchboard.connected
+        return self.switchboard.connected
 
     @contextmanager
     def running(
@@ -71,16 +77,34 @@ class Hall:
         its_authority: str | None = None,
     ) -> Iterator[None]:
         """With its own broker on `host`, unless given an `other`."""
-        board = self._switchboard
-        intake = Intake(board, self.store, self.roster, self.casebook, self.clocks, self._send_directive)
+        board = self.switchboard
         with ExitStack() as stack:
             stack.callback(self.database.close)
             stack.callback(self.roster.save)
             stack.enter_context(
                 board.with_other_broker(other, its_authority) if other else board.with_own_broker(host, port)
             )
-            stack.enter_context(intake.running())
+            stack.enter_context(self.intake.running())
             yield
+
+    def tick(self) -> None:
+        with self.store.lock:
+            self.database.save_again()
+            damage = self.database.damage
+            if damage and "deals" in damage.lost and damage.rows != self._rows_damaged:
+                for member in self.roster.members():  # Their own copies may be whole.
+                    member.received = 0
+            self._rows_damaged = damage.rows if damage else 0
+            self.roster.save()
+            if self.claims.held:
+                self.claims.keep_only({case.id for case, _ in self.casebook.waiting()})
+            clock, due = self.clocks.of(EVERY_TABLE), None
+            if clock and not clock.ended:
+                due = game.game_time(
+                    self.store.settings.ruleset(), clock.played_s, clock.played_s, clock.extra_s
+                )
+            if (board := self.store.board.calling(due)) is not self.store.board:
+                self.store.save(board)
 
     def new_code(self) -> str:
         """Tables that have joined stay."""
@@ -100,15 +124,13 @@ class Hall:
             raise Refused("The table's key cannot be read.") from None
         with self.store.lock:
             member = self.roster.admit(login, application.name)
-        return seal(self._switchboard.welcome(member.name, login, application.public_key), code)
+        return seal(self.switchboard.welcome(member.name, login, application.public_key), code)
 
     def remove(self, table: str) -> None:
         """Its deals stay. The code changes, or the table could join again."""
         with self.store.lock:
             self.roster.remove(table)
-            self._note_released(self._released - {table})
             self.new_code()
-            self.casebook.take_notices(table, ())
             self._direct(table)
             self.store.announce()
 
@@ -118,13 +140,13 @@ class Hall:
             if self.clocks.any_under_way:
                 raise Conflict("A game is under way. End it first.")
             self.new_code()
-            self._note_released(self._released | {member.id for member in self.roster.members()})
-            for member in self.roster.members():
-                self.roster.remove(member.id)
+            members = self.roster.members()
+            self.roster.release({member.id: member.name for member in members})
+            for member in members:
                 self._direct(member.id)
+            self.database.put(f"seatings {len(self.store.past_events) + 1}", self.seatings)
             self.seat([])
             self.clocks.forget()
-            self.casebook.end_event()
             self.store.end_event(self.clock.now())
 
     def change_settings(self, changes: Mapping[str, Any]) -> Settings:
@@ -140,8 +162,35 @@ class Hall:
         """For games that start from now on."""
         with self.store.lock:
             self.database.put("seatings", seatings)
-            self.seatings = seatings
+            self._use_seatings(seatings)
             self.store.announce()
+
+    def seatings_of(self, event: int | None) -> list[Seating]:
+        """None is the present one."""
+        return self.database.get(f"seatings {event}", list[Seating]) or [] if event else self.seatings
+
+    def check_is_empty(self) -> None:
+        if self.store.has_deals or self.roster.members():
+            raise Conflict("An archive is loaded only into a hall with no deals and no tables.")
+
+    def load(self, archive: IO[bytes]) -> None:
+        """It becomes the present event, and its tables can join again. Raises `Refused`."""
+        folder = self.database.folder
+        with TemporaryDirectory(prefix="loading-", dir=folder) as unpacked:
+            event, deals = read_archive(archive, Path(unpacked))
+            settings = {
+                name: value for name, value in event.settings.items() if name in messages.SHARED_SETTINGS
+            }
+            with self.store.lock:
+                self.check_is_empty()
+                self.change_settings(settings | {"name": event.name})
+                for pictures in Path(unpacked).glob("recordings/*"):
+                    shutil.rmtree(place := folder / "recordings" / pictures.name, ignore_errors=True)
+                    place.parent.mkdir(exist_ok=True)
+                    pictures.rename(place)
+                self.roster.release(event.tables)
+                self.seat(list(event.seatings))
+                self.store.save(*deals, *(replace(board, unsent=()) for board in event.boards))
 
     def start_game(self, table: str | None, number: int | None) -> None:
         with self.store.lock:
@@ -158,35 +207,68 @@ class Hall:
         with self.store.lock:
             table = self.roster.member(table).id if table else EVERY_TABLE
             self.clocks.act(table, action, seconds)
+            self.tick()
             self._direct(table)
             self.store.announce()
 
-    def _note_released(self, tables: frozenset[str]) -> None:
-        self.database.put("released", tables)
-        self._released = tables
+    def _use_seatings(self, seatings: list[Seating]) -> None:
+        self.seatings = seatings
+        self._seated = {(s.game, table_key(s.table)): s.players for s in seatings}
+
+    def _with_players(self, clock: HallClock, member: Member) -> HallClock:
+        key = table_key(member.name)
+        return replace(
+            clock, players=self._seated.get((clock.number, key)) or self._seated.get((None, key), ())
+        )
+
+    def _penalties_for(self, member: Member) -> tuple[Penalised, ...]:
+        playing = member.report.game if member.report and self.store.penalties else None
+        had = (
+            each for name in (playing.players if playing else ()) for each in self.shelf.penalties(word(name))
+        )
+        return tuple(replace(p, table_name=self.roster.name(p.table)) for p in had if p.table != member.id)
+
+    def _lags(self, member: Member, report: Report) -> bool:
+        clock = self.clocks.of(member.id)
+        return (
+            report.settings_mark != messages.settings_mark(messages.shared(self.store.settings))
+            or bool(self.store.unsent.get(member.id))
+            or bool(clock and clock.order != report.clock_order and (report.game or not clock.ended))
+            or report.penalties_mark != messages.penalties_mark(self._penalties_for(member))
+        )
 
     def _direct(self, table: str) -> None:
-        for member in self.roster.members() if table == EVERY_TABLE else [self.roster.known[table]]:
-            self._send_directive(member, None)
+        for member in self.roster.members() if table == EVERY_TABLE else [self.roster.known.get(table)]:
+            if member:
+                self._send_directive(member, resend=False)
 
-    def _send_directive(self, member: Member, resend_after: int | None) -> None:
+    def _send_directive(self, member: Member, resend: bool) -> None:
+        if member.removed:
+            self.switchboard.send(member.id, messages.Removed(event_ended=member.id in self.roster.released))
+            return
         clock = self.clocks.of(member.id)
+        unsent = [] if member.is_outdated else list(self.store.unsent.get(member.id, {}).values())
         directive = Directive(
             settings=messages.shared(self.store.settings),
             date=self.clock.date(),
-            clock=clock and replace(clock, players=players_at(self.seatings, clock.number, member.name)),
-            rulings=tuple(self.casebook.unsent.get(member.id, ())),
-            resend_after=resend_after,
+            clock=clock and self._with_players(clock, member),
+            turns=tuple(
+                replace(t, clock=self._with_players(t.clock, member)) for t in self.clocks.turns(member.id)
+            ),
+            rulings=tuple((d.id, tuple(e for e in d.entries if e.id in d.unsent)) for d in unsent),
+            penalties=self._penalties_for(member),
+            resend_after=member.received if resend else None,
+            resend_run=member.run,
         )
-        removal = messages.Removed(event_ended=member.id in self._released)
-        self._switchboard.send(member.id, removal if member.removed else directive)
+        self.switchboard.send(member.id, directive)
 
-    def _ask(self, table: str, question: Asked) -> bytes:
+    def ask(self, table: str, question: Asked) -> bytes:
+        """Raises `Refused`."""
         member = self.roster.member(table)
         if not self.connected or self.roster.silent(member):
             raise Refused(f"{quoted(member.name)} is silent. Use that table's own page.")
         try:
-            answer = self._switchboard.ask(table, question)
+            answer = self.switchboard.ask(table, question)
         except TimeoutError:
             raise Refused(
                 f"{quoted(member.name)} did not answer. Look at the deal before you try again."

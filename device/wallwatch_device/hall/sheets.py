@@ -4,7 +4,7 @@ import csv
 import io
 import warnings
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -27,6 +27,7 @@ class Sheet:
     name: str
     rows: list[tuple[int, list[str]]]
     """With their numbers."""
+    hidden: bool = False
 
 
 def is_workbook(data: bytes) -> bool:
@@ -49,7 +50,10 @@ def workbook_sheets(data: bytes) -> list[Sheet]:
             for sheet in shown:
                 # Some programs write a wrong size into the sheet, so it is not trusted.
                 cast(Any, sheet).reset_dimensions()
-            return [reader.sheet(s.title, enumerate(s.iter_rows(values_only=True), 1)) for s in shown]
+            hidden = [Sheet(sheet.title, [], hidden=True) for sheet in book.worksheets if sheet not in shown]
+            return [
+                reader.sheet(s.title, enumerate(s.iter_rows(values_only=True), 1)) for s in shown
+            ] + hidden
     except UnusableInput:
         raise
     except Exception:  # openpyxl passes on whatever its parsers raise.
@@ -64,8 +68,18 @@ def text_of(data: bytes, language: str) -> tuple[str, str | None]:
 
 def split(text: str, separator: str) -> Sheet:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
+
+    def rows(line: int = 1) -> Iterator[tuple[int, list[str]]]:
+        for row in reader:
+            if any(cell.partition("\n")[2].count(separator) >= max(2, len(row) - 1) for cell in row):
+                raise UnusableInput(
+                    f"row {line}: a quotation mark is not closed, and swallows the rows below"
+                )
+            yield line, row
+            line = reader.line_num + 1
+
     try:
-        return _Reader().sheet("", ((reader.line_num, row) for row in reader))
+        return _Reader().sheet("", rows())
     except csv.Error as error:
         raise UnusableInput(f"row {reader.line_num}: {error}") from None
 
@@ -82,6 +96,10 @@ class _Reader:
             self._cells += len(row) or 1
             if self._cells > MOST_CELLS:
                 raise UnusableInput(f"it spans more than {MOST_CELLS:,} cells: delete unused rows and sheets")
+            if any(map(_text, row[MOST_COLUMNS:])):
+                raise UnusableInput(
+                    f"{name} row {number}: there are more than {MOST_COLUMNS} columns".strip()
+                )
             if row and any(cells := [_text(cell) for cell in row[:MOST_COLUMNS]]):
                 if number > MOST_ROWS:
                     raise UnusableInput(

@@ -3,37 +3,38 @@
 import socket
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Annotated, Any
+from tempfile import TemporaryFile
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from wallwatch_device.hall import results, sheets
+from wallwatch_device.archive.writing import archive_route
+from wallwatch_device.hall import sheets
 from wallwatch_device.hall.clocks import EVERY_TABLE, Action
-from wallwatch_device.hall.roster import Member, table_key
+from wallwatch_device.hall.roster import Member
 from wallwatch_device.hall.seatings import read_seatings
 from wallwatch_device.hall.service import Hall
 from wallwatch_device.media.files.files import MB
-from wallwatch_device.store.refusals import TooMany
-from wallwatch_device.store.store import Search
-from wallwatch_device.store.views import Json, case_view, rules_view, storage_view
-from wallwatch_device.web.access import Access, Call, Who, address, from_device
-from wallwatch_device.web.addresses import local_url, network_urls
-from wallwatch_device.web.assets import asset_route, referee_page
-from wallwatch_device.web.deal_routes import Shelf, deal_routes, download
+from wallwatch_device.store.names import table_key
+from wallwatch_device.store.records import Board, Case, Docket, Trouble
+from wallwatch_device.store.refusals import NoRoom, TooMany
+from wallwatch_device.store.views import Json
+from wallwatch_device.web.access import Access, Call, Who, address, chunks, from_device
+from wallwatch_device.web.addresses import network_urls
+from wallwatch_device.web.assets import referee_page
 from wallwatch_device.web.link import messages
 from wallwatch_device.web.pairing import Allowance, Pairing, WrongCode
-from wallwatch_device.web.pairing_routes import pairing_routes
 from wallwatch_device.web.queues import Queue
-from wallwatch_device.web.server import Server
-from wallwatch_device.web.streams import Streams
-from wallwatch_device.web.tls import Certificate
+from wallwatch_device.web.site import BaseSite
 
-MOST_QUEUED = 200
-"""Findings in one answer: the most urgent."""
+MOST_ARCHIVE_MB = 50_000
+_APART_S = 60
+"""A table whose clock differs by more than this has a closing call of its own."""
 
 
 class _Which(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -48,37 +49,30 @@ class _Extension(_Which):
     minutes: Annotated[float, Meta(ge=-600, le=600)]
 
 
-class HallSite:
+class _Order(Struct, forbid_unknown_fields=True):
+    table: str
+    order: Literal["shuffle", "redeal"] | None
+
+
+class _Hand(Struct, forbid_unknown_fields=True):
+    table: str
+    hand: Annotated[int, Meta(ge=0, le=999)]
+
+
+class HallSite(BaseSite):
+    _page = referee_page("hall/main.js", "hall/hall.css")
+    _pictures_at_once = 8
+
     def __init__(
         self, hall: Hall, listener: socket.socket, token: str | None = None, host_names: Sequence[str] = ()
     ) -> None:
-        self.url = local_url(listener)
-        self.pairing = Pairing(hall.database, hall.clock, token, on_sign_out=hall.new_code)
         self._hall = hall
-        self._listener = listener
         self._wrong_codes = Allowance(5, time.monotonic)
-        self._streams = Streams(self.pairing)
-        hall.store.listeners.append(self._streams.wake)
-        self.certificate = Certificate(hall.database.folder, hall.clock, host_names)
-        self._server = Server(
-            self._routes(), listener, self.certificate, host_names, on_exit=self._streams.close
-        )
+        pairing = Pairing(hall.database, hall.clock, token, on_sign_out=hall.new_code)
+        super().__init__(hall.store, hall.clock, hall.casebook, hall.shelf, pairing, listener, host_names)
 
-    def run(self) -> None:
-        """Serves until `stop`, SIGINT or SIGTERM."""
-        self._server.run_until_stopped()
-
-    def stop(self) -> None:
-        self._server.stop()
-
-    def _routes(self) -> list[Route]:
-        hall = self._hall
-        access = Access(self.pairing, cookie=f"wallwatch-{hall.store.table}")
-        shelf = Shelf(lambda _: None, hall.casebook.still, hall.roster.name, stills_at_once=8)
-        files, sums = Queue(threads=1, places=4), Queue(threads=1, places=40)
-
-        async def status_stream(call: Call) -> Response:
-            return self._streams.open(call, self._status)
+    def _own_routes(self, access: Access) -> list[Route]:
+        hall, files = self._hall, Queue(threads=1, places=4)
 
         def start(call: Call) -> None:
             asked = call.json(_Start)
@@ -92,20 +86,22 @@ class HallSite:
             hall.order_clock(call.json(_Which).table if call.body else None, action)
 
         def claim(call: Call) -> None:
-            act = hall.casebook.release if call.request.method == "DELETE" else hall.casebook.claim
-            act(call.part("id"), call.caller)
+            act = hall.claims.release if call.request.method == "DELETE" else hall.claims.claim
+            act(hall.casebook.find(call.part("id"))[0], call.caller)
 
-        def results_csv(call: Call) -> Response:
-            return download(iter([results.as_csv(self._results(call))]), "wallwatch-results.csv", "text/csv")
+        def order_table(call: Call) -> None:
+            asked = call.json(_Order)
+            hall.ask(asked.table, messages.OrderGiven(order=asked.order, by=call.by))
 
-        route, page = access.route, referee_page("hall/main.js", "hall/hall.css")
+        def name_hand(call: Call) -> None:
+            asked = call.json(_Hand)
+            hall.ask(asked.table, messages.HandNamed(hand=asked.hand))
+
+        route = access.route
         return [
             route("GET", "/healthz", self._health, Who.ANYONE),
             route("GET", "/", self._front_door, Who.ANYONE),
             route("POST", "/api/v1/join", self._join, Who.ANYONE, most_bytes=4000),
-            route("GET", "/api/v1/status", lambda _: self._status()),
-            route("GET", "/api/v1/status/stream", status_stream),
-            route("GET", "/api/v1/findings", self._queue),
             route("PUT", "/api/v1/findings/{id}/claim", claim),
             route("DELETE", "/api/v1/findings/{id}/claim", claim),
             route("GET", "/api/v1/tables", self._tables),
@@ -116,9 +112,6 @@ class HallSite:
                 lambda _: {"code": hall.code, "address": network_urls(self._listener)[-1]},
             ),
             route("POST", "/api/v1/code", lambda _: {"code": hall.new_code()}),
-            route("GET", "/api/v1/settings", lambda _: self._settings()),
-            route("PATCH", "/api/v1/settings", self._change_settings),
-            route("GET", "/api/v1/rules", lambda call: rules_view(hall.store.settings, call.language)),
             route("GET", "/api/v1/seatings", lambda _: self._seatings()),
             route("PUT", "/api/v1/seatings", self._seat, most_bytes=sheets.MOST_MB * MB, queue=files),
             route("DELETE", "/api/v1/seatings", lambda _: hall.seat([])),
@@ -127,11 +120,10 @@ class HallSite:
             route("POST", "/api/v1/game/pause", partial(order, "pause")),
             route("POST", "/api/v1/game/resume", partial(order, "resume")),
             route("POST", "/api/v1/game/end", partial(order, "end")),
-            route("GET", "/api/v1/results", self._results, queue=sums),
-            route("GET", "/api/v1/results.csv", results_csv, queue=sums),
-            asset_route(access),
-            *pairing_routes(access, self._listener, self.certificate, page, hall.end_event),
-            *deal_routes(access, hall.store, hall.casebook, shelf),
+            route("POST", "/api/v1/game/order", order_table),
+            route("POST", "/api/v1/game/hand", name_hand),
+            route("PUT", "/api/v1/archive.zip", self._load),
+            archive_route(access, hall.store, hall.clock, hall.shelf, hall.seatings_of),
         ]
 
     def _health(self, _: Call) -> Response:
@@ -153,52 +145,61 @@ class HallSite:
             self._wrong_codes.charge(address(call.request))
             raise
 
-    def _status(self) -> Json:
+    async def _load(self, call: Call) -> None:
+        self._hall.check_is_empty()
+        try:
+            with TemporaryFile(dir=self._hall.database.folder) as file:
+                async for chunk in chunks(call.request, MOST_ARCHIVE_MB * MB):
+                    await run_in_threadpool(file.write, chunk)
+                await run_in_threadpool(self._hall.load, file)
+        except OSError as error:
+            raise NoRoom(f"The archive could not be saved: {error.strerror}.") from None
+
+    def _own_status(self) -> Json:
         hall = self._hall
-        with hall.store.lock:
-            members = [member for member in hall.roster.known.values() if not member.removed]
-            heard = [member.report for member in members if member.report and not hall.roster.silent(member)]
-            return {
-                "revision": hall.store.revision,
-                "broker": hall.connected,
-                "tables": {
-                    "joined": len(members),
-                    "silent": len(members) - len(heard),
-                    "unwatched": sum(report.camera != "watching" or not report.saving for report in heard),
-                },
-                "game": hall.clocks.view(EVERY_TABLE),
-                "next_game": hall.clocks.next_number(EVERY_TABLE),
-                "settings": self._settings(),
-                "wall_chosen": hall.store.settings.wall_is_chosen,
-                "past_events": hall.store.past_events,
-                "storage": storage_view(hall.database),
-            }
-
-    def _queue(self, call: Call) -> Json:
-        hall, language = self._hall, call.language
-        queue, claims = hall.casebook.queue(), hall.casebook.claims
-
-        def about(table: str, finding: str) -> Json:
-            claim = claims.get(finding)
-            yours = bool(claim and call.referee and claim.referee == call.referee.id)
-            return {
-                "table": table,
-                "table_name": hall.roster.name(table),
-                "claim": claim and {"by": claim.name, "yours": yours},
-            }
-
+        members = [member for member in hall.roster.known.values() if not member.removed]
+        heard = [member.report for member in members if member.report and not hall.roster.silent(member)]
         return {
-            "waiting": len(queue),
-            "findings": [
-                case_view(case, deal, language) | about(table, case.id)
-                for table, (case, deal) in queue[:MOST_QUEUED]
-            ],
+            "broker": hall.connected,
+            "tables": {
+                "joined": len(members),
+                "silent": len(members) - len(heard),
+                "unwatched": sum(report.camera != "watching" or not report.saving for report in heard),
+            },
+            "game": hall.clocks.view(EVERY_TABLE),
+            "next_game": hall.clocks.next_number(EVERY_TABLE),
         }
+
+    def _end_event(self) -> None:
+        self._hall.end_event()
+
+    def _troubles(self) -> Iterator[tuple[str, Trouble]]:
+        roster = self._hall.roster
+        for member in roster.known.values():
+            if member.report and not (member.removed or roster.silent(member)):
+                troubles = [Trouble("outdated")] if member.is_outdated else member.report.troubles
+                yield from ((member.id, trouble) for trouble in troubles)
+
+    def _is_queued(self, case: Case, docket: Docket) -> bool:
+        """The hall's own closing call stands for that of every table on its clock."""
+        hall = self._hall
+        if not (isinstance(docket, Board) and hall.store.is_copy(docket)):
+            return True
+        if not (member := hall.roster.known.get(docket.table)) or member.removed:
+            return False
+        if case.rule != "game-time":
+            return True
+        own, common = self._tile(member, 0)["game"], hall.clocks.view(EVERY_TABLE)
+        return bool(own and not (common and abs(own["left_s"] - common["left_s"]) <= _APART_S))
+
+    def _claim(self, case: Case, call: Call) -> Json | None:
+        claim = self._hall.claims.held.get(case.id)
+        return {"by": claim.name, "yours": claim.referee == call.caller.id} if claim else None
 
     def _tables(self, _: Call) -> Json:
         hall = self._hall
         with hall.store.lock:
-            waiting = Counter(table for table, _ in hall.casebook.queue())
+            waiting = Counter(d.table for case, d in hall.casebook.waiting() if self._is_queued(case, d))
             return {"tables": [self._tile(member, waiting[member.id]) for member in hall.roster.members()]}
 
     def _tile(self, member: Member, waiting: int) -> Json:
@@ -224,21 +225,21 @@ class HallSite:
             "ordered": hall.clocks.view(member.id),
             "next_game": hall.clocks.next_number(member.id),
             "findings": waiting,
-            "unsent_rulings": len(hall.casebook.unsent.get(member.id, ())),
+            "order": now and now.order,
+            "unsent_rulings": sum(len(d.unsent) for d in hall.store.unsent.get(member.id, {}).values()),
         }
 
     def _settings(self) -> Json:
         settings = self._hall.store.settings
         return {"name": settings.name} | messages.shared(settings)
 
-    def _change_settings(self, call: Call) -> Json:
-        self._hall.change_settings(call.json(dict[str, Any]))
-        return self._settings()
+    def _change_settings(self, changes: dict[str, Any]) -> object:
+        return self._hall.change_settings(changes)
 
     def _seat(self, call: Call) -> Json:
-        seatings, code_page = read_seatings(call.body, call.language)
-        self._hall.seat(seatings)
-        return self._seatings() | {"code_page": code_page}
+        read = read_seatings(call.body, call.language)
+        self._hall.seat(read.seatings)
+        return self._seatings() | {"code_page": read.code_page, "unused": read.unused}
 
     def _seatings(self) -> Json:
         hall = self._hall
@@ -251,6 +252,3 @@ class HallSite:
             "not_seated": [name for name in names if seatings and table_key(name) not in listed],
             "same_name": [name for name in names if joined[table_key(name)] > 1],
         }
-
-    def _results(self, call: Call) -> Json:
-        return results.results(self._hall.store.every(call.query(Search)), self._hall.roster, call.language)

@@ -1,101 +1,192 @@
-"""Findings and what referees do about them: rulings and corrections. Nothing here knows of HTTP."""
+"""All that a referee can add to the record, at a table or in a hall. Nothing here knows of HTTP."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
 
-import msgspec
+from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
+from wallwatch_device.media.files.text import quoted, suggest
+from wallwatch_device.store import entries as en
+from wallwatch_device.store.cases import D, with_cases
 from wallwatch_device.store.clock import Clock
-from wallwatch_device.store.records import Case, Correction, Decision, Ruling, StoredDeal
-from wallwatch_device.store.refusals import NotFound, Refused
-from wallwatch_device.store.rejudging import Rejudge, corrected, with_values
+from wallwatch_device.store.editing import CONFLICT, Editor, place_of, read_event, with_values
+from wallwatch_device.store.entries import EVENTS, Decision, Entry, Penalty, Seat
+from wallwatch_device.store.names import id_of, new_id
+from wallwatch_device.store.records import BOARD, Case, Docket, StoredDeal
+from wallwatch_device.store.refusals import NotFound, Refused, Stale
 from wallwatch_device.store.store import Store
-from wallwatch_engine import Checker, DealReport, Finding, Status, game
-from wallwatch_engine.events import End, Take, Throw
+from wallwatch_engine import RULES, ImpossibleEvent, LogEvent, Status
+from wallwatch_engine.events import Deal, End
 from wallwatch_engine.names import SEATS
 
-BOARD = "board"
-"""The owner of findings that belong to no deal."""
 MOST_ENTRIES = 100
-"""Of one finding's rulings, and of one deal's corrections or orders."""
+"""On one subject: a finding, or a deal's events, notes, orders or own findings."""
+OTHER = "other"
+"""The rule of a referee's finding that none of wallwatch's rules covers."""
+_NOTES = "notes"
+_LONGEST_UNSEEN_S = 3600
 _URGENCY = {"down": 0, "unknown": 1, "seen": 1, "play": 2}
+Which = int | dict[str, Any]
+"""An event: its index, or else itself as it was shown, which still finds it if the log has shifted."""
+
+
+@dataclass(frozen=True)
+class Signature:
+    by: str
+    note: str = ""
+    version: str | None = None
+    """Of the deal or finding, as its referee saw it. None is whatever is stored now."""
+
+
+def version(docket: Docket, case: Case | None = None) -> str:
+    reading = f"-{id_of(case.message, case.withdrawn, case.resolved)[:6]}" if case else ""
+    return f"{len(docket.entries)}{reading}"
 
 
 class Casebook:
-    def __init__(self, store: Store, clock: Clock) -> None:
+    def __init__(self, store: Store, clock: Clock, on_unsent: Callable[[str], None] = lambda _: None) -> None:
+        """In a hall, `on_unsent` is called with each table that lacks a new entry."""
         self._store = store
         self._clock = clock
-        self._rejudge = Rejudge()
+        self._on_unsent = on_unsent
+        self._editor = Editor()
 
-    def find(self, finding_id: str) -> tuple[Case, StoredDeal | None]:
+    def find(self, finding_id: str) -> tuple[Case, Docket]:
         owner = finding_id.rpartition("-")[0]
-        deal = None if owner.endswith(BOARD) else self._store.deal(owner)
-        for case in deal.cases if deal else self._store.board.notices:
-            if case.id == finding_id:
-                return case, deal
+        with self._store.lock:
+            for docket in self._store.boards.values() if owner.endswith(BOARD) else [self._store.deal(owner)]:
+                for case in docket.cases:
+                    if case.id == finding_id:
+                        return case, docket
         raise NotFound("There is no such finding.")
 
-    def rule(self, finding_id: str, decision: Decision, by: str, note: str = "") -> Case:
+    def waiting(self) -> list[tuple[Case, Docket]]:
+        """For a ruling: what can still be mended first, then faults, then the newest."""
         with self._store.lock:
-            case, _ = self.find(finding_id)
-            if not is_news(case, decision, note):
-                return case
-            return self.enter(finding_id, Ruling(decision, by, self._clock.now(), note))
+            dockets = [*self._store.boards.values(), *reversed(self._store.waiting.values())]
+        found = ((case, docket) for docket in dockets for case in docket.cases if case.needs_ruling)
+        return sorted(found, key=lambda each: (_urgency(each[1]), each[0].severity != "fault"))
 
-    def enter(self, finding_id: str, ruling: Ruling) -> Case:
+    def rule(
+        self,
+        finding_id: str,
+        decision: Decision,
+        signed: Signature,
+        penalty: Penalty | UnsetType | None = UNSET,
+    ) -> None:
+        """With no word on the penalty, confirming again leaves it as it is."""
         with self._store.lock:
-            case, deal = self.find(finding_id)
-            ruled = replace(case, rulings=(*case.rulings, ruling))
-            board = self._store.board
-            cases = tuple(
-                ruled if other == case else other for other in (deal.cases if deal else board.notices)
-            )
-            self._store.save(replace(deal, cases=cases) if deal else replace(board, notices=cases))
-            return ruled
+            case, docket = self.find(finding_id)
+            if not (stamp := self._stamp(docket, case.id, signed, decision, penalty or None)):
+                return
+            if signed.version and not version(docket, case).endswith(signed.version.partition("-")[2]):
+                now = "withdrawn" if case.withdrawn else "mended" if case.resolved else "read differently"
+                raise Stale(f"This finding has since been {now}. Look at it again.")
+            last = en.last_words(docket.entries, case.id)
+            is_same = (case.decision or "reopened") == decision and not case.conflict
+            standing = last[0].penalty if last and is_same else None
+            penalty = standing if penalty is UNSET else penalty and _named(penalty, decision, docket)
+            if signed.note or not is_same or penalty != standing:
+                self._add(
+                    docket, en.Ruling(**stamp, decision=decision, penalty=penalty, finding=case.finding)
+                )
 
-    def correct_event(
-        self, deal_id: str, event: int, values: dict[str, Any], by: str, note: str = ""
-    ) -> StoredDeal:
-        """`event` counts from 0 in the deal's events."""
+    def note(self, deal_id: str, signed: Signature, finding_id: str | None = None) -> None:
+        if not signed.note.strip():
+            raise Refused("The note is empty.")
         with self._store.lock:
             deal = self._store.deal(deal_id)
-            if not 0 <= event < len(deal.report.events):
-                raise Refused(f"This deal has no event {event}.")
-            if not values:
-                raise Refused("No new value is given.")
-            fields = msgspec.to_builtins(deal.report.events[event])
-            with_values(deal.report.events[event], values)
-            was = {name: fields[name] for name in values}
-            at = self._clock.now()
-            return self._correct(
-                deal, Correction(event=event, values=values, was=was, by=by, at=at, note=note)
-            )
+            if finding_id not in (None, *(case.id for case in deal.cases)):
+                raise NotFound("This deal has no such finding.")
+            if stamp := self._stamp(deal, _NOTES, signed, finding_id):
+                self._add(deal, en.Noted(**stamp, finding=finding_id))
 
-    def correct_east(self, deal_id: str, seat: str, by: str, note: str = "") -> StoredDeal:
+    def raise_finding(
+        self, deal_id: str, signed: Signature, rule: str, seat: Seat | None, time_s: float | None
+    ) -> None:
+        if rule not in (known := (*RULES, OTHER)):
+            raise Refused(f"There is no rule {quoted(rule)}; {suggest(rule, known)}")
+        if not signed.note.strip():
+            raise Refused("Say in the note what went wrong.")
+        with self._store.lock:
+            deal = self._store.deal(deal_id)
+            if stamp := self._stamp(deal, "findings", signed, rule, seat, time_s):
+                time_s = deal.report.end_s if time_s is None else _within(deal, time_s)
+                self._add(deal, en.Raised(**stamp, rule=rule, seat=seat, time_s=time_s))
+
+    def check_by_eye(self, deal_id: str, signed: Signature) -> None:
+        with self._store.lock:
+            deal = self._store.deal(deal_id)
+            if (stamp := self._stamp(deal, EVENTS, signed, "check")) and not deal.check:
+                if deal.verdict != "unverified":
+                    raise Refused("Only an unverified deal can be marked as checked by eye.")
+                self._add(deal, en.Checked(**stamp))
+
+    def change_event(self, deal_id: str, which: Which, values: dict[str, Any], signed: Signature) -> None:
+        if not values:
+            raise Refused("No new value is given.")
+        with self._store.lock:
+            deal = self._store.deal(deal_id)
+            if stamp := self._edit_stamp(deal, signed, which, values):
+                index, event = _event(deal, which)
+                if with_values(event, values) != event:
+                    self._add(deal, en.Changed(**stamp, event=event, index=index, values=values))
+
+    def add_event(self, deal_id: str, fields: dict[str, Any], signed: Signature) -> None:
+        event = _editable(read_event(fields))
+        with self._store.lock:
+            deal = self._store.deal(deal_id)
+            if stamp := self._edit_stamp(deal, signed, "add", fields):
+                _within(deal, event.t)
+                self._add(deal, en.Added(**stamp, event=event))
+
+    def strike_event(self, deal_id: str, which: Which, signed: Signature) -> None:
+        with self._store.lock:
+            deal = self._store.deal(deal_id)
+            if stamp := self._edit_stamp(deal, signed, "strike", which):
+                self._add(deal, en.Struck(**stamp, event=_editable(_event(deal, which)[1])))
+
+    def name_east(self, deal_id: str, seat: str, signed: Signature) -> None:
         """The player whom the deal calls `seat` is really East."""
         if seat not in SEATS:
             raise Refused("East must be one of the seats E, S, W and N.")
         with self._store.lock:
-            correction = Correction(east=seat, by=by, at=self._clock.now(), note=note)
-            return self._correct(self._store.deal(deal_id), correction)
+            deal = self._store.deal(deal_id)
+            if (stamp := self._edit_stamp(deal, signed, seat)) and seat != "E":
+                self._add(deal, en.Reseated(**stamp, east=seat))
+
+    def undo(self, deal_id: str, entry_id: str, signed: Signature) -> None:
+        with self._store.lock:
+            deal = self._store.deal(deal_id)
+            if not (entry := next((entry for entry in deal.entries if entry.id == entry_id), None)):
+                raise NotFound("This deal has no such entry.")
+            if entry.subject == "orders":
+                raise Refused("An order is taken back under Game.")
+            stamp = self._stamp(deal, entry.subject, signed, entry_id)
+            if stamp and entry_id not in en.undone(deal.entries):
+                self._add(deal, en.Undone(**stamp, entry=entry_id))
+
+    def with_order(self, deal: StoredDeal, order: Literal["shuffle", "redeal"] | None, by: str) -> StoredDeal:
+        """None takes the last one back. The caller saves it, with the board."""
+        stamp = self._stamp(deal, "orders", Signature(by))
+        entry = en.Ordered(**stamp, order=order) if order else en.Undone(**stamp, entry=deal.orders[-1].id)
+        return self.merged(deal, [entry])
+
+    def merged(self, docket: D, entries: Iterable[Entry]) -> D:
+        """With those of the entries that it lacks."""
+        known = {entry.id for entry in docket.entries}
+        if not (new := [entry for entry in entries if entry.id not in known]):
+            return docket
+        docket = replace(docket, entries=(*docket.entries, *new))
+        if isinstance(docket, StoredDeal) and any(entry.subject == EVENTS for entry in new):
+            return with_cases(self._editor.edited(docket, 0.0))  # type: ignore[return-value]
+        return with_cases(docket)
 
     def judged(self, deal: StoredDeal, until_s: float = 0.0) -> StoredDeal:
-        """With its cases brought up to date with its events, its corrections and its place in the game."""
-        if deal.corrections:
-            deal = replace(deal, rejudged=self._checker(deal, until_s).current)
-        report = deal.report
-        findings = list(report.findings)
-        if deal.hand and deal.first_east and (t := east_settled_s(report)) is not None:
-            wrong = (
-                game.wrong_successor(
-                    deal.ruleset, game.dealer_side(deal.hand, deal.first_east), report.east, t
-                )
-                if deal.may_pass
-                else game.wrong_dealer(deal.ruleset, deal.hand, deal.first_east, report.east, t)
-            )
-            findings += [replace(wrong, stage=report.stage)] if wrong else []
-        return replace(deal, cases=_updated(deal.cases, findings, deal.id))
+        """With its cases brought up to date with its events, its entries and its place in the game."""
+        return with_cases(self._editor.edited(deal, until_s) if deal.edits else deal)
 
     def decide(self) -> None:
         """Judges again the deals that waited for a choice of reading: the latest game's, and any in none."""
@@ -107,89 +198,92 @@ class Casebook:
                     deal.game in (None, latest and latest.number) and ruleset.family == deal.ruleset.family
                 )
                 if is_settled and is_ours:
-                    as_seen = self._checker(replace(deal, ruleset=ruleset, corrections=()), deal.seen.end_s)
-                    decided = replace(deal, ruleset=ruleset, seen=as_seen.current or deal.seen)
-                    self._store.save(self.judged(decided, deal.seen.end_s))
+                    decided = replace(deal, ruleset=ruleset)
+                    try:
+                        seen = self._editor.report(decided, deal.seen.events, deal.seen.end_s)
+                    except ImpossibleEvent:  # It was played with another set.
+                        continue
+                    self._store.save(self.judged(replace(decided, seen=seen)))
 
     def status(self, deal: StoredDeal) -> Status:
-        """The table as this deal's events leave it, corrections included."""
         with self._store.lock:
-            return self._checker(deal, 0.0).status
+            return self._editor.status(deal)
 
-    def _correct(self, deal: StoredDeal, correction: Correction) -> StoredDeal:
+    def _stamp(self, docket: Docket, subject: str, signed: Signature, *asked: object) -> dict[str, Any]:
+        """What every entry has. Empty if this very write is stored already: a double tap, or a lost reply."""
+        id, seen = new_id()[:12], len(docket.entries)
+        if signed.version is not None:
+            id = id_of(self._store.table, docket.id, subject, vars(signed), asked)
+            if any(entry.id == id for entry in docket.entries):
+                return {}
+            number = signed.version.partition("-")[0]
+            if not (number.isascii() and number.isdigit()) or (seen := int(number)) > len(docket.entries):
+                raise Stale("That is not a version of this record. Look at it again.")
+        # One note takes nothing from another.
+        if subject != _NOTES and (since := [e for e in docket.entries[seen:] if e.subject == subject]):
+            names = ", ".join(dict.fromkeys(entry.by for entry in since))
+            raise Stale(f"{names} acted on this first. Look at it again.", since)
+        after = tuple(entry.id for entry in docket.entries if entry.subject == subject)
+        if len(after) >= MOST_ENTRIES:
+            raise Refused(f"A finding takes at most {MOST_ENTRIES} rulings, and a deal as many of each kind.")
+        when = {"at": self._clock.now(), "turn": len(docket.entries), "after": after}
+        return when | {"id": id, "by": signed.by, "note": signed.note, "subject": subject}
+
+    def _edit_stamp(self, deal: StoredDeal, signed: Signature, *asked: object) -> dict[str, Any]:
         if not deal.seen.events:
             raise Refused("Nothing has been thrown or taken in this deal yet.")
-        if len(deal.corrections) >= MOST_ENTRIES:
-            raise Refused(f"A deal takes at most {MOST_ENTRIES} corrections.")
-        correction = replace(correction, named_for=deal.report.east)
-        deal = self.judged(replace(deal, corrections=(*deal.corrections, correction)), deal.seen.end_s)
-        self._store.save(deal)
-        return deal
+        stamp = self._stamp(deal, EVENTS, signed, *asked)
+        return stamp and stamp | {"named_for": deal.report.east}
 
-    def _checker(self, deal: StoredDeal, until_s: float) -> Checker:
-        events = corrected(deal.seen.events, deal.corrections)
-        # A report ends an open deal's log for form's sake, once the passing of time has raised a finding.
-        if events and isinstance(events[-1], End) and not deal.finished:
-            until_s = max(until_s, events.pop().t)
-        return self._rejudge.checker(events, deal.ruleset, until_s)
-
-
-def is_news(case: Case, decision: Decision, note: str) -> bool:
-    """Whether a ruling adds anything. Raises `Refused` if it would, but the finding can take no more."""
-    if case.rulings and case.rulings[-1].decision == decision and not note:
-        return False
-    if len(case.rulings) >= MOST_ENTRIES:
-        raise Refused(f"A finding takes at most {MOST_ENTRIES} rulings.")
-    return True
+    def _add(self, before: Docket, entry: Entry) -> None:
+        docket = self.merged(before, [entry])
+        if isinstance(docket, StoredDeal) and isinstance(before, StoredDeal):
+            for id, cause in docket.set_aside.items():
+                if id not in before.set_aside and cause != CONFLICT:
+                    later = "" if id == entry.id else "A later correction rests on this one. "
+                    raise Refused(f"{later}That cannot have happened: {cause}.")
+        is_copy = self._store.is_copy(docket)
+        self._store.save(replace(docket, unsent=(*docket.unsent, entry.id)) if is_copy else docket)
+        if is_copy:
+            self._on_unsent(docket.table)
 
 
-def most_urgent_first(
-    notices: Iterable[Case], deals: Iterable[StoredDeal]
-) -> list[tuple[Case, StoredDeal | None]]:
-    """Those that wait for a ruling: what can still be mended first, then faults, then in the order given."""
-    cases: list[tuple[Case, StoredDeal | None]] = [(notice, None) for notice in notices]
-    cases += [(case, deal) for deal in deals for case in deal.cases]
-    waiting = (found for found in cases if found[0].needs_ruling)
-    return sorted(waiting, key=lambda found: (_urgency(found[1]), found[0].severity != "fault"))
+def _urgency(docket: Docket) -> int:
+    if not isinstance(docket, StoredDeal):
+        return 1
+    return 3 if docket.finished else _URGENCY[docket.report.stage]
 
 
-def _urgency(deal: StoredDeal | None) -> int:
-    return 1 if deal is None else 3 if deal.finished else _URGENCY[deal.report.stage]
+def _event(deal: StoredDeal, which: Which) -> tuple[int, LogEvent]:
+    events = deal.report.events
+    if isinstance(which, int):
+        if not 0 <= which < len(events):
+            raise Refused(f"This deal has no event {which}.")
+        return which, events[which]
+    shown = read_event(which)
+    if (index := place_of(shown, events)) is None or replace(events[index], t=shown.t) != shown:
+        raise Stale("The camera has since read that event differently. Look at it again.")
+    return index, events[index]
 
 
-def east_settled_s(report: DealReport) -> float | None:
-    """When it became plain who acts as East: the first thrower took first, or else the jump has decided."""
-    throws = [event for event in report.events if isinstance(event, Throw)]
-    takes = [event for event in report.events if isinstance(event, Take)]
-    if not throws or not takes:
-        return None
-    firsts = (throws[0], takes[0])
-    agreed = all(
-        event.by == "E" and not event.doubts and not any("by" in rival for rival in event.alternatives)
-        for event in firsts
-    )
-    dealt = sum(len(take.tiles) for take in takes) >= 53
-    return takes[0].t if agreed or dealt else None
+def _editable(event: LogEvent) -> LogEvent:
+    if isinstance(event, Deal | End):
+        raise Refused("A deal's start and end cannot be added or struck.")
+    return event
 
 
-def _updated(cases: Sequence[Case], findings: Sequence[Finding], owner: str) -> tuple[Case, ...]:
-    """Each finding keeps the id and the rulings of the case that it continues. No case is ever dropped."""
-    likenesses: list[Callable[[Case, Finding], bool]] = [
-        lambda case, finding: (case.time_s, case.seat) == (finding.time_s, finding.seat),
-        lambda case, finding: case.time_s == finding.time_s and not case.withdrawn,
-        # The same mistake made again, as when a wrong gap is moved to another wrong place.
-        lambda case, finding: case.seat == finding.seat and case.needs_ruling,
-    ]
-    continued: dict[str, Finding] = {}
-    new = list(findings)
-    for alike in likenesses:
-        for case in cases:
-            matches = (finding for finding in new if finding.rule == case.rule and alike(case, finding))
-            if case.id not in continued and (match := next(matches, None)):
-                continued[case.id] = match
-                new.remove(match)
-    kept = (
-        case.continued_by(continued[case.id]) if case.id in continued else replace(case, withdrawn=True)
-        for case in cases
-    )
-    return (*kept, *(Case.of(finding, owner) for finding in new))
+def _within(deal: StoredDeal, t: float) -> float:
+    report = deal.report
+    if not report.start_s <= t <= report.end_s + _LONGEST_UNSEEN_S:
+        raise Refused(
+            f"{t:g} s is not in this deal, which runs from {report.start_s:g} s to {report.end_s:g} s."
+        )
+    return t
+
+
+def _named(penalty: Penalty, decision: Decision, docket: Docket) -> Penalty:
+    if decision != "confirmed" or not isinstance(docket, StoredDeal):
+        raise Refused("Only a confirmed finding of a deal can carry a penalty.")
+    if penalty.kind != "dead-hand" and (penalty.kind == "points") != bool(penalty.points):
+        raise Refused("A warning takes no points, and a penalty of points needs some.")
+    return replace(penalty, player=penalty.player.strip() or docket.seated.get(penalty.seat, ""))

@@ -1,61 +1,28 @@
-"""The SQLite file: its schema, its migrations, and carrying on when it is damaged or the disk is full."""
+"""The SQLite file: its rows, and carrying on when it is damaged or the disk is full."""
 
 import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.store.migrations import JSON_COLUMNS, MIGRATIONS, Step
 from wallwatch_device.store.private import make_private, write_secret
-from wallwatch_device.store.spare import JSON_COLUMNS, Damage, Spare, salvage, version_of
+from wallwatch_device.store.spare import Damage, Spare, salvage, version_of
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-Statement = tuple[str, Sequence[object]]
-
-# Step n takes the file from version n to n + 1. A released step never changes: add another.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
-    (
-        "CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-        """CREATE TABLE referees (
-            id TEXT PRIMARY KEY, name TEXT NOT NULL, token_hash TEXT NOT NULL UNIQUE, paired_at REAL NOT NULL
-        )""",
-        """CREATE TABLE deals (
-            position INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
-            review TEXT, game INTEGER, hand INTEGER, finished INTEGER NOT NULL, needs_ruling INTEGER NOT NULL,
-            record TEXT NOT NULL
-        )""",
-        "CREATE INDEX deals_by_game ON deals (review, game, hand)",
-        "CREATE INDEX deals_to_rule ON deals (position) WHERE needs_ruling",
-        "CREATE TABLE games (number INTEGER PRIMARY KEY, record TEXT NOT NULL)",
-        "CREATE TABLE reviews (id TEXT PRIMARY KEY, record TEXT NOT NULL)",
-        """CREATE TABLE recordings (
-            id TEXT PRIMARY KEY, keep INTEGER NOT NULL DEFAULT 0, clip_start_s REAL,
-            made_at REAL NOT NULL, boot TEXT NOT NULL, uptime_s REAL NOT NULL
-        )""",
-        """CREATE TABLE changes (
-            sequence INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, key TEXT NOT NULL,
-            UNIQUE (kind, key)
-        )""",
-    ),
-    (
-        "ALTER TABLE recordings ADD COLUMN cut INTEGER NOT NULL DEFAULT 0",
-        "ALTER TABLE recordings ADD COLUMN retention_days INTEGER",
-        "ALTER TABLE recordings ADD COLUMN run_s REAL NOT NULL DEFAULT 0",
-        "ALTER TABLE recordings ADD COLUMN dated INTEGER NOT NULL DEFAULT 0",
-        # "mcr" was the default. Only the guide of a table in no hall stored it as a choice.
-        """UPDATE state SET value = json_set(value, '$.rules', 'mcr-unchosen')
-            WHERE name = 'settings' AND json_extract(value, '$.rules') = 'mcr'
-            AND (NOT json_extract(value, '$.guided') OR EXISTS (SELECT 1 FROM state WHERE name = 'hall'))""",
-    ),
-)
+Statement = tuple[str, Sequence[object]] | Callable[[sqlite3.Connection], None]
+_PUT = "REPLACE INTO state (name, value, checksum) VALUES (?, ?, ?)"
 
 
 class Database:
@@ -64,16 +31,22 @@ class Database:
     If the disk refuses a write, work goes on in a copy in memory until `save_again` succeeds.
     """
 
-    def __init__(self, folder: Path, migrations: Sequence[Sequence[str]] = MIGRATIONS) -> None:
+    def __init__(
+        self, folder: Path, migrations: Sequence[Step] = MIGRATIONS, *, is_halls: bool = False
+    ) -> None:
         self._lock = threading.RLock()
         self.folder = folder
+        self.is_halls = is_halls
         path = folder / "wallwatch.sqlite"
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._claim = _claim(folder)
+            self._claim = FileLock(folder / "lock", blocking=False, thread_local=False, mode=0o600)
+            self._claim.acquire()
             self._spare = self._spare_at_start = Spare.read(folder / "spare.json")
             self._file = self._open_or_rebuild(path, migrations)
             make_private(folder)
+        except Timeout:
+            raise UnusableInput(f"Another wallwatch is using {folder}. Give each its own folder.") from None
         except (OSError, sqlite3.Error) as error:
             raise UnusableInput(f"Cannot keep data in {folder}: {error}") from error
         self._connection = self._file
@@ -82,13 +55,18 @@ class Database:
             self.close()
             raise UnusableInput(f"{path} was written by a newer wallwatch. Upgrade, or use another folder.")
         for reached, step in enumerate(migrations[version:], version + 1):
-            self.write(*((sql, ()) for sql in step), (f"PRAGMA user_version = {reached}", ()))
+            with self._lock:
+                self._write([*_statements(step), (f"PRAGMA user_version = {reached}", ())])
         self.damage: Damage | None = None
         """Until a referee has read of it."""
         self.damage = self.get("damage", Damage)
+        for table, column in JSON_COLUMNS.items():
+            sql = f"SELECT rowid FROM {table} WHERE checksum != crc32(CAST({column} AS BLOB))"
+            for (rowid,) in self.rows(sql):
+                self._set_row_aside(table, rowid)
         self.keep_spare()
 
-    def _open_or_rebuild(self, path: Path, migrations: Sequence[Sequence[str]]) -> sqlite3.Connection:
+    def _open_or_rebuild(self, path: Path, migrations: Sequence[Step]) -> sqlite3.Connection:
         if path.exists() and path.stat().st_size:
             try:
                 return _open(path)
@@ -105,14 +83,14 @@ class Database:
         with store:
             store.execute("BEGIN IMMEDIATE")
             for step in migrations[:version]:
-                for sql in step:
-                    store.execute(sql)
+                _execute(store, _statements(step))
             store.execute(f"PRAGMA user_version = {version}")
             lost = salvage(aside, store)
             if self._spare:
                 self._spare.restore(store)
                 lost = [table for table in lost if table != "referees"]
-            store.execute("DELETE FROM changes WHERE kind = 'deal' AND key NOT IN (SELECT id FROM deals)")
+            if not self.is_halls:
+                lost = [table for table in lost if table not in ("tables", "rulings")]
             # A hall and past events remember numbers of rows that may be lost, so none is used again.
             store.execute("DELETE FROM sqlite_sequence")
             for table in ("deals", "changes"):
@@ -120,7 +98,7 @@ class Database:
             if not (self._spare or store.execute("SELECT 1 FROM state WHERE name = 'settings'").fetchone()):
                 lost.append("settings")
             store.execute(
-                "REPLACE INTO state VALUES ('damage', ?)",
+                "REPLACE INTO state (name, value) VALUES ('damage', ?)",
                 (as_json(Damage(aside.name if aside else None, lost)),),
             )
         log.error("What could be read is in a new store. Not whole: %s.", ", ".join(lost) or "nothing")
@@ -134,21 +112,58 @@ class Database:
         with self._lock:
             return self._connection.execute(sql, values).fetchall()
 
-    def write(self, *statements: Statement) -> None:
+    def records(self, table: str, kind: type[T], where: str, *values: object) -> list[tuple[int, T]]:
+        """With their rows' numbers. A row that cannot be read is set aside, and costs nothing else."""
+        sql = f"SELECT rowid, CAST({JSON_COLUMNS[table]} AS BLOB), checksum FROM {table} WHERE {where}"
+        with self._lock:
+            while True:
+                rows = self.rows(sql, *values)
+                read = {rowid: _read(text, checksum, kind) for rowid, text, checksum in rows}
+                if not (damaged := [rowid for rowid, record in read.items() if not record]):
+                    return [(rowid, record[0]) for rowid, record in read.items()]
+                for rowid in damaged:
+                    self._set_row_aside(table, rowid)
+
+    def write(self, *statements: tuple[str, Sequence[object]]) -> None:
         """Carry out all of the statements or none."""
         with self._lock:
-            try:
-                _transact(self._connection, statements)
-            except sqlite3.OperationalError as error:
-                if not self.on_disk or error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
-                    raise
-                log.error("The store cannot be written (%s). Checking goes on in memory.", error)
-                memory = _connect(":memory:")
-                self._file.backup(memory)
-                self._connection = memory
-                _transact(memory, statements)
+            self._write(statements)
             if any(" state " in sql or " referees " in sql for sql, _ in statements):
                 self.keep_spare()
+
+    def _write(self, statements: Sequence[Statement]) -> None:
+        try:
+            _transact(self._connection, statements)
+        except sqlite3.OperationalError as error:
+            if not self.on_disk or error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
+                raise
+            log.error("The store cannot be written (%s). Checking goes on in memory.", error)
+            memory = _connect(":memory:")
+            self._file.backup(memory)
+            self._connection = memory
+            _transact(memory, statements)
+
+    def _set_row_aside(self, table: str, rowid: int) -> None:
+        """One that the spare copy holds is put back from there."""
+        column, lost, restored = JSON_COLUMNS[table], [table], []
+        if table == "state":
+            ((name, text),) = self.rows("SELECT name, value FROM state WHERE rowid = ?", rowid)
+            spared = self._spare_at_start.state.get(name, text) if self._spare_at_start else text
+            if spared != text:
+                lost, restored = [], [(_PUT, (name, *sealed(spared)))]
+            elif name == "settings":
+                lost = [name]
+        log.error("A row of %s is damaged, and has been set aside.", table)
+        before = self.damage or Damage(None, [])
+        self.damage = Damage(before.file, list(dict.fromkeys((*before.lost, *lost))), before.rows + 1)
+        self._write(
+            [
+                (f"INSERT INTO damaged SELECT ?, {column} FROM {table} WHERE rowid = ?", (table, rowid)),
+                (f"DELETE FROM {table} WHERE rowid = ?", (rowid,)),
+                *restored,
+                putting("damage", self.damage),
+            ]
+        )
 
     def keep_spare(self) -> None:
         with self._lock, suppress(OSError):
@@ -180,26 +195,13 @@ class Database:
         self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def get(self, name: str, kind: type[T]) -> T | None:
-        """A value that can no longer be read is taken from the spare copy, or else reported as lost."""
-        if not (found := self.rows("SELECT value FROM state WHERE name = ?", name)):
-            return None
-        with suppress(msgspec.DecodeError):
-            return msgspec.json.decode(found[0][0], type=kind)
-        with suppress(msgspec.DecodeError):
-            spared = self._spare_at_start.state.get(name, "") if self._spare_at_start else ""
-            self.put(name, value := msgspec.json.decode(spared, type=kind))
-            return value
-        before = self.damage or Damage(None, [])
-        self.damage = Damage(before.file, [*before.lost, "settings" if name == "settings" else "state"])
-        self.forget(name)
-        self.put("damage", self.damage)
-        return None
+        return next((value for _, value in self.records("state", kind, "name = ?", name)), None)
 
     def put(self, name: str, value: object) -> None:
         self.put_all({name: value})
 
     def put_all(self, values: Mapping[str, object]) -> None:
-        self.write(*(("REPLACE INTO state VALUES (?, ?)", (name, as_json(v))) for name, v in values.items()))
+        self.write(*(putting(name, value) for name, value in values.items()))
 
     def forget(self, name: str) -> None:
         self.write(("DELETE FROM state WHERE name = ?", (name,)))
@@ -207,32 +209,42 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self.save_again()
-            for connection in (self._connection, self._file, self._claim):
-                connection.close()
+            self._connection.close()
+            self._file.close()
+            self._claim.release()
 
 
 def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
+def sealed(text: str) -> tuple[str, int]:
+    """With its checksum. SQLite checks its pages, but not the text in them."""
+    return text, zlib.crc32(text.encode())
+
+
+def putting(name: str, value: object) -> tuple[str, Sequence[object]]:
+    return _PUT, (name, *sealed(as_json(value)))
+
+
+def _read(text: bytes, checksum: int | None, kind: type[T]) -> list[T]:
+    """The record, or nothing."""
+    with suppress(ValueError, msgspec.DecodeError):
+        return [msgspec.json.decode(text, type=kind)] if checksum in (None, zlib.crc32(text)) else []
+    return []
+
+
+def _statements(step: Step) -> list[Statement]:
+    return [(part, ()) if isinstance(part, str) else part for part in step]
+
+
 def _connect(path: Path | str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
     connection.execute("PRAGMA secure_delete = ON")
+    connection.create_function("crc32", 1, zlib.crc32, deterministic=True)
+    # A damaged letter in a name must not make a whole list unreadable.
+    connection.text_factory = lambda text: text.decode(errors="replace")
     return connection
-
-
-def _claim(folder: Path) -> sqlite3.Connection:
-    """Hold the folder for this process, with a lock that dies with it on every platform."""
-    claim = _connect(folder / "lock")
-    try:
-        claim.execute("PRAGMA journal_mode = OFF")
-        claim.execute("BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError as error:
-        claim.close()
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise UnusableInput(f"Another wallwatch is using {folder}. Give each its own folder.") from error
-        raise
-    return claim
 
 
 def _open(path: Path) -> sqlite3.Connection:
@@ -252,22 +264,10 @@ def _open_checked(path: Path, locking: str) -> sqlite3.Connection:
         (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
             raise sqlite3.DatabaseError(verdict)
-        _check_records(connection)
     except sqlite3.Error:
         connection.close()
         raise
     return connection
-
-
-def _check_records(connection: sqlite3.Connection) -> None:
-    """SQLite checks its pages, but not the text in them."""
-    tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-    for table in tables & JSON_COLUMNS.keys():
-        for (record,) in connection.execute(f"SELECT CAST({JSON_COLUMNS[table]} AS BLOB) FROM {table}"):
-            try:
-                msgspec.json.decode(record)
-            except (ValueError, msgspec.DecodeError):
-                raise sqlite3.DatabaseError(f"a row of {table} cannot be read") from None
 
 
 def _set_aside(path: Path) -> Path:
@@ -280,7 +280,14 @@ def _set_aside(path: Path) -> Path:
 
 
 def _transact(connection: sqlite3.Connection, statements: Sequence[Statement]) -> None:
-    with connection, closing(connection.cursor()) as cursor:
-        cursor.execute("BEGIN IMMEDIATE")
-        for sql, values in statements:
-            cursor.execute(sql, values)
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        _execute(connection, statements)
+
+
+def _execute(connection: sqlite3.Connection, statements: Sequence[Statement]) -> None:
+    for statement in statements:
+        if callable(statement):
+            statement(connection)
+        else:
+            connection.execute(*statement).close()

@@ -37,19 +37,18 @@ class Spare(msgspec.Struct, frozen=True):
     def restore(self, store: sqlite3.Connection) -> None:
         """It outranks the damaged file, which may have lost a phone's removal."""
         store.executemany("DELETE FROM state WHERE name = ?", [(name,) for name in VITAL])
-        store.executemany("INSERT INTO state VALUES (?, ?)", self.state.items())
+        store.executemany("INSERT INTO state (name, value) VALUES (?, ?)", self.state.items())
         store.execute("DELETE FROM referees")
         store.executemany("INSERT INTO referees VALUES (?, ?, ?, ?)", self.referees)
 
 
 class Damage(msgspec.Struct, frozen=True):
     file: str | None
-    """What the damaged store was renamed, unless it was missing."""
+    """What the damaged store was renamed, unless it was missing or only rows were damaged."""
     lost: list[str]
     """The tables that could not be read whole."""
-
-
-JSON_COLUMNS = {"state": "value", "deals": "record", "games": "record", "reviews": "record"}
+    rows: int = 0
+    """How many were set aside by themselves, in the table `damaged`."""
 
 
 def version_of(damaged: Path) -> int:
@@ -80,8 +79,6 @@ def _copy(old: sqlite3.Connection, store: sqlite3.Connection, table: str) -> boo
             whole &= row is not None and store.execute(insert, row).rowcount == 1
         except sqlite3.Error:
             whole = False
-    if column := JSON_COLUMNS.get(table):
-        whole &= not store.execute(f"DELETE FROM {table} WHERE NOT json_valid({column})").rowcount
     return whole
 
 

@@ -1,42 +1,38 @@
 """Deals, games, reviews and settings in the database, and the feed of their changes."""
 
 import threading
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
+from itertools import pairwise
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from wallwatch_device.store.database import Database, Statement, as_json
+from wallwatch_device.store.database import Database, as_json, putting, sealed
 from wallwatch_device.store.names import new_id
-from wallwatch_device.store.records import Board, Game, PastEvent, Review, StoredDeal
+from wallwatch_device.store.penalties import Penalised, penalties_in
+from wallwatch_device.store.records import BOARD, Board, Docket, Game, PastEvent, Review, StoredDeal
 from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.store.settings import Settings
 
-Record = StoredDeal | Game | Review | Board | Settings
+Record = Docket | Game | Review | Settings
+_Statement = tuple[str, Sequence[object]]
 _Number = Annotated[int, Meta(ge=0, lt=2**62)]
-_DEAL = msgspec.json.Decoder(StoredDeal)
+_MOST_RUNS = 100
 
 
-class Search(Struct, frozen=True):
+class Search(Struct, frozen=True, forbid_unknown_fields=True):
     review: str | None = None
     """None finds the table's own deals."""
     event: _Number | None = None
     """One that has ended, by its number. None finds the present one."""
+    table: str | None = None
     game: _Number | None = None
     hand: _Number | None = None
     kept: bool = False
     before: _Number | None = None
     limit: Annotated[int, Meta(ge=1, le=200)] = 50
-
-
-@dataclass(frozen=True)
-class Change:
-    sequence: int
-    record: Record | None
-    """As it stands now. None says that everything before it was erased."""
 
 
 class Store:
@@ -56,25 +52,60 @@ class Store:
             # Until a referee says otherwise, nothing is filmed and nothing is deleted.
             self.settings = Settings(recording=False, retention_days=365, quota_mb=10_000_000)
             database.put("settings", self.settings)
-        self.board = database.get("board", Board) or Board()
-        self.game = self._game("ORDER BY number DESC LIMIT 1")
+        self.run = new_id()
+        """Each start has its own, by which the feed knows that the store was put back from a copy."""
+        earlier = database.get("runs", list[tuple[str, int]]) or []
+        self._runs = [*earlier[-_MOST_RUNS:], (self.run, self.sequence())]
+        database.put("runs", self._runs)
+        self._load()
+
+    def _load(self) -> None:
+        database = self.database
+        self.game = next(iter(self.games(1)), None)
         """The latest."""
         self.past_events = database.get("events", list[PastEvent]) or []
+        self.boards = {self.table: replace(database.get(BOARD, Board) or Board(table=""), table=self.table)}
+        """By table: this store's own, and in a hall its copies."""
+        self.waiting: dict[str, StoredDeal] = {}
+        """The present event's deals that wait for a referee, without their events."""
+        self.unsent: dict[str, dict[str, Docket]] = {}
+        """By table, those with entries that it lacks."""
+        self.penalties: dict[str, list[Penalised]] = {}
+        """The present event's, by `who`."""
+        self._penalised: dict[str, list[Penalised]] = {}
+        self._latest: StoredDeal | None = None
+        for _, board in database.records("state", Board, f"name LIKE '{BOARD} %'"):
+            self._hold(board)
+        for deal in self._deals("held ORDER BY position"):
+            self._hold(deal)
+
+    @property
+    def board(self) -> Board:
+        return self.boards[self.table]
+
+    def is_copy(self, docket: Docket) -> bool:
+        """A hall's, of what a table keeps."""
+        return self.database.is_halls and docket.table != self.table
 
     def save(self, *records: Record, quietly: bool = False) -> None:
         """All or none, and written before anything can show them. `quietly` leaves the pages be."""
         with self.lock:
-            self.database.write(*(statement for record in records for statement in _saving(record)))
+            self.database.write(*(statement for record in records for statement in self._saving(record)))
             for record in records:
                 match record:
                     case Settings():
                         self.settings = record
-                    case Board():
-                        self.board = record
                     case Game():
                         self.game = record
+                    case Docket():
+                        self._hold(record)
             if not quietly:
                 self.announce()
+
+    def touch(self, deal_id: str) -> None:
+        """Its recording has changed, which the feed tells too. It does not wait for the lock."""
+        sql = "REPLACE INTO changes (kind, key) SELECT 'deal', id FROM deals WHERE id = ? AND review IS NULL"
+        self.database.write((sql, (deal_id,)))
 
     def announce(self) -> None:
         self.revision = new_id()
@@ -86,38 +117,48 @@ class Store:
         return bool(self.database.rows("SELECT 1 FROM deals LIMIT 1"))
 
     def deal(self, id: str) -> StoredDeal:
-        for deal in self._deals("id = ?", id):
+        if deal := self.find(id):
             return deal
         raise NotFound("There is no such deal.")
+
+    def find(self, id: str) -> StoredDeal | None:
+        latest = self._latest
+        return latest if latest and latest.id == id else next(iter(self._deals("id = ?", id)), None)
 
     def page(self, search: Search) -> tuple[list[StoredDeal], int | None]:
         """The newest deals that match, newest last, and the `before` that gives the ones before them."""
         where, values = self._matching(search)
-        sql = f"SELECT position, record FROM deals WHERE {where} ORDER BY position DESC LIMIT ?"
-        rows = self.database.rows(sql, *values, search.limit + 1)
+        where += " ORDER BY position DESC LIMIT ?"
+        rows = self.database.records("deals", StoredDeal, where, *values, search.limit + 1)
         before = rows[search.limit - 1][0] if len(rows) > search.limit else None
-        return [_DEAL.decode(record) for _, record in reversed(rows[: search.limit])], before
+        return [deal for _, deal in reversed(rows[: search.limit])], before
 
     def every(self, search: Search) -> Iterator[StoredDeal]:
-        """Oldest first, whatever the limit, a few at a time."""
+        """Oldest first, whatever the limit, a few at a time. A bad search is refused before the first."""
         where, values = self._matching(search)
-        sql = f"SELECT position, record FROM deals WHERE {where} AND position > ? ORDER BY position LIMIT 20"
-        position = 0
-        while rows := self.database.rows(sql, *values, position):
-            position = rows[-1][0]
-            yield from (_DEAL.decode(record) for _, record in rows)
+        where += " AND position > ? ORDER BY position LIMIT 20"
 
-    def needing_rulings(self, most: int = -1) -> list[StoredDeal]:
-        """Newest first; by default, all."""
-        where, values = self._matching(Search())
-        return self._deals(f"needs_ruling AND {where} ORDER BY position DESC LIMIT ?", *values, most)
+        def deals(position: int = 0) -> Iterator[StoredDeal]:
+            while rows := self.database.records("deals", StoredDeal, where, *values, position):
+                position = rows[-1][0]
+                yield from (deal for _, deal in rows)
+
+        return deals()
+
+    def tables(self) -> set[str]:
+        """Those with deals in the present event."""
+        sql = "SELECT DISTINCT table_id FROM deals WHERE position > ?"
+        return {table for (table,) in self.database.rows(sql, self._began_after)}
+
+    def latest_deals(self, most: int, changed_after: int = 0) -> list[StoredDeal]:
+        """The present event's, oldest first."""
+        changed = "id IN (SELECT key FROM changes WHERE kind = 'deal' AND sequence > ?)"
+        where = f"position > ? AND {changed} ORDER BY position DESC LIMIT ?"
+        return self._deals(where, self._began_after, changed_after, most)[::-1]
 
     def undecided(self) -> list[StoredDeal]:
         """The present event's deals that may wait for a reading of the rules to be chosen."""
-        reasons = "json_extract(CAST(record AS TEXT), '$.seen.unverified', '$.rejudged.unverified')"
-        return list(
-            self._deals(f"finished AND position > ? AND {reasons} LIKE '%-unchosen%'", self._began_after)
-        )
+        return self._deals("finished AND position > ? AND instr(record, '-unchosen')", self._began_after)
 
     def is_past(self, deal_id: str) -> bool:
         sql = "SELECT 1 FROM deals WHERE id = ? AND position <= ?"
@@ -131,37 +172,41 @@ class Store:
         with self.lock:
             ((last,),) = self.database.rows("SELECT coalesce(max(position), 0) FROM deals")
             ended = PastEvent(len(self.past_events) + 1, self.settings.name, at, max(last, self._began_after))
-            self.database.put("events", [*self.past_events, ended])
-            self.past_events = [*self.past_events, ended]
-            self.save(Board())
+            boards = (f"DELETE FROM state WHERE name LIKE '{BOARD}%'", ())
+            self.database.write(putting("events", [*self.past_events, ended]), boards, _noting(BOARD))
+            self._load()
+            self.announce()
 
     def unfinished(self) -> list[StoredDeal]:
         return self._deals("NOT finished ORDER BY position")
 
+    def games(self, most: int) -> list[Game]:
+        """Newest first."""
+        return [g for _, g in self.database.records("games", Game, "1 ORDER BY number DESC LIMIT ?", most)]
+
     def numbered_game(self, number: int) -> Game | None:
-        return self._game("WHERE number = ?", number)
+        return next((game for _, game in self.database.records("games", Game, "number = ?", number)), None)
 
     def reviews(self) -> list[Review]:
-        rows = self.database.rows("SELECT record FROM reviews ORDER BY rowid DESC")
-        return [msgspec.json.decode(record, type=Review) for (record,) in rows]
+        return [review for _, review in self.database.records("reviews", Review, "1 ORDER BY rowid DESC")]
 
     def delete_review(self, id: str) -> None:
         with self.lock:
             self.database.write(
                 ("DELETE FROM deals WHERE review = ?", (id,)), ("DELETE FROM reviews WHERE id = ?", (id,))
             )
+            self._load()
             self.announce()
 
     def erase(self) -> None:
         """Everything about players and deals. Settings and paired phones stay."""
         with self.lock:
             self.database.write(
-                *((f"DELETE FROM {table}", ()) for table in ("deals", "games", "reviews", "changes")),
+                *((f"DELETE FROM {t}", ()) for t in ("deals", "games", "reviews", "changes", "damaged")),
                 ("DELETE FROM state WHERE name IN ('board', 'events')", ()),
-                _noting("erased"),
-                _noting("settings"),
+                _noting(BOARD),
             )
-            self.board, self.game, self.past_events = Board(), None, []
+            self._load()
             self.database.scrub()
             self.announce()
 
@@ -169,18 +214,25 @@ class Store:
         """The number of the latest change."""
         return int(self.database.rows("SELECT coalesce(max(sequence), 0) FROM changes")[0][0])
 
-    def changes(self, after: int = 0, most: int = 100) -> list[Change]:
+    def resumed_after(self, run: str, sequence: int) -> int:
+        """Where a follower goes on from. If this store never got so far in that run, it is an older copy."""
+        ends = {id: end for (id, _), (_, end) in pairwise([*self._runs, ("", self.sequence())])}
+        return sequence if sequence <= ends.get(run, 0) else 0
+
+    def changes(self, after: int = 0, most: int = 100) -> list[tuple[int, Docket | None]]:
         """What changed since the sequence number `after`, oldest first, for a follower such as a hall.
 
-        A record appears once, at its latest change, so taking one twice does no harm. Numbers are never
-        used again within one `table`; for that, the feed pauses while the store is not on disk.
+        A docket appears once, at its latest change and as it now stands, so taking one twice does no harm.
+        The feed pauses while the store is not on disk.
         """
         with self.lock:
             if not self.database.on_disk:
                 return []
             sql = "SELECT sequence, kind, key FROM changes WHERE sequence > ? ORDER BY sequence LIMIT ?"
-            rows = self.database.rows(sql, after, most)
-            return [Change(sequence, self._record(kind, key)) for sequence, kind, key in rows]
+            return [
+                (sequence, self.find(key) if kind == "deal" else self.board if kind == BOARD else None)
+                for sequence, kind, key in self.database.rows(sql, after, most)
+            ]
 
     @property
     def _began_after(self) -> int:
@@ -192,6 +244,7 @@ class Store:
         if not 0 < event < len(ends):
             raise NotFound("There is no such event.")
         asked: dict[str, object] = {
+            "table_id = ?": search.table,
             "game = ?": search.game,
             "hand = ?": search.hand,
             "position < ?": search.before,
@@ -199,51 +252,71 @@ class Store:
         if search.review is None:
             asked |= {"position > ?": ends[event - 1], "position <= ?": ends[event]}
         if search.kept:
-            asked["coalesce(review, id) IN (SELECT id FROM recordings WHERE keep = ?)"] = True
+            here = "coalesce(review, id) IN (SELECT id FROM recordings WHERE keep)"
+            asked[f"({here} OR instr(record, ?))"] = '"keep":true'
         terms = {"review IS ?": search.review} | {term: v for term, v in asked.items() if v is not None}
         return " AND ".join(terms), list(terms.values())
 
-    def _record(self, kind: str, key: str) -> Record | None:
-        if kind == "deal":
-            return self.deal(key)
-        if kind == "game":
-            return self.numbered_game(int(key))
-        return self.board if kind == "board" else self.settings if kind == "settings" else None
-
-    def _game(self, which: str, *values: object) -> Game | None:
-        rows = self.database.rows(f"SELECT record FROM games {which}", *values)
-        return msgspec.json.decode(rows[0][0], type=Game) if rows else None
-
     def _deals(self, where: str, *values: object) -> list[StoredDeal]:
-        rows = self.database.rows(f"SELECT record FROM deals WHERE {where}", *values)
-        return [_DEAL.decode(record) for (record,) in rows]
+        return [deal for _, deal in self.database.records("deals", StoredDeal, where, *values)]
+
+    def _hold(self, docket: Docket) -> None:
+        if docket.unsent:
+            self.unsent.setdefault(docket.table, {})[docket.id] = docket
+        else:
+            self.unsent.get(docket.table, {}).pop(docket.id, None)
+        if isinstance(docket, Board):
+            self.boards[docket.table] = docket
+        if not isinstance(deal := docket, StoredDeal):
+            return
+        self._latest = deal
+        if deal.review or self.is_past(deal.id):
+            return
+        if _waits(deal):
+            self.waiting[deal.id] = replace(deal, seen=replace(deal.report, events=()), rejudged=None)
+        else:
+            self.waiting.pop(deal.id, None)
+        if (given := list(penalties_in(deal))) != self._penalised.get(deal.id, []):
+            self._penalised[deal.id] = given
+            by_player: dict[str, list[Penalised]] = {}
+            for penalised in (each for given in self._penalised.values() for each in given):
+                by_player.setdefault(penalised.who, []).append(penalised)
+            self.penalties = by_player
+
+    def _saving(self, record: Record) -> Iterator[_Statement]:
+        match record:
+            case StoredDeal():
+                held = _waits(record) or bool(record.unsent) or any(penalties_in(record))
+                place = (record.id, record.table, record.review, record.game, record.hand, record.finished)
+                yield (
+                    """INSERT INTO deals (id, table_id, review, game, hand, finished, held, record, checksum)
+                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+                    game = excluded.game, hand = excluded.hand, finished = excluded.finished,
+                    held = excluded.held, record = excluded.record, checksum = excluded.checksum""",
+                    (*place, held, *sealed(as_json(record))),
+                )
+                if record.review is None and not self.is_copy(record):
+                    yield _noting("deal", record.id)
+            case Board() if self.is_copy(record):
+                yield putting(f"{BOARD} {record.table}", record)
+            case Board():
+                yield putting(BOARD, record)
+                yield _noting(BOARD)
+            case Game():
+                yield "REPLACE INTO games VALUES (?, ?, ?)", (record.number, *sealed(as_json(record)))
+            case Review():
+                yield (
+                    """INSERT INTO reviews VALUES (?, ?, ?)
+                    ON CONFLICT (id) DO UPDATE SET record = excluded.record, checksum = excluded.checksum""",
+                    (record.id, *sealed(as_json(record))),
+                )
+            case Settings():
+                yield putting("settings", record)
 
 
-def _saving(record: Record) -> Iterator[Statement]:
-    text = as_json(record)
-    match record:
-        case StoredDeal():
-            needs_ruling = any(case.needs_ruling for case in record.cases)
-            yield (
-                """INSERT INTO deals (id, review, game, hand, finished, needs_ruling, record)
-                VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
-                game = excluded.game, hand = excluded.hand, finished = excluded.finished,
-                needs_ruling = excluded.needs_ruling, record = excluded.record""",
-                (record.id, record.review, record.game, record.hand, record.finished, needs_ruling, text),
-            )
-            if record.review is None:
-                yield _noting("deal", record.id)
-        case Game():
-            yield "REPLACE INTO games VALUES (?, ?)", (record.number, text)
-            yield _noting("game", str(record.number))
-        case Review():
-            sql = "INSERT INTO reviews VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record"
-            yield sql, (record.id, text)
-        case Board() | Settings():
-            name = "board" if isinstance(record, Board) else "settings"
-            yield "REPLACE INTO state VALUES (?, ?)", (name, text)
-            yield _noting(name)
+def _waits(deal: StoredDeal) -> bool:
+    return bool(deal.set_aside) or any(case.needs_ruling for case in deal.cases)
 
 
-def _noting(kind: str, key: str = "") -> Statement:
+def _noting(kind: str, key: str = "") -> _Statement:
     return "REPLACE INTO changes (kind, key) VALUES (?, ?)", (kind, key)

@@ -1,8 +1,8 @@
 """What the players may see. Everything that the display is sent is chosen here, field by field."""
 
-from wallwatch_device.store.records import Case, StoredDeal
+from wallwatch_device.store.records import Case, StoredDeal, players
 from wallwatch_device.store.settings import Settings
-from wallwatch_device.store.views import Json, finding_view, players
+from wallwatch_device.store.views import Json, finding_view
 from wallwatch_device.table.service import Table
 from wallwatch_engine import RULES, NextStep, Status, game
 from wallwatch_engine.results import STEPS
@@ -16,7 +16,7 @@ def display_state(table: Table) -> Json:
         settings, board, camera = table.store.settings, table.store.board, table.camera_state
         deal, status = table.scribe.shown()
         told = settings.mode != "trial"
-        cases = [*(deal.cases if deal else ()), *board.notices] if told else []
+        cases = [*(deal.cases if deal else ()), *board.cases] if told else []
         cases = [case for case in cases if _is_for_the_table(case, table)]
         alerts = [case for case in cases if _is_up(case, deal, table)]
         if deal and deal.finished and not alerts:
@@ -75,7 +75,7 @@ def game_view(table: Table) -> Json | None:
 def _is_for_the_table(case: Case, table: Table) -> bool:
     # The rule's audience as it is now counts too: a deal that has ended is not judged again.
     kept_back = table.store.settings.alerts.get(case.rule) in ("referee", "off")
-    return case.stands and case.audience == "table" and not kept_back
+    return case.stands and case.audience == "table" and not (kept_back or case.conflict)
 
 
 def _is_up(case: Case, deal: StoredDeal | None, table: Table) -> bool:

@@ -1,15 +1,17 @@
 """The game at this table: its seats, its count of hands and its clock. Nothing here knows of HTTP."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from msgspec.structs import replace
 
-from wallwatch_device.store.casebook import BOARD, MOST_ENTRIES, Casebook, east_settled_s
+from wallwatch_device.store.casebook import Casebook
+from wallwatch_device.store.cases import east_settled_s
 from wallwatch_device.store.clock import Clock
-from wallwatch_device.store.records import Board, Case, Game, HallClock, Order, StoredDeal
-from wallwatch_device.store.refusals import Refused
+from wallwatch_device.store.records import Game, HallClock, Order, StoredDeal, Turn
+from wallwatch_device.store.refusals import Refused, check_extension
 from wallwatch_device.store.store import Store
 from wallwatch_engine import DealReport
 from wallwatch_engine import game as rules
@@ -18,6 +20,8 @@ from wallwatch_engine.names import SIDES, side_after
 
 NOTE_CLOCK_S = 5.0
 """How often the running clock is written down. A Pi takes longer than this to boot."""
+_MOST_MISSED = 200
+"""Deals that are looked through for those played while the hall was not heard."""
 State = Literal["running", "paused", "time-up", "complete"]
 
 
@@ -26,6 +30,8 @@ class Games:
         self._store = store
         self._clock = clock
         self._casebook = casebook
+        self.is_cut_off: Callable[[], bool] = lambda: False
+        """From its hall, which may have begun another game."""
         if (game := self.current) and game.running_since and game.running_since.boot != clock.moment().boot:
             store.save(replace(self._noted(game), power_was_off=True))
 
@@ -103,9 +109,28 @@ class Games:
                     extra_s=game.extra_s + ordered.extra_s - game.hall.extra_s,
                     ended=ordered.ended,
                 )
-            board = [_with_call(self._store.board, None)] if game.ended else []
+            board = [self._store.board.calling(None)] if game.ended else []
             self._store.save(replace(game, hall=ordered, power_was_off=False), *board)
             self.tick()
+
+    def catch_up(self, turns: Sequence[Turn], since: int) -> None:
+        """Files the deals that began after a start or an end which this table did not hear of.
+
+        Only those that changed after `since` in the feed are the hall's.
+        """
+        with self._store.lock:
+            followed = {game.hall.game: game for game in self._store.games(len(turns) + 20) if game.hall}
+            heard = [(game := followed.get(t.clock.game)) and game.ended >= t.clock.ended for t in turns]
+            missed = turns[max((n + 1 for n in range(len(turns)) if heard[n]), default=0) :]
+            deals = self._store.latest_deals(_MOST_MISSED, since) if missed else []
+            for turn, following in pairwise([*missed, None]):
+                assert turn
+                until_s = following.ago_s if following else -1.0
+                ids = [deal.id for deal in deals if until_s <= self._age_s(deal) < turn.ago_s]
+                if ids and not turn.clock.ended:
+                    self.follow(replace(turn.clock, order=""))
+                for id in ids:
+                    self._file_again(self._store.deal(id), in_game=not turn.clock.ended)
 
     def pause(self) -> None:
         with self._store.lock:
@@ -119,6 +144,7 @@ class Games:
         """A negative time shortens the game, as after a power cut."""
         with self._store.lock:
             game = self._noted(self._required())
+            check_extension(seconds, self.left_s(game))
             # The clock stood at zero from time up, so all of an extension can be played.
             played_s = min(game.played_s, self._store.settings.game_s + game.extra_s)
             self._store.save(
@@ -139,17 +165,20 @@ class Games:
     def end(self) -> None:
         with self._store.lock:
             game = replace(self._noted(self._required()), running_since=None, ended=True)
-            self._store.save(game, _with_call(self._store.board, None))
+            self._store.save(game, self._store.board.calling(None))
 
     def order(self, order: Literal["shuffle", "redeal"] | None, by: str) -> None:
         """Shown on the display until the next walls or throw, or until None takes it back."""
         with self._store.lock:
-            given = Order(order, by, self._clock.now()) if order else None
+            standing = self._store.board.order
+            if order == (standing and standing.order):
+                return
             deals = [
-                replace(deal, orders=(*deal.orders, given)[-MOST_ENTRIES:] if given else deal.orders[:-1])
+                self._casebook.with_order(deal, order, by)
                 for deal in self._open_deals()
-                if given or deal.orders[-1:] == (self._store.board.order,)
+                if order or (standing and [given.order for given in deal.orders[-1:]] == [standing.order])
             ]
+            given = Order(order, by, self._clock.now()) if order else None
             self._store.save(replace(self._store.board, order=given), *deals)
 
     def lose_count(self) -> None:
@@ -167,21 +196,27 @@ class Games:
             due = rules.game_time(self._store.settings.ruleset(), played_s, played_s, game.extra_s)
             if not self._has_hand(game.hand):
                 due = None
-            made = next((notice for notice in board.notices if notice.rule == "game-time"), None)
-            if (due and due.case) != (made and made.case):
-                call = Case.of(due, f"{self._store.table}-{BOARD}") if due else None
-                self._store.save(self._noted(game), _with_call(board, call))
+            made = board.posted("game-time")
+            if (called := board.calling(due)) is not board:
+                self._store.save(self._noted(game), called)
             elif played_s - game.played_s >= NOTE_CLOCK_S:
                 self._store.save(self._noted(game), quietly=True)
             for deal in self._open_deals() if made or due or self.state(game) == "time-up" else ():
                 if deal.game == game.number and deal.unscored != self._unscored(deal, game):
                     self._store.save(replace(deal, unscored=not deal.unscored))
 
-    def place(self, deal: StoredDeal, before: StoredDeal | None) -> tuple[StoredDeal, Game | None]:
-        """Fits a live deal, as it now stands, into the game. Gives the game too, if that changes."""
+    def place(
+        self, deal: StoredDeal, before: StoredDeal | None, late: bool = False
+    ) -> tuple[StoredDeal, Game | None]:
+        """Fits a live deal, as it now stands, into the game. Gives the game too, if that changes.
+
+        The dealer of one that is filed `late`, or dealt while cut off, sets the count and is never accused.
+        """
         game = self.current
         if before is None and game and self._has_hand(game.hand):
             deal = replace(_in_game(deal, game), unscored=self.state(game) == "time-up")
+            if game.hall and (late or self.is_cut_off()):
+                deal = replace(deal, first_east=None, may_pass=False)
         if not game or deal.game != game.number or (before and before.finished):
             return deal, None
         if deal.first_east is None and deal.report.east and east_settled_s(deal.report) is not None:
@@ -196,6 +231,19 @@ class Games:
         if deal.finished:
             game = _after(game, deal)
         return deal, None if game == self.current else game
+
+    def _age_s(self, deal: StoredDeal) -> float:
+        now = self._clock.moment()
+        if deal.began and deal.began.boot == now.boot:
+            return now.since(deal.began)
+        return max(now.uptime_s, self._clock.date() - deal.started_at.timestamp())
+
+    def _file_again(self, deal: StoredDeal, in_game: bool) -> None:
+        deal = replace(
+            deal, game=None, hand=None, first_east=None, may_pass=False, players=(), unscored=False
+        )
+        deal, game = self.place(deal, None, late=True) if in_game else (deal, None)
+        self._store.save(self._casebook.judged(deal), *([game] if game else []))
 
     def _has_hand(self, hand: int) -> bool:
         return rules.has_hand(self._store.settings.ruleset(), hand)
@@ -226,11 +274,6 @@ def _in_game(deal: StoredDeal, game: Game) -> StoredDeal:
     first_east = game.first_east if sure else None
     deal = replace(deal, game=game.number, hand=game.hand, may_pass=game.may_pass and bool(first_east))
     return replace(deal, first_east=first_east, players=game.players)
-
-
-def _with_call(board: Board, call: Case | None) -> Board:
-    others = tuple(notice for notice in board.notices if notice.rule != "game-time")
-    return replace(board, notices=(*others, call) if call else others)
 
 
 def _hand_dealt_by(east: str, game: Game, earliest: int) -> int:

@@ -53,6 +53,7 @@ class Link:
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="link", daemon=True)
         table.store.listeners.append(self._wake.set)
+        table.games.is_cut_off = lambda: self.state == "apart"
 
     @property
     def state(self) -> str:
@@ -104,6 +105,7 @@ class Link:
             else:
                 self._table.restore_settings()
                 self._table.database.forget("hall")
+                self._table.shelf.note_penalties(())
             self.membership, self.trouble, self._wanted = membership, None, None
             self._table.store.announce()
 
@@ -144,7 +146,8 @@ class Link:
             except Exception:
                 log.exception("The link to the hall failed, and will be tried again.")
                 time.sleep(1)
-            self._wake.wait(messages.REPORT_S)
+            until_beat_s = self._session.beat_at - time.monotonic() if self._session else messages.REPORT_S
+            self._wake.wait(max(0.05, until_beat_s))
         if self._session:
             self._session.close()
 
@@ -196,7 +199,7 @@ class Link:
 class _Session:
     def __init__(self, table: Table, membership: Membership, key: str, wake: threading.Event) -> None:
         self.membership = membership
-        self.in_touch_at = time.monotonic()
+        self.in_touch_at = self.beat_at = time.monotonic()
         self._wake = wake
         self._lock = table.store.lock
         self._reporter = Reporter(table, membership.since)
@@ -213,7 +216,7 @@ class _Session:
             ),
             messages.to_table(login),
             self._receive,
-            wake.set,
+            self._beat_now,
         )
 
     def exchange(self, is_member: Callable[[], bool]) -> Removed | None:
@@ -223,15 +226,21 @@ class _Session:
             with self._lock:
                 if is_member():  # A referee may have left the hall meanwhile.
                     self._reporter.follow(message)
+        if beat := time.monotonic() >= self.beat_at:
+            self.beat_at = time.monotonic() + messages.REPORT_S
         if self.connection.ready.is_set():
             self.in_touch_at = time.monotonic()
-            for report in self._reporter.reports():
+            for report in self._reporter.reports(beat):
                 self.connection.send(self._topic, report)
         return None
 
     def close(self) -> None:
         self.connection.close()
         self._answering.shutdown(cancel_futures=True)
+
+    def _beat_now(self) -> None:
+        self.beat_at = 0.0
+        self._wake.set()
 
     def _receive(self, _topic: str, payload: bytes) -> None:
         with suppress(msgspec.DecodeError):  # A later release's message.

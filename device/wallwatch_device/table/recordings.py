@@ -14,6 +14,7 @@ from wallwatch_device.store.clock import Clock, Moment
 from wallwatch_device.store.names import ID_PATTERN
 from wallwatch_device.store.records import Recording, When
 from wallwatch_device.store.refusals import NotFound
+from wallwatch_device.store.shelf import clip_name, still_name
 from wallwatch_device.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -21,8 +22,6 @@ log = logging.getLogger(__name__)
 RESERVE_MB = 200
 """Pictures leave this much of the disk to the store."""
 STILL_OFFSET_S: dict[When, float] = {"before": -2.5, "after": 1.0}
-PHOTOGRAPH: tuple[float, When] = (0.0, "after")
-"""The still as which an uploaded photograph is kept."""
 _NOTE_RUN_S = 600.0
 _KEEP = "keep"
 """An empty file beside the pictures, so that the mark outlasts damage to the store."""
@@ -71,16 +70,18 @@ class Recordings:
             (self._root / id).mkdir(parents=True, exist_ok=True)
 
     def clip_path(self, id: str) -> Path:
-        return self._root / id / "clip.mp4"
+        return self._root.parent / clip_name(id)
 
     def still_path(self, id: str, time_s: float, when: When) -> Path:
-        return self._root / id / f"{round(time_s * 1000)}-{when}.jpg"
+        return self._root.parent / still_name(id, time_s, when)
 
     def clip_starts(self, id: str, start_s: float) -> None:
         self._database.write(("UPDATE recordings SET clip_start_s = ?, cut = 0 WHERE id = ?", (start_s, id)))
+        self._store.touch(id)
 
     def clip_is_cut(self, id: str) -> None:
         self._database.write(("UPDATE recordings SET cut = 1 WHERE id = ?", (id,)))
+        self._store.touch(id)
 
     def find(self, id: str) -> Recording | None:
         sql = "SELECT keep, clip_start_s, cut FROM recordings WHERE id = ?"
@@ -109,11 +110,13 @@ class Recordings:
                 raise NotFound("This deal has no recording.")
             self._database.write(("UPDATE recordings SET keep = ? WHERE id = ?", (keep, id)))
             self._mark(id, keep)
+            self._store.touch(id)
 
     def delete(self, id: str) -> None:
         with self._lock:
             shutil.rmtree(self._root / id, ignore_errors=True)
             self._database.write(("DELETE FROM recordings WHERE id = ?", (id,)))
+            self._store.touch(id)
 
     def erase(self) -> None:
         with self._lock:

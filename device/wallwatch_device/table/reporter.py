@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from wallwatch_device.store.records import StoredDeal
+from wallwatch_device.store.records import BOARD, Board, Docket, StoredDeal
 from wallwatch_device.store.refusals import Refused
 from wallwatch_device.store.settings import Settings
 from wallwatch_device.table.service import Table
@@ -16,6 +16,8 @@ from wallwatch_device.web.link.messages import Asked, Directive, GameNow, Report
 log = logging.getLogger(__name__)
 MOST_CHANGES = 20
 """In one report."""
+_QUIET_BEATS = 3
+"""A hand has hundreds of events. Those that change nothing else are sent together, at every third beat."""
 
 
 class Reporter:
@@ -23,56 +25,83 @@ class Reporter:
         self._table = table
         self._since = since
         self._sent: int | None = None
-        self._ruled: tuple[str, ...] = ()
+        self._sent_run = ""
+        self._stored: tuple[str, ...] = ()
         self._adopted: tuple[Settings, Settings, str] | None = None
         """The table's settings and its own ones, as the hall's with this mark left them."""
+        self._told: object = None
+        self._told_of_play: object = None
+        self._beats = 0
 
-    def reports(self) -> Iterator[Report]:
-        """One, or as many as it takes to catch up."""
+    def reports(self, beat: bool = True) -> Iterator[Report]:
+        """As many as it takes to catch up. Between beats, none unless there is news."""
         store = self._table.store
+        self._beats += beat
         more = True
         while more:
             with store.lock:
                 after = self._sent
                 changes = [] if after is None else store.changes(max(after, self._since), MOST_CHANGES)
+                dockets = [self._as_the_hall_counts(docket) for _, docket in changes if docket]
+                if not self._is_news(dockets):
+                    changes, dockets = [], []
                 more = len(changes) == MOST_CHANGES
-                self._sent = changes[-1].sequence if changes else after
-                deals = (change.record for change in changes if isinstance(change.record, StoredDeal))
+                self._sent = changes[-1][0] if changes else after
                 caught_up = after is not None and not more and store.database.on_disk
-                report = self._report(after, tuple(map(self._as_the_hall_counts, deals)), caught_up)
-            yield report
+                report = self._report(after, dockets, caught_up)
+                self._sent_run = store.run
+            state = replace(report, game=report.game and replace(report.game, left_s=0))
+            if beat or state != self._told:
+                self._told = replace(state, after=self._sent, after_run=store.run, deals=(), board=None)
+                yield report
 
     def follow(self, directive: Directive) -> None:
-        table = self._table
+        table, store = self._table, self._table.store
         if directive.resend_after is not None:
-            # A number that the feed has not reached means that the store was put back from a copy.
-            self._sent = directive.resend_after if directive.resend_after <= table.store.sequence() else 0
+            self._sent = store.resumed_after(directive.resend_run, directive.resend_after)
+            self._sent_run, self._told_of_play = directive.resend_run, None
         if not table.clock.trusted:
             table.clock.set_date(directive.date)
         self._adopt(directive)
         if directive.clock:
+            table.games.catch_up(directive.turns, self._since)
             table.games.follow(directive.clock)
-        for sent in directive.rulings:
-            try:
-                if sent.ruling not in table.casebook.find(sent.finding)[0].rulings:
-                    table.casebook.enter(sent.finding, sent.ruling)
-            except Refused as refusal:
-                log.warning("A ruling from the hall was not stored: %s", refusal)
-        self._ruled = tuple(sent.id for sent in directive.rulings)
+        table.shelf.note_penalties(directive.penalties)
+        with store.lock:
+            for id, entries in directive.rulings:
+                docket: Docket | None = store.board if id == BOARD else store.find(id)
+                if docket and (merged := table.casebook.merged(docket, entries)) is not docket:
+                    store.save(merged)
+        self._stored = tuple(entry.id for _, entries in directive.rulings for entry in entries)
+        self._told = None
 
     def answer(self, question: Asked) -> bytes:
-        casebook = self._table.casebook
+        """Raises `Refused`."""
+        table, deal = self._table, self._table.store.deal
         match question:
             case messages.StillWanted():
-                recording = self._table.store.deal(question.deal).recording
-                return self._table.recordings.still(recording, question.time_s, question.when)
-            case messages.EventCorrected():
-                deal = casebook.correct_event(
-                    question.deal, question.event, question.values, question.by, question.note
-                )
-            case messages.EastCorrected():
-                deal = casebook.correct_east(question.deal, question.seat, question.by, question.note)
-        return msgspec.json.encode(self._as_the_hall_counts(deal))
+                return table.shelf.still(deal(question.deal), question.time_s, question.when)
+            case messages.ClipWanted():
+                return msgspec.msgpack.encode(table.shelf.clip(deal(question.deal), question.start))
+            case messages.KeepWanted():
+                table.shelf.keep(deal(question.deal), question.keep)
+            case messages.DeletionWanted():
+                table.shelf.delete(deal(question.deal))
+            case messages.OrderGiven():
+                table.games.order(question.order, question.by)
+            case messages.HandNamed():
+                table.games.set_hand(question.hand)
+        return b""
+
+    def _is_news(self, dockets: list[Docket]) -> bool:
+        if not dockets:
+            return True
+        playing = [d for d in dockets if isinstance(d, StoredDeal) and d.report.stage == "play"]
+        gist = [messages.gist(deal) for deal in playing] if playing == dockets else None
+        if gist and gist == self._told_of_play and self._beats < _QUIET_BEATS:
+            return False
+        self._told_of_play, self._beats = gist, 0
+        return True
 
     def _adopt(self, directive: Directive) -> None:
         table = self._table
@@ -93,27 +122,36 @@ class Reporter:
         table, adopted = self._table, self._adopted
         return adopted[2] if adopted and adopted[:2] == (table.store.settings, table.own_settings) else ""
 
-    def _report(self, after: int | None, deals: tuple[StoredDeal, ...], caught_up: bool) -> Report:
+    def _report(self, after: int | None, dockets: list[Docket], caught_up: bool) -> Report:
         table = self._table
         store, games = table.store, table.games
-        game, latest = games.current, store.game
+        now, latest = None, store.game
+        if game := games.current:
+            now = GameNow(games.state(game), games.hand_shown(game), games.left_s(game), game.players)
         return Report(
             name=store.settings.name,
             phase=table.scribe.status.phase,
             camera=table.camera_state,
             saving=table.database.on_disk,
-            game=GameNow(games.state(game), games.hand_shown(game), games.left_s(game)) if game else None,
-            # The clock's calls would fill the queue with the same notice from every table.
-            notices=tuple(notice for notice in store.board.notices if notice.rule != "game-time"),
+            game=now,
+            order=store.board.order,
+            troubles=table.troubles.now,
             settings_mark=self._settings_mark(),
             clock_order=latest.hall.order if latest and latest.hall and not latest.power_was_off else None,
+            penalties_mark=messages.penalties_mark(table.shelf.from_hall),
+            run=store.run,
             after=after,
+            after_run=self._sent_run,
             up_to=self._sent or 0,
-            deals=deals,
-            ruled=self._ruled if caught_up else (),
+            deals=tuple(msgspec.Raw(msgspec.json.encode(d)) for d in dockets if isinstance(d, StoredDeal)),
+            board=next((docket for docket in dockets if isinstance(docket, Board)), None),
+            ruled=self._stored if caught_up else (),
         )
 
-    def _as_the_hall_counts(self, deal: StoredDeal) -> StoredDeal:
-        """A table numbers its games from its first day, and the hall from the tournament's."""
+    def _as_the_hall_counts(self, docket: Docket) -> Docket:
+        """A table numbers its games from its first day. Those that it starts are not the hall's."""
+        if not isinstance(deal := docket, StoredDeal):
+            return docket
         game = self._table.store.numbered_game(deal.game) if deal.game else None
-        return replace(deal, game=game.hall.number) if game and game.hall else deal
+        number = game.hall.number if game and game.hall else None
+        return replace(deal, game=number, film=self._table.shelf.recording(deal))

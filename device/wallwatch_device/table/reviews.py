@@ -18,8 +18,9 @@ from wallwatch_device.store.clock import Clock
 from wallwatch_device.store.names import ID_PATTERN, new_id
 from wallwatch_device.store.records import Review, StoredDeal
 from wallwatch_device.store.refusals import NoRoom, NotFound, TooMany
+from wallwatch_device.store.shelf import PHOTOGRAPH
 from wallwatch_device.store.store import Store
-from wallwatch_device.table.recordings import PHOTOGRAPH, Recordings
+from wallwatch_device.table.recordings import Recordings
 from wallwatch_device.table.reviewing import Job, Outcome, Progress, review
 from wallwatch_engine import DealReport
 
@@ -59,33 +60,32 @@ class Reviews:
             if earlier.state in ("waiting", "running"):
                 store.save(replace(earlier, state="interrupted"))
 
-    def reserve(self, size: int) -> Path:
-        """Where to put an upload. Follow it with `submit` or `abandon`."""
+    def reserve(self, size: int, name: str, by: str) -> tuple[Review, Path]:
+        """With where to put the upload. Follow it with `submit` or `fail`: it is listed whatever happens."""
         with self._lock:
             if len(self.pending) >= MOST_WAITING:
                 raise TooMany(f"{MOST_WAITING} recordings are waiting already. Try again when one is done.")
             self.check_room(size)
             self._uploads.mkdir(exist_ok=True)
-            self.pending.add(id := new_id())
-            return self._uploads / id
+            self._store.save(record := Review(id=new_id(), name=name, by=by, at=self._clock.now()))
+            self.pending.add(record.id)
+            return record, self._uploads / record.id
 
     def check_room(self, size: int) -> None:
         if size >= self._recordings.free_bytes():
             raise NoRoom("There is no room on the disk for this recording.")
 
-    def abandon(self, upload: Path) -> None:
+    def fail(self, record: Review, cause: str) -> None:
         with self._lock:
-            self.pending.discard(upload.name)
-            upload.unlink(missing_ok=True)
+            if record.id in self.pending:
+                self._store.save(replace(record, state="failed", messages=(cause,)))
+            self._abandon(record.id)
 
-    def submit(self, upload: Path, name: str, by: str, mirror: bool = False) -> Review:
-        record = Review(id=upload.name, name=name, by=by, at=self._clock.now())
+    def submit(self, record: Review, mirror: bool = False) -> None:
         with self._lock:
             if record.id not in self.pending:
                 raise NotFound("The upload was cancelled.")
-            self._store.save(record)
             self._worker.submit(self._run, record, mirror)
-        return record
 
     def delete(self, id: str) -> None:
         with self._lock:
@@ -118,7 +118,11 @@ class Reviews:
         if process := self._running.get(id):
             process.kill()
             process.join()
-        self.abandon(self._uploads / id)
+        self._abandon(id)
+
+    def _abandon(self, id: str) -> None:
+        self.pending.discard(id)
+        (self._uploads / id).unlink(missing_ok=True)
 
     def _run(self, record: Review, mirror: bool) -> None:
         outcome = Outcome(False, ("the review stopped on an error; the service's log has it",))
@@ -132,7 +136,7 @@ class Reviews:
         with self._lock:
             self._running.pop(record.id, None)
             wanted = record.id in self.pending
-            self.abandon(self._uploads / record.id)
+            self._abandon(record.id)
             if wanted and not outcome.done:
                 self._recordings.delete(record.id)
             if wanted:

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from wallwatch_device.replay import Pipeline, Step
 from wallwatch_device.store.casebook import Casebook
 from wallwatch_device.store.clock import Clock
-from wallwatch_device.store.database import as_json
 from wallwatch_device.store.names import new_id
 from wallwatch_device.store.records import Case, StoredDeal
 from wallwatch_device.store.store import Record, Store
@@ -44,13 +43,13 @@ class Scribe:
                 self._ended and self.t - self._ended[1] < LINGER_S and self.status.phase in ("idle", "over")
             )
             if self._ended and lingers:
-                deal = self._store.deal(self._ended[0])
-                if any(case.stands for case in deal.cases):
+                deal = self._store.find(self._ended[0])
+                if deal and any(case.stands for case in deal.cases):
                     left = self._casebook.status(deal)
                     return deal, replace(left, phase="over", steps={}, next=None, discard_due_s=None)
-            if not self._stored or (deal := self._store.deal(self.deal_id)).finished:
+            if not (deal := self._store.find(self.deal_id) if self._stored else None) or deal.finished:
                 return None, self.status
-            if deal.corrections:
+            if deal.rejudged:
                 return deal, replace(self._casebook.status(deal), blind=self.status.blind)
             return deal, self.status
 
@@ -103,7 +102,7 @@ class Scribe:
         self._events.clear()
 
     def _write(self, pipeline: Pipeline, report: DealReport, finished: bool) -> list[tuple[str, Case]]:
-        before = self._store.deal(self.deal_id) if self._stored else None
+        before = self._store.find(self.deal_id) if self._stored else None
         if before and before.finished:
             return []
         ruleset = pipeline.checker.ruleset
@@ -111,6 +110,7 @@ class Scribe:
             id=self.deal_id,
             table=self._store.table,
             started_at=self._clock.now(),
+            began=self._clock.moment(),
             ruleset=ruleset,
             seen=report,
         )
@@ -118,7 +118,7 @@ class Scribe:
         settled_s = pipeline.watcher.settled_s
         deal, game = self._games.place(self._casebook.judged(deal, settled_s), before)
         records: list[Record] = [game] if game else []
-        if records or not before or as_json(deal) != as_json(before):
+        if records or deal != before:
             self._store.save(deal, *records)
         self._stored = True
         if finished:

@@ -24,6 +24,8 @@ from wallwatch_device.table.recordings import Recordings
 from wallwatch_device.table.reviews import Reviews
 from wallwatch_device.table.scribe import Scribe
 from wallwatch_device.table.sets import Sets
+from wallwatch_device.table.shelf import TableShelf
+from wallwatch_device.table.troubles import Troubles
 from wallwatch_device.table.watch import CameraState, Watch
 from wallwatch_device.table.watchdog import Watchdog
 from wallwatch_models.loading import load_nets
@@ -62,6 +64,9 @@ class Table:
         self._folder, enrolment = folder, folder / "set.enrolment"
         new_watcher = new_watcher or Watchers(enrolment)
         self.database = Database(folder)
+        if self.database.get("code", str):
+            self.database.close()
+            raise UnusableInput(f"{folder} holds a hall's data. Give the table a folder of its own.")
         self.store = Store(self.database)
         self.clock = Clock(self.database, machine)
         self.casebook = Casebook(self.store, self.clock)
@@ -71,6 +76,8 @@ class Table:
         self.reviews = Reviews(
             folder, self.store, self.clock, self.casebook, self.recordings, new_watcher, self._is_live
         )
+        self.shelf = TableShelf(self.store, self.recordings, self.delete_recording)
+        self.troubles = Troubles(self.store)
         self.sets = Sets(enrolment, self.store)
         self._recorder = Recorder(self.recordings)
         self._watchdog = Watchdog()
@@ -157,6 +164,10 @@ class Table:
         self.database.save_again()
         self.recordings.tidy(self._recordings_in_use(), date_confirmed)
 
+    def look_for_trouble(self) -> None:
+        frames = (self.watch.taken, self.watch.feed.dropped) if self.watch else (0, 0)
+        self.troubles.look(*frames, reviewing=bool(self.reviews.pending))
+
     def _recordings_in_use(self) -> set[str | None]:
         return {self._recorder.filming, *self.reviews.pending.copy()}
 
@@ -172,6 +183,7 @@ class Table:
             self.database.forget_damage()
             with self.store.lock:
                 self.scribe.forget()
+                self.shelf.note_penalties(())
                 self.store.erase()
 
         self.reviews.cancel_all()
@@ -191,5 +203,6 @@ class Table:
                 self.games.tick()
                 if ticks % round(TIDY_S / TICK_S) == 0:
                     self.tidy()
+                    self.look_for_trouble()
             except Exception:
                 log.exception("Housekeeping failed, and will be tried again.")

@@ -5,16 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files.colour import Picture
-from wallwatch_device.outputs import writing
 from wallwatch_device.replay import read_enrolment
-from wallwatch_device.store.casebook import BOARD
 from wallwatch_device.store.names import new_id
-from wallwatch_device.store.records import Case
-from wallwatch_device.store.refusals import Refused
+from wallwatch_device.store.private import write_secret
+from wallwatch_device.store.refusals import NoRoom, Refused
 from wallwatch_device.store.store import Store
 from wallwatch_device.store.views import SET_CHECK, SET_CHECK_MESSAGE
 from wallwatch_engine import Finding
@@ -57,14 +53,19 @@ class Sets:
     def enrol(self) -> None:
         with self._lock:
             latest = self._required()
+            if latest.result.verdict != "correct":
+                # Faces that it lacked or misread would make the whole set read as wrong from then on.
+                raise Refused("Only a complete set can be taught. Correct the tiles, or check it again.")
             try:
                 learnt = photos.enrol(
                     latest.image, self._enrolment(), latest.corrections, bonus_tiles=self._has_bonus_tiles
                 )
             except ValueError as error:
                 raise Refused(str(error)) from None
-            with writing(self._path) as draft:
-                draft.write_bytes(learnt.to_bytes())
+            try:
+                write_secret(self._path, learnt.to_bytes())
+            except OSError as error:
+                raise NoRoom(f"The set could not be saved: {error.strerror}.") from None
 
     def forget(self) -> None:
         with self._lock:
@@ -103,7 +104,7 @@ class Sets:
             board, ruleset = self._store.board, self._store.settings.ruleset()
             if result.verdict == "unverified":
                 return
-            notices = [notice for notice in board.notices if notice.rule != _RULE]
+            finding = None
             if result.verdict == "fault" and _RULE not in ruleset.off:
                 finding = Finding(
                     id="",
@@ -119,5 +120,4 @@ class Sets:
                     case=SET_CHECK,
                     facts={"missing": result.missing, "extra": result.extra},
                 )
-                notices.append(Case.of(finding, f"{self._store.table}-{BOARD}"))
-            self._store.save(replace(board, notices=tuple(notices)))
+            self._store.save(board.posting(_RULE, finding))

@@ -45,6 +45,8 @@ class Watch:
         watchdog: Watchdog,
     ) -> None:
         self.feed = Feed(camera)
+        self.taken = 0
+        """Frames that were not dropped."""
         self._new_watcher = new_watcher
         self._store = store
         self._games = games
@@ -114,6 +116,7 @@ class Watch:
     def _run(self) -> None:
         while not self.feed.ended and not self._stopping:
             if shot := self.feed.take(1.0):
+                self.taken += 1
                 self._guarded(partial(self._analyse, shot))
         if not self._stopping:
             self._guarded(lambda: self._note(self._pipeline.finish(), self._scribe.t, last=True))

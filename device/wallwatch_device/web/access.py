@@ -18,7 +18,8 @@ from starlette.routing import Route
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.locale import LANGUAGES
-from wallwatch_device.store.refusals import Conflict, NoRoom, NotFound, Refused, TooLarge, TooMany
+from wallwatch_device.store.refusals import Conflict, NoRoom, NotFound, Refused, Stale, TooLarge, TooMany
+from wallwatch_device.store.views import entry_view
 from wallwatch_device.web.addresses import is_loopback
 from wallwatch_device.web.pairing import Pairing, Referee, WrongCode
 from wallwatch_device.web.queues import Queue
@@ -88,6 +89,7 @@ class Call:
 
     def query(self, kind: type[T]) -> T:
         given = {name: value for name, value in self.request.query_params.items() if value}
+        given.pop("language", None)
         try:
             return msgspec.convert(given, kind, strict=False)
         except msgspec.ValidationError as error:
@@ -123,6 +125,9 @@ class Access:
         async def endpoint(request: Request) -> Response:
             try:
                 referee = await self._admit(request, who)
+                language = Call(
+                    request, referee, b""
+                ).language  # First, or a write is stored and then refused.
                 if inspect.iscoroutinefunction(handler):
                     return _as_response(await handler(Call(request, referee, b"")))
                 with queue.place() if queue else nullcontext():
@@ -131,6 +136,9 @@ class Access:
                     return await run(lambda: _as_response(handler(Call(request, referee, body))))
             except HTTPException as refusal:
                 return _refusal(refusal.detail, refusal.status_code)
+            except Stale as refusal:
+                since = [entry_view(entry, language) for entry in refusal.since]
+                return json_response({"error": str(refusal), "since": since}, 409)
             except (Refused, UnusableInput) as refusal:
                 return _refusal(str(refusal), _STATUS.get(type(refusal), 400))
             except MemoryError:

@@ -26,6 +26,17 @@ def page(name: str) -> Response:
     return Response(content, media_type=_TYPES[_FILES[name].suffix])
 
 
+def phrase(language: str, key: str, **values: object) -> str:
+    """One of the pages' words, for a page that is made here."""
+    texts = dict(zip(LANGUAGES, _phrases()[key], strict=False))
+    return texts.get(language, texts["en"]).format_map(values)
+
+
+@cache
+def _phrases() -> dict[str, list[str]]:
+    return msgspec.json.decode(_FILES["words.json"].read_bytes(), type=dict[str, list[str]])
+
+
 @cache
 def _words() -> bytes:
     """The pages' own, and the engine's names for the faces."""
@@ -33,7 +44,7 @@ def _words() -> bytes:
         f"face.{face}": [say(wording.face_name(face), language) for language in LANGUAGES]
         for face in (*FACES, "bonus")
     }
-    return msgspec.json.encode(msgspec.json.decode(_FILES["words.json"].read_bytes()) | faces)
+    return msgspec.json.encode(_phrases() | faces)
 
 
 def referee_page(script: str, *styles: str) -> bytes:

@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
 import msgspec
+from sse_starlette import EventSourceResponse
 from starlette.concurrency import run_in_threadpool
-from starlette.responses import Response, StreamingResponse
-from starlette.types import Receive, Scope, Send
+from starlette.responses import Response
 
 from wallwatch_device.web.access import Call, json_response
 from wallwatch_device.web.pairing import Pairing, Referee
@@ -40,28 +40,19 @@ class Streams:
         self._loop = asyncio.get_running_loop()
         if self._open[call.referee] >= MOST_EACH:
             return json_response({"error": f"{MOST_EACH} streams are open already. Close some pages."}, 429)
-        self._open[call.referee] += 1
-        return _Stream(self._messages(call.referee, state), lambda: self._open.subtract([call.referee]))
+        return EventSourceResponse(self._messages(call.referee, state), ping=0, sep="\n")
 
     def _wake_all(self) -> None:
         self._changed.set()
         self._changed = asyncio.Event()
 
-    async def _messages(self, referee: Referee | None, state: Callable[[], object]) -> AsyncIterator[bytes]:
-        while not self._closed and (referee is None or self._pairing.still_paired(referee)):
-            changed = self._changed
-            yield b"data: " + msgspec.json.encode(await run_in_threadpool(state)) + b"\n\n"
-            with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), HEARTBEAT_S)
-
-
-class _Stream(StreamingResponse):
-    def __init__(self, messages: AsyncIterator[bytes], ended: Callable[[], None]) -> None:
-        super().__init__(messages, media_type="text/event-stream")
-        self._ended = ended
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _messages(self, referee: Referee | None, state: Callable[[], object]) -> AsyncIterator[str]:
+        self._open[referee] += 1
         try:
-            await super().__call__(scope, receive, send)
+            while not self._closed and (referee is None or self._pairing.still_paired(referee)):
+                changed = self._changed
+                yield msgspec.json.encode(await run_in_threadpool(state)).decode()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(changed.wait(), HEARTBEAT_S)
         finally:
-            self._ended()
+            self._open[referee] -= 1

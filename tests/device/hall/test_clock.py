@@ -48,11 +48,15 @@ def test_one_clock_and_one_ruleset_reach_every_table(hall):
     until(lambda: clock(late) == ("running", 3240))
     hall.machine.passes(2400)
     until(lambda: calls(one) == calls(two) == ["closing-call"])
+    (call,) = until(lambda: (found := hall.findings()) and found[0]["table_name"] == "" and found)
+    assert hall.send(f"findings/{call['id']}/ruling", decision="confirmed")["case"] == "closing-call"
     hall.machine.passes(1000)
     until(lambda: calls(one) == calls(two) == calls(late) == ["time-up"])
-    assert hall.findings() == []
+    until(lambda: [(f["case"], f["table_name"]) for f in hall.findings()] == [("time-up", "")])
     hall.send("game/extend", minutes=20)
     until(lambda: clock(late) == ("running", 1200))
+    late.send("game/extend", minutes=-10)
+    until(lambda: [(f["case"], f["table_name"]) for f in hall.findings()] == [("closing-call", "3")])
     hall.send("game/end")
     until(lambda: clock(one) is clock(two) is None)
     assert hall.get("status")["next_game"] == 4

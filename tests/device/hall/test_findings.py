@@ -2,7 +2,7 @@ import csv
 import io
 
 from tests.device.table.doubles import until
-from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal, hands
+from tests.device.table.serving import BROKEN_S, DISCARDED_S, WALL, deal, hands
 
 
 def essence(deals):
@@ -46,11 +46,8 @@ def test_one_queue_is_claimed_seen_corrected_and_ruled_on(hall):
     corrections = f"deals/{past_mending['deal']}/corrections"
     second_throw = [event["event"] for event in late.deals()[0]["events"]].index("throw") + 1
     assert "no event 99" in hall.referee.post(corrections, json={"event": 99, "values": {"after": 9}}).text
-    assert (
-        hall.send(corrections, event=second_throw, values={"dice": [3, 3]})["verdict"]
-        == late.deals()[0]["verdict"]
-        == "correct"
-    )
+    assert hall.send(corrections, event=second_throw, values={"dice": [3, 3]})["verdict"] == "correct"
+    until(lambda: late.deals()[0]["verdict"] == "correct")
     until(lambda: hall.findings() == [])
 
 
@@ -64,9 +61,17 @@ def test_results_count_by_table_and_rule_and_leave_out_deals_from_before_joining
     until(lambda: [d["stage"] for d in hall.deals()] == ["play"] * 3)
     hall.send(f"findings/{hall.findings()[0]['id']}/ruling", decision="dismissed")
     rows = csv.DictReader(io.StringIO(hall.referee.get("results.csv").content.decode("utf-8-sig")))
-    assert [{name: cell for name, cell in row.items() if cell != "0"} for row in rows] == [
+    assert [{name: cell for name, cell in row.items() if cell not in ("0", "", WALL)} for row in rows] == [
         {"table": "2", "deals": "1", "correct": "1"},
-        {"table": "'=1", "deals": "2", "fault": "2", "dismissed": "1", "open": "1", "break-position": "1"},
+        {
+            "table": "'=1",
+            "deals": "2",
+            "fault": "1",
+            "cleared": "1",
+            "dismissed": "1",
+            "open": "1",
+            "break-position": "1",
+        },
     ]
     assert hall.get("results", game=1)["total"]["deals"] == 0
     assert {row[0] for row in csv.reader(hall.referee.get("export.csv").text.splitlines()[1:])} == {
@@ -92,7 +97,7 @@ def test_nothing_is_lost_or_doubled_when_the_broker_the_hall_or_the_table_goes_d
     hall.send(f"findings/{finding['id']}/ruling", decision="confirmed", note="once")
     assert (hall.findings(), hall.tile("1")["unsent_rulings"]) == ([], 1)
     assert "is silent" in hall.referee.get(f"findings/{finding['id']}/before.jpg").text
-    (sent,) = hall.hall.database.rows("SELECT * FROM rulings")
+    waiting = hall.hall.store.deal(finding["deal"])
 
     for _ in range(2):
         table = hall.table("1", join=False)
@@ -101,7 +106,7 @@ def test_nothing_is_lost_or_doubled_when_the_broker_the_hall_or_the_table_goes_d
         assert [[len(f["rulings"]) for f in d["findings"]] for d in hall.deals()] == [[1], [0]]
         # As if the hall had died before it noted that the ruling had arrived.
         table.stop()
-        hall.hall.database.write(("INSERT INTO rulings VALUES (?, ?, ?)", sent))
+        hall.hall.store.save(waiting)
         hall.stop()
         hall.start()
 

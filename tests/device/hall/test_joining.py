@@ -1,3 +1,4 @@
+import re
 import shutil
 import socket
 import ssl
@@ -13,8 +14,7 @@ from tests.device.hall.halls import ServedHall, mosquitto_of, spare_port
 from tests.device.table.doubles import until
 from tests.device.table.processes import WALLWATCH, running
 from tests.device.table.serving import BROKEN_S, Served, deal
-from wallwatch_device.hall import broker, service
-from wallwatch_device.store import database
+from wallwatch_device.hall import broker
 from wallwatch_device.table import link
 from wallwatch_device.web import certificates
 from wallwatch_device.web.link import discovery, messages
@@ -35,7 +35,7 @@ def joined(hall):
 
 
 def report(name):
-    fields = {"phase": "idle", "camera": "none", "saving": True, "game": None, "notices": ()}
+    fields = {"phase": "idle", "camera": "none", "saving": True, "game": None}
     return messages.Report(name=name, settings_mark="", clock_order=None, after=None, **fields)
 
 
@@ -110,9 +110,15 @@ def test_a_table_that_finds_only_another_hall_goes_on_looking_for_its_own(hall, 
         assert other.get("tables")["tables"] == []
 
 
-def test_the_halls_store_has_all_that_a_tables_has():
-    steps = {statement for step in service.MIGRATIONS for statement in step}
-    assert steps >= {statement for step in database.MIGRATIONS for statement in step}
+def test_a_hall_and_a_table_have_one_schema_and_answer_the_same_routes_for_the_record(hall):
+    table = hall.table("1", join=False)
+    schema = "SELECT name, sql FROM sqlite_master ORDER BY name"
+    assert hall.hall.database.rows(schema) == table.table.database.rows(schema)
+    at_hall, at_table = (
+        {(min(route.methods), route.path) for route in served.site._routes()} for served in (hall, table)
+    )
+    tables_own = re.compile(r"/api/v1/(table|camera|set/|set$|reviews|hall|date|erase|recordings)")
+    assert [path for _, path in at_table - at_hall if not tables_own.match(path)] == []
 
 
 def test_the_command_starts_a_broker_is_found_by_a_table_and_leaves_nothing_when_killed(tmp_path):

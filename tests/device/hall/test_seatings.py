@@ -4,11 +4,18 @@ import pytest
 from openpyxl import Workbook
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.hall.seatings import players_at, read_seatings
+from wallwatch_device.hall.seatings import read_seatings
+from wallwatch_device.store.names import table_key
 
 FOUR = ("Łucja Żak", "Lee, Bo", "王芳", "Di")
 ROW = 'Łucja Żak,"Lee, Bo",王芳,Di'
 WIDE = f"Table,East,South,West,North\n4,{ROW}\n"
+
+
+def players_at(seatings, game, table):
+    return next(
+        (s.players for s in seatings if s.game in (game, None) and table_key(s.table) == table_key(table)), ()
+    )
 
 
 def workbook(**sheets):
@@ -41,12 +48,12 @@ def workbook(**sheets):
     ids=range(8),
 )
 def test_a_sheet_is_read_however_it_was_saved(data):
-    seatings, code_page = read_seatings(data)
+    seatings, code_page, _ = read_seatings(data)
     assert (players_at(seatings, 2, "Table 4"), players_at(seatings, 2, "14"), code_page) == (FOUR, (), None)
 
 
 def test_an_old_code_page_is_taken_from_the_language_and_named():
-    seatings, code_page = read_seatings("Stół;E;S;W;N\n1;Łucja;Żak;C;D".encode("cp1250"), "pl")
+    seatings, code_page, _ = read_seatings("Stół;E;S;W;N\n1;Łucja;Żak;C;D".encode("cp1250"), "pl")
     assert (seatings[0].players, code_page) == (("Łucja", "Żak", "C", "D"), "cp1250")
 
 
@@ -58,7 +65,7 @@ def test_an_old_code_page_is_taken_from_the_language_and_named():
         (b"Table,E,S,W,N\n", "no players"),
         (b"Table,E,S,W,N\n1,A,B,,D", 'table "1" has no West'),
         (b"Table,E,S,W,N\n1,Lee, Bo,B,C,D", "row 2: more cells than headings"),
-        (b"Table,E,S,W,N\n1,A,B,C,D\n01,E,F,G,H", 'row 3: table "01" already has "A" as East'),
+        (b"Table,E,S,W,N\n1,A,B,C,D\n01,E,F,G,H", 'row 3: table "1" already has "A" as East'),
         (b"Game,Table,E,S,W,N\nfinal,1,A,B,C,D", '"final" is not the number of a game'),
         (b"Game,Table,E,S,W,N\n#REF!,1,A,B,C,D", '"#REF!" is a formula'),
         (b"Table,E,S,W,N\n1,A,#N/A,C,D", 'row 2: "#N/A" is a formula'),
@@ -99,3 +106,18 @@ def test_rows_past_the_limit_are_refused_and_never_dropped():
 def test_a_million_carriage_returns_are_only_blank_lines():
     """Work that grew with their square would outlast any test run."""
     assert players_at(read_seatings((WIDE + "\r" * 1_000_000).encode())[0], 1, "4") == FOUR
+
+
+def test_sheets_that_are_hidden_or_seat_nobody_are_named():
+    book, saved = Workbook(), io.BytesIO()
+    for name in ("Round 3 (Sunday)", "Draft"):
+        for row in (["Table", *"ESWN"], [4, *FOUR]):
+            (book[name] if name in book else book.create_sheet(name)).append(row)
+    book["Draft"].sheet_state = "hidden"
+    book.create_sheet("Prizes").append(["A cup"])
+    book.save(saved)
+    read = read_seatings(saved.getvalue())
+    assert ([s.game for s in read.seatings], [each.text for each in read.unused]) == (
+        [3],
+        ["Prizes", "Draft"],
+    )

@@ -57,7 +57,7 @@ def test_damage_opens_nothing_and_keeps_the_settings_the_phones_and_the_marks(se
     assert table.get("settings").items() >= {"mode": "coach", "recording": False}.items()
     storage, left = table.get("status")["storage"], len(table.deals())
     assert ("deals" in storage["lost"]) == (left < 3)
-    assert bool(storage["damaged"]) == (how != "a word of the settings")
+    assert storage["damaged"]
     assert left >= {"junk": 0, "emptied": 0, "deleted": 0, "cut short": 1}.get(how, 2)
     machine.passes(8 * 86_400)
     assert kept(table) == [MARKED]

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.store.database import MIGRATIONS, Database
+from wallwatch_device.store.database import Database
+from wallwatch_device.store.migrations import MIGRATIONS
 
 NEXT = (*MIGRATIONS, ("ALTER TABLE state ADD COLUMN later TEXT",))
 

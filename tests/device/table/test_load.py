@@ -89,7 +89,7 @@ def test_photographs_are_read_one_at_a_time_and_hold_nothing_else_up(serve, monk
         until(lambda: len(readers) == 8 or (readers and sum(request.done() for request in sent) == 4))
         at_once, answered = len(readers), table.get("findings")
         go_on.set()
-    assert (at_once, len(set(readers)), answered) == (1, 1, {"findings": []})
+    assert (at_once, len(set(readers)), answered["findings"]) == (1, 1, [])
     assert sorted(request.result().status_code for request in sent) == [200] * 4 + [429] * 4
 
 

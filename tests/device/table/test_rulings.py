@@ -185,13 +185,10 @@ def test_the_feed_gives_each_changed_record_once_in_order_across_restarts(serve)
     table = serve()
     store = table.table.store
     first, second = table.deals()
-    assert [c.record.id for c in store.changes() if isinstance(c.record, StoredDeal)] == [
-        first["id"],
-        second["id"],
-    ]
-    reached = store.changes()[-1].sequence
-    table.table.casebook.rule(first["findings"][0]["id"], "confirmed", by="the hall")
-    (change,) = store.changes(reached)
-    assert change.record.cases[0].rulings[0].by == "the hall"
+    assert [d.id for _, d in store.changes() if isinstance(d, StoredDeal)] == [first["id"], second["id"]]
+    reached = store.sequence()
+    table.send(f"findings/{first['findings'][0]['id']}/ruling", decision="confirmed")
+    ((sequence, changed),) = store.changes(reached)
+    assert changed.cases[0].decision == "confirmed"
     table.table.erase()
-    assert store.changes(change.sequence)[0].record is None
+    assert [(number > sequence, board.cases) for number, board in store.changes()] == [(True, ())]

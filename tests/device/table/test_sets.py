@@ -1,5 +1,7 @@
 """The set check's place in the service. How well tiles are read is tested with the vision."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -20,23 +22,29 @@ def first_tile_misread(monkeypatch):
 
     def enrol(image, enrolment, corrections, bonus_tiles):
         return photos.Enrolment(
-            faces.straighten(image, faces.find_poses(image, [(40, 40, 30)])), [corrections[1]]
+            faces.straighten(image, faces.find_poses(image, [(40, 40, 30)])), [corrections.get(1, "9s")]
         )
 
     monkeypatch.setattr(photos, "check_set", check_set)
     monkeypatch.setattr(photos, "enrol", enrol)
 
 
-def test_a_wrong_set_is_told_until_it_checks_out_and_can_then_be_enrolled(serve, first_tile_misread):
+def test_a_wrong_set_is_told_until_it_checks_out_and_can_then_be_enrolled(
+    serve, first_tile_misread, monkeypatch
+):
     table = serve()
     table.see_until(1)
     check = table.referee.post("/api/v1/set/check").json()["check"]
     assert (check["verdict"], check["missing"], check["extra"]) == ("fault", ["1m"], ["9s"])
     assert table.alerts() == ["set-incomplete"]
+    assert "Only a complete set" in table.referee.put("/api/v1/set/enrolment").text
     assert table.get("findings", language="pl")["findings"][0]["message"].startswith("Zestaw")
     assert table.send("set/corrections", tile=1, face="1m")["check"]["verdict"] == "correct"
     assert table.alerts() == []
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append(os.fstat(descriptor).st_ino))
     assert table.send("set/enrolment", "PUT")["enrolled"]
+    assert {(table.folder / "set.enrolment").stat().st_ino, table.folder.stat().st_ino} <= set(synced)
     assert list(read_enrolment(table.folder / "set.enrolment").faces) == ["1m"]
     assert not table.send("set/enrolment", "DELETE")["enrolled"]
 

@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from wallwatch_device.media.files.files import MB
 from wallwatch_device.store.records import Review
-from wallwatch_device.store.refusals import NoRoom
+from wallwatch_device.store.refusals import NoRoom, Refused
 from wallwatch_device.store.store import Store
 from wallwatch_device.table.reviews import MOST_UPLOAD_MB, Reviews
 from wallwatch_device.web.access import Access, Call, chunks
@@ -24,18 +24,21 @@ def review_routes(access: Access, store: Store, reviews: Reviews) -> list[Route]
         """The body is the file itself. Its name is only ever a label."""
         asked = call.query(_Upload)
         body = chunks(call.request, MOST_UPLOAD_MB * MB)
-        path = await run_in_threadpool(reviews.reserve, int(call.request.headers.get("content-length", 0)))
+        size = int(call.request.headers.get("content-length", 0))
+        record, path = await run_in_threadpool(reviews.reserve, size, asked.name, call.by)
         try:
-            with path.open("wb") as file:
-                async for chunk in body:
-                    reviews.check_room(len(chunk))
-                    await run_in_threadpool(file.write, chunk)
-            return await run_in_threadpool(reviews.submit, path, asked.name, call.by, asked.mirror)
-        except BaseException as error:
-            reviews.abandon(path)
-            if isinstance(error, OSError):
+            try:
+                with path.open("wb") as file:
+                    async for chunk in body:
+                        reviews.check_room(len(chunk))
+                        await run_in_threadpool(file.write, chunk)
+            except OSError as error:
                 raise NoRoom(f"The recording could not be saved: {error.strerror}.") from None
+            await run_in_threadpool(reviews.submit, record, asked.mirror)
+        except BaseException as error:
+            reviews.fail(record, str(error) if isinstance(error, Refused) else "the upload broke off")
             raise
+        return record
 
     return [
         access.route("POST", "/api/v1/reviews", upload),

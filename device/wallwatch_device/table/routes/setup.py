@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -14,7 +14,7 @@ from wallwatch_device.media.files.files import MB
 from wallwatch_device.media.files.pictures import MAX_MEGAPIXELS, read_picture
 from wallwatch_device.media.files.stills import jpeg, scaled_down
 from wallwatch_device.store.refusals import NotFound
-from wallwatch_device.store.views import Json, rules_view
+from wallwatch_device.store.views import Json
 from wallwatch_device.table.aim import judge_aim
 from wallwatch_device.table.service import Table
 from wallwatch_device.web.access import Access, Call
@@ -113,11 +113,6 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
         table.erase()
 
     return [
-        access.route("GET", "/api/v1/settings", lambda _: table.store.settings),
-        access.route(
-            "PATCH", "/api/v1/settings", lambda call: table.change_settings(call.json(dict[str, Any]))
-        ),
-        access.route("GET", "/api/v1/rules", lambda call: rules_view(table.store.settings, call.language)),
         access.route("PUT", "/api/v1/date", set_date),
         access.route("GET", "/api/v1/camera/picture.jpg", lambda _: _picture(preview()), queue=previews),
         access.route("GET", "/api/v1/camera/aim", lambda _: aim(), queue=previews),

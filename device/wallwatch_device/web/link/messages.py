@@ -8,11 +8,13 @@ import hashlib
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
-from wallwatch_device.store.names import Name
-from wallwatch_device.store.records import Case, HallClock, Ruling, StoredDeal
+from wallwatch_device.store.entries import Entry
+from wallwatch_device.store.names import Name, id_of, new_id
+from wallwatch_device.store.penalties import Penalised
+from wallwatch_device.store.records import Board, Docket, HallClock, Order, StoredDeal, Trouble, Turn, When
 from wallwatch_device.store.settings import Settings
 
 HALL = "hall"
@@ -50,6 +52,18 @@ def settings_mark(shared: dict[str, Any]) -> str:
     return hashlib.sha256(msgspec.json.encode(shared, order="sorted")).hexdigest()[:16]
 
 
+def penalties_mark(penalties: tuple[Penalised, ...]) -> str:
+    return id_of(penalties) if penalties else ""
+
+
+def gist(docket: Docket) -> object:
+    """All that is worth telling at once: everything but the events."""
+    if not isinstance(deal := docket, StoredDeal):
+        return docket.cases, docket.entries
+    place = (deal.id, deal.game, deal.hand, deal.unscored, deal.finished, deal.report.stage, deal.verdict)
+    return place, deal.cases, deal.entries, deal.set_aside, deal.film
+
+
 def under_hall(own: Settings, hall: dict[str, Any]) -> Settings:
     """A hall cannot switch recording on, nor take back a table's choice of rules. Raises `Refused`."""
     wanted = {name: value for name, value in hall.items() if name in SHARED_SETTINGS}
@@ -65,6 +79,7 @@ class GameNow(Struct, frozen=True):
     state: Literal["running", "paused", "time-up", "complete"]
     hand: int
     left_s: float
+    players: tuple[str, ...] = ()
 
 
 class Report(Struct, frozen=True, kw_only=True, tag="report"):
@@ -75,22 +90,23 @@ class Report(Struct, frozen=True, kw_only=True, tag="report"):
     camera: str
     saving: bool
     game: GameNow | None
-    notices: tuple[Case, ...]
+    order: Order | None = None
+    troubles: tuple[Trouble, ...] = ()
     settings_mark: str
     clock_order: str | None
     """The last one that it followed."""
+    penalties_mark: str = ""
+    run: str = ""
+    """Its store's. The releases before entries have none."""
     after: int | None
     """None asks where to go on from."""
+    after_run: str = ""
+    """The run that `after` is counted in."""
     up_to: int = 0
-    deals: tuple[StoredDeal, ...] = ()
+    deals: tuple[Raw, ...] = ()
+    board: Board | None = None
     ruled: tuple[str, ...] = ()
-    """The hall's rulings that are stored, and already in the deals sent."""
-
-
-class SentRuling(Struct, frozen=True):
-    id: str
-    finding: str
-    ruling: Ruling
+    """The hall's entries that are stored, and already in the deals sent."""
 
 
 class Directive(Struct, frozen=True, kw_only=True, tag="directive"):
@@ -99,8 +115,14 @@ class Directive(Struct, frozen=True, kw_only=True, tag="directive"):
     settings: dict[str, Any]
     date: float
     clock: HallClock | None
-    rulings: tuple[SentRuling, ...]
+    turns: tuple[Turn, ...] = ()
+    """Oldest first, for a table that has missed some."""
+    rulings: tuple[tuple[str, tuple[Entry, ...]], ...]
+    """And any other entries that it lacks, with their docket's id."""
+    penalties: tuple[Penalised, ...] = ()
+    """Its players', from the other tables."""
     resend_after: int | None = None
+    resend_run: str = ""
 
 
 class Removed(Struct, frozen=True, tag="removed"):
@@ -110,26 +132,36 @@ class Removed(Struct, frozen=True, tag="removed"):
 class Question(Struct, frozen=True, kw_only=True):
     """Asked while a referee waits, and never sent again."""
 
-    id: str
-    deal: str
+    id: str = field(default_factory=new_id)
 
 
 class StillWanted(Question, frozen=True, kw_only=True, tag="still"):
+    deal: str
     time_s: float
-    when: Literal["before", "after"]
+    when: When
 
 
-class EventCorrected(Question, frozen=True, kw_only=True, tag="correct-event"):
-    event: int
-    values: dict[str, Any]
+class ClipWanted(Question, frozen=True, kw_only=True, tag="clip"):
+    deal: str
+    start: int
+
+
+class KeepWanted(Question, frozen=True, kw_only=True, tag="keep"):
+    deal: str
+    keep: bool
+
+
+class DeletionWanted(Question, frozen=True, kw_only=True, tag="delete"):
+    deal: str
+
+
+class OrderGiven(Question, frozen=True, kw_only=True, tag="order"):
+    order: Literal["shuffle", "redeal"] | None
     by: str
-    note: str
 
 
-class EastCorrected(Question, frozen=True, kw_only=True, tag="correct-east"):
-    seat: str
-    by: str
-    note: str
+class HandNamed(Question, frozen=True, kw_only=True, tag="hand"):
+    hand: int
 
 
 class Answer(Struct, frozen=True, tag="answer"):
@@ -138,6 +170,6 @@ class Answer(Struct, frozen=True, tag="answer"):
     refusal: str | None = None
 
 
-Asked = StillWanted | EventCorrected | EastCorrected
+Asked = StillWanted | ClipWanted | KeepWanted | DeletionWanted | OrderGiven | HandNamed
 Up = Report | Answer
 Down = Directive | Removed | Asked

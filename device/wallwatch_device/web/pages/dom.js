@@ -16,6 +16,15 @@ const present = (children) => children.flat(Infinity).filter((child) => child !=
 export const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
 
+let settling;
+
+/** What has just been pressed or has just moved takes no tap for a moment: it was meant for what was there before. */
+export function settle() {
+  document.body.classList.add("settling");
+  clearTimeout(settling);
+  settling = setTimeout(() => document.body.classList.remove("settling"), 600);
+}
+
 const drawnFrom = new WeakMap();
 
 /** Redraws only when the data differs, which keeps focus, pictures and screen readers undisturbed. */
@@ -35,6 +44,7 @@ export function showEach(container, items, draw) {
     drawnFrom.set(child, key);
     return child;
   });
+  if ([...container.children].some((child, n) => child !== wanted[n] && child.matches(".finding"))) settle();
   for (const child of [...container.children]) if (!wanted.includes(child)) child.remove();
   wanted.forEach((child, n) => container.children[n] === child || container.insertBefore(child, container.children[n]));
 }

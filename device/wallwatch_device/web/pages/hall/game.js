@@ -29,19 +29,23 @@ export function clockCard(table) {
 
 export function gameView() {
   const [clock, seats, problem] = [clockCard(), h("div", { class: "column" }), h("p", { class: "error", role: "alert" })];
+  const notes = h("div", { class: "column", role: "status" });
+  async function load(file) {
+    const { code_page, unused } = await call("PUT", "seatings", file);
+    show(notes, [code_page, unused], () => [code_page && t("seatings.code-page", { code_page }), ...unused.map((each) => t(`seatings.unused-${each.kind}`, each))]
+      .map((note) => note && h("p", { class: "caution" }, note)));
+  }
   async function onchange({ target }) {
-    try {
-      const { code_page } = await call("PUT", "seatings", target.files[0]);
-      problem.textContent = code_page ? t("seatings.code-page", { code_page }) : "";
-    } catch (error) {
-      problem.textContent = t("failed", { cause: error.message });
-    }
-    target.value = "";
+    const [file] = target.files;
+    [problem.textContent, target.value] = ["", ""];
+    if (!file) return;
+    if (seats.querySelector("details")) return ask(t("seatings.title"), h("p", {}, t("seatings.replace-sure", file)), t("save"), () => load(file));
+    await load(file).catch((error) => (problem.textContent = t("failed", { cause: error.message })));
   }
   return {
     node: page(t("tab.game"),
       clock.node,
-      card(t("seatings.title"), h("p", { class: "soft" }, t("seatings.how")), field(t("seatings.file"), { type: "file", onchange }), problem, seats)),
+      card(t("seatings.title"), h("p", { class: "soft" }, t("seatings.how")), field(t("seatings.file"), { type: "file", onchange }), problem, notes, seats)),
     tick: ({ game, next_game }) => clock.draw(game, next_game),
     refresh: async () => show(seats, await get("seatings"), drawSeatings),
   };

@@ -17,7 +17,7 @@ start({
   tabs: { tables: "grid", findings: "alert", game: "clock", results: "list", setup: "sliders" },
   views: {
     tables: tablesView, table: tableView, findings: queueView, game: gameView, results: resultsView, setup: setupView,
-    deals: (_, status) => ({ ...dealsInHall(status), tab: "results" }),
+    deals: (table, status) => ({ ...dealsInHall(table, status), tab: "results" }),
     deal: (id) => ({ ...dealInHall(id), tab: "results" }),
   },
   down: "hall.down",

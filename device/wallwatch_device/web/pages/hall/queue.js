@@ -12,9 +12,9 @@ export function queueView() {
   view.node.classList.add("queue");
   return {
     node: view.node,
-    refresh(status, findings, waiting) {
-      view.refresh(status, findings);
-      show(more, waiting - findings.length, (count) => count > 0 && h("p", { class: "soft" }, t("hall.more", { count })));
+    refresh(status, queue) {
+      view.refresh(status, queue);
+      show(more, queue.waiting - queue.findings.length, (count) => count > 0 && h("p", { class: "soft" }, t("hall.more", { count })));
     },
   };
 }
@@ -24,7 +24,7 @@ export function claimableCard(finding) {
   const card = findingCard(finding, true);
   card.classList.toggle("taken", Boolean(claim && !claim.yours));
   card.prepend(h("div", { class: "row spread" },
-    h("a", { class: "where", href: `#table/${finding.table}` }, tableName(finding.table_name)),
+    h("a", { class: "where", href: finding.table_name ? `#table/${finding.table}` : "#game" }, tableName(finding.table_name) || t("hall.name")),
     claim && chip(claim.yours ? "good" : "", claim.yours ? t("hall.yours") : t("hall.claimed", claim)),
     claim?.yours && button(t("hall.release"), () => call("DELETE", `findings/${id}/claim`)),
     !claim && button(t("hall.claim"), () => call("PUT", `findings/${id}/claim`))));

@@ -2,7 +2,9 @@
 
 import { h, icon, minutes, show, showEach } from "../dom.js";
 import { call, get } from "../referee/api.js";
-import { ask, button, page, tableName } from "../referee/controls.js";
+import { ask, button, card, page, tableName } from "../referee/controls.js";
+import { troubleCard } from "../referee/findings.js";
+import { handButtons, ordersCard } from "../referee/game.js";
 import { t } from "../words.js";
 import { clockCard } from "./game.js";
 import { claimableCard } from "./queue.js";
@@ -59,18 +61,27 @@ export function tablesView() {
 
 export function tableView(id) {
   const [tile, list, clock] = [h("div"), h("div", { class: "column" }), clockCard(id)];
+  const [unwell, controls] = [h("div", { class: "column" }), h("div", { class: "column" })];
+  const act = (action, body) => call("POST", `game/${action}`, { table: id, ...body });
+  const here = ({ table }) => table === id;
   const remove = () => ask(t("hall.remove"), h("p", {}, t("hall.remove-sure")), t("hall.remove"), () => call("DELETE", `tables/${id}`));
-  const node = page(t("tab.tables"), tile, list, clock.node, button(t("hall.remove"), remove, { class: "danger" }));
+  const node = page(t("tab.tables"), tile, list, unwell,
+    h("a", { class: "button", href: `#deals/${id}` }, t("tab.deals")), clock.node, controls, button(t("hall.remove"), remove, { class: "danger" }));
   return {
     tab: "tables",
     node,
-    refresh: (_, findings) => showEach(list, findings.filter((finding) => finding.table === id), claimableCard),
+    refresh(_, { findings, troubles }) {
+      showEach(list, findings.filter(here), claimableCard);
+      showEach(unwell, troubles.filter(here), troubleCard);
+    },
     tick: polling((tables) => {
       const table = tables.find((other) => other.id === id);
       if (!table) return node.isConnected && location.replace("#tables");
       node.querySelector("h1").textContent = tableName(table.name);
       show(tile, facts(table), drawTile);
       clock.draw(table.ordered, table.next_game);
+      show(controls, [table.silent, table.order, table.game?.hand], () =>
+        !table.silent && [ordersCard(table.order, act), table.game && card(t("hall.hand", table.game), handButtons(table.game, act))]);
     }),
   };
 }

@@ -1,6 +1,7 @@
 // Talking to the service.
 
 import { language, t } from "../words.js";
+import { describeEntry } from "./events.js";
 
 export async function call(method, path, body) {
   const url = new URL(`/api/v1/${path}`, location.href);
@@ -13,21 +14,27 @@ export async function call(method, path, body) {
   // A code that is being copied down must stay on the screen.
   if (response.status === 401 && !document.querySelector("dialog .code")) location.reload();
   const answer = await response.json().catch(() => ({ error: response.statusText }));
+  if (answer.since?.length > 0) throw new Error(t("stale", { since: answer.since.map((entry) => `${entry.by}: ${describeEntry(entry)}`).join("; ") }));
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }
 
 export const get = (path) => call("GET", path);
 
+/** For a link, so that a file is in the page's language. */
+export const address = (path, query = "") => `/api/v1/${path}?${query}&language=${language}`;
+
 /** Only XMLHttpRequest tells how far an upload has come. */
-export function upload(path, file, onProgress) {
+export function upload(method, path, file, onProgress) {
+  const warn = (event) => event.preventDefault();
+  addEventListener("beforeunload", warn);
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("POST", `/api/v1/${path}`);
+    request.open(method, `/api/v1/${path}`);
     request.responseType = "json";
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     request.onerror = () => reject(new Error(t("review.broken-off")));
     request.onload = () => (request.status === 200 ? resolve(request.response) : reject(new Error(request.response?.error)));
     request.send(file);
-  });
+  }).finally(() => removeEventListener("beforeunload", warn));
 }

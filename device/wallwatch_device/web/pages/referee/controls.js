@@ -1,30 +1,32 @@
 // Buttons, fields and dialogs.
 
-import { h, icon } from "../dom.js";
+import { h, icon, settle } from "../dom.js";
 import { language, t } from "../words.js";
 
 let toastTimer;
 
-export function toast(text) {
+export function toast(text, undo) {
   const box = document.getElementById("toast");
-  box.textContent = text;
+  box.replaceChildren(text, ...(undo ? [button(t("undo"), undo)] : []));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (box.textContent = ""), 6000);
 }
 
 export const complain = (error) => toast(t("failed", { cause: error.message }));
 
-/** It cannot be pressed twice while its action runs, and says so if that fails. */
-export function button(label, action, attributes = {}) {
+/** It says so if its action fails. A second tap presses nothing, unless it is `harmless`. */
+export function button(label, action, { harmless, ...attributes } = {}) {
   async function onclick({ currentTarget: pressed }) {
     if (pressed.ariaBusy) return;
     pressed.ariaBusy = "true";
+    if (!harmless) settle();
     try {
       await action();
     } catch (error) {
       complain(error);
     }
     pressed.ariaBusy = null;
+    if (!harmless) settle();
   }
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
@@ -41,7 +43,13 @@ export const chip = (kind, text) => h("span", { class: `chip ${kind}` }, kind &&
 export const card = (title, ...content) => h("section", { class: "card column" }, h("h2", {}, title), content);
 export const empty = (sign, text) => h("div", { class: "card column empty" }, icon(sign), h("p", {}, text));
 export const page = (title, ...content) => h("div", { class: "column" }, h("h1", { tabindex: -1 }, title), content);
-export const tableName = (name) => (/^\d+$/.test(name) ? t("table.numbered", { name }) : name);
+
+export function tableName(text) {
+  const [, name, removed] = text.match(/^(.*?)( \(removed\))?$/s);
+  const named = /^\d+$/.test(name) ? t("table.numbered", { name }) : name;
+  return removed ? t("table.removed", { name: named }) : named;
+}
+
 export const when = (date) => new Date(date).toLocaleString(language === "en" ? "en-GB" : language, { dateStyle: "medium", timeStyle: "short" });
 
 /** A dialog that stays open, with the cause, if its action fails. With no action it only informs. */
@@ -52,6 +60,7 @@ export function ask(title, content, verb, action) {
     event.submitter.disabled = true;
     try {
       await action(Object.fromEntries(new FormData(event.target)));
+      settle();
       dialog.close();
       dialog.remove();
     } catch (error) {

@@ -5,13 +5,13 @@ import { drawWalls, marksOf } from "../walls.js";
 import { t } from "../words.js";
 import { call, get } from "./api.js";
 import { ask, button, card, check, chip, complain, when } from "./controls.js";
-import { canCorrect, correctEast, correctEvent } from "./corrections.js";
+import { addEvent, canCorrect, correctEast, correctEvent } from "./corrections.js";
 import { dealChips, dealTitle } from "./deals.js";
+import { addNote, checkByEye, historyCard, raiseFinding } from "./entries.js";
 import { describe, tableAfter } from "./events.js";
 import { findingCard, photograph } from "./findings.js";
 
 export const dealView = (id) => oneDeal(id, false);
-/** A hall holds no recordings. */
 export const dealInHall = (id) => oneDeal(id, true);
 
 function oneDeal(id, inHall) {
@@ -21,6 +21,7 @@ function oneDeal(id, inHall) {
   let deal, chosen;
 
   const findingAt = (event) => deal.findings.find((finding) => finding.time_s === event?.t);
+  const editAt = (index) => deal.entries.find((entry) => entry.id === deal.edited[index])?.kind;
 
   function drawMoment() {
     const index = Math.min(chosen ?? Infinity, deal.events.length - 1);
@@ -49,7 +50,7 @@ function oneDeal(id, inHall) {
 
   function drawVideo([start, finished, cut]) {
     if (deal.photograph) return photograph(id);
-    if (start == null) return h("p", { class: "card soft" }, t(inHall ? "deal.at-table" : "deal.no-video"));
+    if (start == null) return h("p", { class: "card soft" }, t("deal.no-video"));
     const at = Math.max(0, deal.events[chosen ?? 0]?.t - start) || 0;
     // The clip grows until the deal is done, and a player reads its length only once.
     const src = `/api/v1/deals/${id}/clip.mp4?whole=${finished}#t=${at}`;
@@ -59,8 +60,8 @@ function oneDeal(id, inHall) {
     ];
   }
 
-  const eventRow = ({ event, index, faulty }) => h("li", {},
-    button([h("span", { class: "when" }, minutes(event.t)), h("span", {}, faulty && "× ", describe(event))], () => goTo(index), { class: `moment ${faulty ? "faulty" : ""}` }),
+  const eventRow = ({ event, index, faulty, edit }) => h("li", {},
+    button([h("span", { class: "when" }, minutes(event.t)), h("span", {}, faulty && "× ", describe(event)), edit && chip("", t(`timeline.${edit}`))], () => goTo(index), { harmless: true, class: `moment ${faulty ? "faulty" : ""}` }),
     canCorrect(event) && button(t("change"), () => correctEvent(deal, index), { class: "change", "aria-label": `${t("change")}: ${describe(event)}` }));
 
   const view = {
@@ -77,10 +78,10 @@ function oneDeal(id, inHall) {
       title.textContent = dealTitle(deal, inHall);
       show(head, [dealChips(deal), deal.doubts, deal.ruleset, deal.play], () => drawHead(deal));
       show(film, [deal.recording?.clip_start_s, deal.finished || deal.stage === "play", deal.recording?.cut, deal.photograph && Boolean(deal.recording)], drawVideo);
-      showEach(findings, [...deal.findings, ...deal.withdrawn], (finding) => findingCard(finding, false));
-      showEach(timeline, deal.events.map((event, index) => ({ event, index, faulty: Boolean(findingAt(event)) })), eventRow);
-      show(history, [deal.corrections, deal.orders, deal.original?.verdict], () => drawHistory(deal));
-      show(tools, deal.recording, () => drawTools(() => deal, inHall));
+      showEach(findings, [...deal.findings, ...deal.withdrawn].map((finding) => ({ ...finding, history: deal.history })), (finding) => findingCard(finding, false));
+      showEach(timeline, deal.events.map((event, index) => ({ event, index, faulty: Boolean(findingAt(event)), edit: editAt(index) })), eventRow);
+      show(history, [deal.entries, deal.original?.verdict], () => historyCard(deal));
+      show(tools, [deal.recording, deal.outcome], () => drawTools(() => deal, () => chosen));
       drawMoment();
     },
   };
@@ -93,23 +94,26 @@ const drawHead = (deal) => [
   deal.finished && deal.doubts.map(({ reason, advice }) => h("p", { class: "card" }, h("strong", {}, reason), " ", advice)),
 ];
 
-function drawHistory({ corrections, orders, original, events }) {
-  const change = ({ east, event, was, values }) =>
-    (east ? t("history.east", { seat: t(`seat.${east}`) }) : `${describe({ ...events[event], ...was })} → ${describe({ ...events[event], ...values })}`);
-  const entries = [...corrections.map((entry) => [entry, change(entry)]), ...orders.map((entry) => [entry, t(`order.${entry.order}`)])];
-  return entries.length > 0 && card(t("history.title"),
-    original && h("p", {}, t("history.original", { verdict: t(`verdict.${original.verdict}`) })),
-    entries.map(([{ by, at, note }, text]) => h("div", {}, h("p", {}, text), h("p", { class: "soft" }, [by, when(at), note].filter(Boolean).join(" · ")))));
-}
-
-function drawTools(current, inHall) {
-  const { id, recording } = current();
-  const keep = ({ target }) => call("PUT", `deals/${id}/keep`, { keep: target.checked }).catch(complain);
+function drawTools(current, chosen) {
+  const { id, recording, outcome } = current();
+  async function keep({ target }) {
+    try {
+      await call("PUT", `deals/${id}/keep`, { keep: target.checked });
+    } catch (error) {
+      target.checked = recording.keep;
+      complain(error);
+    }
+  }
   const remove = () => ask(t("deal.delete"), h("p", {}, t("deal.delete-sure")), t("review.delete"), () => call("DELETE", `deals/${id}/recording`));
   return h("div", { class: "card column" },
-    button(t("correct.east"), () => correctEast(current())),
+    h("div", { class: "even" },
+      button(t("correct.add"), () => addEvent(current(), chosen())),
+      button(t("correct.east"), () => correctEast(current())),
+      button(t("deal.raise"), () => raiseFinding(current(), current().events[chosen()]?.t)),
+      button(t("deal.note"), () => addNote(current())),
+      outcome === "unverified" && button(t("deal.check"), () => checkByEye(current()))),
     recording && check(t("deal.keep"), { checked: recording.keep, onchange: keep }),
-    !inHall && h("a", { class: "button", href: `/api/v1/deals/${id}/case.zip`, download: "" }, t("deal.case")),
-    !inHall && h("p", { class: "soft" }, t("deal.case-why")),
+    h("a", { class: "button", href: `/api/v1/deals/${id}/case.zip`, download: "" }, t("deal.case")),
+    h("p", { class: "soft" }, t("deal.case-why")),
     recording && button(t("deal.delete"), remove, { class: "danger" }));
 }

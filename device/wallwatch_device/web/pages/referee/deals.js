@@ -2,20 +2,21 @@
 
 import { h, minutes, show, showEach } from "../dom.js";
 import { t } from "../words.js";
-import { get } from "./api.js";
+import { address, get } from "./api.js";
 import { button, check, chip, complain, empty, field, page, tableName, when } from "./controls.js";
 import { eventChoice } from "./event.js";
 import { describe } from "./events.js";
 
 export const dealsView = (_, status) => dealList(status, false);
-export const dealsInHall = (status) => dealList(status, true);
+export const dealsInHall = (table, status) => dealList(status, true, table);
 
-function dealList(status, inHall) {
+function dealList(status, inHall, table) {
   const [list, foot] = [h("div", { class: "column" }), h("div", { class: "column" })];
   let [pages, asked] = [1, 0];
   const number = (name) => field(t(`deals.${name}`), { name, type: "number", min: 1, inputmode: "numeric" });
   const search = h("form", { class: "card column", role: "search", oninput: () => refresh().catch(complain), onsubmit: (event) => event.preventDefault() },
-    eventChoice(status), h("div", { class: "pair" }, number("game"), number("hand")), !inHall && check(t("deals.kept"), { name: "kept", value: "true" }));
+    table && h("input", { type: "hidden", name: "table", value: table }),
+    eventChoice(status), h("div", { class: "pair" }, number("game"), number("hand")), check(t("deals.kept"), { name: "kept", value: "true" }));
 
   async function refresh() {
     const [query, turn] = [new URLSearchParams(new FormData(search)), ++asked];
@@ -36,23 +37,24 @@ function dealList(status, inHall) {
 }
 
 export const exportLinks = (query) => h("div", { class: "even" },
-  ["json", "csv"].map((kind) => h("a", { class: "button", href: `/api/v1/export.${kind}?${query}`, download: "" }, t("deals.export", { kind: kind.toUpperCase() }))));
+  ["json", "csv"].map((kind) => h("a", { class: "button", href: address(`export.${kind}`, query), download: "" }, t("deals.export", { kind: kind.toUpperCase() }))),
+  archiveLink(query));
+
+export const archiveLink = (query) => h("a", { class: "button", href: address("archive.zip", query), download: "" }, t("archive.save"));
 
 export const dealTitle = (deal, withTable) => (withTable ? `${tableName(deal.table_name)} · ` : "")
-  + (deal.hand ? t("deal.hand", deal) : deal.photograph ? t("deal.photograph") : deal.review ? t("deal.from", { time: minutes(deal.start_s) }) : when(deal.started_at));
+  + (deal.game && deal.hand ? t("deal.hand", deal) : deal.photograph ? t("deal.photograph") : deal.review ? t("deal.from", { time: minutes(deal.start_s) }) : when(deal.started_at));
 
-/** The verdict, and the marks that stand beside it. */
+/** The outcome, and the marks that stand beside it. */
 export function dealChips(deal) {
-  const faults = deal.findings.filter((finding) => finding.severity === "fault" && !finding.resolved);
-  const dismissed = faults.length > 0 && faults.every((finding) => finding.decision === "dismissed");
-  const pending = !deal.finished && deal.unverified.includes("unfinished");
-  const kind = { correct: "good", fault: "bad", unverified: "unsure" }[deal.verdict];
+  const pending = !deal.finished && deal.outcome === "unverified" && deal.unverified.includes("unfinished");
+  const kind = { correct: "good", fault: "bad", unverified: "unsure" }[deal.outcome] ?? "";
   const marks = {
     redeal: deal.redeal, unscored: deal.unscored, interrupted: deal.interrupted,
     corrected: deal.corrections.length > 0, kept: deal.recording?.keep,
   };
   return [
-    pending ? ["", t("deal.in-progress")] : dismissed ? ["", t("deal.dismissed")] : [kind, t(`verdict.${deal.verdict}`)],
+    pending ? ["", t("deal.in-progress")] : [kind, t(`verdict.${deal.outcome}`)],
     ...Object.keys(marks).filter((mark) => marks[mark]).map((mark) => ["", t(`deal.${mark}`)]),
   ];
 }
@@ -61,7 +63,7 @@ export const summary = (deal) => ({
   id: deal.id,
   title: dealTitle(deal),
   chips: dealChips(deal),
-  detail: [deal.hand && when(deal.started_at), deal.photograph && describe(deal.events[0]), ...deal.findings.map((finding) => finding.title)].filter(Boolean).join(" · "),
+  detail: [deal.game && when(deal.started_at), deal.photograph && describe(deal.events[0]), ...deal.findings.map((finding) => finding.title)].filter(Boolean).join(" · "),
 });
 
 export const dealLink = ({ id, title, chips, detail }) => h("a", { class: "card column", href: `#deal/${id}` },

@@ -20,6 +20,17 @@ export function describe(event) {
   });
 }
 
+export const describePenalty = ({ kind, points, player, seat }) => `${t(`penalty.${kind}`)}${points ? ` −${points}` : ""}: ${player || seatName(seat)}`;
+
+/** What a referee added to the record. */
+export function describeEntry({ kind, decision, penalty, logged, values, east, order }) {
+  if (kind === "ruling") return [t(`ruling.${decision}`), penalty && describePenalty(penalty)].filter(Boolean).join(" · ");
+  if (kind === "change") return `${describe(logged)} → ${describe({ ...logged, ...values })}`;
+  if (kind === "east") return t("history.east", { seat: seatName(east) });
+  if (kind === "order") return t(`order.${order}`);
+  return t({ note: "note", check: "verdict.checked" }[kind] ?? `entry.${kind}`, { event: logged && describe(logged) });
+}
+
 export function tableAfter(deal, index) {
   const gone = new Set();
   let [dice, gap] = [[], null];

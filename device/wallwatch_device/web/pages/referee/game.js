@@ -18,7 +18,7 @@ export function gameView() {
       clock.textContent = game ? minutes(Math.ceil(game.left_s)) : "";
       show(body, game && { ...game, left_s: null }, () => (game ? running(game, clock) : newGame()));
       end.hidden = !game;
-      show(orders, order, drawOrders);
+      show(orders, order, () => ordersCard(order, act));
     },
   };
 }
@@ -46,19 +46,23 @@ export function clockButtons(game, act) {
   return h("div", { class: "even" }, game.state !== "time-up" && button(t(`game.${turn}`), () => act(turn)), button(t("game.extend"), extend));
 }
 
+export const handButtons = (game, act) => [
+  h("p", { class: "soft" }, t("game.slipped")),
+  h("div", { class: "hands" }, Array.from({ length: 16 }, (_, n) => n + 1).map((hand) =>
+    button(hand, () => act("hand", { hand }), { "aria-pressed": String(hand === game.hand), "aria-label": t("game.this-is-hand", { hand }) }))),
+];
+
 function running(game, clock) {
-  const hands = Array.from({ length: 16 }, (_, n) => n + 1).map((hand) =>
-    button(hand, () => act("hand", { hand }), { "aria-pressed": String(hand === game.hand), "aria-label": t("game.this-is-hand", { hand }) }));
   const seat = (wind) => h("li", {}, h("span", {}, t(`seat.${wind}`), wind === "E" && game.east && ` (${t(`side.${game.east}`)})`), h("strong", {}, game.players[wind]));
   return [
     card(`${t("game.number", game)} · ${t(`game.${game.state}`)}`, clock, clockButtons(game, act)),
     card(t("game.where", { hand: game.hand, round: t(`round.${game.round}`) }),
       h("ul", { class: "seats" }, SEATS.map(seat)),
       game.lot && h("p", { class: "soft" }, t("game.drawn")),
-      h("p", { class: "soft" }, t("game.slipped")), h("div", { class: "hands" }, hands)),
+      handButtons(game, act)),
   ];
 }
 
-const drawOrders = (standing) => card(t("order.title"), standing
+export const ordersCard = (standing, act) => card(t("order.title"), standing
   ? [h("p", {}, t(`order.${standing.order}`)), button(t("order.take-back"), () => act("order", { order: null }))]
   : h("div", { class: "even" }, ["shuffle", "redeal"].map((order) => button(t(`order.give-${order}`), () => act("order", { order })))));

@@ -22,9 +22,10 @@ export function reviewView() {
     try {
       if (file.size > mostMb * 1e6) throw new Error(t("review.limit", { mb: mostMb }));
       const query = new URLSearchParams({ name: file.name.slice(-200), mirror: mirror.control.checked });
-      await upload(`reviews?${query}`, file, (share) => (sent.value = share));
+      await upload("POST", `reviews?${query}`, file, (share) => (sent.value = share));
     } catch (error) {
       problem.textContent = t("failed", { cause: error.message });
+      if (!problem.isConnected) ask(file.name, h("p", { class: "error" }, problem.textContent));
     }
     [sent.hidden, input.disabled, input.value] = [true, false, ""];
   }

@@ -36,9 +36,9 @@ export function setView(_, { camera }) {
       check.tiles.length > 0 && [
         choice(t("set.correct-tile"), [["", ""], ...check.tiles.map(({ face }, n) => [n + 1, `${n + 1}: ${faceNames([face])}${check.doubtful.includes(n + 1) ? " ?" : ""}`])], "",
           { onchange: ({ target }) => target.value && correct(check, faces, Number(target.value)) }),
-        button(t("set.enrol"), () => send("PUT", "set/enrolment").then(() => toast(t("set.enrolled"))), { class: "primary" }),
+        check.verdict === "correct" && button(t("set.enrol"), () => send("PUT", "set/enrolment").then(() => toast(t("set.enrolled"))), { class: "primary" }),
       ]),
-    enrolled && card(t("set.enrolled"), button(t("set.forget"), () => send("DELETE", "set/enrolment"), { class: "danger" })),
+    enrolled && card(t("set.enrolled"), button(t("set.forget"), () => ask(t("set.forget"), h("p", {}, t("set.forget-sure")), t("set.forget"), () => send("DELETE", "set/enrolment")), { class: "danger" })),
   ]);
 
   const fromFile = ({ target }) => target.files[0] && send("POST", "set/check", target.files[0]).catch(complain).finally(() => (target.value = ""));

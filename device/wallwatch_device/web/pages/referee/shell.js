@@ -1,7 +1,7 @@
 // The frame of a referee's page: tabs, routing, and keeping the open view up to date.
 //
 // A view is a function of the route's argument and the status. It gives `node`, and may give
-// `refresh(status)`, called when stored data has changed, and `tick(status)`, called every second.
+// `refresh(status, queue)`, called when stored data has changed, and `tick(status)`, called every second.
 
 import { h, icon, show } from "../dom.js";
 import { follow } from "../stream.js";
@@ -52,9 +52,9 @@ export function start({ tabs, views, home, bar, warnings, onStatus, down = "warn
     while (stale) {
       stale = false;
       try {
-        const { findings, waiting: all } = await get("findings");
-        waiting = all ?? findings.length;
-        await view.refresh?.(status, findings, waiting);
+        const queue = await get("findings");
+        waiting = queue.waiting + queue.troubles.length;
+        await view.refresh?.(status, queue);
       } catch (error) {
         complain(error);
       }
