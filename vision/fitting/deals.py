@@ -31,7 +31,7 @@ def _filmed(film: Film) -> Labelled:
 
 def _undrawn(photos: Path, measured: undrawn.Errors, count: int) -> Iterator[Labelled]:
     for number in range(count):
-        truth, rng = undrawn.acted(number, photos)
+        truth, rng = undrawn.acted(number, photos, turns=8 if number % 5 == 0 else 1)
         moved = (g._replace(at=complex(undrawn.to_table(truth, g.at))) for g in truth.gestures)
         yield Labelled(truth.rules, undrawn.looks_of(truth, measured, rng), list(moved))
 

@@ -15,7 +15,7 @@ from wallwatch_device.cli.process import save_cpu
 from wallwatch_device.cli.replay import replay
 from wallwatch_device.cli.serve import demo, serve
 from wallwatch_device.cli.sets import check_set
-from wallwatch_device.cli.terminal import Status, complain
+from wallwatch_device.cli.terminal import Status, complain, printing
 from wallwatch_device.errors import UnusableInput
 
 app = typer.Typer(
@@ -27,11 +27,11 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(replay)
 app.command()(check)
-app.command()(explain)
+app.command()(printing()(explain))
 app.command()(serve)
 app.command()(hall)
-app.command()(detect)
-app.command()(check_set)
+app.command()(printing()(detect))
+app.command()(printing()(check_set))
 app.command()(doctor)
 
 

@@ -1,7 +1,7 @@
 """The moves that evidence calls for: those that explain a cue, a gap, or a stack that reads otherwise."""
 
 from collections.abc import Iterator
-from itertools import chain, repeat
+from itertools import repeat
 
 import numpy as np
 from msgspec.structs import replace
@@ -22,39 +22,38 @@ _NEAR_AN_END = 4
 
 def explaining(node: Node, option: Option) -> list[tuple[Move, int]]:
     """Each with what it supposes."""
-    if (key := (option.event, option.chair)) not in node.remembered:
-        event = replace(option.event, by=None if option.chair is None else node.seat(option.chair))
-        if isinstance(event, ev.Expose):
-            event = replace(event, face="bonus" if event.face in BONUS_FACES else "1s")
-        node.remembered[key] = list(
-            _throwing(node, event)
-            if isinstance(event, ev.Throw)
-            else zip(showing(node, event), repeat(PLAIN))
-        )
-    found: list[tuple[Move, int]] = node.remembered[key]
-    return found
+    return node.remembered(option[:2], lambda: list(_explaining(node, option)))
 
 
 def following(
     node: Node, read: dict[int, int], walls: ev.Walls, is_gap_unseen: bool
 ) -> list[tuple[Move, int]]:
     """What would leave these stacks and gaps as they read."""
-    if (key := (*read.items(), is_gap_unseen)) not in node.remembered:
-        count, found = node.graph.stacks, list[tuple[Move, int]]()
-        stacks = {index: value for index, value in read.items() if index < count}
-        for index, value in stacks.items():
-            found += zip(
-                chain(_marking(node, index, value, walls), _making_a_hole(node, index, value)), repeat(PLAIN)
-            )
-        for index in read:
-            if count <= index < 2 * count and node.shows[index] == CLOSED:
-                found += _opening_a_gap(node, index - count)
-        if stacks:
-            found += zip(_misreading(node, stacks, is_gap_unseen), repeat(PLAIN))
-            found += zip(_something_else(node, stacks), repeat(BORNE_OUT))
-        node.remembered[key] = found
-    moves: list[tuple[Move, int]] = node.remembered[key]
-    return moves
+    key = *read.items(), is_gap_unseen
+    return node.remembered(key, lambda: list(_following(node, read, walls, is_gap_unseen)))
+
+
+def _explaining(node: Node, option: Option) -> Iterator[tuple[Move, int]]:
+    event = replace(option.event, by=None if option.chair is None else node.seat(option.chair))
+    if isinstance(event, ev.Expose):
+        event = replace(event, face="bonus" if event.face in BONUS_FACES else "1s")
+    return _throwing(node, event) if isinstance(event, ev.Throw) else zip(showing(node, event), repeat(PLAIN))
+
+
+def _following(
+    node: Node, read: dict[int, int], walls: ev.Walls, is_gap_unseen: bool
+) -> Iterator[tuple[Move, int]]:
+    count = node.graph.stacks
+    stacks = {index: value for index, value in read.items() if index < count}
+    for index, value in stacks.items():
+        yield from zip(_marking(node, index, value, walls), repeat(PLAIN))
+        yield from zip(_making_a_hole(node, index, value), repeat(PLAIN))
+    for index in read:
+        if count <= index < 2 * count and node.shows[index] == CLOSED:
+            yield from _opening_a_gap(node, index - count)
+    if stacks:
+        yield from zip(_misreading(node, stacks, is_gap_unseen), repeat(PLAIN))
+        yield from zip(_something_else(node, stacks), repeat(BORNE_OUT))
 
 
 def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
@@ -62,11 +61,11 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
     if s.part != "setup" or s.gap == "allowed" or s.rules.table == "dealing":
         return
     thrown = throws.valid(s)
-    if "throwers" not in node.remembered:
-        node.remembered["throwers"] = {
-            a.event.by: a for a in node.acts if isinstance(a.event, ev.Throw) and a.event.dice
-        }
-    if act := node.remembered["throwers"].get(throw.by):
+    throwers = node.remembered(
+        "throwers",
+        lambda: {a.event.by: a for a in node.acts if isinstance(a.event, ev.Throw) and a.event.dice},
+    )
+    if act := throwers.get(throw.by):
         due = THROW_DUE if act.name != "extra-throw" and None not in (throw.dice or ()) else PLAIN
         is_first = act.kind == "mistake" and not thrown and not node.graph.is_east_given
         yield (

@@ -1,11 +1,11 @@
 """A node is a table as some history leaves it: who is East, the engine's state, and what the walls show."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -26,7 +26,8 @@ class Finding(NamedTuple):
     """How many like it came before. Each must be certain in its own right."""
 
 
-_APART_S = 2 * TOGETHER_S
+Moves = TypeVar("Moves")
+_APART_S, _MOST_REMEMBERED = 2 * TOGETHER_S, 300
 UNSEEN = ev.Blind(0, 0)
 MISCOUNTED = Finding("", None)
 """Stands for any finding that a wall's uncertain count could explain."""
@@ -85,9 +86,16 @@ class Graph:
 class Node:
     def __init__(self, graph: Graph, east: int, state: State, shows: np.ndarray) -> None:
         self.graph, self.east, self.state, self.shows = graph, east, state, shows
-        self.remembered: dict[Any, Any] = {}
-        """Its moves, once they have been worked out."""
+        self._remembered: dict[Hashable, Any] = {}
         self._children: dict[Move, Node | None] = {}
+
+    def remembered(self, key: Hashable, work_out: Callable[[], Moves]) -> Moves:
+        """A table may stand idle for an hour, and be misread in ever new ways."""
+        if (found := self._remembered.get(key)) is None:
+            if len(self._remembered) > _MOST_REMEMBERED:
+                self._remembered, self._children = {}, {}
+            found = self._remembered[key] = work_out()
+        return found
 
     @cached_property
     def acts(self) -> list[Act]:

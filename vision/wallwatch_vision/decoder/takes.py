@@ -35,27 +35,23 @@ class Takes(NamedTuple):
 
 
 def takes_of(node: Node) -> Takes:
-    if "takes" not in node.remembered:
-        moves, rows, known = [], [], set()
-        for move, lifted, supposed in _takes(node):
-            take = move.events[-1]
-            assert isinstance(take, ev.Take) and take.by
-            stacks = tuple(index for slot in take.tiles if (index := node.index(slot)) is not None)
-            # A lower tile that is taken before the upper leaves the wall just as the right take would.
-            key = take.by, stacks, lifted, supposed, len(move.events), move.shows
-            if len(stacks) == len(take.tiles) and key not in known:
-                known.add(key)
-                is_parted = (
-                    len(stacks) == BLOCK and node.graph.apart(stacks[0], stacks[-1]) > 1 and not move.rule
-                )
-                move = dataclasses.replace(move, prior=move.prior + priors.PARTED) if is_parted else move
-                moves.append(move)
-                rows.append((stacks[0], stacks[-1], node.chair(take.by), lifted, supposed))
-        node.remembered["takes"] = Takes(
-            moves, np.array([m.prior for m in moves]), np.array(rows, int).reshape(-1, 5)
-        )
-    found: Takes = node.remembered["takes"]
-    return found
+    return node.remembered("takes", lambda: _tabled(node))
+
+
+def _tabled(node: Node) -> Takes:
+    moves, rows, known = [], [], set()
+    for move, lifted, supposed in _takes(node):
+        take = move.events[-1]
+        assert isinstance(take, ev.Take) and take.by
+        stacks = tuple(index for slot in take.tiles if (index := node.index(slot)) is not None)
+        # A lower tile that is taken before the upper leaves the wall just as the right take would.
+        key = take.by, stacks, lifted, supposed, len(move.events), move.shows
+        if len(stacks) == len(take.tiles) and key not in known:
+            known.add(key)
+            is_parted = len(stacks) == BLOCK and node.graph.apart(stacks[0], stacks[-1]) > 1 and not move.rule
+            moves.append(dataclasses.replace(move, prior=move.prior + priors.PARTED) if is_parted else move)
+            rows.append((stacks[0], stacks[-1], node.chair(take.by), lifted, supposed))
+    return Takes(moves, np.array([move.prior for move in moves]), np.array(rows, int).reshape(-1, 5))
 
 
 def move_of(act: Act, event: ev.LogEvent | None = None) -> Move:

@@ -36,7 +36,7 @@ class Census:
         self._places, count = self._line.at(self._cells), len(self._cells)
         self._weights, self._shown, self._asides = np.zeros((3, count))
         self._heights, self._phases = np.zeros((HIDDEN, count)), np.zeros(count, complex)
-        self._read_s, self.readings = -np.inf, 0
+        self._read_s, self.readings, self.profile = -np.inf, 0, self._mean()
 
     def see(self, frame: Frame, is_dealing: bool) -> bool:
         """Says whether it has read anything. Once tiles are going, only a first sight counts."""
@@ -57,7 +57,7 @@ class Census:
         self._phases += weights * reading.phase
         self._asides += weights * reading.aside * size
         self._shown = np.maximum(self._shown, shown)
-        self._read_s, self.readings = frame.t, self.readings + 1
+        self._read_s, self.readings, self.profile = frame.t, self.readings + 1, self._mean()
         return True
 
     @property
@@ -69,8 +69,7 @@ class Census:
             (self._cells > self._cells[there[0]] - 2) & (self._cells < self._cells[there[-1]] + 2)
         )
 
-    @property
-    def profile(self) -> Profile:
+    def _mean(self) -> Profile:
         weights = self._weights + 1e-9
         heights = np.exp(self._heights / weights)
         heights = np.vstack([heights / heights.sum(0) * self._shown, 1 - self._shown])
