@@ -48,7 +48,7 @@ def serve(
     camera: Annotated[
         str | None,
         typer.Option(
-            metavar="pi|usb:N|URL|FILE|none",
+            metavar="pi|phone|usb:N|URL|FILE|none",
             envvar="WALLWATCH_CAMERA",
             help="By default a Pi's camera, if picamera2 is installed. With none, it reviews uploads only.",
         ),
@@ -110,6 +110,10 @@ def serve(
         print(f"Table display:  {site.url}/\nReferee's page: {network_urls(listener)[0]}/referee", flush=True)
         if source is None:
             print("No camera: recordings can be uploaded on the referee's page.", file=sys.stderr)
+        if site.phone:
+            print("Open the table display, and scan its code with the phone that will film.", file=sys.stderr)
+            if sys.stdout.isatty():
+                _open_browser(site.url)
         site.run()
 
 
@@ -135,8 +139,12 @@ def demo(
         print(f"Table display:  {site.url}/\nReferee's page: {site.url}/referee#pair={code}", flush=True)
         print("The wall is broken one stack too late, 12 seconds in. Ctrl-C stops the demo.", file=sys.stderr)
         if not no_browser:
-            threading.Thread(target=webbrowser.open, args=(site.url,), daemon=True).start()
+            _open_browser(site.url)
         site.run()
+
+
+def _open_browser(url: str) -> None:
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def as_changes(found: dict[str, Any], rules: str | None, table: str | None) -> dict[str, Any]:

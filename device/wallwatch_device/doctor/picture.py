@@ -37,6 +37,8 @@ def examine_named(name: str, tile_mm: float, can_see: bool) -> list[Diagnosis]:
     if name.lower() == "none":
         advice = "Name one with --camera. A Pi's needs python3-picamera2, from apt."
         return _without_picture(Diagnosis("camera", "warning", "There is no camera to examine.", advice))
+    if name.lower() == "phone":
+        return _without_picture(Diagnosis("camera", "skipped", "A phone's aim is judged on the display."))
     try:
         camera = camera_named(name)
     except UnusableInput as error:

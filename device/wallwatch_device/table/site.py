@@ -11,14 +11,17 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from wallwatch_device.archive.writing import archive_route
+from wallwatch_device.media.cameras.phone import PhoneCamera
 from wallwatch_device.media.files.files import MB
 from wallwatch_device.store.records import Trouble
 from wallwatch_device.store.refusals import Conflict
 from wallwatch_device.store.views import Json
 from wallwatch_device.table.display import display_state, game_view
 from wallwatch_device.table.link import Link
+from wallwatch_device.table.phone import Phone
 from wallwatch_device.table.routes.game import game_routes
 from wallwatch_device.table.routes.link import link_routes, link_view
+from wallwatch_device.table.routes.phone import invitation, phone_routes
 from wallwatch_device.table.routes.review import review_routes
 from wallwatch_device.table.routes.setup import setup_routes
 from wallwatch_device.table.service import Table
@@ -44,6 +47,9 @@ class Site(BaseSite):
             table.database, table.clock, token, first_shown_s=shown_s if table.watch else math.inf
         )
         self._table = table
+        self.phone: Phone | None = None
+        if table.watch and isinstance(camera := table.watch.feed.camera, PhoneCamera):
+            self.phone = Phone(camera, table.watch, table.scribe, table.store.announce)
         super().__init__(table.store, table.clock, table.casebook, table.shelf, pairing, listener, host_names)
 
     def run(self) -> None:
@@ -73,6 +79,7 @@ class Site(BaseSite):
             *review_routes(access, table.store, table.reviews),
             *setup_routes(access, table),
             *link_routes(access, self.link),
+            *(phone_routes(access, self.phone) if self.phone else ()),
         ]
 
     def _settings(self) -> object:
@@ -99,13 +106,13 @@ class Site(BaseSite):
         return PlainTextResponse("not watching\n", 503)
 
     def _display(self, call: Call) -> Json:
-        invitation = from_device(call.request) and self.pairing.display_invitation()
-        shown = (
-            card(invitation, self.certificate.fingerprint, *network_urls(self._listener))
-            if invitation
-            else None
-        )
-        return display_state(self._table) | {"pairing": shown}
+        is_local = from_device(call.request)
+        invited = self.pairing.display_invitation() if is_local else None
+        pairing = invited and card(invited, self.certificate.fingerprint, *network_urls(self._listener))
+        phone = self.phone and self.phone.view() | {
+            "invitation": invitation(self.phone, self._listener) if is_local or call.referee else None
+        }
+        return display_state(self._table) | {"pairing": pairing, "phone": phone}
 
     def _own_status(self) -> Json:
         table = self._table

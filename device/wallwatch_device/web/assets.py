@@ -7,9 +7,10 @@ import msgspec
 from starlette.responses import Response
 from starlette.routing import Route
 
+from wallwatch_device import locale
 from wallwatch_device.locale import LANGUAGES, say
 from wallwatch_device.store.refusals import NotFound
-from wallwatch_device.web.access import Access, Who
+from wallwatch_device.web.access import Access, Who, json_response
 from wallwatch_engine import wording
 from wallwatch_engine.names import FACES
 
@@ -17,9 +18,13 @@ PAGES = Path(__file__).parent / "pages"
 # Not from the system's list, which on some machines calls scripts plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".json": "application/json"}
 _FILES = {file.relative_to(PAGES).as_posix(): file for file in PAGES.rglob("*") if file.suffix in _TYPES}
+_FILES["gettext.js"] = Path(locale.__file__).with_name("gettext.js")
+_CATALOGUES = {f"catalogue-{language}.json": language for language in LANGUAGES}
 
 
 def page(name: str) -> Response:
+    if name in _CATALOGUES:
+        return json_response(locale.page_catalogue(_CATALOGUES[name]))
     if name not in _FILES:
         raise NotFound("There is no such page.")
     content = _words() if name == "words.json" else _FILES[name].read_bytes()
@@ -55,4 +60,5 @@ def referee_page(script: str, *styles: str) -> bytes:
 
 
 def asset_route(access: Access) -> Route:
-    return access.route("GET", "/pages/{name:path}", lambda call: page(call.part("name")), Who.DISPLAY)
+    """They hold no data, and a phone that films or practises is no referee."""
+    return access.route("GET", "/pages/{name:path}", lambda call: page(call.part("name")), Who.ANYONE)

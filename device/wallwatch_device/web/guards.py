@@ -19,6 +19,7 @@ _HEADERS = {
     "referrer-policy": "same-origin",
     "cache-control": "no-store",
 }
+_PAGES = ("/", "/referee", "/camera", "/practice", "/overlay")
 _HOST = re.compile(r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[a-z0-9_.-]+?)\.?)(?::\d+)?")
 
 
@@ -56,7 +57,7 @@ class Guards:
         host = headers.get("host", "").lower()
         if not self._is_ours(host):
             return "This device does not answer to that name. Use its address, or add it with --allow-host."
-        followed_a_link = scope["method"] == "GET" and scope["path"] in ("/", "/referee")
+        followed_a_link = scope["method"] == "GET" and scope["path"] in _PAGES
         other_site = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not followed_a_link
         origin = headers.get("origin")
         if other_site or (origin and origin.lower() not in (f"http://{host}", f"https://{host}")):

@@ -1,7 +1,9 @@
 // The table display. It shows what the service sends, and only says "not watched" on its own.
 
 import { h, icon, minutes, show } from "./dom.js";
+import { displayMessage } from "./phone/messages.js";
 import { follow } from "./stream.js";
+import { ask, speak } from "./visitor.js";
 import { drawWalls, marksOf } from "./walls.js";
 import { setLanguage, t } from "./words.js";
 
@@ -13,6 +15,7 @@ let look = { language: "en", screen_turn: 0, display_side: "bottom" };
 function draw(state) {
   look = { language: state.language, screen_turn: state.screen_turn, display_side: state.display_side };
   setLanguage(state.language);
+  speak(state.language);
   const message = messageOf(state);
   Object.assign(part("screen").dataset, { turn: state.screen_turn, tone: message.tone });
   show(part("picture"), pictureOf(state, message), drawPicture);
@@ -33,6 +36,8 @@ function messageOf(state) {
     const lines = [detail, more.length > 0 && t("display.also", { titles: more.map((other) => other.title).join(", ") })];
     return { tone: fault ? "alert" : "notice", kicker: alert.title, icon: fault ? "alert" : "clock", headline, lines, alert };
   }
+  const aboutPhone = state.phone && displayMessage(state.phone);
+  if (aboutPhone) return aboutPhone;
   // An unpaired table still works, so its code gives way to a deal.
   if (state.pairing && !(state.camera === "watching" && ["throwing", "breaking", "dealing", "replacing"].includes(state.phase))) {
     return { tone: "calm", headline: t("display.pair"), pairing: state.pairing, laptop: state.camera === "none" };
@@ -61,8 +66,8 @@ function hint({ next, due, dice }) {
   return t("hint.break", { sum: `${terms.join(" + ")} = ${sum(terms)}`, places: places.join(t("hint.or")) });
 }
 
-function pictureOf(state, { alert, next, pairing }) {
-  if (pairing) return { qr: pairing.qr, look };
+function pictureOf(state, { alert, next, pairing, qr = pairing?.qr }) {
+  if (qr) return { qr, look };
   const dealing = Object.keys(state.stacks ?? {}).length > 0 && (alert || state.phase !== "over");
   const east = dealing ? state.east ?? state.game?.east : state.game?.east;
   const gaps = next?.action === "break" ? state.due.map((gap) => gap.wall + gap.after) : [];
@@ -96,12 +101,13 @@ function drawTop({ name, game }) {
 
 const withSums = (sentence) => sentence.split(SUM).map((text, n) => (n % 2 ? h("span", { class: "sum" }, text) : text));
 
-function drawMessage({ kicker, icon: sign, headline, lines = [], pairing, laptop, next }) {
+function drawMessage({ kicker, icon: sign, headline, lines = [], pairing, laptop, next, otherPhone }) {
   const data = next && { "data-action": next.action, "data-seat": next.seat, "data-slots": next.slots.join(" ") };
   return [
     kicker && h("p", { class: "kicker" }, sign && icon(sign), kicker),
     h("h1", data, withSums(headline)),
     lines.filter(Boolean).map((line) => h("p", {}, withSums(line))),
+    otherPhone && h("p", {}, h("button", { onclick: () => ask("DELETE", "camera/phone").catch(() => {}) }, otherPhone)),
     pairing && [
       h("p", {}, t("display.pair-how", { url: pairing.url })),
       h("p", { class: "pin" }, pairing.pin.replace(/.{4}/, "$& ")),
