@@ -107,7 +107,9 @@ def serve(
         if join:
             site.link.join_when_possible(join, hall_address)
         follow_pair_option(site.pairing, pair)
-        print(f"Table display:  {site.url}/\nReferee's page: {network_urls(listener)[0]}/referee", flush=True)
+        shared = network_urls(listener)[0]
+        print(f"Table display:  {site.url}/\nReferee's page: {shared}/referee")
+        print(f"Practice:       {shared}/practice", flush=True)
         if source is None:
             print("No camera: recordings can be uploaded on the referee's page.", file=sys.stderr)
         if site.phone:

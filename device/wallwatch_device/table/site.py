@@ -22,6 +22,7 @@ from wallwatch_device.table.phone import Phone
 from wallwatch_device.table.routes.game import game_routes
 from wallwatch_device.table.routes.link import link_routes, link_view
 from wallwatch_device.table.routes.phone import invitation, phone_routes
+from wallwatch_device.table.routes.practice import practice_routes
 from wallwatch_device.table.routes.review import review_routes
 from wallwatch_device.table.routes.setup import setup_routes
 from wallwatch_device.table.service import Table
@@ -79,6 +80,7 @@ class Site(BaseSite):
             *review_routes(access, table.store, table.reviews),
             *setup_routes(access, table),
             *link_routes(access, self.link),
+            *practice_routes(access, self._store),
             *(phone_routes(access, self.phone) if self.phone else ()),
         ]
 

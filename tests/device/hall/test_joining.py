@@ -117,7 +117,9 @@ def test_a_hall_and_a_table_have_one_schema_and_answer_the_same_routes_for_the_r
     at_hall, at_table = (
         {(min(route.methods), route.path) for route in served.site._routes()} for served in (hall, table)
     )
-    tables_own = re.compile(r"/api/v1/(table|camera|set/|set$|reviews|hall|date|erase|recordings)")
+    tables_own = re.compile(
+        r"/practice|/api/v1/(table|camera|set/|set$|review|hall|date|erase|recordings|practice)"
+    )
     assert [path for _, path in at_table - at_hall if not tables_own.match(path)] == []
 
 

@@ -12,6 +12,8 @@ from wallwatch_device.store.refusals import TooMany
 from wallwatch_device.web import connections, streams
 from wallwatch_device.web.pairing import INVITATION_S, Pairing, WrongCode
 
+PRACTICE = {"/practice", "/api/v1/practice", "/api/v1/practice/attempt", "/api/v1/practice/tips"}
+FOR_ANYONE = {"/healthz", "/api/v1/pair", "/wallwatch.crt", "/pages/{name:path}", *PRACTICE}
 FOR_THE_DISPLAY = {"/", "/api/v1/table", "/api/v1/table/stream"}
 
 
@@ -30,7 +32,7 @@ def test_every_route_is_closed_to_players_and_all_but_the_display_to_the_device(
     routes = [(min(route.methods), route.path) for route in table.site._routes()]
     assert len(routes) > 40
     open_to_players = {path for method, path in routes if status_of(table.player, method, path) != 401}
-    assert open_to_players == {"/healthz", "/api/v1/pair", "/wallwatch.crt", "/pages/{name:path}"}
+    assert open_to_players == FOR_ANYONE
     open_to_device = {path for method, path in routes if status_of(table.device, method, path) != 401}
     assert open_to_device == open_to_players | FOR_THE_DISPLAY
 
