@@ -7,6 +7,7 @@ from wallwatch_device.store.records import Case
 from wallwatch_device.store.refusals import Conflict, Refused
 from wallwatch_device.store.store import Store
 from wallwatch_device.web.pairing import Referee
+from wallwatch_engine.wording.phrase import _
 
 CLAIM_S = 300
 """A claim lapses, in case its referee was called away or the phone went flat."""
@@ -27,7 +28,7 @@ class Claims:
     def claim(self, case: Case, referee: Referee) -> None:
         with self._store.lock:
             if not case.needs_ruling:
-                raise Refused("That finding no longer waits for a ruling.")
+                raise Refused(_("That finding no longer waits for a ruling."))
             self._refuse_if_anothers(case, referee)
             self._save(self.held | {case.id: Claim(referee.id, referee.name, self._clock.date())})
 
@@ -42,7 +43,7 @@ class Claims:
 
     def _refuse_if_anothers(self, case: Case, referee: Referee) -> None:
         if (claim := self.held.get(case.id)) and claim.referee != referee.id:
-            raise Conflict(f"{claim.name} has claimed that finding.")
+            raise Conflict(_("{name} has claimed that finding.", name=claim.name))
 
     def _save(self, claims: dict[str, Claim]) -> None:
         if claims != self.held:

@@ -12,6 +12,7 @@ from wallwatch_device.store.records import HallClock, Turn
 from wallwatch_device.store.refusals import Refused, check_extension
 from wallwatch_device.store.store import Store
 from wallwatch_device.store.views import Json
+from wallwatch_engine.wording.phrase import Phrase, _, join
 
 EVERY_TABLE = "all"
 _MOST_TURNS = 12
@@ -64,16 +65,27 @@ class Clocks:
         self._save({})
 
     def next_number(self, table: str) -> int:
+        """For all, it is the one that some have begun early."""
         own = [self.of(table)] if table != EVERY_TABLE else [noted.clock for noted in self._noted.values()]
+        early = [clock.number for clock in own if clock and not clock.ended]
+        if early and table == EVERY_TABLE and not self.view(table):
+            return max(early)
         return max((clock.number for clock in own if clock), default=0) + 1
 
-    def start(self, table: str, number: int) -> None:
+    def start(self, table: str, number: int, name: Callable[[str], Phrase]) -> None:
         """Starting all leaves alone any table that has begun the same game early."""
         if self.view(table):
-            raise Refused("A game is under way. End it first.")
+            raise Refused(_("A game is under way. End it first."))
         early = {id: noted for id, noted in self._noted.items() if not noted.clock.ended}
-        if table == EVERY_TABLE and any(noted.clock.number != number for noted in early.values()):
-            raise Refused("Another game is under way at some tables. End it first.")
+        others = {id: noted.clock.number for id, noted in early.items() if noted.clock.number != number}
+        if table == EVERY_TABLE and others:
+            why = _(
+                "Game {number} is under way at: {tables}. Start that game for all, or end it there first."
+            )
+            first = min(others.values())
+            raise Refused(
+                why.format(number=first, tables=join(name(id) for id in others if others[id] == first))
+            )
         started = self._note(table, HallClock(order="", game=new_id(), number=number), is_turn=True)
         self._save((early if table == EVERY_TABLE else self._noted) | {table: started})
 
@@ -88,7 +100,7 @@ class Clocks:
         running = {id: clock for id, clock in clocks.items() if clock and not clock.ended}
         changed = {id: self._note(id, changes[action](c), action == "end") for id, c in running.items()}
         if not changed:
-            raise Refused("No game is under way.")
+            raise Refused(_("No game is under way."))
         self._save(self._noted | changed)
 
     def _extended(self, clock: HallClock, seconds: float) -> HallClock:

@@ -10,6 +10,7 @@ from wallwatch_device.store.names import in_table_order, table_key
 from wallwatch_device.store.refusals import NotFound, Refused
 from wallwatch_device.store.store import Store
 from wallwatch_device.web.link.messages import Report
+from wallwatch_engine.wording.phrase import _
 
 SILENT_S = 10.0
 """Three reports missed."""
@@ -56,7 +57,7 @@ class Roster:
 
     def member(self, id: str) -> Member:
         if (member := self.known.get(id)) is None or member.removed:
-            raise NotFound("There is no such table.")
+            raise NotFound(_("There is no such table."))
         return member
 
     def name(self, id: str) -> str:
@@ -70,7 +71,7 @@ class Roster:
 
     def admit(self, id: str, name: str) -> Member:
         if id not in self.known and len(self.known) >= MOST_TABLES:
-            raise Refused(f"A hall takes at most {MOST_TABLES} tables.")
+            raise Refused(_("A hall takes at most {most} tables.", most=MOST_TABLES))
         member = self.known.setdefault(id, Member(id, ""))
         member.name, member.removed = name.strip() or member.name or self._free_number(), False
         self.save()

@@ -21,7 +21,7 @@ from wallwatch_device.media.files.text import quoted, word
 from wallwatch_device.store.casebook import Casebook
 from wallwatch_device.store.clock import Clock, Machine
 from wallwatch_device.store.database import Database
-from wallwatch_device.store.names import table_key
+from wallwatch_device.store.names import table_key, table_title
 from wallwatch_device.store.penalties import Penalised
 from wallwatch_device.store.records import HallClock, Seating
 from wallwatch_device.store.refusals import Conflict, Refused
@@ -33,6 +33,7 @@ from wallwatch_device.web.link.joining import Address, Application, Terms, seal,
 from wallwatch_device.web.link.messages import Asked, Directive, Report
 from wallwatch_device.web.recovery import written_code
 from wallwatch_engine import game
+from wallwatch_engine.wording.phrase import _
 
 
 class Hall:
@@ -121,7 +122,7 @@ class Hall:
         try:
             login = certificates.login_of(application.public_key)
         except ValueError:
-            raise Refused("The table's key cannot be read.") from None
+            raise Refused(_("The table's key cannot be read.")) from None
         with self.store.lock:
             member = self.roster.admit(login, application.name)
         return seal(self.switchboard.welcome(member.name, login, application.public_key), code)
@@ -138,7 +139,7 @@ class Hall:
         """Its deals stay. Its tables, their code, its seatings and its clocks do not reach the next."""
         with self.store.lock:
             if self.clocks.any_under_way:
-                raise Conflict("A game is under way. End it first.")
+                raise Conflict(_("A game is under way. End it first."))
             self.new_code()
             members = self.roster.members()
             self.roster.release({member.id: member.name for member in members})
@@ -153,7 +154,7 @@ class Hall:
         with self.store.lock:
             settings = self.store.settings.changed(changes)
             for name in changes.keys() - {*messages.SHARED_SETTINGS, "name"}:
-                raise Refused(f"{quoted(name)} is set at each table, not by the hall.")
+                raise Refused(_("{name} is set at each table, not by the hall.", name=quoted(name)))
             self.store.save(settings)
             self._direct(EVERY_TABLE)
             return settings
@@ -171,7 +172,7 @@ class Hall:
 
     def check_is_empty(self) -> None:
         if self.store.has_deals or self.roster.members():
-            raise Conflict("An archive is loaded only into a hall with no deals and no tables.")
+            raise Conflict(_("An archive is loaded only into a hall with no deals and no tables."))
 
     def load(self, archive: IO[bytes]) -> None:
         """It becomes the present event, and its tables can join again. Raises `Refused`."""
@@ -195,11 +196,11 @@ class Hall:
     def start_game(self, table: str | None, number: int | None) -> None:
         with self.store.lock:
             if not self.store.settings.wall_is_chosen:
-                raise Conflict(
-                    "First choose the rules, or whose wall is counted: under Game, or with --rules."
-                )
+                raise Conflict(_("First choose the rules, and with them whose wall is counted."))
             table = self.roster.member(table).id if table else EVERY_TABLE
-            self.clocks.start(table, number or self.clocks.next_number(table))
+            self.clocks.start(
+                table, number or self.clocks.next_number(table), lambda id: table_title(self.roster.name(id))
+            )
             self._direct(table)
             self.store.announce()
 
@@ -266,12 +267,12 @@ class Hall:
         """Raises `Refused`."""
         member = self.roster.member(table)
         if not self.connected or self.roster.silent(member):
-            raise Refused(f"{quoted(member.name)} is silent. Use that table's own page.")
+            raise Refused(_("{name} is silent. Use that table's own page.", name=quoted(member.name)))
         try:
             answer = self.switchboard.ask(table, question)
         except TimeoutError:
             raise Refused(
-                f"{quoted(member.name)} did not answer. Look at the deal before you try again."
+                _("{name} did not answer. Look at the deal before you try again.", name=quoted(member.name))
             ) from None
         if answer.refusal is not None:
             raise Refused(answer.refusal)

@@ -69,4 +69,4 @@ class HallShelf:
         try:
             return self._ask(deal.table, question)
         except Refused as refusal:
-            raise NotFound(str(refusal)) from None
+            raise NotFound(*refusal.args) from None

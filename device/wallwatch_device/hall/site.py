@@ -20,6 +20,7 @@ from wallwatch_device.hall.roster import Member
 from wallwatch_device.hall.seatings import read_seatings
 from wallwatch_device.hall.service import Hall
 from wallwatch_device.media.files.files import MB
+from wallwatch_device.store.causes import why
 from wallwatch_device.store.names import table_key
 from wallwatch_device.store.records import Board, Case, Docket, Trouble
 from wallwatch_device.store.refusals import NoRoom, TooMany
@@ -31,6 +32,7 @@ from wallwatch_device.web.link import messages
 from wallwatch_device.web.pairing import Allowance, Pairing, WrongCode
 from wallwatch_device.web.queues import Queue
 from wallwatch_device.web.site import BaseSite
+from wallwatch_engine.wording.phrase import _
 
 MOST_ARCHIVE_MB = 50_000
 _APART_S = 60
@@ -138,7 +140,7 @@ class HallSite(BaseSite):
 
     def _join(self, call: Call) -> Response:
         if self._wrong_codes.spent(address(call.request)):
-            raise TooMany("Too many wrong codes. Wait a minute.")
+            raise TooMany(_("Too many wrong codes. Wait a minute."))
         try:
             return Response(self._hall.admit(call.body), media_type="application/octet-stream")
         except WrongCode:
@@ -153,7 +155,7 @@ class HallSite(BaseSite):
                     await run_in_threadpool(file.write, chunk)
                 await run_in_threadpool(self._hall.load, file)
         except OSError as error:
-            raise NoRoom(f"The archive could not be saved: {error.strerror}.") from None
+            raise NoRoom(_("The archive could not be saved: {cause}.", cause=why(error))) from None
 
     def _own_status(self) -> Json:
         hall = self._hall

@@ -9,13 +9,12 @@ from pathlib import Path
 
 import jinja2
 
-from wallwatch_device.locale import language_tag, say
+from wallwatch_device.locale.templates import templates
 from wallwatch_device.media.files.files import FilePath
 from wallwatch_device.report.drawing import Drawing, draw
 from wallwatch_device.report.timeline import Step, clock, timeline
 from wallwatch_device.results import Report, photographed_walls
 from wallwatch_engine import DealReport, Finding, wording
-from wallwatch_engine.wording.phrase import Phrase, _, join, ngettext, pgettext
 
 Stills = Callable[[str, float], bytes | None]
 """Gives the JPEG frame of an input at a time, if it has one."""
@@ -76,17 +75,8 @@ def write_report(
     """Writes the page for these inputs' reports, in one of `locale.LANGUAGES`."""
     folder = files(__package__) / "page"
     style, script = ((folder / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "page"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: say(value, language) if isinstance(value, Phrase) else value,
-    )
+    environment = templates(language, jinja2.PackageLoader(__package__, "page"))
     environment.filters.update(clock=clock, rule_title=wording.title)
-    environment.globals.update(_=_, ngettext=ngettext, pgettext=pgettext, join=join, wording=wording)
-    environment.globals.update(language=language_tag(language))
     page = environment.get_template("report.html").generate(
         inputs=[(report, list(_views(n, report))) for n, report in enumerate(reports, 1)],
         album=_Album(stills),

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta
 
 from wallwatch_device.media.files.text import word
+from wallwatch_engine.wording.phrase import Phrase, _
 
 Name = Annotated[str, Meta(max_length=60, pattern=r"^[^\x00-\x1f\x7f]*\Z")]
 Note = Annotated[str, Meta(max_length=1000)]
@@ -38,3 +39,7 @@ def table_key(name: str) -> str:
 
 def in_table_order(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(8), table_key(name))
+
+
+def table_title(name: str) -> Phrase:
+    return _("Table {name}", name=name) if name.isdigit() else Phrase("{name}", {"name": name})

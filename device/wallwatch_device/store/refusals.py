@@ -3,10 +3,18 @@
 from collections.abc import Sequence
 
 from wallwatch_device.store.entries import Entry
+from wallwatch_engine.wording.phrase import Phrase, _
 
 
 class Refused(Exception):
-    """The request cannot be carried out; the message says why, for a person to read."""
+    """The request cannot be carried out; its phrase says why, for a person to read."""
+
+
+class Invalid(Refused):
+    def __init__(self, why: Phrase, field: str | None = None) -> None:
+        """`field` is the value's name in the request."""
+        super().__init__(why)
+        self.field = field
 
 
 class NotFound(Refused):
@@ -20,8 +28,8 @@ class Conflict(Refused):
 class Stale(Conflict):
     """The write was made on a version that others have since added to."""
 
-    def __init__(self, message: str, since: Sequence[Entry] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, why: Phrase | str, since: Sequence[Entry] = ()) -> None:
+        super().__init__(why)
         self.since = since
 
 
@@ -40,4 +48,10 @@ class NoRoom(Refused):
 def check_extension(seconds: float, left_s: float) -> None:
     """Time that is taken off past the end could not be given back."""
     if -seconds >= left_s + 60:
-        raise Conflict(f"Only {left_s / 60:.0f} min are left, so {-seconds / 60:g} cannot be taken off.")
+        raise Conflict(
+            _(
+                "Only {left:.0f} min are left, so {less:g} cannot be taken off.",
+                left=left_s / 60,
+                less=-seconds / 60,
+            )
+        )

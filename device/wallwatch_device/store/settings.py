@@ -9,11 +9,13 @@ from msgspec import Meta, Struct
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files.settings import load_ruleset, ruleset_from
 from wallwatch_device.media.files.text import quoted, suggest
+from wallwatch_device.store.causes import in_words, invalid
 from wallwatch_device.store.names import Name
 from wallwatch_device.store.refusals import Refused
 from wallwatch_engine import RULES, UNCHOSEN, Ruleset
 from wallwatch_engine.rules import Audience
 from wallwatch_engine.rulesets import TableKind
+from wallwatch_engine.wording.phrase import _
 
 Language = Literal["en", "pl", "zh"]
 Side = Literal["bottom", "right", "top", "left"]
@@ -63,7 +65,8 @@ class Settings(Struct, frozen=True, kw_only=True):
         """
         fields = msgspec.structs.asdict(self)
         for name in changes.keys() - fields.keys():
-            raise Refused(f"There is no setting {quoted(name)}; {suggest(name, fields)}")
+            hint = in_words(suggest(name, fields))
+            raise Refused(_("There is no setting {name}; {hint}", name=quoted(name), hint=hint))
         try:
             settings = msgspec.convert({**fields, "house": {}, **changes}, Settings)
             usual = load_ruleset(settings.rules)
@@ -76,7 +79,8 @@ class Settings(Struct, frozen=True, kw_only=True):
             settings = msgspec.structs.replace(settings, rules=usual.name, house=house)
             settings.ruleset()
         except (msgspec.ValidationError, UnusableInput) as error:
-            raise Refused(str(error)) from None
+            raise invalid(error) from None
         for rule in settings.alerts.keys() - RULES.keys():
-            raise Refused(f"There is no rule {quoted(rule)}; {suggest(rule, RULES)}")
+            hint = in_words(suggest(rule, RULES))
+            raise Refused(_("There is no rule {rule}; {hint}", rule=quoted(rule), hint=hint))
         return msgspec.structs.replace(settings, alerts=self.alerts | settings.alerts)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from wallwatch_device.store.penalties import Penalised
 from wallwatch_device.store.records import Recording, StoredDeal, When
 from wallwatch_device.store.refusals import NotFound
+from wallwatch_engine.wording.phrase import _
 
 PIECE_BYTES = 1 << 18
 PHOTOGRAPH: tuple[float, When] = (0.0, "after")
@@ -54,7 +55,7 @@ def piece_of(clip: Path, start: int) -> Piece:
             file.seek(start)
             return Piece(file.read(PIECE_BYTES), clip.stat().st_size)
     except OSError:
-        raise NotFound("This deal has no recording.") from None
+        raise NotFound(_("This deal has no recording.")) from None
 
 
 def clip_bytes(shelf: Shelf, deal: StoredDeal, first: Piece, start: int, end: int) -> Iterator[bytes]:

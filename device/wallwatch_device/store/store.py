@@ -15,6 +15,7 @@ from wallwatch_device.store.penalties import Penalised, penalties_in
 from wallwatch_device.store.records import BOARD, Board, Docket, Game, PastEvent, Review, StoredDeal
 from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.store.settings import Settings
+from wallwatch_engine.wording.phrase import _
 
 Record = Docket | Game | Review | Settings
 _Statement = tuple[str, Sequence[object]]
@@ -74,7 +75,7 @@ class Store:
         """The present event's, by `who`."""
         self._penalised: dict[str, list[Penalised]] = {}
         self._latest: StoredDeal | None = None
-        for _, board in database.records("state", Board, f"name LIKE '{BOARD} %'"):
+        for _row, board in database.records("state", Board, f"name LIKE '{BOARD} %'"):
             self._hold(board)
         for deal in self._deals("held ORDER BY position"):
             self._hold(deal)
@@ -119,7 +120,7 @@ class Store:
     def deal(self, id: str) -> StoredDeal:
         if deal := self.find(id):
             return deal
-        raise NotFound("There is no such deal.")
+        raise NotFound(_("There is no such deal."))
 
     def find(self, id: str) -> StoredDeal | None:
         latest = self._latest
@@ -242,7 +243,7 @@ class Store:
         ends = [0, *(event.last_position for event in self.past_events), None]
         event = len(ends) - 1 if search.event is None else search.event
         if not 0 < event < len(ends):
-            raise NotFound("There is no such event.")
+            raise NotFound(_("There is no such event."))
         asked: dict[str, object] = {
             "table_id = ?": search.table,
             "game = ?": search.game,

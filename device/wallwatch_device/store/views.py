@@ -8,6 +8,7 @@ from wallwatch_device.locale import say
 from wallwatch_device.results import photographed_walls
 from wallwatch_device.store import entries as en
 from wallwatch_device.store.casebook import OTHER, version
+from wallwatch_device.store.causes import in_words
 from wallwatch_device.store.database import Database
 from wallwatch_device.store.penalties import Penalised, who
 from wallwatch_device.store.records import RAISED, Case, Docket, StoredDeal
@@ -92,9 +93,14 @@ def entry_views(docket: Docket, language: str) -> list[Json]:
     void = en.undone(docket.entries)
     set_aside = docket.set_aside if isinstance(docket, StoredDeal) else {}
     return [
-        entry_view(entry, language) | {"undone": entry.id in void, "set_aside": set_aside.get(entry.id)}
+        entry_view(entry, language)
+        | {"undone": entry.id in void, "set_aside": _cause(set_aside.get(entry.id), language)}
         for entry in en.in_order(docket.entries)
     ]
+
+
+def _cause(english: str | None, language: str) -> str | None:
+    return english and say(in_words(english), language)
 
 
 def deal_view(deal: StoredDeal, shelf: Shelf, language: str) -> Json:

@@ -14,6 +14,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.store.causes import why
 from wallwatch_device.store.refusals import Refused
 from wallwatch_device.table.reporter import Reporter
 from wallwatch_device.table.service import Table
@@ -22,6 +23,7 @@ from wallwatch_device.web.link import messages
 from wallwatch_device.web.link.connection import Connection
 from wallwatch_device.web.link.joining import Address, Application, NoHall, Terms, Welcome, apply_to
 from wallwatch_device.web.link.messages import Answer, Asked, Directive, Removed
+from wallwatch_engine.wording.phrase import Phrase, _
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -41,7 +43,7 @@ class Membership(Struct, frozen=True):
 
 class Link:
     def __init__(self, table: Table, own_host: str, on_event_end: Callable[[], None]) -> None:
-        self.trouble: str | None = None
+        self.trouble: Phrase | None = None
         self.membership = table.database.get("hall", Membership)
         self._table = table
         self._own_host = own_host
@@ -126,8 +128,8 @@ class Link:
             return apply_to(hall, code, application, answer), hall.host
         from wallwatch_device.web.link.discovery import halls  # Slow to import, and seldom needed.
 
-        refusal: Refused = NoHall("No hall was found on this network. Give its address.")
-        for _, found in halls(self._own_host):
+        refusal: Refused = NoHall(_("No hall was found on this network. Give its address."))
+        for _id, found in halls(self._own_host):
             try:
                 return apply_to(found, code, application, answer), found.host
             except Refused as error:
@@ -158,9 +160,9 @@ class Link:
                 log.info("While this table is in the hall, %s is %s, and not %s.", name, then, now)
             self.join(code, hall)
         except Refused as refusal:
-            if str(refusal) != self.trouble:
+            if why(refusal) != self.trouble:
                 log.warning("The table could not join the hall: %s", refusal)
-            self.trouble = str(refusal)
+            self.trouble = why(refusal)
             # A member goes on with its hall, which may only be switched off or have a newer code.
             if self.membership or (hall and not isinstance(refusal, NoHall)):
                 self._wanted = None
@@ -181,7 +183,7 @@ class Link:
             if removal.event_ended:
                 self._on_event_end()
             self.leave()
-            self.trouble = None if removal.event_ended else "The hall has removed this table."
+            self.trouble = None if removal.event_ended else _("The hall has removed this table.")
         elif membership.searched and time.monotonic() - session.in_touch_at > SEARCH_AGAIN_S:
             self._search_again(membership)
             session.in_touch_at = time.monotonic()

@@ -16,6 +16,7 @@ from wallwatch_device.store.records import Recording, When
 from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.store.shelf import clip_name, still_name
 from wallwatch_device.store.store import Store
+from wallwatch_engine.wording.phrase import _
 
 log = logging.getLogger(__name__)
 
@@ -102,12 +103,12 @@ class Recordings:
             )
             if cut:
                 return cut
-        raise NotFound("There is no picture of that moment.")
+        raise NotFound(_("There is no picture of that moment."))
 
     def keep(self, id: str, keep: bool) -> None:
         with self._lock:
             if not self.find(id):
-                raise NotFound("This deal has no recording.")
+                raise NotFound(_("This deal has no recording."))
             self._database.write(("UPDATE recordings SET keep = ? WHERE id = ?", (keep, id)))
             self._mark(id, keep)
             self._store.touch(id)

@@ -28,6 +28,7 @@ from wallwatch_device.table.shelf import TableShelf
 from wallwatch_device.table.troubles import Troubles
 from wallwatch_device.table.watch import CameraState, Watch
 from wallwatch_device.table.watchdog import Watchdog
+from wallwatch_engine.wording.phrase import _
 from wallwatch_models.loading import load_nets
 
 log = logging.getLogger(__name__)
@@ -150,12 +151,12 @@ class Table:
     def end_event(self) -> None:
         with self.store.lock:
             if self.games.current:
-                raise Conflict("A game is under way. End it first.")
+                raise Conflict(_("A game is under way. End it first."))
             self.store.end_event(self.clock.now())
 
     def delete_recording(self, id: str) -> None:
         if id in self._recordings_in_use():
-            raise Conflict("That recording is still being made.")
+            raise Conflict(_("That recording is still being made."))
         self.recordings.delete(id)
         self.tidy()
         self.store.announce()

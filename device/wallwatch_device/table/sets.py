@@ -8,12 +8,14 @@ from pathlib import Path
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.replay import read_enrolment
+from wallwatch_device.store.causes import why
 from wallwatch_device.store.names import new_id
 from wallwatch_device.store.private import write_secret
 from wallwatch_device.store.refusals import NoRoom, Refused
 from wallwatch_device.store.store import Store
 from wallwatch_device.store.views import SET_CHECK, SET_CHECK_MESSAGE
 from wallwatch_engine import Finding
+from wallwatch_engine.wording.phrase import _
 from wallwatch_vision import photos
 
 _RULE = "set-incomplete"
@@ -55,17 +57,17 @@ class Sets:
             latest = self._required()
             if latest.result.verdict != "correct":
                 # Faces that it lacked or misread would make the whole set read as wrong from then on.
-                raise Refused("Only a complete set can be taught. Correct the tiles, or check it again.")
+                raise Refused(_("Only a complete set can be taught. Correct the tiles, or check it again."))
             try:
                 learnt = photos.enrol(
                     latest.image, self._enrolment(), latest.corrections, bonus_tiles=self._has_bonus_tiles
                 )
             except ValueError as error:
-                raise Refused(str(error)) from None
+                raise Refused(why(error)) from None
             try:
                 write_secret(self._path, learnt.to_bytes())
             except OSError as error:
-                raise NoRoom(f"The set could not be saved: {error.strerror}.") from None
+                raise NoRoom(_("The set could not be saved: {cause}.", cause=why(error))) from None
 
     def forget(self) -> None:
         with self._lock:
@@ -78,7 +80,7 @@ class Sets:
 
     def _required(self) -> Checked:
         if not self.latest:
-            raise Refused("Check the set first.")
+            raise Refused(_("Check the set first."))
         return self.latest
 
     def _enrolment(self) -> photos.Enrolment | None:
@@ -93,7 +95,7 @@ class Sets:
                 image, self._enrolment(), corrections, bonus_tiles=self._has_bonus_tiles
             )
         except ValueError as error:
-            raise Refused(str(error)) from None
+            raise Refused(why(error)) from None
         self._post(result)
         self.latest = Checked(id, image, corrections, result)
         return self.latest

@@ -7,22 +7,34 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from typing import TypeVar
 
 import msgspec
+from msgspec.inspect import IntType, type_info
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.locale import LANGUAGES
-from wallwatch_device.store.refusals import Conflict, NoRoom, NotFound, Refused, Stale, TooLarge, TooMany
+from wallwatch_device.locale import LANGUAGES, say
+from wallwatch_device.store.causes import invalid, why
+from wallwatch_device.store.refusals import (
+    Conflict,
+    Invalid,
+    NoRoom,
+    NotFound,
+    Refused,
+    Stale,
+    TooLarge,
+    TooMany,
+)
 from wallwatch_device.store.views import entry_view
 from wallwatch_device.web.addresses import is_loopback
 from wallwatch_device.web.pairing import Pairing, Referee, WrongCode
 from wallwatch_device.web.queues import Queue
+from wallwatch_engine.wording.phrase import _
 
 T = TypeVar("T")
 
@@ -32,11 +44,29 @@ SILENCE_S = 20.0
 SLOWEST_BYTES_PER_S = 10_000
 """So is one that falls that long behind this rate."""
 _COOKIE_S = 400 * 86_400
+
+
+class Unpaired(Refused):
+    pass
+
+
+class _Stalled(Refused):
+    pass
+
+
+class _NotJson(Refused):
+    pass
+
+
 _STATUS: dict[type[Exception], int] = {
+    Unpaired: 401,
     WrongCode: 403,
     NotFound: 404,
+    _Stalled: 408,
     Conflict: 409,
+    Stale: 409,
     TooLarge: 413,
+    _NotJson: 415,
     TooMany: 429,
     NoRoom: 507,
 }
@@ -72,7 +102,7 @@ class Call:
     def language(self) -> str:
         language = self.request.query_params.get("language", "en")
         if language not in LANGUAGES:
-            raise Refused(f"The languages are {', '.join(LANGUAGES)}.")
+            raise Refused(_("The languages are {codes}.", codes=", ".join(LANGUAGES)))
         return language
 
     def part(self, name: str) -> str:
@@ -81,19 +111,19 @@ class Call:
     def json(self, kind: type[T]) -> T:
         # A form on another site cannot send this type.
         if self.request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
-            raise HTTPException(415, "Send JSON, with Content-Type: application/json.")
+            raise _NotJson(_("Send JSON, with Content-Type: application/json."))
         try:
             return msgspec.json.decode(self.body, type=kind)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            raise Refused(str(error)) from None
+            raise invalid(error) from None
 
     def query(self, kind: type[T]) -> T:
         given = {name: value for name, value in self.request.query_params.items() if value}
         given.pop("language", None)
         try:
-            return msgspec.convert(given, kind, strict=False)
+            return msgspec.convert(_with_numbers(given, kind), kind, strict=False)
         except msgspec.ValidationError as error:
-            raise Refused(str(error)) from None
+            raise invalid(error) from None
 
 
 Handler = Callable[[Call], object | Awaitable[object]]
@@ -125,24 +155,19 @@ class Access:
         async def endpoint(request: Request) -> Response:
             try:
                 referee = await self._admit(request, who)
-                language = Call(
-                    request, referee, b""
-                ).language  # First, or a write is stored and then refused.
+                language = Call(request, referee, b"").language  # First, or a write is stored, then refused.
                 if inspect.iscoroutinefunction(handler):
-                    return _as_response(await handler(Call(request, referee, b"")))
+                    return _as_response(await handler(Call(request, referee, b"")), language)
                 with queue.place() if queue else nullcontext():
                     body = b"".join([chunk async for chunk in chunks(request, most_bytes)])
                     run = queue.run if queue else run_in_threadpool
-                    return await run(lambda: _as_response(handler(Call(request, referee, body))))
-            except HTTPException as refusal:
-                return _refusal(refusal.detail, refusal.status_code)
-            except Stale as refusal:
-                since = [entry_view(entry, language) for entry in refusal.since]
-                return json_response({"error": str(refusal), "since": since}, 409)
-            except (Refused, UnusableInput) as refusal:
-                return _refusal(str(refusal), _STATUS.get(type(refusal), 400))
+                    return await run(lambda: _as_response(handler(Call(request, referee, body)), language))
+            except (Refused, UnusableInput) as error:
+                return refusal(error, reader_language(request))
             except MemoryError:
-                return _refusal("The device has too little memory for that.", 507)
+                return refusal(
+                    NoRoom(_("The device has too little memory for that.")), reader_language(request)
+                )
 
         return Route(path, endpoint, methods=[method])
 
@@ -163,7 +188,7 @@ class Access:
             response.delete_cookie(self._plain_cookie)
 
     async def _admit(self, request: Request, who: Who) -> Referee | None:
-        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        scheme, _space, bearer = request.headers.get("authorization", "").partition(" ")
         cookie = request.cookies.get(self._secure_cookie) or request.cookies.get(self._plain_cookie)
         token = bearer.strip() if scheme.lower() == "bearer" else cookie
         referee = self.pairing.identify(token, address(request)) if token else None
@@ -172,7 +197,7 @@ class Access:
             await run_in_threadpool(self.pairing.note_first_use, token)
         if referee or who is Who.ANYONE or (who is Who.DISPLAY and from_device(request)):
             return referee
-        raise HTTPException(401, "This needs a paired referee.")
+        raise Unpaired(_("This needs a paired referee."))
 
 
 def address(request: Request) -> str:
@@ -188,7 +213,7 @@ def from_device(request: Request) -> bool:
 def chunks(request: Request, most_bytes: int) -> AsyncIterator[bytes]:
     """A body that states a length past the limit is refused at once, unread."""
     limit = f"{most_bytes / 1e6:g} MB" if most_bytes >= 1e6 else f"{most_bytes / 1e3:g} kB"
-    too_large = TooLarge(f"That is too large: the limit is {limit}.")
+    too_large = TooLarge(_("That is too large: the limit is {limit}.", limit=limit))
     if int(request.headers.get("content-length", 0)) > most_bytes:
         raise too_large
     return _chunks(request, most_bytes, too_large)
@@ -207,20 +232,50 @@ async def _chunks(request: Request, most_bytes: int, too_large: TooLarge) -> Asy
                 raise too_large
             yield chunk
     except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, "The request stopped before its end.") from None
+        raise _Stalled(_("The request stopped before its end.")) from None
 
 
-def json_response(value: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(value), status, media_type="application/json")
+def reader_language(request: HTTPConnection) -> str:
+    """The one that is asked for, or else the browser's."""
+    tags = request.headers.get("accept-language", "").lower().split(",")
+    wanted = [request.query_params.get("language", ""), *(tag.strip()[:2] for tag in tags)]
+    return next((code for code in wanted if code in LANGUAGES), "en")
 
 
-def _as_response(result: object) -> Response:
-    return result if isinstance(result, Response) else json_response({} if result is None else result)
+def json_response(value: object, status: int = 200, language: str = "en") -> Response:
+    """Phrases in it are put into the language."""
+    content = msgspec.json.encode(value, enc_hook=partial(say, language=language))
+    return Response(content, status, media_type="application/json")
 
 
-def _refusal(message: str, status: int) -> Response:
-    response = json_response({"error": message}, status)
+def refusal(error: Exception, language: str) -> Response:
+    status = _STATUS.get(type(error), 400)
+    told: dict[str, object] = {"error": why(error)}
+    if isinstance(error, Stale):
+        told["since"] = [entry_view(entry, language) for entry in error.since]
+    if isinstance(error, Invalid) and error.field:
+        told["field"] = error.field
+    response = json_response(told, status, language)
     hang_up = {"connection": "close"}
     extra = {401: {"www-authenticate": "Bearer"}, 408: hang_up, 413: hang_up, 429: {"retry-after": "60"}}
     response.headers.update(extra.get(status, {}))
     return response
+
+
+def _as_response(result: object, language: str) -> Response:
+    if isinstance(result, Response):
+        return result
+    return json_response({} if result is None else result, language=language)
+
+
+def _with_numbers(given: dict[str, str], kind: type) -> dict[str, object]:
+    """People type 01 for 1, which is no number in JSON."""
+    numeric = {
+        field.encode_name
+        for field in getattr(type_info(kind), "fields", ())
+        if any(isinstance(each, IntType) for each in getattr(field.type, "types", [field.type]))
+    }
+    return {
+        name: int(text) if name in numeric and text.isdecimal() and len(text) < 20 else text
+        for name, text in given.items()
+    }

@@ -13,6 +13,7 @@ from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.web.access import Access, Who, json_response
 from wallwatch_engine import wording
 from wallwatch_engine.names import FACES
+from wallwatch_engine.wording.phrase import _
 
 PAGES = Path(__file__).parent / "pages"
 # Not from the system's list, which on some machines calls scripts plain text.
@@ -26,7 +27,7 @@ def page(name: str) -> Response:
     if name in _CATALOGUES:
         return json_response(locale.page_catalogue(_CATALOGUES[name]))
     if name not in _FILES:
-        raise NotFound("There is no such page.")
+        raise NotFound(_("There is no such page."))
     content = _words() if name == "words.json" else _FILES[name].read_bytes()
     return Response(content, media_type=_TYPES[_FILES[name].suffix])
 

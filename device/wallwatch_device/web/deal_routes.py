@@ -22,6 +22,7 @@ from wallwatch_device.store.store import Search, Store
 from wallwatch_device.store.views import Json, case_view, deal_view, history_view
 from wallwatch_device.web.access import Access, Call
 from wallwatch_device.web.queues import Queue
+from wallwatch_engine.wording.phrase import _
 
 _RANGE = re.compile(r"bytes=(\d{0,15})-(\d{0,15})", re.ASCII)
 
@@ -127,7 +128,7 @@ class DealRoutes:
         id, asked = call.part("id"), call.json(_Correction)
         given = [part is not None for part in (asked.event, asked.east, asked.add, asked.strike)]
         if sum(given) != 1 or (asked.values and asked.event is None):
-            raise Refused("Give either `event` with its `values`, or `east`, `add` or `strike`.")
+            raise Refused(_("Give either `event` with its `values`, or `east`, `add` or `strike`."))
         if asked.event is not None:
             self._casebook.change_event(id, asked.event, asked.values, asked.signed(call))
         elif asked.east is not None:
@@ -165,12 +166,12 @@ class DealRoutes:
     def _still(self, when: When, call: Call) -> Response:
         case, deal = self._casebook.find(call.part("id"))
         if not isinstance(deal, StoredDeal):
-            raise NotFound("This finding has no pictures.")
+            raise NotFound(_("This finding has no pictures."))
         return Response(self._shelf.still(deal, case.time_s, when), media_type="image/jpeg")
 
     def _photograph(self, call: Call) -> Response:
         if not photographed_walls((deal := self._deal(call)).seen):
-            raise NotFound("This deal has no photograph.")
+            raise NotFound(_("This deal has no photograph."))
         return Response(self._shelf.still(deal, *PHOTOGRAPH), media_type="image/jpeg")
 
     def _clip(self, call: Call) -> Response:

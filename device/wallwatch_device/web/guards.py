@@ -6,10 +6,13 @@ import socket
 from collections.abc import Iterable
 
 from starlette.datastructures import URL, Headers, MutableHeaders
-from starlette.responses import JSONResponse, RedirectResponse
+from starlette.requests import HTTPConnection
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from wallwatch_device.web.access import json_response, reader_language
 from wallwatch_device.web.addresses import is_loopback
+from wallwatch_engine.wording.phrase import Phrase, _
 
 POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; frame-ancestors 'none'"
 _HEADERS = {
@@ -49,19 +52,21 @@ class Guards:
         if in_clear and self._is_ours(Headers(scope=scope).get("host", "").lower()):
             answer = RedirectResponse(URL(scope={**scope, "scheme": "https"}), 307)
         elif (in_clear or scope["path"] != "/healthz") and (objection := self._objection(scope)):
-            answer = JSONResponse({"error": objection}, 403)
+            answer = json_response({"error": objection}, 403, reader_language(HTTPConnection(scope)))
         await answer(scope, receive, send_with_headers)
 
-    def _objection(self, scope: Scope) -> str | None:
+    def _objection(self, scope: Scope) -> Phrase | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         if not self._is_ours(host):
-            return "This device does not answer to that name. Use its address, or add it with --allow-host."
+            return _(
+                "This device does not answer to that name. Use its address, or add it with --allow-host."
+            )
         followed_a_link = scope["method"] == "GET" and scope["path"] in _PAGES
         other_site = headers.get("sec-fetch-site") in ("cross-site", "same-site") and not followed_a_link
         origin = headers.get("origin")
         if other_site or (origin and origin.lower() not in (f"http://{host}", f"https://{host}")):
-            return "Requests from other sites are refused."
+            return _("Requests from other sites are refused.")
         return None
 
     def _is_ours(self, host: str) -> bool:

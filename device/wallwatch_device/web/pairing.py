@@ -10,10 +10,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from wallwatch_device.locale import say
 from wallwatch_device.store.clock import Clock
 from wallwatch_device.store.database import Database
 from wallwatch_device.store.refusals import Conflict, NotFound, Refused, TooMany
 from wallwatch_device.web.recovery import Recovery, as_typed, digest
+from wallwatch_engine.wording.phrase import _
 
 INVITATION_S = 300
 PIN_DIGITS = 8
@@ -135,7 +137,7 @@ class Pairing:
         referee = self._referees.get(hashed) or self._next_tokens.get(hashed)
         if not referee and self._preset:
             if self._wrong_tokens.spent(address):
-                raise TooMany("Too many wrong tokens. Wait a minute.")
+                raise TooMany(_("Too many wrong tokens. Wait a minute."))
             if not secrets.compare_digest(hashed, self._preset):
                 self._wrong_tokens.charge(address)
                 return None
@@ -200,7 +202,7 @@ class Pairing:
             self._on_display_until = -math.inf
             return self._issue()
 
-    def pair(self, code: str, name: str, address: str, attempt: str = "") -> Paired:
+    def pair(self, code: str, name: str, address: str, attempt: str = "", language: str = "en") -> Paired:
         """Nobody can tell which phone was lost, or which others it let in, so a recovery signs all out.
 
         A phone that missed the reply gets it again by repeating its `attempt`, a secret of its own.
@@ -212,12 +214,12 @@ class Pairing:
             recovering = self._accept(code, address)
             owner = recovering or self._on_display or not self._recovery.ever_made
             if len(self._referees) >= MOST_REFEREES and not owner:
-                raise Refused(f"{MOST_REFEREES} phones are paired already. Remove one first.")
+                raise Refused(_("{most} phones are paired already. Remove one first.", most=MOST_REFEREES))
             signed_out = tuple(other.name for other in self.referees()) if recovering else ()
             if recovering:
                 self._keep_only({})
             token = secrets.token_urlsafe(32)
-            name = name.strip() or f"Referee {len(self._referees) + 1}"
+            name = name.strip() or say(_("Referee {number}", number=len(self._referees) + 1), language)
             referee = Referee(secrets.token_hex(6), name, self._clock.now())
             new_code = self._recovery.renew(referee.id, code if recovering else None) if owner else None
             row = (referee.id, name, digest(token), self._clock.date())
@@ -233,9 +235,9 @@ class Pairing:
         with self._as(by):
             others = {key: other for key, other in self._referees.items() if other.id != referee_id}
             if len(others) == len(self._referees):
-                raise NotFound("No such phone is paired.")
+                raise NotFound(_("No such phone is paired."))
             if not others and by is not PRESET:
-                raise Conflict("This is the only paired phone. Pair another first, or end the event.")
+                raise Conflict(_("This is the only paired phone. Pair another first, or end the event."))
             shown_code = self._recovery.door.given_to in (referee_id, None)
             if shown_code:
                 self._recovery.void()
@@ -284,7 +286,7 @@ class Pairing:
         """A request that was let in just before its phone was removed must not let that phone back."""
         with self._lock:
             if not self.still_paired(referee):
-                raise WrongCode("This phone is no longer paired.")
+                raise WrongCode(_("This phone is no longer paired."))
             yield
 
     def _ends_recovery(self, token: str) -> bool:
@@ -314,7 +316,7 @@ class Pairing:
         # Only a PIN is short enough to guess from many addresses, so a flood never locks out the QR code.
         is_pin = len(typed) == PIN_DIGITS
         if self._wrong_codes.spent(address) or (is_pin and self._wrong_pins.spent("all")):
-            raise TooMany("Too many wrong codes. Wait a minute.")
+            raise TooMany(_("Too many wrong codes. Wait a minute."))
         invitation = self._standing()
         if invitation and digest(typed) in (digest(invitation.pin), digest(invitation.secret)):
             return False
@@ -323,4 +325,4 @@ class Pairing:
         self._wrong_codes.charge(address)
         if is_pin:
             self._wrong_pins.charge("all")
-        raise WrongCode("That code is wrong, used or out of date.")
+        raise WrongCode(_("That code is wrong, used or out of date."))

@@ -2,12 +2,11 @@
 
 import base64
 import hashlib
-import json
 import re
 import socket
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Annotated, Literal
 
 import segno
@@ -15,8 +14,18 @@ from msgspec import Meta, Struct
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from wallwatch_device.locale import LANGUAGES
+from wallwatch_device.locale.templates import templates
 from wallwatch_device.store.names import Name
-from wallwatch_device.web.access import Access, Call, Who, address, from_device, json_response
+from wallwatch_device.web.access import (
+    Access,
+    Call,
+    Who,
+    address,
+    from_device,
+    json_response,
+    reader_language,
+)
 from wallwatch_device.web.addresses import network_urls
 from wallwatch_device.web.assets import PAGES
 from wallwatch_device.web.guards import POLICY
@@ -64,19 +73,19 @@ def pairing_routes(
     end_event: Callable[[], None],
 ) -> list[Route]:
     pairing = access.pairing
-    pair_html, pair_policy = _pair_page()
 
     def referee_or_pair_page(call: Call) -> Response:
         if call.referee:
             access.renew_cookie(call, response := HTMLResponse(referee_page))
             return response
-        return HTMLResponse(
-            pair_html, 401, {"content-security-policy": pair_policy, "www-authenticate": "Bearer"}
-        )
+        html, policy = _pair_page(reader_language(call.request))
+        return HTMLResponse(html, 401, {"content-security-policy": policy, "www-authenticate": "Bearer"})
 
     def pair(call: Call) -> Response:
         attempt = call.json(_Attempt)
-        paired = pairing.pair(attempt.code, attempt.name, address(call.request), attempt.attempt)
+        paired = pairing.pair(
+            attempt.code, attempt.name, address(call.request), attempt.attempt, call.language
+        )
         response = json_response(paired)
         access.set_cookie(call.request, response, paired.token)
         return response
@@ -125,14 +134,11 @@ def pairing_routes(
     ]
 
 
-def _pair_page() -> tuple[str, str]:
+@cache
+def _pair_page(language: str) -> tuple[str, str]:
     """The page and its policy. It holds its own style, script and words: strangers fetch nothing else."""
-    words = json.loads((PAGES / "words.json").read_text("utf-8"))
-    own_words = json.dumps({key: texts for key, texts in words.items() if key.startswith("pair.")})
-    html = (PAGES / "pair.html").read_text("utf-8")
-    html = html.replace("/* style */", (PAGES / "base.css").read_text("utf-8")).replace(
-        "{/* words */}", own_words
-    )
+    template = templates(language).from_string((PAGES / "pair.html").read_text("utf-8"))
+    html = template.render(style=(PAGES / "base.css").read_text("utf-8"), languages=list(LANGUAGES))
     policy = POLICY
     for tag, content in re.findall(r"<(script|style)[^>]*>(.*?)</\1>", html, re.DOTALL):
         digest = base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()

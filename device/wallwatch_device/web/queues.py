@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from wallwatch_device.store.refusals import TooMany
+from wallwatch_engine.wording.phrase import _
 
 T = TypeVar("T")
 
@@ -21,7 +22,7 @@ class Queue:
     @contextmanager
     def place(self) -> Iterator[None]:
         if not self._free:
-            raise TooMany("The service is busy with other requests like this one. Try again in a moment.")
+            raise TooMany(_("The service is busy with other requests like this one. Try again in a moment."))
         self._free -= 1
         try:
             yield

@@ -4,14 +4,18 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 from sse_starlette import EventSourceResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from wallwatch_device.web.access import Call, json_response
+from wallwatch_device.locale import say
+from wallwatch_device.store.refusals import TooMany
+from wallwatch_device.web.access import Call
 from wallwatch_device.web.pairing import Pairing, Referee
+from wallwatch_engine.wording.phrase import _
 
 MOST_EACH = 8
 """Open streams for each referee, and for the device itself: nobody can use up another's."""
@@ -39,19 +43,20 @@ class Streams:
     def open(self, call: Call, state: Callable[[], object]) -> Response:
         self._loop = asyncio.get_running_loop()
         if self._open[call.referee] >= MOST_EACH:
-            return json_response({"error": f"{MOST_EACH} streams are open already. Close some pages."}, 429)
-        return EventSourceResponse(self._messages(call.referee, state), ping=0, sep="\n")
+            raise TooMany(_("{most} streams are open already. Close some pages.", most=MOST_EACH))
+        return EventSourceResponse(self._messages(call, state), ping=0, sep="\n")
 
     def _wake_all(self) -> None:
         self._changed.set()
         self._changed = asyncio.Event()
 
-    async def _messages(self, referee: Referee | None, state: Callable[[], object]) -> AsyncIterator[str]:
+    async def _messages(self, call: Call, state: Callable[[], object]) -> AsyncIterator[str]:
+        referee, in_language = call.referee, partial(say, language=call.language)
         self._open[referee] += 1
         try:
             while not self._closed and (referee is None or self._pairing.still_paired(referee)):
                 changed = self._changed
-                yield msgspec.json.encode(await run_in_threadpool(state)).decode()
+                yield msgspec.json.encode(await run_in_threadpool(state), enc_hook=in_language).decode()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(changed.wait(), HEARTBEAT_S)
         finally:

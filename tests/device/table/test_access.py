@@ -188,7 +188,7 @@ def test_bad_settings_are_refused_with_the_cause_and_change_nothing(serve):
         '{"rules": "american"}': "mcr",
         '{"house": {"dice": "3"}}': "no house rule dice",
         '{"table": "dealing"}': "riichi",
-        '{"game_s": 60}': "closing_call_s",
+        '{"game_s": 60}': "closing call",
         '{"quota_mb": -1}': "quota_mb",
         '{"name": "\\ud800"}': "",
         "[": "",
@@ -197,5 +197,5 @@ def test_bad_settings_are_refused_with_the_cause_and_change_nothing(serve):
         refusal = table.referee.patch(
             "/api/v1/settings", content=body, headers={"content-type": "application/json"}
         )
-        assert (refusal.status_code, cause in refusal.json()["error"]) == (400, True), body
+        assert (refusal.status_code, cause in refusal.text) == (400, True), body
     assert table.get("settings") == before

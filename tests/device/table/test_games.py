@@ -222,7 +222,7 @@ def test_what_cannot_be_done_to_a_game_is_refused(serve):
     def refusal(action, **body):
         response = table.referee.post(f"/api/v1/game/{action}", json=body)
         assert response.status_code == 400
-        return response.json()["error"]
+        return response.text
 
     assert "No game" in refusal("pause")
     assert "four players" in refusal("start", players=["Ann"])

@@ -19,6 +19,7 @@ from wallwatch_device.table.aim import judge_aim
 from wallwatch_device.table.service import Table
 from wallwatch_device.web.access import Access, Call
 from wallwatch_device.web.queues import Queue
+from wallwatch_engine.wording.phrase import _
 from wallwatch_models.faces import FACES
 from wallwatch_vision.view import View
 
@@ -31,7 +32,7 @@ _MEGAPIXELS_BESIDE_A_REVIEW = 13
 """A phone's usual picture. The largest of both would not fit in a Pi together."""
 _SET_PIXELS = 4000
 """A checked picture is held for corrections, so its longer side is cut to this."""
-_NO_PICTURE = "The camera gives no picture."
+_NO_PICTURE = _("The camera gives no picture.")
 _YEAR_2025_S, _YEAR_2200_S = 1_735_689_600, 7_258_118_400
 
 
@@ -94,9 +95,9 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
         table.sets.correct(asked.tile, asked.face)
         return set_view(call)
 
-    def set_picture(_: Call) -> Response:
+    def set_picture(_call: Call) -> Response:
         if not (latest := table.sets.latest):
-            raise NotFound("No set has been checked.")
+            raise NotFound(_("No set has been checked."))
         return _picture(jpeg(scaled_down(latest.image, 2400)))
 
     def enrol(call: Call) -> Json:

@@ -17,6 +17,7 @@ from wallwatch_device.store.names import Name
 from wallwatch_device.store.refusals import Refused
 from wallwatch_device.web.pairing import WrongCode
 from wallwatch_device.web.recovery import as_typed
+from wallwatch_engine.wording.phrase import _
 
 T = TypeVar("T")
 PORT = 8480
@@ -41,10 +42,16 @@ class Address(NamedTuple):
                 return cls(parts.hostname, parts.port or usual_port)
         except ValueError:
             pass
-        raise Refused(f"{quoted(text)} is not an address, such as 192.168.1.20 or laptop.local:{usual_port}.")
+        raise Refused(
+            _(
+                "{text} is not an address, such as 192.168.1.20 or laptop.local:{usual_port}.",
+                text=quoted(text),
+                usual_port=usual_port,
+            )
+        )
 
     def __str__(self) -> str:
-        return f"{self.host} port {self.port}"
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
 class Application(Struct, frozen=True):
@@ -80,9 +87,11 @@ def unseal(sealed: bytes, code: str, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(_lock(code).decrypt(sealed), type=kind)
     except InvalidToken:
-        raise WrongCode("That is not this hall's code.") from None
-    except msgspec.DecodeError as error:
-        raise Refused(f"The hall and the table do not understand each other: {error}") from None
+        raise WrongCode(_("That is not this hall's code.")) from None
+    except msgspec.DecodeError:
+        raise Refused(
+            _("The hall and the table do not understand each other. Give both the same release.")
+        ) from None
 
 
 def apply_to(hall: Address, code: str, application: Application, answer: type[T]) -> T:
@@ -94,15 +103,19 @@ def apply_to(hall: Address, code: str, application: Application, answer: type[T]
             response = connection.getresponse()
             body = response.read(_MOST_BYTES)
     except ssl.SSLError:
-        raise NoHall(f"What answers at {hall} has no HTTPS. If it is a hall, upgrade it.") from None
-    except (OSError, HTTPException) as error:
-        raise NoHall(f"No hall answers at {hall}: {error}") from None
+        raise NoHall(
+            _("What answers at {hall} has no HTTPS. If it is a hall, upgrade it.", hall=hall)
+        ) from None
+    except (OSError, HTTPException):
+        raise NoHall(
+            _("No hall answers at {hall}. Check the address, and that both are on one network.", hall=hall)
+        ) from None
     if response.status == 200:
         return unseal(body, code, answer)
     try:
         cause = msgspec.json.decode(body, type=dict[str, str])["error"]
     except (msgspec.DecodeError, KeyError):
-        raise NoHall(f"What answers at {hall} is not a hall.") from None
+        raise NoHall(_("What answers at {hall} is not a hall.", hall=hall)) from None
     raise (NoHall if response.status == 429 else Refused)(cause[:200])
 
 
