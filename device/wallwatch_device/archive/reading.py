@@ -27,6 +27,7 @@ _UNREADABLE = (
     RuntimeError,
     ValueError,
     LookupError,
+    TypeError,
     msgspec.DecodeError,
 )
 

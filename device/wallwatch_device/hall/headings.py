@@ -29,7 +29,7 @@ _WORDS = {
     for word in words.split()
 }
 _CHINESE = "|".join(sorted((word for word in _WORDS if word > "\u4e00"), key=len, reverse=True))
-_TOKEN = re.compile(rf"{_CHINESE}|[\u4e00-\u9fff]|#|\d+(?:\.0+\b)?|[^\W\d_\u4e00-\u9fff]+")
+_TOKEN = re.compile(rf"{_CHINESE}|[\u4e00-\u9fff]|#|\d+|[^\W\d_\u4e00-\u9fff]+")
 _NUMERALS = {
     word: number
     for words in (
@@ -41,6 +41,7 @@ _NUMERALS = {
     )
     for number, word in enumerate(words.split(), 1)
 }
+_TIME_OR_DATE = re.compile(r"\d+:\d\d|\d+([./])\d+\1\d+|\d{4}-\d\d-\d\d")
 _SEVERAL_GAMES = re.compile(
     r"\b(games|rounds|sessions|rundy|gry)\s*\d"
     r"|\b(game|round|session|runda)\s*\d+(-|–|&|\+| & | and | to | i )\d{1,2}\b(?![:./])"
@@ -102,7 +103,7 @@ def game_in(text: str, bare: bool = False) -> int | None:
         raise UnusableInput(f"{quoted(text)} names several games: add a column Game")
     tokens = [
         t
-        for t in _tokens(re.sub(r",0+$", "", text[:200]))
+        for t in _tokens(_TIME_OR_DATE.sub(" at ", text[:200]))
         if t not in ("st", "nd", "rd", "th", "#", "no", "nr")
     ]
     numbers = [int(token) if token.isdigit() else _NUMERALS.get(token, 0) for token in tokens]
@@ -125,4 +126,4 @@ def game_in(text: str, bare: bool = False) -> int | None:
 
 def _tokens(text: str) -> list[str]:
     tokens = _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold())
-    return [token.partition(".")[0][:9] if token[0].isdigit() else token for token in tokens]
+    return [token[:9] if token.isdigit() else token for token in tokens]

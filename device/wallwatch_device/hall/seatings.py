@@ -156,9 +156,11 @@ class _Plan:
         ]
 
     def _seat(self, game: int | None, table: str, seat: str, player: str) -> None:
-        if max(len(player), len(table)) > MOST_LETTERS or re.search("[\0-\x1f\x7f]", player + table):
-            longer = max(player, table, key=len)
-            raise UnusableInput(f"{quoted(longer)} is not a name of at most {MOST_LETTERS} letters")
+        for name in (player, table):
+            if re.search("[\0-\x1f\x7f]", name):
+                raise UnusableInput(f"{name[:40]!r} holds a control character")
+            if len(name) > MOST_LETTERS:
+                raise UnusableInput(f"{quoted(name)} is not a name of at most {MOST_LETTERS} letters")
         table, seated = self._tables.setdefault((game, table_key(table)), (table, {}))
         if seated.setdefault(seat, player) != player:
             raise UnusableInput(

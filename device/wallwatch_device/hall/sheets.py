@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +20,8 @@ MOST_SHEETS = 200
 MOST_CELLS = 3_000_000
 _MOST_UNPACKED_MB = 50
 _CODE_PAGES = {"en": "cp1252", "pl": "cp1250", "zh": "gb18030", "ja": "cp932"}
+_DECIMAL = re.compile(r"\d{1,9}([.,]0{1,2}|(\.\d+)?E\+0\d)")
+"""A whole number, in a column with another format."""
 _SAVE_AS = "save it as .xlsx, with no password, or as CSV"
 
 
@@ -110,6 +113,8 @@ class _Reader:
 
 
 def _text(cell: object) -> str:
+    if isinstance(cell, str) and _DECIMAL.fullmatch(cell.strip()):
+        cell = float(cell.replace(",", "."))
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
     return "" if cell is None else " ".join(str(cell).split())

@@ -122,6 +122,8 @@ class Casebook:
             if (stamp := self._stamp(deal, EVENTS, signed, "check")) and not deal.check:
                 if deal.verdict != "unverified":
                     raise Refused("Only an unverified deal can be marked as checked by eye.")
+                if not (deal.finished or deal.report.stage == "play"):
+                    raise Refused("This deal is still being dealt.")
                 self._add(deal, en.Checked(**stamp))
 
     def change_event(self, deal_id: str, which: Which, values: dict[str, Any], signed: Signature) -> None:

@@ -36,13 +36,13 @@ class Editor:
         edits, set_aside = _agreed(deal.edits)
         try:
             return self._with(deal, edits, set_aside, until_s)
-        except ImpossibleEvent:
+        except (ImpossibleEvent, Refused):
             possible: list[Edit] = []
         for edit in edits:
             try:
                 self._with(deal, [*possible, edit], {}, until_s)
                 possible.append(edit)
-            except ImpossibleEvent as error:
+            except (ImpossibleEvent, Refused) as error:
                 set_aside[edit.id] = str(error)
         return self._with(deal, possible, set_aside, until_s)
 

@@ -50,6 +50,8 @@ READ = {
         [2, 3],
         [],
     ),
+    "a time in the title": (f"Next round 14:30\nTable,E,S,W,N\n4,{ROW}", [None], ['1: "Next round 14:30"']),
+    "numbers in another format": (f"Round;Table;E;S;W;N\n2,0;4E+00;{';'.join(FOUR)}", [2], []),
     "session and round": (f"Session,Round,Table,E,S,W,N\n1,1,4,{ROW}\n1,2,4,{ROW}", [1, 2], ["Session"]),
     "rows that seat nobody": (
         f"Cup\nTable,E,S,W,N\n4,{ROW}\n5,,,,\nTotal,1,1,1,1",

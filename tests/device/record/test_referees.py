@@ -113,6 +113,12 @@ def test_a_referee_raises_a_finding_notes_a_deal_and_checks_one_by_eye(serve):
     assert "WALLWATCH_TOKEN" not in ask(table, "GET", f"{path}/case.zip").content.decode("latin-1")
 
 
+def test_a_deal_is_not_checked_by_eye_before_it_is_dealt(serve):
+    table = serve(deal(), recording=False)
+    table.see_until(BROKEN_S)
+    assert "still being dealt" in post(table, f"deals/{table.deals()[0]['id']}/check").text
+
+
 def test_only_an_unverified_deal_is_checked_by_eye_and_only_a_confirmed_finding_is_penalised(serve):
     table, path = played(serve, ended(10))
     ruling = f"findings/{table.findings()[0]['id']}/ruling"

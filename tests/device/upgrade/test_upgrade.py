@@ -150,6 +150,35 @@ def test_rulings_corrections_and_orders_become_entries_that_table_and_hall_agree
         assert (undone["verdict"], undone["events"]) == ("fault", spoilt["original"]["events"])
 
 
+def test_a_table_that_is_not_yet_upgraded_is_heard_and_its_rulings_wait(tmp_path):
+    known, sent = unpacked("rulings-1.tar.xz", tmp_path)["table"], []
+    with closing(sqlite3.connect(tmp_path / "table-4" / "wallwatch.sqlite")) as store:
+        deals = [json.loads(record) for (record,) in store.execute("SELECT record FROM deals")]
+    report = {
+        "type": "report",
+        "name": "4",
+        "phase": "idle",
+        "camera": "watching",
+        "saving": True,
+        "game": None,
+    }
+    report |= {
+        "notices": [],
+        "settings_mark": "",
+        "clock_order": None,
+        "after": 0,
+        "up_to": 9,
+        "deals": deals,
+    }
+    with closing(ServedHall(tmp_path / "new")) as hall:
+        hall.hall.switchboard.send = lambda _, directive: sent.append(directive)
+        hall.hall.intake.take([("old", json.dumps(report).encode())])
+        assert_same_deals(hall.deals(), known)
+        hall.send(f"findings/{hall.findings()[0]['id']}/ruling", decision="dismissed")
+        assert [trouble["kind"] for trouble in hall.get("findings")["troubles"]] == ["outdated"]
+        assert (hall.tile("4")["unsent_rulings"], sent[-1].rulings) == (1, ())
+
+
 @pytest.mark.parametrize("row", [b'"note":"It did not"', b'"mode":"tournament"'])
 def test_a_row_that_was_damaged_before_the_upgrade_costs_only_itself(row, open_table, tmp_path):
     unpacked("rulings-1.tar.xz", tmp_path)

@@ -44,7 +44,8 @@ export function showEach(container, items, draw) {
     drawnFrom.set(child, key);
     return child;
   });
-  if ([...container.children].some((child, n) => child !== wanted[n] && child.matches(".finding"))) settle();
+  const moved = [...container.children].find((child, n) => child !== wanted[n]);
+  if (moved?.matches(".finding") && moved.getBoundingClientRect().top < innerHeight) settle();
   for (const child of [...container.children]) if (!wanted.includes(child)) child.remove();
   wanted.forEach((child, n) => container.children[n] === child || container.insertBefore(child, container.children[n]));
 }
