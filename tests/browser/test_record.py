@@ -51,6 +51,7 @@ def test_a_double_tap_acts_once(hall, screen):
         ("I will go", lambda: expect(cards).to_contain_text("Yours")),
     ):
         double_tap(phone, phone.get_by_role("button", name=name).first, shown)
+        assert len(hall.findings()) == 1
     tab(phone, "game")
     resume = phone.get_by_role("button", name="Resume")
     double_tap(phone, phone.get_by_role("button", name="Pause"), lambda: expect(resume).to_be_visible())

@@ -62,7 +62,8 @@ def test_rulings_made_apart_are_a_conflict_that_the_next_ruling_settles(hall):
     table.send(path, decision="dismissed")
     reconnect()
     (finding,) = caught_up(hall, table)[0]["findings"]
-    assert (finding["decision"], finding["open"], len(finding["conflict"])) == (None, True, 2)
+    assert (finding["decision"], finding["open"]) == (None, True)
+    assert finding["conflict"] == [ruling["id"] for ruling in finding["rulings"]]
     assert (len(hall.findings()), len(table.findings()), table.alerts()) == (1, 1, [])
     hall.send(path, decision="dismissed", version=hall.findings()[0]["version"])
     assert caught_up(hall, table)[0]["findings"][0]["decision"] == "dismissed"
@@ -107,7 +108,7 @@ def test_results_count_no_dismissed_fault_and_name_the_games_and_the_ruleset_use
     until(lambda: table.display()["game"])
     table.see_until(26)
     hall.send(f"findings/{caught_up(hall, table)[0]['findings'][0]['id']}/ruling", decision="dismissed")
-    hall.send("settings", "PATCH", rules="riichi")
+    hall.send("settings", "PATCH", rules="mcr-east-wall")
     (row,) = rows(hall, "results.csv")
     assert (row["fault"], row["correct"]) == ("0", "0")
     assert (row["cleared"], row["games"], row["rulesets"]) == ("1", "3", "mcr-thrower-wall")
@@ -162,10 +163,10 @@ def test_one_changed_byte_costs_its_deal_alone_and_is_reported(serve, whole, har
     store = table.folder / "wallwatch.sqlite"
     store.write_bytes(store.read_bytes().replace(whole, harmed))
     table = serve()
-    storage = table.get("status")["storage"]
-    assert (bool(storage["damaged"]), storage["lost"]) == (True, ["deals"])
     assert table.deals() == table.get("export.json")["deals"] == [first]
     assert len(table.findings()) == len(rows(table, "export.csv")) == 1
+    storage = table.get("status")["storage"]
+    assert (bool(storage["damaged"]), storage["lost"]) == (True, ["deals"])
 
 
 def test_a_table_that_is_put_back_from_a_copy_sends_every_later_deal_and_gets_its_rulings_back(
