@@ -120,13 +120,16 @@ class Games:
         """
         with self._store.lock:
             followed = {game.hall.game: game for game in self._store.games(len(turns) + 20) if game.hall}
+            of_the_hall = {game.number for game in followed.values()}
             heard = [(game := followed.get(t.clock.game)) and game.ended >= t.clock.ended for t in turns]
             missed = turns[max((n + 1 for n in range(len(turns)) if heard[n]), default=0) :]
             deals = self._store.latest_deals(_MOST_MISSED, since) if missed else []
             for turn, following in pairwise([*missed, None]):
                 assert turn
                 until_s = following.ago_s if following else -1.0
-                ids = [deal.id for deal in deals if until_s <= self._age_s(deal) < turn.ago_s]
+                then = [deal for deal in deals if until_s <= self._age_s(deal) < turn.ago_s]
+                # Between the hall's games, a table's own game keeps its deals.
+                ids = [deal.id for deal in then if deal.game in of_the_hall or not turn.clock.ended]
                 if ids and not turn.clock.ended:
                     self.follow(replace(turn.clock, order=""))
                 for id in ids:

@@ -121,4 +121,6 @@ def test_a_phone_that_is_locked_out_cannot_come_back_as_a_table(hall):
     hall.send("pair", code=owner.recovery_code)
     table = hall.table("1", join=False)
     for code in codes:
-        assert table.referee.put("/api/v1/hall", json={"code": code, "address": hall.url}).status_code == 400
+        refusal = table.referee.put("/api/v1/hall", json={"code": code, "address": hall.url})
+        assert "not this hall's code" in refusal.text
+    table.send("hall", "PUT", code=hall.get("code")["code"], address=hall.url)

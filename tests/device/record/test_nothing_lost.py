@@ -224,10 +224,15 @@ def test_deals_played_while_cut_off_across_a_change_of_game_accuse_nobody_and_ar
 
 
 def test_a_tables_own_game_is_none_of_the_halls(hall):
-    table = hall.table("1", ended())
+    for action in ("start", "end"):
+        hall.send(f"game/{action}")
+    hall.machine.passes(60)
+    table = hall.table("1", ended(), machine=hall.machine)
     table.send("game/start")
     table.see_until(26)
-    assert (len(caught_up(hall, table)), hall.deals(game=1)) == (1, [])
+    hall.send("settings", "PATCH", language="pl")
+    until(lambda: table.get("settings")["language"] == "pl")
+    assert (len(caught_up(hall, table)), hall.deals(game=1), len(table.deals(game=1))) == (1, [], 1)
 
 
 def test_no_table_seems_to_own_a_removed_ones_findings(hall):

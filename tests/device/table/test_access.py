@@ -10,6 +10,7 @@ from wallwatch_device.store.clock import Clock
 from wallwatch_device.store.database import Database
 from wallwatch_device.store.refusals import TooMany
 from wallwatch_device.web import connections, streams
+from wallwatch_device.web.assets import PAGES
 from wallwatch_device.web.pairing import INVITATION_S, Pairing, WrongCode
 
 PRACTICE = {"/practice", "/api/v1/practice", "/api/v1/practice/attempt", "/api/v1/practice/tips"}
@@ -41,6 +42,7 @@ def test_a_relayed_request_is_not_the_device_and_a_header_does_not_make_one(serv
     table = serve()
     for client in (table.device, table.player):
         assert client.get("/api/v1/table", headers={"x-forwarded-for": "127.0.0.1"}).status_code == 401
+    assert table.device.get("/api/v1/table").status_code == 200
 
 
 def test_the_display_pairs_the_first_referee_and_never_shows_a_code_again(serve):
@@ -145,7 +147,9 @@ def test_other_names_and_other_sites_are_refused(serve):
 
 
 def test_only_the_pages_own_files_are_served(serve):
-    assert serve().device.get("/pages/..%2Fpairing.py").status_code == 404
+    assert (PAGES.parent / "pairing.py").exists()
+    device = serve().device
+    assert [device.get(f"/pages/{name}").status_code for name in ("dom.js", "..%2Fpairing.py")] == [200, 404]
 
 
 def test_bodies_have_limits_whether_or_not_they_state_a_length(serve):

@@ -40,6 +40,11 @@ def test_a_damaged_file_is_kept_aside_and_the_service_starts(tmp_path):
     (tmp_path / "wallwatch.sqlite").write_bytes(b"flash gone wrong" * 999)
     database = Database(tmp_path)
     database.put("works", True)
+    assert (database.on_disk, database.get("works", bool), "deals" in database.damage.lost) == (
+        True,
+        True,
+        True,
+    )
     assert (tmp_path / database.damage.file).read_bytes().startswith(b"flash gone wrong")
 
 
@@ -48,6 +53,8 @@ def test_two_services_cannot_share_a_folder(tmp_path):
     with pytest.raises(UnusableInput, match="Another wallwatch"):
         Database(tmp_path)
     first.close()
+    (tmp_path / "lock").write_text("junk")
+    Database(tmp_path).close()
 
 
 def test_on_a_full_disk_work_goes_on_and_is_saved_when_there_is_room(tmp_path):

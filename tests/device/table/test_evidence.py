@@ -43,6 +43,7 @@ def test_with_network_time_pictures_expire_while_the_device_is_off(serve):
     table = serve()
     table.machine.synchronised = True
     add_recording(table, "last month")
+    assert kept(table) == ["last month"]
     table.machine.reboot(clock_jumps_s=30 * DAY_S)
     assert kept(serve()) == []
 
