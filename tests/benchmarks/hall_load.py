@@ -17,7 +17,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
@@ -96,8 +96,6 @@ def cpu_s(pid):
 
 def play_tables(folder, first, count, hall, code):
     """A process of tables. Each line of input gives all of them a log, and the next says when to start."""
-    with suppress(OSError):  # Each real table has its own processor, and takes nothing from the hall's.
-        Path("/proc/self/autogroup").write_text("5")
     tables = [Table(Path(folder, str(n)), None) for n in range(first, first + count)]
     for n, table in enumerate(tables, first):
         link = Link(table, "127.0.0.1", lambda: None)
