@@ -1,4 +1,3 @@
-import json
 import re
 from functools import partial
 
@@ -19,7 +18,6 @@ from tests.device.table.doubles import until, write_video
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal
 from tests.device.watching import HeldWatcher, ScriptedWatcher
 from tests.vision.photos.stills import built_walls
-from wallwatch_device.web.assets import PAGES
 from wallwatch_vision.view import View
 
 WRONG_BREAK = "Open the gap after stack 9 of North's wall."
@@ -227,15 +225,6 @@ def test_a_recording_is_uploaded_on_a_laptop_with_no_camera_and_a_die_is_correct
     expect(laptop.get_by_text("North throws 2 + 4 → North throws 2 + 3")).to_be_visible()
     expect(laptop.get_by_text("On the camera's own reading: Fault")).to_be_visible()
     assert_usable(laptop)
-
-
-def test_every_word_is_in_three_languages_with_the_same_blanks_and_none_is_missing():
-    words = json.loads((PAGES / "words.json").read_text("utf-8"))
-    for key, texts in words.items():
-        assert len(texts) == 3 and all(texts), key
-        assert len({frozenset(re.findall(r"\{\w+\}", text)) for text in texts}) == 1, key
-    scripts = "".join(file.read_text("utf-8") for file in PAGES.rglob("*.js"))
-    assert set(re.findall(r'\bt\("([\w.-]+)"', scripts)) <= words.keys()
 
 
 def test_the_guide_says_which_way_to_turn_the_camera(serve, screen, monkeypatch):

@@ -13,22 +13,25 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from wallwatch_device.archive.contents import DEALS, EVENT, Event
-from wallwatch_device.locale import language_tag, say
+from wallwatch_device.locale import say
+from wallwatch_device.locale.templates import templates
 from wallwatch_device.report import write_report
 from wallwatch_device.report.timeline import clock, timeline
 from wallwatch_device.results import Report, photographed_walls
 from wallwatch_device.store import export, results, views
+from wallwatch_device.store.causes import why
 from wallwatch_device.store.clock import Clock
 from wallwatch_device.store.editing import read_event
+from wallwatch_device.store.names import table_title
 from wallwatch_device.store.penalties import penalties_in
 from wallwatch_device.store.records import Seating, StoredDeal, When
 from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.store.shelf import PHOTOGRAPH, Shelf, clip_bytes, clip_name, still_name
 from wallwatch_device.store.store import Search, Store
 from wallwatch_device.web.access import Access, Call
-from wallwatch_device.web.assets import phrase
 from wallwatch_device.web.deal_routes import download
 from wallwatch_device.web.link.messages import shared
+from wallwatch_engine.wording.phrase import Phrase, _
 
 _SEATING_COLUMNS = ("Game", "Table", "East", "South", "West", "North")
 
@@ -38,7 +41,7 @@ def archive_route(
     store: Store,
     clock: Clock,
     shelf: Shelf,
-    seatings: Callable[[int | None], Sequence[Seating]] = lambda _: (),
+    seatings: Callable[[int | None], Sequence[Seating]] = lambda _event: (),
 ) -> Route:
     """`seatings` takes an event's number, or None for the present one."""
 
@@ -67,7 +70,7 @@ class _Archive:
         self._shelf = shelf
         self._language = language
         self._held: set[str] = set()
-        self._missing: dict[str, str] = {}
+        self._missing: dict[str, Phrase] = {}
         """By deal: why some of its pictures are not here."""
 
     def files(self, found: Iterator[StoredDeal]) -> Iterator[export.File]:
@@ -114,7 +117,7 @@ class _Archive:
                 try:
                     still = self._shelf.still(deal, time_s, when)
                 except NotFound as cause:
-                    self._missing[deal.id] = str(cause)
+                    self._missing[deal.id] = why(cause)
                     continue
                 self._held.add(name)
                 yield name, [still]
@@ -122,7 +125,7 @@ class _Archive:
             try:
                 first = self._shelf.clip(deal, 0)
             except NotFound as cause:
-                self._missing[deal.id] = str(cause)
+                self._missing[deal.id] = why(cause)
                 return
             self._held.add(clip_name(deal.id))
             yield clip_name(deal.id), self._so_far(deal, clip_bytes(self._shelf, deal, first, 0, first.size))
@@ -132,12 +135,13 @@ class _Archive:
         try:
             yield from pieces
         except NotFound as cause:
-            self._missing[deal.id] = str(cause)
+            self._missing[deal.id] = why(cause)
 
     def _title(self, deal: StoredDeal) -> str:
-        words, name = partial(phrase, self._language), self._shelf.table_name(deal.table)
-        place = words("deal.hand", game=deal.game, hand=deal.hand) if deal.game and deal.hand else ""
-        table = words("table.numbered", name=name) if name.isdigit() else name
+        name = self._shelf.table_name(deal.table)
+        hand = _("Game {game}, hand {hand}", game=deal.game, hand=deal.hand)
+        place = say(hand, self._language) if deal.game and deal.hand else ""
+        table = say(table_title(name), self._language)
         return " · ".join(filter(None, (table, place or f"{deal.started_at:%Y-%m-%d %H:%M} UTC")))
 
     def _index(
@@ -149,13 +153,9 @@ class _Archive:
             (step,) = timeline(replace(deal.seen, events=(read_event(fields),), findings=()))
             return say(step.text, language)
 
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
-        )
+        environment = templates(language, jinja2.PackageLoader(__package__, "."))
         environment.filters.update(clock=clock, when=lambda at: f"{str(at)[:16].replace('T', ' ')} UTC")
         page = environment.get_template("index.html").generate(
-            language=language_tag(language),
-            say=partial(phrase, language),
             event=event,
             figures=figures,
             deals=[(deal, self._title(deal), views.deal_view(deal, self._shelf, language)) for deal in told],

@@ -53,17 +53,7 @@ Language = Annotated[
     typer.Option(
         metavar="|".join(LANGUAGES),
         parser=parser(lambda text: values.one_of(text, tuple(LANGUAGES), "a language")),
-        help="The language of the results.",
-    ),
-]
-DISPLAY_LANGUAGES = ("en", "pl", "zh")
-"""Those that the served pages have words for."""
-DisplayLanguage = Annotated[
-    str,
-    typer.Option(
-        metavar="|".join(DISPLAY_LANGUAGES),
-        parser=parser(lambda text: values.one_of(text, DISPLAY_LANGUAGES, "a language of the display")),
-        help="The language of the display.",
+        help="The language of the results, or of the display.",
     ),
 ]
 Enrolment = Annotated[

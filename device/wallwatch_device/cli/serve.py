@@ -14,6 +14,7 @@ import typer
 
 from wallwatch_device.cli import options
 from wallwatch_device.errors import UnusableInput
+from wallwatch_device.locale import LANGUAGES
 from wallwatch_device.media.files import values
 from wallwatch_device.media.files.settings import RULESET_SETTINGS, Readers, read_settings
 
@@ -34,7 +35,7 @@ _MODES = ("tournament", "coach", "trial")
 TABLE_SETTINGS: Readers = {
     **RULESET_SETTINGS,
     "name": str,
-    "language": lambda text: values.one_of(text, options.DISPLAY_LANGUAGES, "a language"),
+    "language": lambda text: values.one_of(text, tuple(LANGUAGES), "a language"),
     "mode": lambda text: values.one_of(text, _MODES, "a mode"),
     "display_side": values.side,
     "screen_turn": values.whole,
@@ -123,7 +124,7 @@ def demo(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     host: Host = "127.0.0.1",
     port: Port = 0,
-    language: options.DisplayLanguage = "en",
+    language: options.Language = "en",
 ) -> None:
     """Play a bundled clip, with a mistake in it, through the live service."""
     from wallwatch_device.media.cameras.file import FileCamera

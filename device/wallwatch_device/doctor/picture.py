@@ -1,6 +1,5 @@
 """The camera, and what it shows."""
 
-import json
 import time
 from dataclasses import dataclass
 
@@ -11,8 +10,7 @@ from wallwatch_device.media.cameras.camera import STALL_S, Camera, CameraLost
 from wallwatch_device.media.cameras.feed import Feed
 from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.replay import new_watcher
-from wallwatch_device.table.aim import SMALLEST_TILE_PX, judge_aim
-from wallwatch_device.web.assets import PAGES
+from wallwatch_device.table.aim import ADVICE, SMALLEST_TILE_PX, judge_aim
 from wallwatch_engine import UNCHOSEN
 from wallwatch_vision.view import View
 
@@ -131,8 +129,7 @@ def _scale(tile_px: float | None, tile_mm: float) -> Diagnosis:
 
 def _worded(check: str, verdict: str) -> Diagnosis:
     """In the words of the first-run guide, whose first sentence says what is seen and the rest what to do."""
-    english, *_ = json.loads((PAGES / "words.json").read_bytes())[f"aim.{check}.{verdict}"]
-    found, stop, advice = english.partition(". ")
+    found, stop, advice = str(ADVICE[f"{check}.{verdict}"]).partition(". ")
     # Between hands there are no walls, and nothing need be wrong.
     states: dict[str, State] = {"good": "good", "no-walls": "warning"}
     return Diagnosis(check, states.get(verdict, "bad"), found + stop.strip(), advice or None)

@@ -17,7 +17,7 @@ from wallwatch_engine.rules import Audience
 from wallwatch_engine.rulesets import TableKind
 from wallwatch_engine.wording.phrase import _
 
-Language = Literal["en", "pl", "zh"]
+Language = Literal["en", "pl", "zh", "ja"]
 Side = Literal["bottom", "right", "top", "left"]
 _USUAL = UNCHOSEN
 _DAY_S = 86_400

@@ -8,6 +8,7 @@ import numpy as np
 
 from wallwatch_device.media.files.colour import Picture
 from wallwatch_engine.names import SIDES
+from wallwatch_engine.wording.phrase import Phrase, _
 from wallwatch_vision.view import View
 
 SMALLEST_TILE_PX = 18
@@ -65,3 +66,35 @@ def _light(grey: Picture) -> Literal["good", "dark", "bright"]:
     if np.percentile(sample, 99.5) < 70:
         return "dark"
     return "bright" if (sample > 250).mean() > 0.15 else "good"
+
+
+ADVICE = {
+    "view.good": _("All four walls are in view."),
+    "view.no-walls": _("No walls are seen. Build them, and point the camera straight down."),
+    "view.cut-off": _("Part of the table is out of view. Centre the camera, or raise it."),
+    "view.cut-off.bottom": _(
+        "The table runs off the bottom of the picture. Point the camera more that way, or raise it."
+    ),
+    "view.cut-off.right": _(
+        "The table runs off the right of the picture. Point the camera more that way, or raise it."
+    ),
+    "view.cut-off.top": _(
+        "The table runs off the top of the picture. Point the camera more that way, or raise it."
+    ),
+    "view.cut-off.left": _(
+        "The table runs off the left of the picture. Point the camera more that way, or raise it."
+    ),
+    "view.too-far": _("The tiles are too small. Lower the camera."),
+    "sharpness.good": _("The picture is sharp."),
+    "sharpness.blurred": _("The picture is blurred. Clean the lens, and focus."),
+    "light.good": _("There is enough light."),
+    "light.dark": _("It is too dark. Add light."),
+    "light.bright": _("There is glare. Move or soften the lamp."),
+}
+
+
+def advice(aim: Aim) -> dict[str, Phrase]:
+    """For each aspect, what is seen, and then what to do about it."""
+    view = f"cut-off.{aim.out_of_view[0]}" if len(aim.out_of_view) == 1 else aim.view
+    verdicts = {"view": view, "sharpness": aim.sharpness, "light": aim.light}
+    return {aspect: ADVICE[f"{aspect}.{verdict}"] for aspect, verdict in verdicts.items()}

@@ -1,23 +1,19 @@
 """The pages' own files."""
 
-from functools import cache
 from pathlib import Path
 
-import msgspec
 from starlette.responses import Response
 from starlette.routing import Route
 
 from wallwatch_device import locale
-from wallwatch_device.locale import LANGUAGES, say
+from wallwatch_device.locale import LANGUAGES
 from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.web.access import Access, Who, json_response
-from wallwatch_engine import wording
-from wallwatch_engine.names import FACES
 from wallwatch_engine.wording.phrase import _
 
 PAGES = Path(__file__).parent / "pages"
 # Not from the system's list, which on some machines calls scripts plain text.
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".json": "application/json"}
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _FILES = {file.relative_to(PAGES).as_posix(): file for file in PAGES.rglob("*") if file.suffix in _TYPES}
 _FILES["gettext.js"] = Path(locale.__file__).with_name("gettext.js")
 _CATALOGUES = {f"catalogue-{language}.json": language for language in LANGUAGES}
@@ -28,29 +24,7 @@ def page(name: str) -> Response:
         return json_response(locale.page_catalogue(_CATALOGUES[name]))
     if name not in _FILES:
         raise NotFound(_("There is no such page."))
-    content = _words() if name == "words.json" else _FILES[name].read_bytes()
-    return Response(content, media_type=_TYPES[_FILES[name].suffix])
-
-
-def phrase(language: str, key: str, **values: object) -> str:
-    """One of the pages' words, for a page that is made here."""
-    texts = dict(zip(LANGUAGES, _phrases()[key], strict=False))
-    return texts.get(language, texts["en"]).format_map(values)
-
-
-@cache
-def _phrases() -> dict[str, list[str]]:
-    return msgspec.json.decode(_FILES["words.json"].read_bytes(), type=dict[str, list[str]])
-
-
-@cache
-def _words() -> bytes:
-    """The pages' own, and the engine's names for the faces."""
-    faces = {
-        f"face.{face}": [say(wording.face_name(face), language) for language in LANGUAGES]
-        for face in (*FACES, "bonus")
-    }
-    return msgspec.json.encode(_phrases() | faces)
+    return Response(_FILES[name].read_bytes(), media_type=_TYPES[_FILES[name].suffix])
 
 
 def referee_page(script: str, *styles: str) -> bytes:

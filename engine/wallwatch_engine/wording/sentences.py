@@ -223,7 +223,7 @@ REASONS = {
     ),
     "wall-unchosen": (
         _("The break was counted on the second thrower's wall, and nobody has chosen whose wall counts."),
-        _("Choose the rules: mcr-thrower-wall makes this break right, and mcr-east-wall makes it wrong."),
+        _("Choose whose wall is counted: the second thrower's makes this break right, and East's wrong."),
     ),
     "takes-unseen": (
         _("Part of the dealing was not seen."),
@@ -263,11 +263,11 @@ REASONS = {
     ),
     "throws-unchosen": (
         _("The break was counted from two throws, and nobody has chosen how many count."),
-        _("Choose the setting throws: 2 makes this break right, and 1 makes it wrong."),
+        _("Choose the number of throws in the house rules: two make this break right, and one wrong."),
     ),
     "first-throw-unchosen": (
         _("The break was counted on East's wall, as some books have it in a game's first hand."),
-        _("Choose the setting dealer_throw: on makes this right in a first hand, and off makes it wrong."),
+        _("Choose in the house rules whether a first hand counts the throw that chose the dealer."),
     ),
     "indicator-unseen": (
         _("The indicator was not seen to be turned."),

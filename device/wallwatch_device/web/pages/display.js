@@ -1,11 +1,23 @@
 // The table display. It shows what the service sends, and only says "not watched" on its own.
 
 import { h, icon, minutes, show } from "./dom.js";
+import { _, pgettext } from "./gettext.js";
+import { language, speak } from "./language.js";
 import { displayMessage } from "./phone/messages.js";
 import { follow } from "./stream.js";
-import { ask, speak } from "./visitor.js";
+import { cameraState, orderText, phaseName, roundName, seatName } from "./terms.js";
+import { ask } from "./visitor.js";
 import { drawWalls, marksOf } from "./walls.js";
-import { setLanguage, t } from "./words.js";
+
+const stepName = (id) => ({
+  walls: _("Walls"),
+  throws: _("Dice"),
+  break: pgettext("step of a deal", "Break"),
+  dealing: pgettext("step of a deal", "Deal"),
+  replacements: _("Bonus"),
+})[id];
+
+const stepState = (id) => ({ waiting: _("not yet checked"), verified: _("right"), unverified: _("not verified"), fault: _("wrong") })[id];
 
 const STEP_ICONS = { waiting: "dot", verified: "tick", unverified: "question", fault: "cross" };
 const SUM = /((?:\d+ \+ )+\d+ = \d+)/;
@@ -13,9 +25,7 @@ const part = (id) => document.getElementById(id);
 let look = { language: "en", screen_turn: 0, display_side: "bottom" };
 
 function draw(state) {
-  look = { language: state.language, screen_turn: state.screen_turn, display_side: state.display_side };
-  setLanguage(state.language);
-  speak(state.language);
+  look = { language, screen_turn: state.screen_turn, display_side: state.display_side };
   const message = messageOf(state);
   Object.assign(part("screen").dataset, { turn: state.screen_turn, tone: message.tone });
   show(part("picture"), pictureOf(state, message), drawPicture);
@@ -29,41 +39,35 @@ function draw(state) {
 function messageOf(state) {
   const fault = state.alerts.find((alert) => alert.severity === "fault");
   const alert = fault ?? state.alerts[0];
-  if (state.order) return { tone: "notice", kicker: t("order.from"), icon: "alert", headline: t(`order.${state.order}`) };
+  if (state.order) return { tone: "notice", kicker: _("The referee's order"), icon: "alert", headline: orderText(state.order) };
   if (alert) {
     const more = state.alerts.filter((other) => other !== alert);
     const [headline, detail] = fault ? [alert.remedy, alert.message] : [alert.message];
-    const lines = [detail, more.length > 0 && t("display.also", { titles: more.map((other) => other.title).join(", ") })];
+    const lines = [detail, more.length > 0 && _("Also: {titles}", { titles: more.map((other) => other.title).join(", ") })];
     return { tone: fault ? "alert" : "notice", kicker: alert.title, icon: fault ? "alert" : "clock", headline, lines, alert };
   }
   const aboutPhone = state.phone && displayMessage(state.phone);
   if (aboutPhone) return aboutPhone;
   // An unpaired table still works, so its code gives way to a deal.
   if (state.pairing && !(state.camera === "watching" && ["throwing", "breaking", "dealing", "replacing"].includes(state.phase))) {
-    return { tone: "calm", headline: t("display.pair"), pairing: state.pairing, laptop: state.camera === "none" };
+    return { tone: "calm", headline: _("Pair the referee's phone"), pairing: state.pairing, laptop: state.camera === "none" };
   }
   if (state.camera !== "watching") {
-    return { tone: "unwatched", icon: "unseen", kicker: t(`camera.${state.camera}`), headline: t("display.unwatched") };
+    return { tone: "unwatched", icon: "unseen", kicker: cameraState(state.camera), headline: _("The table is not being watched.") };
   }
   const between = ["idle", "over", "shuffling"].includes(state.phase);
   const lines = [
-    state.discard_s != null && t("display.discard-in", { seconds: Math.ceil(state.discard_s) }),
-    state.phase === "playing" && state.tiles_left != null && t("display.tiles-left", { count: state.tiles_left }),
-    between && state.game?.change_seats && t("display.change-seats"),
+    state.discard_s != null && _("East discards within {seconds} s", { seconds: Math.ceil(state.discard_s) }),
+    state.phase === "playing" && state.tiles_left != null && _("Tiles left: {count}", { count: state.tiles_left }),
+    between && state.game?.change_seats && _("New round: take the seats shown."),
   ];
-  if (state.next) return { tone: "calm", kicker: t("display.next"), headline: hint(state), lines, next: state.next };
-  return { tone: "calm", headline: t(`phase.${state.phase}`), lines };
+  if (state.next) return { tone: "calm", kicker: pgettext("step of a deal", "Next"), headline: hint(state), lines, next: state.next };
+  return { tone: "calm", headline: phaseName(state.phase), lines };
 }
 
-function hint({ next, due, dice }) {
-  const seat = t(`seat.${next.seat ?? "unknown"}`);
-  if (next.action === "take") return t(`hint.take-${next.slots.length === 4 ? "block" : next.slots.length === 1 ? "one" : "marked"}`, { seat });
-  if (next.action !== "break") return t(`hint.${next.action}`, { seat });
-  if (due.length === 0) return t("hint.break-unread");
-  const sum = (numbers) => numbers.reduce((a, b) => a + b);
-  const terms = dice.length > 1 ? dice.slice(-2).map(sum) : dice[0];
-  const places = due.map((gap) => t("hint.place", { after: gap.after, wall: t(`wall.${gap.wall}`) }));
-  return t("hint.break", { sum: `${terms.join(" + ")} = ${sum(terms)}`, places: places.join(t("hint.or")) });
+function hint({ action, seat }) {
+  if (action === "discard") return _("Expose any bonus tiles; then {seat} discards.", { seat: seatName(seat) });
+  return { shuffle: _("All four shuffle the tiles, face down, and build the walls."), build: _("Each builds a wall, two tiles high."), break: _("Add up the dice, count from the right, and break the wall.") }[action];
 }
 
 function pictureOf(state, { alert, next, pairing, qr = pairing?.qr }) {
@@ -79,23 +83,23 @@ function pictureOf(state, { alert, next, pairing, qr = pairing?.qr }) {
 }
 
 function drawPicture({ qr, table, marks, legend }) {
-  if (qr) return h("img", { src: qr, alt: t("display.qr") });
+  if (qr) return h("img", { src: qr, alt: _("QR code for pairing") });
   const marked = (kind) => marks[`${kind}Seat`] || marks[kind]?.length > 0 || marks[`${kind}Gaps`]?.length > 0;
   return [
     drawWalls(table, marks, { from: look.display_side, facing: true }),
     legend && h("p", { class: "legend" },
-      marked("wrong") && h("span", { class: "wrong" }, `× ${t("map.wrong")}`),
-      marked("right") && h("span", { class: "right" }, `▲ ${t("map.right")}`)),
+      marked("wrong") && h("span", { class: "wrong" }, `× ${pgettext("on the walls", "What happened")}`),
+      marked("right") && h("span", { class: "right" }, `▲ ${_("What was due")}`)),
   ];
 }
 
 function drawTop({ name, game }) {
   if (!game) return h("p", {}, name || "wallwatch");
-  const where = game.state === "complete" ? t("game.complete") : t("game.where", { hand: game.hand, round: t(`round.${game.round}`) });
+  const where = game.state === "complete" ? _("All hands played") : _("{round} · Hand {hand}", { hand: game.hand, round: roundName(game.round) });
   return [
     h("p", {}, where),
     h("p", { class: `clock ${game.closing ? "closing" : ""}` },
-      game.state === "paused" ? h("small", {}, t("game.paused")) : game.closing && icon("clock"), minutes(Math.ceil(game.left_s))),
+      game.state === "paused" ? h("small", {}, _("Paused")) : game.closing && icon("clock"), minutes(Math.ceil(game.left_s))),
   ];
 }
 
@@ -109,21 +113,21 @@ function drawMessage({ kicker, icon: sign, headline, lines = [], pairing, laptop
     lines.filter(Boolean).map((line) => h("p", {}, withSums(line))),
     otherPhone && h("p", {}, h("button", { onclick: () => ask("DELETE", "camera/phone").catch(() => {}) }, otherPhone)),
     pairing && [
-      h("p", {}, t("display.pair-how", { url: pairing.url })),
+      h("p", {}, _("Scan the code, or open {url} and type:", { url: pairing.url })),
       h("p", { class: "pin" }, pairing.pin.replace(/.{4}/, "$& ")),
-      pairing.other_url && h("p", { class: "aside" }, t("display.pair-else", { url: pairing.other_url })),
-      pairing.url.startsWith("https:") && h("p", { class: "aside" }, t("display.pair-warning"), " ", t("display.fingerprint", { fingerprint: `${pairing.fingerprint.slice(0, 47)}…` })),
-      laptop && h("p", {}, h("a", { href: `/referee#pair=${pairing.pin}` }, t("display.pair-here"))),
+      pairing.other_url && h("p", { class: "aside" }, _("If that does not open: {url}", { url: pairing.other_url })),
+      pairing.url.startsWith("https:") && h("p", { class: "aside" }, _("The phone warns once that it does not know this device: go on."), " ", _("Certificate, SHA-256: {fingerprint}", { fingerprint: `${pairing.fingerprint.slice(0, 47)}…` })),
+      laptop && h("p", {}, h("a", { href: `/referee#pair=${pairing.pin}` }, _("Or referee on this device"))),
     ],
   ];
 }
 
 function drawFoot({ steps = {}, camera, recording, mode }, { tone }) {
   const items = Object.entries(steps).map(([step, state]) =>
-    h("li", { class: state, "data-step": step, "aria-label": `${t(`step.${step}`)}: ${t(`step-state.${state}`)}` }, icon(STEP_ICONS[state]), t(`step.${step}`)));
-  const notes = [mode === "trial" && t("display.trial"), recording && t("display.recording")].filter(Boolean);
+    h("li", { class: state, "data-step": step, "aria-label": `${stepName(step)}: ${stepState(state)}` }, icon(STEP_ICONS[state]), stepName(step)));
+  const notes = [mode === "trial" && _("Silent trial: no alerts are shown here"), recording && _("Deals are recorded")].filter(Boolean);
   return [
-    camera !== "watching" && tone !== "unwatched" && h("p", { class: "unwatched" }, icon("unseen"), `${t("display.unwatched")} ${t(`camera.${camera}`)}`),
+    camera !== "watching" && tone !== "unwatched" && h("p", { class: "unwatched" }, icon("unseen"), `${_("The table is not being watched.")} ${cameraState(camera)}`),
     items.length > 0 && h("ol", { class: "steps" }, items),
     notes.length > 0 && h("p", { class: "small-print" }, notes.join(" · ")),
   ];
@@ -138,4 +142,12 @@ function fit() {
   }
 }
 
-follow("/api/v1/table/stream", draw, () => draw({ ...look, camera: "down", alerts: [] }));
+let latest;
+
+async function take(state) {
+  latest = state;
+  await speak(state.language);
+  draw(latest);
+}
+
+follow("/api/v1/table/stream", take, () => draw((latest = { ...look, camera: "down", alerts: [] })));

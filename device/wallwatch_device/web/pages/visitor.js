@@ -1,22 +1,10 @@
 // For the pages that need no referee: their language, and talking to the service.
 
-import { _, useCatalogue } from "./gettext.js";
+import { _ } from "./gettext.js";
+import { language } from "./language.js";
 
 export { _, ngettext, pgettext } from "./gettext.js";
-
-const LANGUAGES = ["en", "pl", "zh", "ja"];
-let language = "en";
-
-export const ownLanguage = () =>
-  [new URLSearchParams(location.search).get("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))].find((code) => LANGUAGES.includes(code)) ?? "en";
-
-export async function speak(code) {
-  if (code === language) return;
-  const catalogue = await fetch(`/pages/catalogue-${code}.json`).then((response) => response.json()).catch(() => null);
-  if (!catalogue) return;
-  useCatalogue(catalogue);
-  language = code;
-}
+export { ownLanguage, speak } from "./language.js";
 
 /** A refusal is thrown as an error with the answer's `status`. */
 export async function ask(method, path, { query, body, headers, ...options } = {}) {

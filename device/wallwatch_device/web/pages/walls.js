@@ -1,7 +1,7 @@
 // The four walls from above. Each is drawn as if its owner sat at the bottom, then turned into place.
 
 import { svg } from "./dom.js";
-import { t } from "./words.js";
+import { _ } from "./gettext.js";
 
 export const SEATS = ["E", "S", "W", "N"];
 export const SIDES = ["bottom", "right", "top", "left"];
@@ -46,7 +46,7 @@ export function drawWalls(table, marks, { from = "bottom", facing = false } = {}
     return svg("g", { transform: `rotate(${angle})`, "data-wall": seat },
       wall(seat, table, marks, upright), seatName(seat, table, marks, !facing && angle === -180));
   });
-  return svg("svg", { class: "walls", viewBox: "-100 -100 200 200", role: "img", "aria-label": t("map.label") },
+  return svg("svg", { class: "walls", viewBox: "-100 -100 200 200", role: "img", "aria-label": _("The four walls, from above") },
     svg("rect", { class: "cloth", x: -100, y: -100, width: 200, height: 200, rx: 9 }), walls, dice(table.dice ?? []));
 }
 
@@ -60,7 +60,7 @@ function wall(seat, table, marks, upright) {
   const here = (names) => (names ?? []).map(stackOf).filter((stack) => stack.wall === seat).map((stack) => stack.number);
   const [wrong, right] = [here(marks.wrong), here(marks.right)];
 
-  const stacks = Array.from({ length: count }, (_, n) => {
+  const stacks = Array.from({ length: count }, (_each, n) => {
     const height = ["U", "L"].filter((level) => table.slots?.includes(`${seat}${n + 1}${level}`)).length;
     const box = { x: x(n + 0.5) - pitch / 2 + 0.4, y: WALL_Y, width: pitch - 0.8, rx: 1 };
     const kind = right.includes(n + 1) ? "right" : wrong.includes(n + 1) ? "wrong" : "";
@@ -86,10 +86,10 @@ function seatName(seat, table, marks, turnOver) {
   const kind = marks.wrongSeat === seat ? "wrong" : marks.rightSeat === seat ? "right" : "";
   const player = [...(table.players?.[seat] ?? "")];
   const short = player.length > 12 ? `${player.slice(0, 11).join("")}…` : player.join("");
-  const name = [table.east && t(`seat.${seat}`), short].filter(Boolean).join(" · ");
+  const name = [table.east && seatName(seat), short].filter(Boolean).join(" · ");
   const sign = { wrong: "× ", right: "▲ ", "": "" }[kind];
   return svg("text", { class: `seat ${kind} ${seat === "E" ? "east" : ""}`, transform: `translate(0 89) rotate(${turnOver ? 180 : 0})` },
-    sign + (name || (kind && t(`seat.${seat}`))));
+    sign + (name || (kind && seatName(seat))));
 }
 
 function dice(throws) {

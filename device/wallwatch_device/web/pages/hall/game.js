@@ -1,23 +1,37 @@
 // The clock, for every table or for one, and the seatings.
 
 import { h, minutes, show } from "../dom.js";
+import { _, pgettext } from "../gettext.js";
 import { call, get } from "../referee/api.js";
 import { ask, button, card, field, page, tableName } from "../referee/controls.js";
 import { clockButtons, endButton } from "../referee/game.js";
-import { t } from "../words.js";
+import { gameState } from "../terms.js";
+
+const unusedText = (id, values) => ({
+  column: _("Column not used: {text}", values),
+  row: _("Row not used: {text}", values),
+  sheet: _("Sheet not used: {text}", values),
+  order: _("By their numbers, these were taken as East, South, West and North: {text}", values),
+})[id];
+
+const mismatchText = (id, values) => ({
+  not_joined: _("In the file, but not in the hall: {names}", values),
+  not_seated: _("In the hall, but not in the file: {names}", values),
+  same_name: _("These tables have the same name: {names}", values),
+})[id];
 
 /** With no table, it is the whole hall's. */
 export function clockCard(table) {
   const act = (action, body) => call("POST", `game/${action}`, { table, ...body });
   const [node, clock] = [h("div"), h("p", { class: "big", role: "timer" })];
-  const scope = () => h("p", { class: "soft" }, t(table ? "hall.this-table" : "hall.every-table"));
+  const scope = () => h("p", { class: "soft" }, table ? _("For this table alone.") : _("For every table. For one alone, tap its tile."));
 
   function idle(next) {
-    const number = field(t("deals.game"), { type: "number", min: 1, max: 999, value: next });
-    return card(t("game.new"), scope(), number, button(t("hall.start"), () => act("start", { game: Number(number.lastChild.value) }), { class: "primary" }));
+    const number = field(pgettext("its number", "Game"), { type: "number", min: 1, max: 999, value: next });
+    return card(_("New game"), scope(), number, button(_("Start"), () => act("start", { game: Number(number.lastChild.value) }), { class: "primary" }));
   }
 
-  const running = (game) => card(`${t("game.number", game)} · ${t(`game.${game.state}`)}`, scope(), clock, clockButtons(game, act), endButton(act));
+  const running = (game) => card(`${_("Game {number}", game)} · ${gameState(game.state)}`, scope(), clock, clockButtons(game, act), endButton(act));
   return {
     node,
     draw(game, next) {
@@ -32,20 +46,20 @@ export function gameView() {
   const notes = h("div", { class: "column", role: "status" });
   async function load(file) {
     const { code_page, unused } = await call("PUT", "seatings", file);
-    show(notes, [code_page, unused], () => [code_page && t("seatings.code-page", { code_page }), ...unused.map((each) => t(`seatings.unused-${each.kind}`, each))]
+    show(notes, [code_page, unused], () => [code_page && _("The file names no alphabet, and was read as {code_page}. If names look wrong, save it as CSV UTF-8 or .xlsx.", { code_page }), ...unused.map((each) => unusedText(each.kind, each))]
       .map((note) => note && h("p", { class: "caution" }, note)));
   }
   async function onchange({ target }) {
     const [file] = target.files;
     [problem.textContent, target.value] = ["", ""];
     if (!file) return;
-    if (seats.querySelector("details")) return ask(t("seatings.title"), h("p", {}, t("seatings.replace-sure", file)), t("save"), () => load(file));
-    await load(file).catch((error) => (problem.textContent = t("failed", { cause: error.message })));
+    if (seats.querySelector("details")) return ask(_("Seatings"), h("p", {}, _("Replace the seatings with those in {name}?", file)), _("Save"), () => load(file));
+    await load(file).catch((error) => (problem.textContent = _("Not done: {cause}", { cause: error.message })));
   }
   return {
-    node: page(t("tab.game"),
+    node: page(_("Game"),
       clock.node,
-      card(t("seatings.title"), h("p", { class: "soft" }, t("seatings.how")), field(t("seatings.file"), { type: "file", onchange }), problem, notes, seats)),
+      card(_("Seatings"), h("p", { class: "soft" }, _("Columns: Table, East, South, West and North; or Table, Seat and Player. Add Game for several games. Load it before the game starts.")), field(_("A CSV or Excel file"), { type: "file", onchange }), problem, notes, seats)),
     tick: ({ game, next_game }) => clock.draw(game, next_game),
     refresh: async () => show(seats, await get("seatings"), drawSeatings),
   };
@@ -56,10 +70,10 @@ function drawSeatings(plan) {
   const row = ({ table, players }) => h("p", {}, h("strong", {}, tableName(table)), ` ${players.join(" · ")}`);
   return [
     ["not_joined", "not_seated", "same_name"].map((trouble) =>
-      plan[trouble].length > 0 && h("p", { class: "remedy" }, t(`seatings.${trouble}`, { names: plan[trouble].join(", ") }))),
+      plan[trouble].length > 0 && h("p", { class: "remedy" }, mismatchText(trouble, { names: plan[trouble].join(", ") }))),
     games.map((number) => h("details", { open: games.length === 1 },
-      h("summary", {}, number ? t("game.number", { number }) : t("hall.every-game")),
+      h("summary", {}, number ? _("Game {number}", { number }) : _("Every game")),
       plan.seatings.filter(({ game }) => game === number).map(row))),
-    games.length > 0 && button(t("seatings.forget"), () => ask(t("seatings.forget"), h("p", {}, t("seatings.forget-sure")), t("seatings.forget"), () => call("DELETE", "seatings"))),
+    games.length > 0 && button(_("Forget the seatings"), () => ask(_("Forget the seatings"), h("p", {}, _("Games that start from now on will have no names until a file is loaded.")), _("Forget the seatings"), () => call("DELETE", "seatings"))),
   ];
 }

@@ -1,10 +1,10 @@
 // The hall's one queue. A referee claims a finding, so that two do not run to it.
 
 import { h, show } from "../dom.js";
+import { _ } from "../gettext.js";
 import { call } from "../referee/api.js";
 import { button, chip, tableName } from "../referee/controls.js";
 import { findingCard, findingsView } from "../referee/findings.js";
-import { t } from "../words.js";
 
 export function queueView() {
   const [view, more] = [findingsView(claimableCard), h("div")];
@@ -14,7 +14,7 @@ export function queueView() {
     node: view.node,
     refresh(status, queue) {
       view.refresh(status, queue);
-      show(more, queue.waiting - queue.findings.length, (count) => count > 0 && h("p", { class: "soft" }, t("hall.more", { count })));
+      show(more, queue.waiting - queue.findings.length, (count) => count > 0 && h("p", { class: "soft" }, _("Less urgent ones, not shown: {count}", { count })));
     },
   };
 }
@@ -24,9 +24,9 @@ export function claimableCard(finding) {
   const card = findingCard(finding, true);
   card.classList.toggle("taken", Boolean(claim && !claim.yours));
   card.prepend(h("div", { class: "row spread" },
-    h("a", { class: "where", href: finding.table_name ? `#table/${finding.table}` : "#game" }, tableName(finding.table_name) || t("hall.name")),
-    claim && chip(claim.yours ? "good" : "", claim.yours ? t("hall.yours") : t("hall.claimed", claim)),
-    claim?.yours && button(t("hall.release"), () => call("DELETE", `findings/${id}/claim`)),
-    !claim && button(t("hall.claim"), () => call("PUT", `findings/${id}/claim`))));
+    h("a", { class: "where", href: finding.table_name ? `#table/${finding.table}` : "#game" }, tableName(finding.table_name) || _("The hall")),
+    claim && chip(claim.yours ? "good" : "", claim.yours ? _("Yours") : _("{by} is going", claim)),
+    claim?.yours && button(_("Give up"), () => call("DELETE", `findings/${id}/claim`)),
+    !claim && button(_("I will go"), () => call("PUT", `findings/${id}/claim`))));
   return card;
 }

@@ -1,11 +1,12 @@
 // A tile for each table, and one table by itself.
 
 import { h, icon, minutes, show, showEach } from "../dom.js";
+import { _ } from "../gettext.js";
 import { call, get } from "../referee/api.js";
 import { ask, button, card, page, tableName } from "../referee/controls.js";
 import { troubleCard } from "../referee/findings.js";
 import { handButtons, ordersCard } from "../referee/game.js";
-import { t } from "../words.js";
+import { cameraState, gameState, phaseName } from "../terms.js";
 import { clockCard } from "./game.js";
 import { claimableCard } from "./queue.js";
 import { joinCard } from "./setup.js";
@@ -27,20 +28,20 @@ function facts({ silent, heard_s, phase, camera, saving, game, findings, unsent_
   return {
     name, findings,
     kind: silent ? "silent" : camera !== "watching" || !saving ? "troubled" : "",
-    state: silent ? t("hall.silent") : phase ? t(`phase.${phase}`) : t(`camera.${camera}`),
-    game: game && [t("hall.hand", game), game.state !== "running" && t(`game.${game.state}`), minutes(Math.ceil(game.left_s))].filter(Boolean).join(" · "),
+    state: silent ? _("Silent") : phase ? phaseName(phase) : cameraState(camera),
+    game: game && [_("Hand {hand}", game), game.state !== "running" && gameState(game.state), minutes(Math.ceil(game.left_s))].filter(Boolean).join(" · "),
     notes: [
-      saving === false && t("hall.not-saving"),
-      unsent_rulings > 0 && t("hall.unsent", { count: unsent_rulings }),
-      camera === "watching" && t("hall.camera-on"),
-      heard_s === null ? t("hall.unheard") : t("hall.heard", { time: minutes(heard_s) }),
+      saving === false && _("Its disk cannot be written, so its findings do not come here."),
+      unsent_rulings > 0 && _("Rulings on their way: {count}", { count: unsent_rulings }),
+      camera === "watching" && _("Camera on"),
+      heard_s === null ? _("Not heard since the hall started") : _("Heard {time} ago", { time: minutes(heard_s) }),
     ].filter(Boolean),
   };
 }
 
 const drawTile = ({ name, findings, kind, state, game, notes }) => h("span", { class: `card tile ${kind} ${findings ? "called" : ""}` },
   h("span", { class: "row spread" }, h("strong", {}, tableName(name)),
-    findings > 0 && h("span", { class: "chip bad", role: "img", "aria-label": `${t("findings.title")}: ${findings}` }, icon("alert"), findings)),
+    findings > 0 && h("span", { class: "chip bad", role: "img", "aria-label": `${_("Open findings")}: ${findings}` }, icon("alert"), findings)),
   h("span", { class: "state" }, kind && icon("unseen"), state),
   game && h("span", {}, game),
   notes.map((note) => h("span", { class: "soft" }, note)));
@@ -48,7 +49,7 @@ const drawTile = ({ name, findings, kind, state, game, notes }) => h("span", { c
 export function tablesView() {
   const [tiles, none] = [h("div", { class: "tiles" }), joinCard()];
   return {
-    node: page(t("tab.tables"), tiles, none.node),
+    node: page(_("Tables"), tiles, none.node),
     refresh: ({ tables }) => tables.joined || none.refresh(),
     tick: polling((tables) => {
       // The links stay and their content changes, so that a tap or the focus is not lost each second.
@@ -64,13 +65,13 @@ export function tableView(id) {
   const [unwell, controls] = [h("div", { class: "column" }), h("div", { class: "column" })];
   const act = (action, body) => call("POST", `game/${action}`, { table: id, ...body });
   const here = ({ table }) => table === id;
-  const remove = () => ask(t("hall.remove"), h("p", {}, t("hall.remove-sure")), t("hall.remove"), () => call("DELETE", `tables/${id}`));
-  const node = page(t("tab.tables"), tile, list, unwell,
-    h("a", { class: "button", href: `#deals/${id}` }, t("tab.deals")), clock.node, controls, button(t("hall.remove"), remove, { class: "danger" }));
+  const remove = () => ask(_("Remove this table"), h("p", {}, _("The hall stops listening to it and keeps its deals. The code for joining changes.")), _("Remove this table"), () => call("DELETE", `tables/${id}`));
+  const node = page(_("Tables"), tile, list, unwell,
+    h("a", { class: "button", href: `#deals/${id}` }, _("Deals")), clock.node, controls, button(_("Remove this table"), remove, { class: "danger" }));
   return {
     tab: "tables",
     node,
-    refresh(_, { findings, troubles }) {
+    refresh(_status, { findings, troubles }) {
       showEach(list, findings.filter(here), claimableCard);
       showEach(unwell, troubles.filter(here), troubleCard);
     },
@@ -81,7 +82,7 @@ export function tableView(id) {
       show(tile, facts(table), drawTile);
       clock.draw(table.ordered, table.next_game);
       show(controls, [table.silent, table.order, table.game?.hand], () =>
-        !table.silent && [ordersCard(table.order, act), table.game && card(t("hall.hand", table.game), handButtons(table.game, act))]);
+        !table.silent && [ordersCard(table.order, act), table.game && card(_("Hand {hand}", table.game), handButtons(table.game, act))]);
     }),
   };
 }

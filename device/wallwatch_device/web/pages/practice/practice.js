@@ -3,7 +3,6 @@
 import { h, icon, show } from "../dom.js";
 import { _, ask, ownLanguage, speak } from "../visitor.js";
 import { drawWalls } from "../walls.js";
-import { LANGUAGES, setLanguage } from "../words.js";
 
 const CLOSE_UP = 6;
 const part = (id) => document.getElementById(id);
@@ -149,7 +148,6 @@ function drawTaking() {
   ];
 }
 
-setLanguage(ownLanguage() in LANGUAGES ? ownLanguage() : "en");
 await speak(ownLanguage());
 document.querySelector("h1").textContent = _("Practice");
 part("table").addEventListener("click", acting(pointAtTap));

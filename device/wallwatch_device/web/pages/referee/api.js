@@ -1,6 +1,7 @@
 // Talking to the service.
 
-import { language, t } from "../words.js";
+import { _ } from "../gettext.js";
+import { language } from "../language.js";
 import { describeEntry } from "./events.js";
 
 export async function call(method, path, body) {
@@ -9,12 +10,12 @@ export async function call(method, path, body) {
   const json = body !== undefined && !(body instanceof Blob);
   const sent = json ? { body: JSON.stringify(body), headers: { "content-type": "application/json" } } : { body };
   const response = await fetch(url, { method, ...sent }).catch(() => {
-    throw new Error(t("camera.down"));
+    throw new Error(_("The service does not answer."));
   });
   // A code that is being copied down must stay on the screen.
   if (response.status === 401 && !document.querySelector("dialog .code")) location.reload();
   const answer = await response.json().catch(() => ({ error: response.statusText }));
-  if (answer.since?.length > 0) throw new Error(t("stale", { since: answer.since.map((entry) => `${entry.by}: ${describeEntry(entry)}`).join("; ") }));
+  if (answer.since?.length > 0) throw new Error(_("Someone was first. {since}. Look again before you decide.", { since: answer.since.map((entry) => `${entry.by}: ${describeEntry(entry)}`).join("; ") }));
   if (!response.ok) throw new Error(answer.error);
   return answer;
 }
@@ -33,7 +34,7 @@ export function upload(method, path, file, onProgress) {
     request.open(method, `/api/v1/${path}`);
     request.responseType = "json";
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    request.onerror = () => reject(new Error(t("review.broken-off")));
+    request.onerror = () => reject(new Error(_("The upload broke off. Check the connection and the room on the disk.")));
     request.onload = () => (request.status === 200 ? resolve(request.response) : reject(new Error(request.response?.error)));
     request.send(file);
   }).finally(() => removeEventListener("beforeunload", warn));

@@ -1,18 +1,19 @@
 // Buttons, fields and dialogs.
 
 import { h, icon, settle } from "../dom.js";
-import { language, t } from "../words.js";
+import { _ } from "../gettext.js";
+import { language } from "../language.js";
 
 let toastTimer;
 
 export function toast(text, undo) {
   const box = document.getElementById("toast");
-  box.replaceChildren(text, ...(undo ? [button(t("undo"), undo)] : []));
+  box.replaceChildren(text, ...(undo ? [button(_("Undo"), undo)] : []));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (box.textContent = ""), 6000);
 }
 
-export const complain = (error) => toast(t("failed", { cause: error.message }));
+export const complain = (error) => toast(_("Not done: {cause}", { cause: error.message }));
 
 /** It says so if its action fails. A second tap presses nothing, unless it is `harmless`. */
 export function button(label, action, { harmless, ...attributes } = {}) {
@@ -46,8 +47,8 @@ export const page = (title, ...content) => h("div", { class: "column" }, h("h1",
 
 export function tableName(text) {
   const [, name, removed] = text.match(/^(.*?)( \(removed\))?$/s);
-  const named = /^\d+$/.test(name) ? t("table.numbered", { name }) : name;
-  return removed ? t("table.removed", { name: named }) : named;
+  const named = /^\d+$/.test(name) ? _("Table {name}", { name }) : name;
+  return removed ? _("{name} (removed)", { name: named }) : named;
 }
 
 export const when = (date) => new Date(date).toLocaleString(language === "en" ? "en-GB" : language, { dateStyle: "medium", timeStyle: "short" });
@@ -64,13 +65,13 @@ export function ask(title, content, verb, action) {
       dialog.close();
       dialog.remove();
     } catch (error) {
-      problem.textContent = t("failed", { cause: error.message });
+      problem.textContent = _("Not done: {cause}", { cause: error.message });
     }
     event.submitter.disabled = false;
   }
   const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() },
     h("form", { class: "column", onsubmit }, h("h2", {}, title), content, problem,
-      h("div", { class: "even" }, button(t(action ? "cancel" : "close"), () => dialog.close()), action && h("button", { class: "primary" }, verb))));
+      h("div", { class: "even" }, button(action ? _("Cancel") : _("Close"), () => dialog.close()), action && h("button", { class: "primary" }, verb))));
   document.body.append(dialog);
   dialog.showModal();
 }

@@ -1,8 +1,9 @@
 // One deal: its video beside its timeline, its findings, and everything that referees did to it.
 
 import { h, minutes, show, showEach } from "../dom.js";
+import { _ } from "../gettext.js";
+import { rulesetName } from "../terms.js";
 import { drawWalls, marksOf } from "../walls.js";
-import { t } from "../words.js";
 import { call, get } from "./api.js";
 import { ask, button, card, check, chip, complain, when } from "./controls.js";
 import { addEvent, canCorrect, correctEast, correctEvent } from "./corrections.js";
@@ -11,11 +12,13 @@ import { addNote, checkByEye, historyCard, raiseFinding } from "./entries.js";
 import { describe, tableAfter } from "./events.js";
 import { findingCard, photograph } from "./findings.js";
 
+const editName = (id) => ({ add: _("Added"), change: _("Corrected") })[id];
+
 export const dealView = (id) => oneDeal(id, false);
 export const dealInHall = (id) => oneDeal(id, true);
 
 function oneDeal(id, inHall) {
-  const title = h("h1", { tabindex: -1 }, t("tab.deals"));
+  const title = h("h1", { tabindex: -1 }, _("Deals"));
   const [head, film, findings, history, tools] = Array.from({ length: 5 }, () => h("div", { class: "column" }));
   const [map, timeline] = [h("div", { class: "map" }), h("ol", { class: "timeline" })];
   let deal, chosen;
@@ -50,26 +53,26 @@ function oneDeal(id, inHall) {
 
   function drawVideo([start, finished, cut]) {
     if (deal.photograph) return photograph(id);
-    if (start == null) return h("p", { class: "card soft" }, t("deal.no-video"));
+    if (start == null) return h("p", { class: "card soft" }, _("This deal has no recording."));
     const at = Math.max(0, deal.events[chosen ?? 0]?.t - start) || 0;
     // The clip grows until the deal is done, and a player reads its length only once.
     const src = `/api/v1/deals/${id}/clip.mp4?whole=${finished}#t=${at}`;
     return [
-      h("video", { src, controls: true, playsinline: true, muted: true, preload: "metadata", "aria-label": t("deal.video"), ontimeupdate: followVideo }),
-      cut && h("p", { class: "error" }, t("deal.cut")),
+      h("video", { src, controls: true, playsinline: true, muted: true, preload: "metadata", "aria-label": _("The deal's recording"), ontimeupdate: followVideo }),
+      cut && h("p", { class: "error" }, _("This clip is cut short: recording stopped before the deal was over.")),
     ];
   }
 
   const eventRow = ({ event, index, faulty, edit }) => h("li", {},
-    button([h("span", { class: "when" }, minutes(event.t)), h("span", {}, faulty && "× ", describe(event)), edit && chip("", t(`timeline.${edit}`))], () => goTo(index), { harmless: true, class: `moment ${faulty ? "faulty" : ""}` }),
-    canCorrect(event) && button(t("change"), () => correctEvent(deal, index), { class: "change", "aria-label": `${t("change")}: ${describe(event)}` }));
+    button([h("span", { class: "when" }, minutes(event.t)), h("span", {}, faulty && "× ", describe(event)), edit && chip("", editName(edit))], () => goTo(index), { harmless: true, class: `moment ${faulty ? "faulty" : ""}` }),
+    canCorrect(event) && button(_("Change"), () => correctEvent(deal, index), { class: "change", "aria-label": `${_("Change")}: ${describe(event)}` }));
 
   const view = {
     tab: "deals",
     node: h("div", { class: "column" }, title, head,
       h("div", { class: "deal" },
         h("div", { class: "column" }, film, findings),
-        h("div", { class: "column" }, card(t("deal.timeline"), map, timeline), history, tools))),
+        h("div", { class: "column" }, card(_("What happened"), map, timeline), history, tools))),
     async refresh() {
       deal = await get(`deals/${id}`);
       const first = deal.events.findIndex(findingAt);
@@ -89,8 +92,8 @@ function oneDeal(id, inHall) {
 }
 
 const drawHead = (deal) => [
-  h("div", { class: "row" }, dealChips(deal).map((marks) => chip(...marks)), h("span", { class: "soft" }, `${when(deal.started_at)} · ${t(`rules.${deal.ruleset}`)}`)),
-  deal.play.turns > 1 && h("p", { class: "soft" }, t("deal.turns", deal.play)),
+  h("div", { class: "row" }, dealChips(deal).map((marks) => chip(...marks)), h("span", { class: "soft" }, `${when(deal.started_at)} · ${rulesetName(deal.ruleset)}`)),
+  deal.play.turns > 1 && h("p", { class: "soft" }, _("Turns checked: {verified} of {turns}", deal.play)),
   deal.finished && deal.doubts.map(({ reason, advice }) => h("p", { class: "card" }, h("strong", {}, reason), " ", advice)),
 ];
 
@@ -104,16 +107,16 @@ function drawTools(current, chosen) {
       complain(error);
     }
   }
-  const remove = () => ask(t("deal.delete"), h("p", {}, t("deal.delete-sure")), t("review.delete"), () => call("DELETE", `deals/${id}/recording`));
+  const remove = () => ask(_("Delete the recording"), h("p", {}, _("The clip and its stills are deleted for good. The findings and rulings stay.")), _("Delete"), () => call("DELETE", `deals/${id}/recording`));
   return h("div", { class: "card column" },
     h("div", { class: "even" },
-      button(t("correct.add"), () => addEvent(current(), chosen())),
-      button(t("correct.east"), () => correctEast(current())),
-      button(t("deal.raise"), () => raiseFinding(current(), current().events[chosen()]?.t)),
-      button(t("deal.note"), () => addNote(current())),
-      outcome === "unverified" && button(t("deal.check"), () => checkByEye(current()))),
-    recording && check(t("deal.keep"), { checked: recording.keep, onchange: keep }),
-    h("a", { class: "button", href: `/api/v1/deals/${id}/case.zip`, download: "" }, t("deal.case")),
-    h("p", { class: "soft" }, t("deal.case-why")),
-    recording && button(t("deal.delete"), remove, { class: "danger" }));
+      button(_("Add a missed event"), () => addEvent(current(), chosen())),
+      button(_("Who is East"), () => correctEast(current())),
+      button(_("Raise a finding"), () => raiseFinding(current(), current().events[chosen()]?.t)),
+      button(_("Note on the deal"), () => addNote(current())),
+      outcome === "unverified" && button(_("Mark as checked by eye"), () => checkByEye(current()))),
+    recording && check(_("Keep this recording"), { checked: recording.keep, onchange: keep }),
+    h("a", { class: "button", href: `/api/v1/deals/${id}/case.zip`, download: "" }, _("Export as a test case")),
+    h("p", { class: "soft" }, _("For a misjudged deal: the clip, the events and your corrections, with no names. It is saved on this device and sent nowhere.")),
+    recording && button(_("Delete the recording"), remove, { class: "danger" }));
 }

@@ -1,22 +1,23 @@
 // The stored deals, newest first, with a search by game and hand.
 
 import { h, minutes, show, showEach } from "../dom.js";
-import { t } from "../words.js";
+import { _, pgettext } from "../gettext.js";
+import { verdictName } from "../terms.js";
 import { address, get } from "./api.js";
 import { button, check, chip, complain, empty, field, page, tableName, when } from "./controls.js";
 import { eventChoice } from "./event.js";
 import { describe } from "./events.js";
 
-export const dealsView = (_, status) => dealList(status, false);
+export const dealsView = (_argument, status) => dealList(status, false);
 export const dealsInHall = (table, status) => dealList(status, true, table);
 
 function dealList(status, inHall, table) {
   const [list, foot] = [h("div", { class: "column" }), h("div", { class: "column" })];
   let [pages, asked] = [1, 0];
-  const number = (name) => field(t(`deals.${name}`), { name, type: "number", min: 1, inputmode: "numeric" });
+  const number = (label, name) => field(label, { name, type: "number", min: 1, inputmode: "numeric" });
   const search = h("form", { class: "card column", role: "search", oninput: () => refresh().catch(complain), onsubmit: (event) => event.preventDefault() },
     table && h("input", { type: "hidden", name: "table", value: table }),
-    eventChoice(status), h("div", { class: "pair" }, number("game"), number("hand")), check(t("deals.kept"), { name: "kept", value: "true" }));
+    eventChoice(status), h("div", { class: "pair" }, number(pgettext("its number", "Game"), "game"), number(_("Hand"), "hand")), check(_("Only those marked to keep"), { name: "kept", value: "true" }));
 
   async function refresh() {
     const [query, turn] = [new URLSearchParams(new FormData(search)), ++asked];
@@ -28,35 +29,33 @@ function dealList(status, inHall, table) {
     if (turn !== asked) return;
     showEach(list, deals.map((deal) => ({ ...summary(deal), title: dealTitle(deal, inHall) })), dealLink);
     show(foot, [deals.length > 0, before !== null, `${query}`], ([any, more]) => [
-      !any && empty("list", t("deals.none")),
-      more && button(t("deals.older"), () => (pages++, refresh())),
+      !any && empty("list", _("No deals found.")),
+      more && button(_("Older deals"), () => (pages++, refresh())),
       any && exportLinks(query),
     ]);
   }
-  return { node: page(t("tab.deals"), search, list, foot), refresh };
+  return { node: page(_("Deals"), search, list, foot), refresh };
 }
 
 export const exportLinks = (query) => h("div", { class: "even" },
-  ["json", "csv"].map((kind) => h("a", { class: "button", href: address(`export.${kind}`, query), download: "" }, t("deals.export", { kind: kind.toUpperCase() }))),
+  ["json", "csv"].map((kind) => h("a", { class: "button", href: address(`export.${kind}`, query), download: "" }, _("Export {kind}", { kind: kind.toUpperCase() }))),
   archiveLink(query));
 
-export const archiveLink = (query) => h("a", { class: "button", href: address("archive.zip", query), download: "" }, t("archive.save"));
+export const archiveLink = (query) => h("a", { class: "button", href: address("archive.zip", query), download: "" }, _("Save the archive"));
 
 export const dealTitle = (deal, withTable) => (withTable ? `${tableName(deal.table_name)} · ` : "")
-  + (deal.game && deal.hand ? t("deal.hand", deal) : deal.photograph ? t("deal.photograph") : deal.review ? t("deal.from", { time: minutes(deal.start_s) }) : when(deal.started_at));
+  + (deal.game && deal.hand ? _("Game {game}, hand {hand}", deal) : deal.photograph ? _("Photograph") : deal.review ? _("Deal from {time}", { time: minutes(deal.start_s) }) : when(deal.started_at));
 
 /** The outcome, and the marks that stand beside it. */
 export function dealChips(deal) {
   const pending = !deal.finished && deal.outcome === "unverified" && deal.unverified.includes("unfinished");
   const kind = { correct: "good", fault: "bad", unverified: "unsure" }[deal.outcome] ?? "";
-  const marks = {
-    redeal: deal.redeal, unscored: deal.unscored, interrupted: deal.interrupted,
-    corrected: deal.corrections.length > 0, kept: deal.recording?.keep,
-  };
-  return [
-    pending ? ["", t("deal.in-progress")] : [kind, t(`verdict.${deal.outcome}`)],
-    ...Object.keys(marks).filter((mark) => marks[mark]).map((mark) => ["", t(`deal.${mark}`)]),
+  const marks = [
+    deal.findings.length > 0 && deal.findings.every((finding) => finding.resolved) && _("Mended"),
+    deal.redeal && _("Redeal"), deal.unscored && _("Unscored"), deal.interrupted && _("Cut by a restart"),
+    deal.corrections.length > 0 && _("Corrected"), deal.recording?.keep && _("Kept"),
   ];
+  return [pending ? ["", _("In progress")] : [kind, verdictName(deal.outcome)], ...marks.filter(Boolean).map((mark) => ["", mark])];
 }
 
 export const summary = (deal) => ({

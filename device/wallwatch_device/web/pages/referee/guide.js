@@ -1,16 +1,17 @@
 // The first-run guide: aim the camera, choose the rules, and take the date from the phone.
 
 import { h, icon, show, svg } from "../dom.js";
-import { t } from "../words.js";
+import { _ } from "../gettext.js";
+import { rulesetName } from "../terms.js";
 import { call, get } from "./api.js";
 import { button, card, page, toast, when } from "./controls.js";
 import { displaySide, RULESETS } from "./settings.js";
 
-export function guideView(_, { settings }) {
-  const picture = h("img", { alt: t("guide.picture"), hidden: true });
+export function guideView(_argument, { settings }) {
+  const picture = h("img", { alt: _("What the camera sees now"), hidden: true });
   const [overlay, verdicts, date] = [h("div"), h("ul", { class: "verdicts" }), h("p")];
-  const rules = h("fieldset", { "aria-label": t("guide.wall") }, RULESETS.map((name) =>
-    h("label", { class: "check" }, h("input", { type: "radio", name: "rules", value: name, checked: settings.rules === name }), t(`rules.${name}`))));
+  const rules = h("fieldset", { "aria-label": _("Which rules are played?") }, RULESETS.map((name) =>
+    h("label", { class: "check" }, h("input", { type: "radio", name: "rules", value: name, checked: settings.rules === name }), rulesetName(name))));
   let looking = false;
 
   async function look() {
@@ -22,11 +23,10 @@ export function guideView(_, { settings }) {
       picture.hidden = false;
       show(overlay, [aim.size, aim.walls], ([size, walls]) =>
         svg("svg", { viewBox: `0 0 ${size.join(" ")}`, "aria-hidden": "true" }, walls.map(([[x1, y1], [x2, y2]]) => svg("line", { x1, y1, x2, y2 }))));
-      const named = { ...aim, view: aim.out_of_view.length === 1 ? `cut-off.${aim.out_of_view[0]}` : aim.view };
-      tell(["view", "sharpness", "light"].map((aspect) => [named[aspect] === "good", t(`aim.${aspect}.${named[aspect]}`)]));
+      tell(["view", "sharpness", "light"].map((aspect) => [aim[aspect] === "good", aim.advice[aspect]]));
     } catch {
       picture.hidden = true;
-      tell([[false, t("aim.no-picture")]]);
+      tell([[false, _("The camera gives no picture.")]]);
     }
     looking = false;
   }
@@ -35,7 +35,7 @@ export function guideView(_, { settings }) {
 
   async function finish() {
     const chosen = rules.querySelector(":checked");
-    if (!chosen) return toast(t("guide.choose-first"));
+    if (!chosen) return toast(_("First choose the rules."));
     await takeDate();
     await call("PATCH", "settings", { rules: chosen.value, guided: true });
     location.hash = "findings";
@@ -43,13 +43,13 @@ export function guideView(_, { settings }) {
 
   return {
     tab: "setup",
-    node: page(t("guide.title"),
-      card(`1. ${t("guide.aim")}`, h("p", { class: "soft" }, t("guide.aim-how")), h("div", { class: "framed" }, picture, overlay), verdicts, displaySide(settings)),
-      card(`2. ${t("guide.wall")}`, h("p", { class: "soft" }, t("guide.wall-why")), rules),
-      card(`3. ${t("guide.date")}`, date, button(t("guide.take-date"), takeDate)),
-      button(t("guide.finish"), finish, { class: "primary" })),
+    node: page(_("Set up the table"),
+      card(`1. ${_("Aim the camera")}`, h("p", { class: "soft" }, _("Build four walls, then move the camera until the whole table is in the picture.")), h("div", { class: "framed" }, picture, overlay), verdicts, displaySide(settings)),
+      card(`2. ${_("Which rules are played?")}`, h("p", { class: "soft" }, _("MCR's books differ on whose wall is counted. Choose what this tournament plays: accepting either lets some wrong breaks pass.")), rules),
+      card(`3. ${_("Date and time")}`, date, button(_("Take them from this phone"), takeDate)),
+      button(_("Finish"), finish, { class: "primary" })),
     tick(status) {
-      date.textContent = t("guide.date-now", { date: when(status.date.unix_s * 1000) });
+      date.textContent = _("The table's clock says {date}.", { date: when(status.date.unix_s * 1000) });
       if (!looking && !document.hidden) look();
     },
   };

@@ -1,14 +1,53 @@
 // Controls for settings, at a table or in a hall. Each is saved as it is changed.
 
 import { h, show } from "../dom.js";
+import { _, pgettext } from "../gettext.js";
+import { language, LANGUAGES } from "../language.js";
+import { audienceName, modeName, rulesetName, settingName, sideName } from "../terms.js";
 import { SIDES } from "../walls.js";
-import { LANGUAGES, language, t } from "../words.js";
 import { call, get } from "./api.js";
 import { ask, check, choice, complain, field, toast } from "./controls.js";
 import { chooseLanguage } from "./shell.js";
 
+const tableKind = (id) => ({ manual: _("Walls are built by hand"), automatic: _("A machine raises the walls"), dealing: _("A machine deals too (riichi)") })[id];
+
+const houseRule = (id) => ({
+  stacks: _("Stacks in a wall: 17 without bonus tiles"),
+  dice: pgettext("how many", "Dice"),
+  throws: _("Throws"),
+  dealer_throw: _("The first hand counts the throw that chose the dealer"),
+  last_tiles: _("East's last two tiles"),
+  east_tile: _("East's seventeenth tile"),
+  bonus_chain: _("A bonus tile drawn as a replacement is replaced"),
+  dead_wall: _("The dead wall"),
+  first_indicator: _("The first indicator, and the deal"),
+  kong_indicator: _("A kong's indicator, and its replacement and discard"),
+  riichi_tiles: _("The fewest tiles left for riichi"),
+  swap_calls: _("The face just claimed may be discarded"),
+  late_draw: _("A forgotten draw may be made up"),
+  dealer_repeats: _("The dealer may stay"),
+})[id];
+
+const houseChoice = (id) => ({
+  usual: _("As the books have it"),
+  on: _("Yes"),
+  off: _("No"),
+  jump: _("The jump"),
+  stack: _("A whole stack"),
+  "with-deal": _("With the deal"),
+  "after-replacements": _("After all replacements"),
+  "at-once": _("At once"),
+  "next-round": _("After all four have had a turn"),
+  replenished: _("Replenished"),
+  fixed: _("Fixed"),
+  none: _("None"),
+  before: pgettext("order of moves", "Before"),
+  between: _("Between"),
+  after: pgettext("order of moves", "After"),
+})[id];
+
 const agreed = (question) => new Promise((resolve) => {
-  ask(t("setup.recording"), h("p", {}, question), t("save"), () => resolve(true));
+  ask(_("Recording and privacy"), h("p", {}, question), _("Save"), () => resolve(true));
   document.querySelector("dialog").addEventListener("close", () => resolve(false));
 });
 
@@ -18,13 +57,13 @@ function saving(read, saved, deletes = false) {
     const property = target.type === "checkbox" ? "checked" : "value";
     try {
       if (!target.checkValidity()) throw new Error(target.validationMessage);
-      if (deletes && Number(target.value) < saved && !(await agreed(t("setup.lower-sure")))) {
+      if (deletes && Number(target.value) < saved && !(await agreed(_("Recordings that no longer fit are deleted at once. Those of open and confirmed faults stay, as do those marked to keep.")))) {
         target.value = saved;
         return;
       }
       await call("PATCH", "settings", read(target[property]));
       saved = target[property];
-      toast(t("saved"));
+      toast(_("Saved."));
     } catch (error) {
       target[property] = saved;
       complain(error);
@@ -34,57 +73,57 @@ function saving(read, saved, deletes = false) {
 }
 
 export const select = (settings, name, options, convert = String) =>
-  choice(t(`setting.${name}`), options, settings[name], saving((value) => ({ [name]: convert(value) }), settings[name]));
-export const flag = (settings, name) => check(t(`setting.${name}`), { checked: settings[name], ...saving((value) => ({ [name]: value }), settings[name]) });
-const named = (group, names) => names.map((name) => [name, t(`${group}.${name}`)]);
+  choice(settingName(name), options, settings[name], saving((value) => ({ [name]: convert(value) }), settings[name]));
+export const flag = (settings, name) => check(settingName(name), { checked: settings[name], ...saving((value) => ({ [name]: value }), settings[name]) });
+const named = (call, ids) => ids.map((id) => [id, call(id)]);
 
 export function number(settings, name, min, unit = 1) {
   const value = settings[name] / unit;
-  return field(t(`setting.${name}`), { type: "number", required: true, min, value, ...saving((typed) => ({ [name]: typed * unit }), value, ["retention_days", "quota_mb"].includes(name)) });
+  return field(settingName(name), { type: "number", required: true, min, value, ...saving((typed) => ({ [name]: typed * unit }), value, ["retention_days", "quota_mb"].includes(name)) });
 }
 
-export const displaySide = (settings) => select(settings, "display_side", named("side", SIDES));
+export const displaySide = (settings) => select(settings, "display_side", named(sideName, SIDES));
 
-export const group = (name, ...content) => h("details", { class: "card" }, h("summary", {}, t(`setup.${name}`)), h("div", { class: "column" }, content));
+export const group = (title, ...content) => h("details", { class: "card" }, h("summary", {}, title), h("div", { class: "column" }, content));
 
 export const pageLanguage = () =>
-  choice(t("setup.page-language"), Object.entries(LANGUAGES), language, { onchange: ({ target }) => chooseLanguage(target.value) });
+  choice(_("Language of this page"), Object.entries(LANGUAGES), language, { onchange: ({ target }) => chooseLanguage(target.value) });
 
 export const nameField = (label, settings) => field(label, { value: settings.name, maxlength: 60, ...saving((name) => ({ name }), settings.name) });
 
 export const displayChoices = (settings) => [
-  select(settings, "mode", named("mode", ["tournament", "coach", "trial"])),
+  select(settings, "mode", named(modeName, ["tournament", "coach", "trial"])),
   select(settings, "language", Object.entries(LANGUAGES)),
 ];
 
 export const RULESETS = ["mcr-thrower-wall", "mcr-east-wall", "mcr", "riichi", "hong-kong", "taiwanese"];
 
 function askForWall() {
-  const choices = RULESETS.map((name) => check(t(`rules.${name}`), { type: "radio", name: "rules", value: name, required: true }));
-  ask(t("guide.wall"), [h("p", { class: "soft" }, t("guide.wall-why")), h("fieldset", { "aria-label": t("guide.wall") }, choices)], t("save"), (form) => call("PATCH", "settings", form));
+  const choices = RULESETS.map((name) => check(rulesetName(name), { type: "radio", name: "rules", value: name, required: true }));
+  ask(_("Which rules are played?"), [h("p", { class: "soft" }, _("MCR's books differ on whose wall is counted. Choose what this tournament plays: accepting either lets some wrong breaks pass.")), h("fieldset", { "aria-label": _("Which rules are played?") }, choices)], _("Save"), (form) => call("PATCH", "settings", form));
 }
 
-export const wallWarning = ({ wall_chosen }) => !wall_chosen && { text: t("guide.wall"), verb: t("choose"), act: askForWall };
+export const wallWarning = ({ wall_chosen }) => !wall_chosen && { text: _("Which rules are played?"), verb: _("Choose"), act: askForWall };
 
 /** The ruleset with its house rules and clocks, and who is told of each rule. */
 export function rulesGroups(settings) {
   const [house, told] = [h("div", { class: "column" }), h("div", { class: "column" })];
-  const said = (word) => (/^\d/.test(word) ? word : t(`house-word.${word}`));
+  const said = (word) => (/^\d/.test(word) ? word : houseChoice(word));
   async function refresh() {
     const now = await get("rules");
     show(house, now.house, () => now.house.map(({ name, words, chosen }) =>
-      choice(t(`house.${name}`), [["", t("house-word.usual")], ...words.map((word) => [word, said(word)])], chosen, saving((word) => ({ house: { [name]: word } }), chosen))));
+      choice(houseRule(name), [["", _("As the books have it")], ...words.map((word) => [word, said(word)])], chosen, saving((word) => ({ house: { [name]: word } }), chosen))));
     show(told, now.rules, () => now.rules.map((each) =>
-      choice(each.title, named("told", ["table", "referee", "off"]), each.told, saving((value) => ({ alerts: { [each.rule]: value } }), each.told))));
+      choice(each.title, named(audienceName, ["table", "referee", "off"]), each.told, saving((value) => ({ alerts: { [each.rule]: value } }), each.told))));
   }
   const nodes = [
-    group("rules",
-      select(settings, "rules", named("rules", [...new Set([...RULESETS, settings.rules])])),
-      settings.table && select(settings, "table", named("table", ["manual", "automatic", "dealing"])),
+    group(_("Rules and clocks"),
+      select(settings, "rules", named(rulesetName, [...new Set([...RULESETS, settings.rules])])),
+      settings.table && select(settings, "table", named(tableKind, ["manual", "automatic", "dealing"])),
       number(settings, "first_discard_s", 1), number(settings, "game_s", 1, 60), number(settings, "closing_call_s", 0, 60),
       flag(settings, "finish_last_hand")),
-    group("house", house),
-    group("audiences", select(settings, "play_alerts", named("play_alerts", ["referee", "table"])), told),
+    group(_("House rules"), house),
+    group(_("Who is told"), select(settings, "play_alerts", named(audienceName, ["referee", "table"])), told),
   ];
   return { nodes, refresh };
 }

@@ -4,11 +4,22 @@
 // `refresh(status, queue)`, called when stored data has changed, and `tick(status)`, called every second.
 
 import { h, icon, show } from "../dom.js";
+import { _ } from "../gettext.js";
+import { ownLanguage, speak } from "../language.js";
 import { follow } from "../stream.js";
-import { LANGUAGES, setLanguage, t } from "../words.js";
 import { get } from "./api.js";
 import { button, complain } from "./controls.js";
 import { remindOfCode } from "./phones.js";
+
+const tabName = (id) => ({
+  findings: _("Findings"),
+  deals: _("Deals"),
+  game: _("Game"),
+  review: _("Review"),
+  setup: _("Setup"),
+  tables: _("Tables"),
+  results: _("Results"),
+})[id];
 
 export function chooseLanguage(code) {
   localStorage.setItem("language", code);
@@ -16,9 +27,8 @@ export function chooseLanguage(code) {
 }
 
 /** `tabs` maps a route to its icon; `views` maps every route to its view. */
-export function start({ tabs, views, home, bar, warnings, onStatus, down = "warning.down" }) {
-  const wanted = [localStorage.getItem("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))];
-  setLanguage(wanted.find((code) => Object.hasOwn(LANGUAGES, code)) ?? "en");
+export async function start({ tabs, views, home, bar, warnings, onStatus, down = () => _("The table does not answer. What is shown here may be out of date.") }) {
+  await speak(ownLanguage());
   let status, view, route;
   let [waiting, refreshing, stale] = [0, false, false];
 
@@ -41,7 +51,7 @@ export function start({ tabs, views, home, bar, warnings, onStatus, down = "warn
     show(document.querySelector("nav"), [current, waiting], () =>
       Object.entries(tabs).map(([name, sign]) =>
         h("a", { href: `#${name}`, "aria-current": name === current && "page" },
-          icon(sign), t(`tab.${name}`), name === "findings" && waiting > 0 && h("span", { class: "badge" }, waiting))));
+          icon(sign), tabName(name), name === "findings" && waiting > 0 && h("span", { class: "badge" }, waiting))));
   }
 
   // One refresh at a time, so that an old answer never overwrites a newer one.
@@ -82,7 +92,7 @@ export function start({ tabs, views, home, bar, warnings, onStatus, down = "warn
     view.tick?.(status);
     if (revised) refresh();
   }, () => {
-    warn([t(down)]);
+    warn([down()]);
     document.body.classList.add("lost");
     document.getElementById("bar").replaceChildren(h("strong", {}, "wallwatch"));
     // A stream cannot say why it failed. If this phone was unpaired, the call leads to the pairing page.

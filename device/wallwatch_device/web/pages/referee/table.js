@@ -1,7 +1,8 @@
 // The referee's page of one table.
 
 import { h, icon, minutes } from "../dom.js";
-import { t } from "../words.js";
+import { _ } from "../gettext.js";
+import { cameraState, phaseName } from "../terms.js";
 import { call, get } from "./api.js";
 import { ask, tableName, when } from "./controls.js";
 import { damageWarning } from "./damage.js";
@@ -18,7 +19,7 @@ import { start } from "./shell.js";
 
 async function deleteOverdue() {
   const date = when(1000 * (await get("status")).date.unix_s);
-  ask(t("setup.recording"), h("p", {}, t("setup.overdue-sure", { date })), t("review.delete"), () => call("DELETE", "recordings/overdue"));
+  ask(_("Recording and privacy"), h("p", {}, _("The table takes the date to be {date}. If that is right, delete them.", { date })), _("Delete"), () => call("DELETE", "recordings/overdue"));
 }
 
 start({
@@ -29,20 +30,20 @@ start({
   bar: ({ settings, camera, phase, game }) => [
     h("strong", {}, tableName(settings.name) || "wallwatch"),
     h("span", {},
-      camera.state === "watching" ? t(`phase.${phase}`) : camera.state === "none" && t("camera.none"),
+      camera.state === "watching" ? phaseName(phase) : camera.state === "none" && _("No camera."),
       game && [icon("clock"), minutes(Math.ceil(game.left_s))]),
   ],
 
   warnings: ({ camera, storage, game, hall, settings, wall_chosen }) => [
     (settings.guided || camera.state === "none") && wallWarning({ wall_chosen }),
-    !["watching", "none"].includes(camera.state) && `${t("display.unwatched")} ${t(`camera.${camera.state}`)} ${camera.trouble ? `(${camera.trouble})` : ""}`,
-    hall.state === "apart" && t("link.apart"),
-    !storage.saving && t("warning.not-saving"),
-    storage.saving && storage.recording === "full" && t("warning.full"),
+    !["watching", "none"].includes(camera.state) && `${_("The table is not being watched.")} ${cameraState(camera.state)} ${camera.trouble ? `(${camera.trouble})` : ""}`,
+    hall.state === "apart" && _("The hall does not answer. Checking goes on, and it will be told everything later."),
+    !storage.saving && _("The disk cannot be written. Checking goes on, but new deals and rulings would not survive a restart."),
+    storage.saving && storage.recording === "full" && _("There is no room for recordings. Checking goes on without them. Delete some on their deals' pages, or give them more room under Setup."),
     damageWarning(storage),
-    storage.overdue > 0 && { text: t("warning.overdue", storage), verb: t("review.delete"), act: deleteOverdue },
-    game?.power_was_off && t("warning.power"),
-    game?.count === "guessed" && t("warning.count", { hand: game.hand }),
+    storage.overdue > 0 && { text: _("Recordings past their time: {overdue}.", storage), verb: _("Delete"), act: deleteOverdue },
+    game?.power_was_off && _("The clock stood still while the power was off. Check it under Game, Extend."),
+    game?.count === "guessed" && _("Going by the dealer, this is hand {hand}. Confirm it under Game.", { hand: game.hand }),
   ].filter(Boolean),
 
   // A Pi forgets the date at every power cut, and the retention time depends on it.
