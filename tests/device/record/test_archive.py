@@ -85,5 +85,5 @@ def test_an_ended_events_archive_has_its_seatings_and_says_which_pictures_it_cou
     hall.send("event/end", end="event")
     archive = zipfile.ZipFile(io.BytesIO(ask(hall, "GET", "archive.zip?event=1&language=ja").content))
     assert "Fay" in archive.read("seatings.csv").decode()
-    assert "could not all be had: 1" in archive.read("index.html").decode()
+    assert "画像をすべては取得できなかった配牌：1件" in archive.read("index.html").decode()
     assert (len(rows(hall, "export.csv", event=1)), rows(hall, "export.csv")) == (1, [])
