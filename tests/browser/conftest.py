@@ -6,7 +6,13 @@ from playwright.sync_api import expect, sync_playwright
 from tests.device.table.serving import Services
 
 PATIENCE_MS = 90_000
-SIZES = {"display": (800, 480), "monitor": (1920, 1080), "phone": (390, 844), "laptop": (1280, 800)}
+SIZES = {
+    "display": (800, 480),
+    "monitor": (1920, 1080),
+    "phone": (390, 844),
+    "small": (320, 568),
+    "laptop": (1280, 800),
+}
 
 
 @pytest.fixture(scope="module")

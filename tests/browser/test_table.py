@@ -74,11 +74,7 @@ def test_a_fault_is_seen_on_both_screens_ruled_on_and_found_again_after_a_restar
 
 def test_each_hint_of_coach_mode_is_what_happens_next(serve, screen):
     seats = {"E": "East", "S": "South", "W": "West", "N": "North"}
-    play = [
-        {"t": 24, "event": "take", "by": "S", "tiles": ["W18L"]},
-        {"t": 25, "event": "discard", "by": "S"},
-    ]
-    events = [*deal()[1:], *play]
+    events = deal()[1:]
     table = serve([deal()[0], *events], mode="coach", rules="mcr-thrower-wall")
     display = screen("display", table.url)
     hint = display.get_by_role("heading")
@@ -91,13 +87,18 @@ def test_each_hint_of_coach_mode_is_what_happens_next(serve, screen):
             case "throw", _:
                 words = f"{seat} throws the dice."
             case "break", _:
-                words = f"4 + 5 = 9. Break after stack {event['after']} of {seats[event['wall']]}'s wall."
+                words = WRONG_BREAK
+                expect(display.locator("#message")).to_contain_text("1 East, 2 South, 3 West, 4 North")
+                expect(display.locator("#message")).to_contain_text("count 9 stacks from the right")
+                expect(display.locator("[data-wall=N] .counted")).to_have_text(list("123456789"))
+                expect(display.locator("[data-wall=N] .seat")).to_have_text("North · 4")
+                assert_usable(display)
             case "take", 4:
-                words = f"{seat} takes two stacks."
+                words = f"{seat} takes stack"
             case "take", 2:
-                words = "East takes the upper tiles of the first and third stacks."
+                words = "East jumps, and takes the upper tiles"
             case "take", 1:
-                words = re.compile(f"^{seat} (takes one tile|draws)")
+                words = re.compile(f"^{seat} takes .*the (upper|lower) tile")
             case _:
                 words = f"Expose any bonus tiles; then {seat} discards."
         expect(hint).to_contain_text(words)

@@ -16,6 +16,7 @@ from wallwatch_device.store.records import StoredDeal
 from wallwatch_device.store.refusals import NoRoom, Refused, TooLarge
 from wallwatch_device.store.shelf import clip_name
 from wallwatch_device.store.views import case_view
+from wallwatch_engine.wording.phrase import _
 
 MOST_RECORDS_MB = 500
 _ID = re.compile(r"[0-9a-f]{20}")
@@ -37,8 +38,10 @@ def read_archive(file: IO[bytes], pictures: Path) -> tuple[Event, list[StoredDea
     try:
         with zipfile.ZipFile(file) as archive:
             return _read(archive, pictures)
-    except _UNREADABLE as error:
-        raise Refused(f"This is not a whole archive of an event: {error}.") from None
+    except _UNREADABLE:
+        raise Refused(
+            _("This is not a whole archive of an event. Save it again from its hall or table.")
+        ) from None
 
 
 def _read(archive: zipfile.ZipFile, pictures: Path) -> tuple[Event, list[StoredDeal]]:
@@ -48,14 +51,14 @@ def _read(archive: zipfile.ZipFile, pictures: Path) -> tuple[Event, list[StoredD
     )
     parts = {part.filename.removeprefix(root): part for part in archive.infolist()}
     for name in (name for name in (EVENT, DEALS) if name not in parts):
-        raise Refused(f"This is not an archive of an event: it has no {name}.")
+        raise Refused(_("This is not an archive of an event: it has no {name}.", name=name))
     if parts[EVENT].file_size + parts[DEALS].file_size > MOST_RECORDS_MB * MB:
-        raise TooLarge(f"An archive's deals may take at most {MOST_RECORDS_MB} MB.")
+        raise TooLarge(_("An archive's deals may take at most {most} MB.", most=MOST_RECORDS_MB))
     if sum(part.file_size for part in parts.values()) > shutil.disk_usage(pictures).free:
-        raise NoRoom("There is no room on the disk for this archive.")
+        raise NoRoom(_("There is no room on the disk for this archive."))
     event = msgspec.json.decode(archive.read(parts[EVENT]), type=Event)
     if event.format > FORMAT:
-        raise Refused("This archive was written by a newer wallwatch. Upgrade.")
+        raise Refused(_("This archive was written by a newer wallwatch. Upgrade."))
     deals = msgspec.json.Decoder(StoredDeal).decode_lines(archive.read(parts[DEALS]))
     for deal in deals:
         if not (_ID.fullmatch(deal.id) and deal.table in event.tables):

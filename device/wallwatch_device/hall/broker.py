@@ -2,11 +2,12 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from wallwatch_device.errors import UnusableInput
@@ -17,6 +18,7 @@ from wallwatch_device.web.link.joining import Address
 from wallwatch_device.web.link.messages import HALL, from_table, to_table
 
 PORT = 8883
+APPARMOR = Path("/etc/apparmor.d/mosquitto")
 _OFF_THE_PATH = ("/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin", r"C:\Program Files\mosquitto")
 _CONFIGURATION = """\
 # Written by wallwatch at each start. Run mosquitto -c mosquitto.conf from this folder.
@@ -83,11 +85,28 @@ def running(folder: Path) -> Iterator[None]:
         (folder / "mosquitto.log").open("w") as log,
         subprocess.Popen(
             command, cwd=folder, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
-        ),
+        ) as kept,
     ):
-        yield
+        try:
+            yield
+        finally:
+            # A keeper that was killed has left Mosquitto in its group.
+            if kept.poll() is not None and os.name == "posix":
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(kept.pid, signal.SIGKILL)
 
 
-def last_words(folder: Path) -> str:
-    lines = (folder / "mosquitto.log").read_text(errors="replace").splitlines()
-    return lines[-1].partition(": ")[2] if lines else "it says nothing"
+def why_not_started(folder: Path, port: int) -> str:
+    log = (folder / "mosquitto.log").read_text(errors="replace")
+    if "in use" in log:
+        return (
+            f"Mosquitto cannot listen on port {port}, which is in use. "
+            "Free the port, or choose another with --broker-port and join the tables again."
+        )
+    if "Unable to open config file" in log:
+        cause = f"Mosquitto cannot read its settings in {folder}."
+        if APPARMOR.exists():
+            return f'{cause} AppArmor may keep it out: see "A hall on Ubuntu" in docs/building.md.'
+        return f"{cause} Let it read that folder, or choose another with --data."
+    last = log.splitlines()[-1] if log else "it says nothing"
+    return f"Mosquitto did not start ({last.partition(': ')[2] or last}). See {folder / 'mosquitto.log'}."

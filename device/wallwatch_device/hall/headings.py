@@ -9,6 +9,7 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files import values
 from wallwatch_device.media.files.text import quoted
 from wallwatch_engine.names import SEATS
+from wallwatch_engine.wording.phrase import _
 
 GAMES = ("game", "round", "session")
 """Where a sheet has several, the first that tells its games apart is used."""
@@ -100,7 +101,7 @@ def seat_named(text: str) -> str:
 def game_in(text: str, bare: bool = False) -> int | None:
     """The game that a title such as "Round 2, Saturday" names. Raises `UnusableInput` if it names several."""
     if _SEVERAL_GAMES.search(text[:200]):
-        raise UnusableInput(f"{quoted(text)} names several games: add a column Game")
+        raise UnusableInput(_("{text} names several games: add a column Game", text=quoted(text)))
     tokens = [
         t
         for t in _tokens(_TIME_OR_DATE.sub(" at ", text[:200]))

@@ -17,17 +17,19 @@ from wallwatch_device.hall import sheets
 from wallwatch_device.hall.headings import GAMES, Heading, game_in, heading, seat_named
 from wallwatch_device.hall.sheets import Sheet
 from wallwatch_device.media.files.text import quoted, word
+from wallwatch_device.store.causes import why
 from wallwatch_device.store.names import table_key
 from wallwatch_device.store.records import Seating
 from wallwatch_engine.names import SEATS
+from wallwatch_engine.wording import seat_name
+from wallwatch_engine.wording.phrase import Phrase, _, join
 
 MOST_LETTERS = 60
 MOST_NAMED = 50
 _FORMULA_ERROR = re.compile(r"#(N/A|N/D!?|[A-Z/0]{3,8}[!?])|Err:\d+")
 _NUMBER = re.compile(r"[\W\d]*")
 _TOTAL = re.compile(r"(grand-)?totals?:?|(sum|suma|razem|合计|总计):?")
-_WINDS = dict(zip(SEATS, ("East", "South", "West", "North"), strict=True))
-_NO_HEADINGS = (
+_NO_HEADINGS = _(
     "no row of headings was found: it needs Table, East, South, West and North, or Table, Seat and Player"
 )
 
@@ -69,11 +71,13 @@ class _Block:
         return [n for n in found if any(row.at(n) for row in self.rows)]
 
     def title(self, column: int) -> str:
-        return (self.cells[column] if column < len(self.cells) else "") or f"column {column + 1}"
+        return (self.cells[column] if column < len(self.cells) else "") or f"#{column + 1}"
 
-    def refuse_both(self, columns: list[int], what: str) -> None:
+    def refuse_both(self, columns: list[int], what: Phrase) -> None:
         one, other = (quoted(self.title(n)) for n in columns[:2])
-        raise UnusableInput(f"both {one} and {other} could give {what}: keep one of them")
+        raise UnusableInput(
+            _("both {one} and {other} could give {what}: keep one of them", one=one, other=other, what=what)
+        )
 
 
 def read_seatings(data: bytes, language: str = "en") -> Read:
@@ -108,7 +112,9 @@ class _Plan:
         if not by_player:
             _share_merged_headings(block)
         if fifth := block.columns("fifth"):
-            raise UnusableInput(f"{quoted(block.title(fifth[0]))} is one player too many for a table")
+            raise UnusableInput(
+                _("{column} is one player too many for a table", column=quoted(block.title(fifth[0])))
+            )
         names = {role: _name_columns(block, role) for role in (["player"] if by_player else SEATS)}
         games, tables, seats = _game_column(block), block.columns("table"), block.columns("seat") * by_player
         used = {*games, *tables, *seats, *(n for columns in names.values() for n in columns)}
@@ -120,58 +126,78 @@ class _Plan:
         for row in block.rows:
             with _at(block.sheet, row.number):
                 for cell in filter(_FORMULA_ERROR.fullmatch, map(row.at, used)):
-                    raise UnusableInput(f"{quoted(cell)} is a formula's error: mend it in the spreadsheet")
+                    raise UnusableInput(
+                        _("{cell} is a formula's error: mend it in the spreadsheet", cell=quoted(cell))
+                    )
                 if len({table_key(row.at(n)) for n in tables}) > 1:
-                    block.refuse_both(tables, "the table")
+                    block.refuse_both(tables, _("the table"))
                 # A merged cell holds its value only in its first row.
                 table = next(map(row.at, tables), "") or (table if by_player else "")
                 game = next(map(row.at, games), "") or game
                 players = {role: _name([row.at(n) for n in columns]) for role, columns in names.items()}
                 if not table:
-                    raise UnusableInput("the table is missing")
+                    raise UnusableInput(_("the table is missing"))
                 if (number := game_in(game, bare=True) if games else row.game) is None and games:
-                    raise UnusableInput(f"{quoted(game)} is not the number of a game")
+                    raise UnusableInput(_("{game} is not the number of a game", game=quoted(game)))
                 if by_player:
                     if len(said := {seat_named(row.at(n)) for n in seats} or {seat_named("")}) > 1:
-                        block.refuse_both(seats, "the seat")
+                        block.refuse_both(seats, _("the seat"))
                     players = {said.pop(): players["player"]}
                 for seat, player in players.items():
                     self._seat(number, table, seat, player)
 
     def seatings(self) -> list[Seating]:
         if not self._tables:
-            raise UnusableInput("there are no players under the headings")
-        has_games = any(game for game, _ in self._tables)
-        for (game, _), (table, seated) in self._tables.items():
+            raise UnusableInput(_("there are no players under the headings"))
+        has_games = any(game for game, _key in self._tables)
+        for (game, _key), (table, seated) in self._tables.items():
             if has_games and not game:
                 raise UnusableInput(
-                    f"table {quoted(table)} is in no game, though others are: add a column Game"
+                    _(
+                        "table {table} is in no game, though others are: add a column Game",
+                        table=quoted(table),
+                    )
                 )
             for seat in (seat for seat in SEATS if not seated.get(seat)):
-                during = f" in game {game}" if game else ""
-                raise UnusableInput(f"table {quoted(table)} has no {_WINDS[seat]}{during}")
+                empty = (
+                    _("table {table} has no {seat} in game {game}")
+                    if game
+                    else _("table {table} has no {seat}")
+                )
+                raise UnusableInput(empty.format(table=quoted(table), seat=seat_name(seat), game=game))
         return [
             Seating(game, table, tuple(seated[seat] for seat in SEATS))
-            for (game, _), (table, seated) in self._tables.items()
+            for (game, _key), (table, seated) in self._tables.items()
         ]
 
     def _seat(self, game: int | None, table: str, seat: str, player: str) -> None:
         for name in (player, table):
             if re.search("[\0-\x1f\x7f]", name):
-                raise UnusableInput(f"{name[:40]!r} holds a control character")
+                raise UnusableInput(_("{name} holds a control character", name=name[:40]))
             if len(name) > MOST_LETTERS:
-                raise UnusableInput(f"{quoted(name)} is not a name of at most {MOST_LETTERS} letters")
+                raise UnusableInput(
+                    _("{name} is not a name of at most {most} letters", name=quoted(name), most=MOST_LETTERS)
+                )
         table, seated = self._tables.setdefault((game, table_key(table)), (table, {}))
         if seated.setdefault(seat, player) != player:
             raise UnusableInput(
-                f"table {quoted(table)} already has {quoted(seated[seat])} as {_WINDS[seat]}; "
-                "for several games, add a column Game"
+                _(
+                    "table {table} already has {seated} as {seat}; for several games, add a column Game",
+                    table=quoted(table),
+                    seated=quoted(seated[seat]),
+                    seat=seat_name(seat),
+                )
             )
         there, as_seat = self._places.setdefault((game, word(player)), (table, seat))
         if player and (there, as_seat) != (table, seat):
             raise UnusableInput(
-                f"{quoted(player)} is already {_WINDS[as_seat]} at table {quoted(there)}; "
-                "if they are two people, tell their names apart"
+                _(
+                    "{player} is already {as_seat} at table {there}; "
+                    "if they are two people, tell their names apart",
+                    player=quoted(player),
+                    as_seat=seat_name(as_seat),
+                    there=quoted(there),
+                )
             )
 
 
@@ -180,7 +206,7 @@ def _at(sheet: str, row: int) -> Iterator[None]:
     try:
         yield
     except UnusableInput as error:
-        raise UnusableInput(f"{sheet} row {row}: {error}".strip()) from None
+        raise sheets.in_row(sheet, row, why(error)) from None
 
 
 def _blocks(sheet: Sheet, unused: list[Unused]) -> list[_Block]:
@@ -197,7 +223,7 @@ def _blocks(sheet: Sheet, unused: list[Unused]) -> list[_Block]:
                 width = sheets.MOST_COLUMNS if sheet.name else len(block.cells)
                 is_pushed = len(cells) > width and cells[width - 1] and width - 1 not in block.headings
                 if any(cells[width:]) or is_pushed:
-                    raise UnusableInput("more cells than headings; put quotes around a name with a comma")
+                    raise UnusableInput(_("more cells than headings; put quotes around a name with a comma"))
                 block.rows.append(row)
             elif titled := game_in(" ".join(filled)):
                 game = titled
@@ -246,7 +272,7 @@ def _name_columns(block: _Block, role: str) -> list[int]:
         part: [n for n in worded if block.headings[n].part == part] for part in ("name", "first", "last")
     }
     for rivals in (rivals for rivals in parts.values() if len(rivals) > 1):
-        block.refuse_both(rivals, "the player's name")
+        block.refuse_both(rivals, _("the player's name"))
     whole, first, last = parts.values()
     if first and (last or whole):
         return first + (last or whole)
@@ -257,8 +283,11 @@ def _name_columns(block: _Block, role: str) -> list[int]:
             n for n in unknown if all(not _NUMBER.fullmatch(row.at(n)) for row in block.rows) and headed
         ):
             raise UnusableInput(
-                f"{quoted(block.title(min(headed)))} holds no names; if {quoted(block.title(n))} does, "
-                "give it that heading, and if not, delete it"
+                _(
+                    "{column} holds no names; if {other} does, give it that heading, and if not, delete it",
+                    column=quoted(block.title(min(headed))),
+                    other=quoted(block.title(n)),
+                )
             )
     return found or columns[:1]
 
@@ -279,6 +308,8 @@ def _game_column(block: _Block) -> list[int]:
     games = set(said[1:])
     telling = [n for place, n in enumerate(columns) if len({game[place] for game in games}) == len(games)]
     if columns and not telling:
-        titles = " and ".join(quoted(block.title(n)) for n in columns)
-        raise UnusableInput(f"{titles} only tell the games apart together: number them in one column Game")
+        titles = join((quoted(block.title(n)) for n in columns), _("{first} and {second}"))
+        raise UnusableInput(
+            _("{titles} only tell the games apart together: number them in one column Game", titles=titles)
+        )
     return telling[:1]

@@ -166,6 +166,13 @@ class Hall:
             self._use_seatings(seatings)
             self.store.announce()
 
+    def is_seated_otherwise(self, member: Member) -> bool:
+        """Its game goes on with the names that it started with, and the seatings now give others."""
+        clock, playing = self.clocks.of(member.id), member.report and member.report.game
+        if not clock or clock.ended or not playing:
+            return False
+        return self._with_players(clock, member).players not in ((), playing.players)
+
     def seatings_of(self, event: int | None) -> list[Seating]:
         """None is the present one."""
         return self.database.get(f"seatings {event}", list[Seating]) or [] if event else self.seatings

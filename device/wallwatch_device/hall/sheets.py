@@ -12,6 +12,7 @@ from typing import Any, cast
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files.files import MB
 from wallwatch_device.media.files.text import text_and_encoding
+from wallwatch_engine.wording.phrase import Phrase, _
 
 MOST_MB = 5
 MOST_ROWS = 50_000
@@ -22,7 +23,6 @@ _MOST_UNPACKED_MB = 50
 _CODE_PAGES = {"en": "cp1252", "pl": "cp1250", "zh": "gb18030", "ja": "cp932"}
 _DECIMAL = re.compile(r"\d{1,9}([.,]0{1,2}|(\.\d+)?E\+0\d)")
 """A whole number, in a column with another format."""
-_SAVE_AS = "save it as .xlsx, with no password, or as CSV"
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ class Sheet:
     rows: list[tuple[int, list[str]]]
     """With their numbers."""
     hidden: bool = False
+
+
+def in_row(sheet: str, row: int, why: Phrase) -> UnusableInput:
+    where = _("{sheet} row {row}: {cause}") if sheet else _("row {row}: {cause}")
+    return UnusableInput(where.format(sheet=sheet, row=row, cause=why))
 
 
 def is_workbook(data: bytes) -> bool:
@@ -43,12 +48,12 @@ def workbook_sheets(data: bytes) -> list[Sheet]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_MB * MB:
-                raise UnusableInput(f"the workbook unpacks to more than {_MOST_UNPACKED_MB} MB")
+                raise UnusableInput(_("the workbook unpacks to more than {most} MB", most=_MOST_UNPACKED_MB))
         with warnings.catch_warnings(action="ignore"):
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             if len(shown) > MOST_SHEETS:
-                raise UnusableInput(f"the workbook has more than {MOST_SHEETS} sheets")
+                raise UnusableInput(_("the workbook has more than {most} sheets", most=MOST_SHEETS))
             reader = _Reader()
             for sheet in shown:
                 # Some programs write a wrong size into the sheet, so it is not trusted.
@@ -60,7 +65,9 @@ def workbook_sheets(data: bytes) -> list[Sheet]:
     except UnusableInput:
         raise
     except Exception:  # openpyxl passes on whatever its parsers raise.
-        raise UnusableInput(f"this kind of spreadsheet cannot be read: {_SAVE_AS}") from None
+        raise UnusableInput(
+            _("this kind of spreadsheet cannot be read: save it as .xlsx, with no password, or as CSV")
+        ) from None
 
 
 def text_of(data: bytes, language: str) -> tuple[str, str | None]:
@@ -75,16 +82,14 @@ def split(text: str, separator: str) -> Sheet:
     def rows(line: int = 1) -> Iterator[tuple[int, list[str]]]:
         for row in reader:
             if any(cell.partition("\n")[2].count(separator) >= max(2, len(row) - 1) for cell in row):
-                raise UnusableInput(
-                    f"row {line}: a quotation mark is not closed, and swallows the rows below"
-                )
+                raise in_row("", line, _("a quotation mark is not closed, and swallows the rows below"))
             yield line, row
             line = reader.line_num + 1
 
     try:
         return _Reader().sheet("", rows())
-    except csv.Error as error:
-        raise UnusableInput(f"row {reader.line_num}: {error}") from None
+    except csv.Error:
+        raise in_row("", reader.line_num, _("a cell is too long, or its quotation marks are wrong")) from None
 
 
 class _Reader:
@@ -98,16 +103,14 @@ class _Reader:
         for number, row in rows:
             self._cells += len(row) or 1
             if self._cells > MOST_CELLS:
-                raise UnusableInput(f"it spans more than {MOST_CELLS:,} cells: delete unused rows and sheets")
-            if any(map(_text, row[MOST_COLUMNS:])):
                 raise UnusableInput(
-                    f"{name} row {number}: there are more than {MOST_COLUMNS} columns".strip()
+                    _("it spans more than {most:,} cells: delete unused rows and sheets", most=MOST_CELLS)
                 )
+            if any(map(_text, row[MOST_COLUMNS:])):
+                raise in_row(name, number, _("there are more than {most} columns", most=MOST_COLUMNS))
             if row and any(cells := [_text(cell) for cell in row[:MOST_COLUMNS]]):
                 if number > MOST_ROWS:
-                    raise UnusableInput(
-                        f"{name} row {number}: there are more than {MOST_ROWS:,} rows".strip()
-                    )
+                    raise in_row(name, number, _("there are more than {most:,} rows", most=MOST_ROWS))
                 filled.append((number, cells))
         return Sheet(name, filled)
 

@@ -209,7 +209,7 @@ class HallSite(BaseSite):
         silent, heard_s = hall.roster.silent(member), hall.roster.timer() - member.heard_at
         # What a silent table last said may no longer be true, so none of it is passed on.
         now = None if silent else report
-        game = now and now.game
+        game, clock = now and now.game, hall.clocks.of(member.id)
         return {
             "id": member.id,
             "name": member.name,
@@ -224,7 +224,9 @@ class HallSite(BaseSite):
                 "hand": game.hand,
                 "left_s": round(max(0.0, game.left_s - heard_s * (game.state == "running")), 1),
             },
+            "play": now and now.play,
             "ordered": hall.clocks.view(member.id),
+            "order_heard": bool(now and clock and now.clock_order == clock.order),
             "next_game": hall.clocks.next_number(member.id),
             "findings": waiting,
             "order": now and now.order,
@@ -247,10 +249,12 @@ class HallSite(BaseSite):
         hall = self._hall
         with hall.store.lock:
             seatings, names = hall.seatings, [member.name for member in hall.roster.members()]
+            otherwise = [member.name for member in hall.roster.members() if hall.is_seated_otherwise(member)]
         joined, listed = Counter(map(table_key, names)), {table_key(s.table): s.table for s in seatings}
         return {
             "seatings": seatings,
             "not_joined": [name for key, name in listed.items() if key not in joined],
             "not_seated": [name for name in names if seatings and table_key(name) not in listed],
+            "started_before": otherwise,
             "same_name": [name for name in names if joined[table_key(name)] > 1],
         }

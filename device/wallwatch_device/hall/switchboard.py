@@ -55,10 +55,7 @@ class Switchboard:
             stack.enter_context(broker.running(self._folder))
             connection = stack.enter_context(closing(self._connect(Address(reachable(host), port))))
             if not connection.ready.wait(BROKER_START_S):
-                raise UnusableInput(
-                    f"Mosquitto did not start on port {port} ({broker.last_words(self._folder)}). "
-                    "Free the port, or choose another with --broker-port and join the tables again."
-                )
+                raise UnusableInput(broker.why_not_started(self._folder, port))
             self._database.put("broker-port", port)
             yield
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wallwatch_device.media.files.text import quoted, suggest
 from wallwatch_device.store import entries as en
 from wallwatch_device.store.cases import D, with_cases
+from wallwatch_device.store.causes import in_words
 from wallwatch_device.store.clock import Clock
 from wallwatch_device.store.editing import CONFLICT, Editor, place_of, read_event, with_values
 from wallwatch_device.store.entries import EVENTS, Decision, Entry, Penalty, Seat
@@ -20,6 +21,7 @@ from wallwatch_device.store.store import Store
 from wallwatch_engine import RULES, ImpossibleEvent, LogEvent, Status
 from wallwatch_engine.events import Deal, End
 from wallwatch_engine.names import SEATS
+from wallwatch_engine.wording.phrase import SENTENCES, _, join
 
 MOST_ENTRIES = 100
 """On one subject: a finding, or a deal's events, notes, orders or own findings."""
@@ -46,7 +48,9 @@ def version(docket: Docket, case: Case | None = None) -> str:
 
 
 class Casebook:
-    def __init__(self, store: Store, clock: Clock, on_unsent: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(
+        self, store: Store, clock: Clock, on_unsent: Callable[[str], None] = lambda _table: None
+    ) -> None:
         """In a hall, `on_unsent` is called with each table that lacks a new entry."""
         self._store = store
         self._clock = clock
@@ -60,7 +64,7 @@ class Casebook:
                 for case in docket.cases:
                     if case.id == finding_id:
                         return case, docket
-        raise NotFound("There is no such finding.")
+        raise NotFound(_("There is no such finding."))
 
     def waiting(self) -> list[tuple[Case, Docket]]:
         """For a ruling: what can still be mended first, then faults, then the newest."""
@@ -82,8 +86,13 @@ class Casebook:
             if not (stamp := self._stamp(docket, case.id, signed, decision, penalty or None)):
                 return
             if signed.version and not version(docket, case).endswith(signed.version.partition("-")[2]):
-                now = "withdrawn" if case.withdrawn else "mended" if case.resolved else "read differently"
-                raise Stale(f"This finding has since been {now}. Look at it again.")
+                raise Stale(
+                    _("This finding has since been withdrawn.")
+                    if case.withdrawn
+                    else _("This finding has since been mended.")
+                    if case.resolved
+                    else _("This finding has since been read differently. Look at it again.")
+                )
             last = en.last_words(docket.entries, case.id)
             is_same = (case.decision or "reopened") == decision and not case.conflict
             standing = last[0].penalty if last and is_same else None
@@ -95,11 +104,11 @@ class Casebook:
 
     def note(self, deal_id: str, signed: Signature, finding_id: str | None = None) -> None:
         if not signed.note.strip():
-            raise Refused("The note is empty.")
+            raise Refused(_("The note is empty."))
         with self._store.lock:
             deal = self._store.deal(deal_id)
             if finding_id not in (None, *(case.id for case in deal.cases)):
-                raise NotFound("This deal has no such finding.")
+                raise NotFound(_("This deal has no such finding."))
             if stamp := self._stamp(deal, _NOTES, signed, finding_id):
                 self._add(deal, en.Noted(**stamp, finding=finding_id))
 
@@ -107,9 +116,10 @@ class Casebook:
         self, deal_id: str, signed: Signature, rule: str, seat: Seat | None, time_s: float | None
     ) -> None:
         if rule not in (known := (*RULES, OTHER)):
-            raise Refused(f"There is no rule {quoted(rule)}; {suggest(rule, known)}")
+            hint = in_words(suggest(rule, known))
+            raise Refused(_("There is no rule {rule}; {hint}", rule=quoted(rule), hint=hint))
         if not signed.note.strip():
-            raise Refused("Say in the note what went wrong.")
+            raise Refused(_("Say in the note what went wrong."))
         with self._store.lock:
             deal = self._store.deal(deal_id)
             if stamp := self._stamp(deal, "findings", signed, rule, seat, time_s):
@@ -121,14 +131,14 @@ class Casebook:
             deal = self._store.deal(deal_id)
             if (stamp := self._stamp(deal, EVENTS, signed, "check")) and not deal.check:
                 if deal.verdict != "unverified":
-                    raise Refused("Only an unverified deal can be marked as checked by eye.")
+                    raise Refused(_("Only an unverified deal can be marked as checked by eye."))
                 if not (deal.finished or deal.report.stage == "play"):
-                    raise Refused("This deal is still being dealt.")
+                    raise Refused(_("This deal is still being dealt."))
                 self._add(deal, en.Checked(**stamp))
 
     def change_event(self, deal_id: str, which: Which, values: dict[str, Any], signed: Signature) -> None:
         if not values:
-            raise Refused("No new value is given.")
+            raise Refused(_("No new value is given."))
         with self._store.lock:
             deal = self._store.deal(deal_id)
             if stamp := self._edit_stamp(deal, signed, which, values):
@@ -153,7 +163,7 @@ class Casebook:
     def name_east(self, deal_id: str, seat: str, signed: Signature) -> None:
         """The player whom the deal calls `seat` is really East."""
         if seat not in SEATS:
-            raise Refused("East must be one of the seats E, S, W and N.")
+            raise Refused(_("East must be one of the seats E, S, W and N."))
         with self._store.lock:
             deal = self._store.deal(deal_id)
             if (stamp := self._edit_stamp(deal, signed, seat)) and seat != "E":
@@ -163,9 +173,9 @@ class Casebook:
         with self._store.lock:
             deal = self._store.deal(deal_id)
             if not (entry := next((entry for entry in deal.entries if entry.id == entry_id), None)):
-                raise NotFound("This deal has no such entry.")
+                raise NotFound(_("This deal has no such entry."))
             if entry.subject == "orders":
-                raise Refused("An order is taken back under Game.")
+                raise Refused(_("An order is taken back under Game."))
             stamp = self._stamp(deal, entry.subject, signed, entry_id)
             if stamp and entry_id not in en.undone(deal.entries):
                 self._add(deal, en.Undone(**stamp, entry=entry_id))
@@ -220,20 +230,25 @@ class Casebook:
                 return {}
             number = signed.version.partition("-")[0]
             if not (number.isascii() and number.isdigit()) or (seen := int(number)) > len(docket.entries):
-                raise Stale("That is not a version of this record. Look at it again.")
+                raise Stale(_("That is not a version of this record. Look at it again."))
         # One note takes nothing from another.
         if subject != _NOTES and (since := [e for e in docket.entries[seen:] if e.subject == subject]):
             names = ", ".join(dict.fromkeys(entry.by for entry in since))
-            raise Stale(f"{names} acted on this first. Look at it again.", since)
+            raise Stale(_("{names} acted on this first. Look at it again.", names=names), since)
         after = tuple(entry.id for entry in docket.entries if entry.subject == subject)
         if len(after) >= MOST_ENTRIES:
-            raise Refused(f"A finding takes at most {MOST_ENTRIES} rulings, and a deal as many of each kind.")
+            raise Refused(
+                _(
+                    "A finding takes at most {most} rulings, and a deal as many of each kind.",
+                    most=MOST_ENTRIES,
+                )
+            )
         when = {"at": self._clock.now(), "turn": len(docket.entries), "after": after}
         return when | {"id": id, "by": signed.by, "note": signed.note, "subject": subject}
 
     def _edit_stamp(self, deal: StoredDeal, signed: Signature, *asked: object) -> dict[str, Any]:
         if not deal.seen.events:
-            raise Refused("Nothing has been thrown or taken in this deal yet.")
+            raise Refused(_("Nothing has been thrown or taken in this deal yet."))
         stamp = self._stamp(deal, EVENTS, signed, *asked)
         return stamp and stamp | {"named_for": deal.report.east}
 
@@ -242,8 +257,9 @@ class Casebook:
         if isinstance(docket, StoredDeal) and isinstance(before, StoredDeal):
             for id, cause in docket.set_aside.items():
                 if id not in before.set_aside and cause != CONFLICT:
-                    later = "" if id == entry.id else "A later correction rests on this one. "
-                    raise Refused(f"{later}That cannot have happened: {cause}.")
+                    why = _("That cannot have happened: {cause}.", cause=in_words(cause))
+                    later = _("A later correction rests on this one.")
+                    raise Refused(why if id == entry.id else join([later, why], SENTENCES))
         is_copy = self._store.is_copy(docket)
         self._store.save(replace(docket, unsent=(*docket.unsent, entry.id)) if is_copy else docket)
         if is_copy:
@@ -260,17 +276,17 @@ def _event(deal: StoredDeal, which: Which) -> tuple[int, LogEvent]:
     events = deal.report.events
     if isinstance(which, int):
         if not 0 <= which < len(events):
-            raise Refused(f"This deal has no event {which}.")
+            raise Refused(_("This deal has no event {which}.", which=which))
         return which, events[which]
     shown = read_event(which)
     if (index := place_of(shown, events)) is None or replace(events[index], t=shown.t) != shown:
-        raise Stale("The camera has since read that event differently. Look at it again.")
+        raise Stale(_("The camera has since read that event differently. Look at it again."))
     return index, events[index]
 
 
 def _editable(event: LogEvent) -> LogEvent:
     if isinstance(event, Deal | End):
-        raise Refused("A deal's start and end cannot be added or struck.")
+        raise Refused(_("A deal's start and end cannot be added or struck."))
     return event
 
 
@@ -278,14 +294,19 @@ def _within(deal: StoredDeal, t: float) -> float:
     report = deal.report
     if not report.start_s <= t <= report.end_s + _LONGEST_UNSEEN_S:
         raise Refused(
-            f"{t:g} s is not in this deal, which runs from {report.start_s:g} s to {report.end_s:g} s."
+            _(
+                "{t:g} s is not in this deal, which runs from {start_s:g} s to {end_s:g} s.",
+                t=t,
+                start_s=report.start_s,
+                end_s=report.end_s,
+            )
         )
     return t
 
 
 def _named(penalty: Penalty, decision: Decision, docket: Docket) -> Penalty:
     if decision != "confirmed" or not isinstance(docket, StoredDeal):
-        raise Refused("Only a confirmed finding of a deal can carry a penalty.")
+        raise Refused(_("Only a confirmed finding of a deal can carry a penalty."))
     if penalty.kind != "dead-hand" and (penalty.kind == "points") != bool(penalty.points):
-        raise Refused("A warning takes no points, and a penalty of points needs some.")
+        raise Refused(_("A warning takes no points, and a penalty of points needs some."))
     return replace(penalty, player=penalty.player.strip() or docket.seated.get(penalty.seat, ""))

@@ -1,6 +1,7 @@
 """The SQLite file: its rows, and carrying on when it is damaged or the disk is full."""
 
 import logging
+import os
 import sqlite3
 import threading
 import time
@@ -48,7 +49,7 @@ class Database:
         except Timeout:
             raise UnusableInput(f"Another wallwatch is using {folder}. Give each its own folder.") from None
         except (OSError, sqlite3.Error) as error:
-            raise UnusableInput(f"Cannot keep data in {folder}: {error}") from error
+            raise UnusableInput(f"Cannot keep data in {folder}: {_obstacle(folder, error)}") from error
         self._connection = self._file
         version = self.rows("PRAGMA user_version")[0][0]
         if version > len(migrations):
@@ -291,3 +292,13 @@ def _execute(connection: sqlite3.Connection, statements: Sequence[Statement]) ->
             statement(connection)
         else:
             connection.execute(*statement).close()
+
+
+def _obstacle(folder: Path, error: Exception) -> str:
+    """SQLite says "disk I/O error" for all of these, and names no file."""
+    if folder.is_dir() and not os.access(folder, os.W_OK):
+        return "the folder is read-only. Make it writable, or choose another with --data."
+    for file in (folder / "lock", *folder.glob("wallwatch.sqlite*")):
+        if file.is_dir() or (file.exists() and not os.access(file, os.R_OK | os.W_OK)):
+            return f"{file} is not a file that can be written. Make it one, or move it away."
+    return str(error)

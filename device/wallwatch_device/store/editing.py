@@ -10,12 +10,14 @@ import msgspec
 from msgspec.structs import replace
 
 from wallwatch_device.results import photographed_walls
+from wallwatch_device.store.causes import invalid, why
 from wallwatch_device.store.entries import Added, Changed, Edit, Reseated, Struck
 from wallwatch_device.store.records import StoredDeal
 from wallwatch_device.store.refusals import Refused
 from wallwatch_engine import Checker, DealReport, ImpossibleEvent, LogEvent, Status, reseat, validity
 from wallwatch_engine.events import RIVALS, Deal, End
 from wallwatch_engine.names import SEATS, SIDES
+from wallwatch_engine.wording.phrase import _
 
 CONFLICT = "conflict"
 """Why two edits are set aside, if their referees were apart and say different things of one event."""
@@ -86,7 +88,7 @@ def with_values(event: LogEvent, values: dict[str, Any]) -> LogEvent:
     """The referee's word replaces every rival reading of those fields, and every doubt. Raises `Refused`."""
     fields = msgspec.to_builtins(event)
     for name in values.keys() - _CORRECTABLE.intersection(event.__struct_encode_fields__):
-        raise Refused(f"A {fields['event']} event has no {name!r} to correct.")
+        raise Refused(_("This event has no {name} to correct.", name=repr(name)))
     for kind in fields.keys() & RIVALS:
         rivals = ({name: rival[name] for name in rival.keys() - values.keys()} for rival in fields[kind])
         fields[kind] = list(filter(None, rivals))
@@ -98,8 +100,10 @@ def read_event(fields: dict[str, Any]) -> LogEvent:
     try:
         event: LogEvent = msgspec.convert(fields, LogEvent)
         validity.readings(event)
-    except (msgspec.ValidationError, ImpossibleEvent) as error:
-        raise Refused(f"That cannot have happened: {error}.") from None
+    except msgspec.ValidationError as error:
+        raise invalid(error) from None
+    except ImpossibleEvent as error:
+        raise Refused(_("That cannot have happened: {cause}.", cause=why(error))) from None
     return event
 
 

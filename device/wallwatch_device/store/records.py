@@ -65,6 +65,8 @@ class Recording(Struct, frozen=True):
     """The deal's time at the clip's first frame, if there is a clip."""
     cut: bool = False
     """The clip ends early."""
+    size: int = 0
+    """The clip's, in bytes. When it changes, a player must read it afresh."""
 
 
 class Docket(Struct, frozen=True, kw_only=True):

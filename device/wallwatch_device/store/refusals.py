@@ -28,7 +28,7 @@ class Conflict(Refused):
 class Stale(Conflict):
     """The write was made on a version that others have since added to."""
 
-    def __init__(self, why: Phrase | str, since: Sequence[Entry] = ()) -> None:
+    def __init__(self, why: Phrase, since: Sequence[Entry] = ()) -> None:
         super().__init__(why)
         self.since = since
 

@@ -1,6 +1,7 @@
 """Writes clips that browsers play and that survive a kill."""
 
 import math
+import os
 from fractions import Fraction
 from pathlib import Path
 from typing import cast
@@ -19,6 +20,7 @@ class ClipWriter:
     """H.264 at the cheapest setting, and at the camera's own size, since a die's pips are 3 pixels wide."""
 
     def __init__(self, path: Path, fps: int) -> None:
+        self._path = path
         self._container = av.open(f"file:{path}", "w", "mp4", _FRAGMENTED)
         options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "27", "g": str(3 * fps)}
         self._stream = self._container.add_stream("libx264", rate=fps, options=options)
@@ -51,4 +53,26 @@ class ClipWriter:
                     self._container.mux(self._stream.encode(None))
         except (av.FFmpegError, OSError):
             return False
+        if self._latest_s >= 0:
+            _put_index_first(self._path)
         return True
+
+
+def _put_index_first(path: Path) -> None:
+    """Or a player must fetch every fragment before it starts. With no room for a copy, the fragments stay."""
+    draft = path.with_suffix(".part")
+    try:
+        with (
+            av.open(f"file:{path}") as clip,
+            av.open(f"file:{draft}", "w", "mp4", {"movflags": "faststart"}) as copy,
+        ):
+            stream = copy.add_stream_from_template(clip.streams.video[0])
+            for packet in clip.demux():
+                if packet.dts is not None:
+                    packet.stream = stream
+                    copy.mux(packet)
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except (av.FFmpegError, OSError):
+        draft.unlink(missing_ok=True)

@@ -1,10 +1,13 @@
 """What the players may see. Everything that the display is sent is chosen here, field by field."""
 
+from msgspec.structs import asdict
+
+from wallwatch_device.locale import say
 from wallwatch_device.store.records import Case, StoredDeal, players
 from wallwatch_device.store.settings import Settings
 from wallwatch_device.store.views import Json, finding_view
 from wallwatch_device.table.service import Table
-from wallwatch_engine import RULES, NextStep, Status, game
+from wallwatch_engine import RULES, NextStep, Status, game, lesson, practice
 from wallwatch_engine.results import STEPS
 
 CALL_SHOWN_S = 60.0
@@ -17,7 +20,7 @@ def display_state(table: Table) -> Json:
         deal, status = table.scribe.shown()
         told = settings.mode != "trial"
         cases = [*(deal.cases if deal else ()), *board.cases] if told else []
-        cases = [case for case in cases if _is_for_the_table(case, table)]
+        cases = [case for case in cases if case.stands and _is_for_the_table(case, table)]
         alerts = [case for case in cases if _is_up(case, deal, table)]
         if deal and deal.finished and not alerts:
             status = table.scribe.status
@@ -26,7 +29,10 @@ def display_state(table: Table) -> Json:
         status = status if live or alerts else Status(phase=status.phase)
         coaching = live and settings.mode == "coach"
         discreet = _discreet_steps(settings)
-        hinting = coaching and _step_in_hand(status) not in discreet
+        is_followed = status.phase != "playing" and not table.scribe.lost_track
+        hinting = coaching and is_followed and _step_in_hand(status) not in discreet
+        hint = _hint(status, deal) if hinting else None
+        steps = lesson.coach(settings.ruleset(), status) if hint else ()
         seconds_left = (status.discard_due_s or 0) - table.scribe.t
         return {
             "phase": status.phase,
@@ -47,7 +53,9 @@ def display_state(table: Table) -> Json:
             "tiles_left": status.tiles_left,
             "steps": _steps(status, cases, discreet) if live and told else {},
             "discard_s": round(seconds_left, 1) if live and told and seconds_left > 0 else None,
-            "next": _hint(status, deal) if hinting else None,
+            "next": hint,
+            "coach": [asdict(step) | {"text": say(step.text, settings.language)} for step in steps],
+            "to_practise": _to_practise(table) if coaching and status.phase in ("idle", "over") else [],
             "due": status.due if hinting and not ("break" in discreet and _is_past("break", status)) else (),
             "order": board.order and board.order.order,
             "game": game_view(table),
@@ -72,10 +80,18 @@ def game_view(table: Table) -> Json | None:
     }
 
 
+def _to_practise(table: Table) -> list[str]:
+    """Once the game is over, or between hands if there is none."""
+    if (current := table.games.current) and table.games.state(current) in ("running", "paused"):
+        return []
+    made = (case for case in table.evening.mistakes() if _is_for_the_table(case, table))
+    return [say(tip.text, table.store.settings.language) for tip in practice.to_practise(made)]
+
+
 def _is_for_the_table(case: Case, table: Table) -> bool:
     # The rule's audience as it is now counts too: a deal that has ended is not judged again.
     kept_back = table.store.settings.alerts.get(case.rule) in ("referee", "off")
-    return case.stands and case.audience == "table" and not (kept_back or case.conflict)
+    return case.audience == "table" and not (kept_back or case.conflict)
 
 
 def _is_up(case: Case, deal: StoredDeal | None, table: Table) -> bool:

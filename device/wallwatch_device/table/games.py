@@ -17,6 +17,7 @@ from wallwatch_engine import DealReport
 from wallwatch_engine import game as rules
 from wallwatch_engine.events import Take, Throw, Win
 from wallwatch_engine.names import SIDES, side_after
+from wallwatch_engine.wording.phrase import _
 
 NOTE_CLOCK_S = 5.0
 """How often the running clock is written down. A Pi takes longer than this to boot."""
@@ -64,14 +65,14 @@ class Games:
         """`players` are East, South, West and North, unless drawn by lot. With no `first_east`, the first
         deal shows where East sits."""
         if len(players) not in (0, 4) or first_east not in (None, *SIDES):
-            raise Refused("A game takes four players or none, and East sits at a side of the picture.")
+            raise Refused(_("A game takes four players or none, and East sits at a side of the picture."))
         # A lot among nameless players draws numbers that they have given themselves.
         names = [name.strip() or (str(n) if by_lot else "") for n, name in enumerate(players or [""] * 4, 1)]
         if by_lot:
             secrets.SystemRandom().shuffle(names)
         with self._store.lock:
             if self.current:
-                raise Refused("A game is under way. End it first.")
+                raise Refused(_("A game is under way. End it first."))
             game = Game(
                 number=self._store.game.number + 1 if self._store.game else 1,
                 started_at=self._clock.now(),
@@ -158,7 +159,7 @@ class Games:
     def set_hand(self, hand: int) -> None:
         """Names the hand in progress, or between hands the next one."""
         if not self._has_hand(hand):
-            raise Refused(f"A game has hands 1 to {rules.HANDS}.")
+            raise Refused(_("A game has hands 1 to {hands}.", hands=rules.HANDS))
         with self._store.lock:
             game = replace(self._required(), hand=hand, count="sure", may_pass=False)
             self._store.save(
@@ -262,7 +263,7 @@ class Games:
 
     def _required(self) -> Game:
         if not (game := self.current):
-            raise Refused("No game is under way.")
+            raise Refused(_("No game is under way."))
         return game
 
     def _noted(self, game: Game) -> Game:

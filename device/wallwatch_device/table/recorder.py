@@ -131,8 +131,7 @@ class Recorder:
         if self._clip and self.filming:
             self._recordings.failing = not self._clip.close()
             self._clip = None
-            if cut or self._recordings.failing:
-                self._recordings.clip_is_cut(self.filming)
+            self._recordings.clip_ends(self.filming, cut or self._recordings.failing)
 
     def _save_stills(self, now_s: float) -> None:
         for _ in range(len(self._wanted)):

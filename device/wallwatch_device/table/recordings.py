@@ -80,14 +80,16 @@ class Recordings:
         self._database.write(("UPDATE recordings SET clip_start_s = ?, cut = 0 WHERE id = ?", (start_s, id)))
         self._store.touch(id)
 
-    def clip_is_cut(self, id: str) -> None:
-        self._database.write(("UPDATE recordings SET cut = 1 WHERE id = ?", (id,)))
+    def clip_ends(self, id: str, cut: bool) -> None:
+        self._database.write(("UPDATE recordings SET cut = ? WHERE id = ?", (cut, id)))
         self._store.touch(id)
 
     def find(self, id: str) -> Recording | None:
         sql = "SELECT keep, clip_start_s, cut FROM recordings WHERE id = ?"
         for keep, start_s, cut in self._database.rows(sql, id):
-            return Recording(id, bool(keep), start_s if self.clip_path(id).exists() else None, bool(cut))
+            with suppress(OSError):
+                return Recording(id, bool(keep), start_s, bool(cut), self.clip_path(id).stat().st_size)
+            return Recording(id, bool(keep), None, bool(cut))
         return None
 
     def still(self, id: str, time_s: float, when: When) -> bytes:

@@ -50,7 +50,7 @@ class Reporter:
                 caught_up = after is not None and not more and store.database.on_disk
                 report = self._report(after, dockets, caught_up)
                 self._sent_run = store.run
-            state = replace(report, game=report.game and replace(report.game, left_s=0))
+            state = replace(report, play=None, game=report.game and replace(report.game, left_s=0))
             if beat or state != self._told:
                 self._told = replace(state, after=self._sent, after_run=store.run, deals=(), board=None)
                 yield report
@@ -126,6 +126,7 @@ class Reporter:
         table = self._table
         store, games = table.store, table.games
         now, latest = None, store.game
+        deal, status = table.scribe.shown()
         if game := games.current:
             now = GameNow(games.state(game), games.hand_shown(game), games.left_s(game), game.players)
         return Report(
@@ -134,6 +135,7 @@ class Reporter:
             camera=table.camera_state,
             saving=table.database.on_disk,
             game=now,
+            play=deal.report.play if deal and status.phase == "playing" else None,
             order=store.board.order,
             troubles=table.troubles.now,
             settings_mark=self._settings_mark(),

@@ -12,7 +12,7 @@ from wallwatch_device.store.records import Case, StoredDeal
 from wallwatch_device.store.store import Record, Store
 from wallwatch_device.table.games import Games
 from wallwatch_engine import Checker, DealReport, Event, Finding, Status
-from wallwatch_engine.events import End, Throw, Walls
+from wallwatch_engine.events import Blind, Break, End, Take, Throw, Walls
 
 LINGER_S = 120.0
 """An ended deal's alerts stay up this long, unless the next deal starts."""
@@ -30,6 +30,8 @@ class Scribe:
         """Known before the deal begins, since its recording starts at the walls."""
         self.status = Status()
         self.t = 0.0
+        self.lost_track = False
+        """Nothing was seen to be done since a blind spell, in which the table may have gone on."""
         self._stored = False
         self._noted_s = 0.0
         self._events: deque[Event] = deque(maxlen=2000)
@@ -62,6 +64,11 @@ class Scribe:
         self._noted_s = t
         with self._store.lock:
             self._events.extend(step.events)
+            for event in step.events:
+                if isinstance(event, Blind | Walls | Throw | Break | Take):
+                    self.lost_track = isinstance(event, Blind) or (
+                        isinstance(event, Take) and not event.tiles
+                    )
             raised = []
             for report in pipeline.checker.drain():
                 raised += self._write(pipeline, report, finished=True)

@@ -18,6 +18,7 @@ from wallwatch_device.store.database import Database
 from wallwatch_device.store.refusals import Conflict, Refused
 from wallwatch_device.store.settings import Settings
 from wallwatch_device.store.store import Store
+from wallwatch_device.table.evening import Evening
 from wallwatch_device.table.games import Games
 from wallwatch_device.table.recorder import Recorder
 from wallwatch_device.table.recordings import Recordings
@@ -78,6 +79,7 @@ class Table:
             folder, self.store, self.clock, self.casebook, self.recordings, new_watcher, self._is_live
         )
         self.shelf = TableShelf(self.store, self.recordings, self.delete_recording)
+        self.evening = Evening(self.store, self.clock)
         self.troubles = Troubles(self.store)
         self.sets = Sets(enrolment, self.store)
         self._recorder = Recorder(self.recordings)

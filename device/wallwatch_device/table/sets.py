@@ -68,11 +68,13 @@ class Sets:
                 write_secret(self._path, learnt.to_bytes())
             except OSError as error:
                 raise NoRoom(_("The set could not be saved: {cause}.", cause=why(error))) from None
+            self._store.announce()
 
     def forget(self) -> None:
         with self._lock:
             self._path.unlink(missing_ok=True)
             self.latest = None
+            self._store.announce()
 
     @property
     def _has_bonus_tiles(self) -> bool:
@@ -98,6 +100,7 @@ class Sets:
             raise Refused(why(error)) from None
         self._post(result)
         self.latest = Checked(id, image, corrections, result)
+        self._store.announce()
         return self.latest
 
     def _post(self, result: photos.SetCheck) -> None:

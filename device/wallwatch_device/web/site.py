@@ -114,6 +114,7 @@ class BaseSite(ABC):
             return own | {
                 "revision": store.revision,
                 "settings": self._settings(),
+                "phones": [referee.id for referee in self.pairing.referees()],
                 "wall_chosen": store.settings.wall_is_chosen,
                 "past_events": store.past_events,
                 "storage": own.get("storage", {}) | storage_view(store.database),

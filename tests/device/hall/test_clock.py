@@ -72,3 +72,12 @@ def test_a_table_that_lost_power_gets_its_clock_back(hall):
     table = hall.table("1", join=False, machine=table.machine)
     until(lambda: clock(table) == ("running", 8500))
     assert table.get("status")["game"]["number"] == 1
+
+
+def test_a_start_for_all_joins_a_table_that_began_early_and_a_clash_names_it(hall):
+    hall.table("4")
+    hall.send("game/start", table=hall.tile("4")["id"])
+    refusal = hall.referee.post("game/start", json={"game": 2})
+    assert "Game 1 is under way at: Table 4." in refusal.json()["error"]
+    hall.send("game/start", game=hall.get("status")["next_game"])
+    assert hall.get("status")["game"]["number"] == 1

@@ -24,6 +24,19 @@ def deal(after=9, start=0, east="bottom"):
     return [{"t": start + 1.0, "event": "deal", "east": east}, *logs.deal(after, start)]
 
 
+def played_on(events):
+    """With three more turns: South and West draw and discard, and North pungs and discards."""
+    turns = [
+        {"event": "take", "by": "S", "tiles": ["W18L"]},
+        {"event": "discard", "by": "S", "face": "1p"},
+        {"event": "take", "by": "W", "tiles": ["S1U"]},
+        {"event": "discard", "by": "W", "face": "RD"},
+        {"event": "meld", "by": "N", "faces": ["RD"] * 3, "from": "W"},
+        {"event": "discard", "by": "N", "face": "9s"},
+    ]
+    return [*events, *({"t": events[-1]["t"] + 2 * n, **turn} for n, turn in enumerate(turns, 1))]
+
+
 def hands(*easts, length_s=30):
     """Correct deals, one after another, each with its end."""
     return [

@@ -1,13 +1,16 @@
+import av
 import cv2
 import numpy as np
+import pytest
 
-from tests.device.table.doubles import until, write_video
+from tests.device.table.doubles import picture_at, until, write_video
 from tests.device.table.serving import BROKEN_S, deal, hands
 from tests.device.watching import ScriptedWatcher
 from wallwatch_device.cli.serve import SAMPLE
 from wallwatch_device.media.files.video import Video
 from wallwatch_device.table import recordings
 from wallwatch_device.table.aim import judge_aim
+from wallwatch_device.table.clips import ClipWriter
 from wallwatch_vision.view import View, WallView
 
 DAY_S = 86_400
@@ -200,3 +203,16 @@ def test_the_live_advice_names_the_side_that_is_out_of_view(serve, monkeypatch):
         monkeypatch.setattr(ScriptedWatcher, "view", view)
         aim = table.get("camera/aim")
         assert (aim["view"], aim["out_of_view"]) == (verdict, sides)
+
+
+def test_a_finished_clip_has_its_index_first_and_every_frame_at_its_time(tmp_path):
+    clip = ClipWriter(path := tmp_path / "clip.mp4", 5)
+    times = [n / 5 + (n > 20) for n in range(50)]
+    for t in times:
+        clip.add(t, picture_at(t))
+    assert clip.close()
+    content = path.read_bytes()
+    assert b"moof" not in content and content.index(b"moov") < content.index(b"mdat")
+    with av.open(str(path)) as played:
+        assert [frame.time for frame in played.decode()] == pytest.approx(times)
+    assert list(tmp_path.iterdir()) == [path]

@@ -115,7 +115,7 @@ def test_an_impossible_correction_is_refused_and_changes_nothing(serve, correcti
     (before,) = table.deals()
     refusal = table.referee.post(f"/api/v1/deals/{before['id']}/corrections", json=correction)
     assert refusal.status_code == 400
-    assert cause in refusal.json()["error"]
+    assert cause in refusal.text
     assert table.deals() == [before]
 
 

@@ -83,7 +83,8 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
             return scaled_down(read_picture(content, enough=_SET_PIXELS, most_megapixels=most), _SET_PIXELS)
 
     def check_set(call: Call) -> Json:
-        if call.body:
+        kind = call.request.headers.get("content-type", "")
+        if call.body or kind.startswith(("image/", "application/octet-stream")):
             table.sets.check(uploaded(call.body))
         elif table.watch and (still := table.watch.still()) is not None:
             table.sets.check(still)

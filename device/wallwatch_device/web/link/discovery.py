@@ -2,9 +2,10 @@
 
 import ipaddress
 import logging
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from queue import Empty, SimpleQueue
 
 from zeroconf import Error, InterfaceChoice, IPVersion, ServiceBrowser, ServiceInfo, Zeroconf
@@ -15,30 +16,41 @@ from wallwatch_device.web.link.joining import Address
 log = logging.getLogger(__name__)
 SERVICE = "_wallwatch-hall._tcp.local."
 SEARCH_S = 5.0
+RECHECK_S = 5.0
 
 
 @contextmanager
 def announced(hall: str, listening: Address) -> Iterator[None]:
-    zeroconf = None
-    try:
-        zeroconf = _zeroconf(listening.host)
-        addresses = network_addresses() if _is_any(listening.host) else [listening.host]
-        service = ServiceInfo(
-            SERVICE,
-            f"{hall}.{SERVICE}",
-            listening.port,
-            server=f"wallwatch-{hall}.local.",
-            parsed_addresses=addresses,
-        )
-        # The name is random, so there is no need to wait and hear if it is taken.
-        zeroconf.register_service(service, cooperating_responders=True)
-    except (OSError, RuntimeError, Error) as error:
-        log.warning("The hall cannot announce itself (%s). Give the tables its address.", error)
+    over = threading.Event()
+    thread = threading.Thread(target=_announce, args=(hall, listening, over), name="announcer", daemon=True)
+    thread.start()
     try:
         yield
     finally:
-        if zeroconf:
-            zeroconf.close()
+        over.set()
+        thread.join()
+
+
+def _announce(hall: str, listening: Address, over: threading.Event) -> None:
+    """Afresh whenever the laptop's addresses change, since zeroconf's sockets are bound to the old ones."""
+
+    def addresses() -> list[str]:
+        return sorted(network_addresses()) if _is_any(listening.host) else [listening.host]
+
+    while not over.is_set():
+        now, name = addresses(), f"{hall}.{SERVICE}"
+        with ExitStack() as stack:
+            try:
+                service = ServiceInfo(
+                    SERVICE, name, listening.port, server=f"wallwatch-{hall}.local.", parsed_addresses=now
+                )
+                # The name is random, so there is no need to wait and hear if it is taken.
+                zeroconf = stack.enter_context(_zeroconf(listening.host))
+                zeroconf.register_service(service, cooperating_responders=True)
+            except (OSError, RuntimeError, Error) as error:
+                log.warning("The hall cannot announce itself (%s). Give the tables its address.", error)
+            while not over.wait(RECHECK_S) and addresses() == now:
+                pass
 
 
 def halls(own_host: str) -> Iterator[tuple[str, Address]]:

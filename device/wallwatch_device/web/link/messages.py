@@ -16,6 +16,7 @@ from wallwatch_device.store.names import Name, id_of, new_id
 from wallwatch_device.store.penalties import Penalised
 from wallwatch_device.store.records import Board, Docket, HallClock, Order, StoredDeal, Trouble, Turn, When
 from wallwatch_device.store.settings import Settings
+from wallwatch_engine.results import Play
 
 HALL = "hall"
 """The hall's own login at the broker."""
@@ -90,6 +91,8 @@ class Report(Struct, frozen=True, kw_only=True, tag="report"):
     camera: str
     saving: bool
     game: GameNow | None
+    play: Play | None = None
+    """The turns so far, while a hand is in play."""
     order: Order | None = None
     troubles: tuple[Trouble, ...] = ()
     settings_mark: str

@@ -5,7 +5,7 @@ import { _, pgettext } from "./gettext.js";
 import { language, speak } from "./language.js";
 import { displayMessage } from "./phone/messages.js";
 import { follow } from "./stream.js";
-import { cameraState, orderText, phaseName, roundName, seatName } from "./terms.js";
+import { cameraState, listed, orderText, phaseName, roundName, seatName } from "./terms.js";
 import { ask } from "./visitor.js";
 import { drawWalls, marksOf } from "./walls.js";
 
@@ -20,6 +20,7 @@ const stepName = (id) => ({
 const stepState = (id) => ({ waiting: _("not yet checked"), verified: _("right"), unverified: _("not verified"), fault: _("wrong") })[id];
 
 const STEP_ICONS = { waiting: "dot", verified: "tick", unverified: "question", fault: "cross" };
+const MOST_ALERTS = 3;
 const SUM = /((?:\d+ \+ )+\d+ = \d+)/;
 const part = (id) => document.getElementById(id);
 let look = { language: "en", screen_turn: 0, display_side: "bottom" };
@@ -42,9 +43,13 @@ function messageOf(state) {
   if (state.order) return { tone: "notice", kicker: _("The referee's order"), icon: "alert", headline: orderText(state.order) };
   if (alert) {
     const more = state.alerts.filter((other) => other !== alert);
+    const [shown, named] = [more.slice(0, MOST_ALERTS - 1), more.slice(MOST_ALERTS - 1)];
     const [headline, detail] = fault ? [alert.remedy, alert.message] : [alert.message];
-    const lines = [detail, more.length > 0 && _("Also: {titles}", { titles: more.map((other) => other.title).join(", ") })];
-    return { tone: fault ? "alert" : "notice", kicker: alert.title, icon: fault ? "alert" : "clock", headline, lines, alert };
+    const others = [
+      ...shown.map((other) => [other.message, fault && other.severity === "fault" && other.remedy !== headline && other.remedy]),
+      named.length > 0 && [_("Also: {titles}", { titles: listed(named.map((other) => other.title)) })],
+    ];
+    return { tone: fault ? "alert" : "notice", kicker: alert.title, icon: fault ? "alert" : "clock", headline, lines: [detail], others, alerts: [alert, ...shown] };
   }
   const aboutPhone = state.phone && displayMessage(state.phone);
   if (aboutPhone) return aboutPhone;
@@ -58,33 +63,40 @@ function messageOf(state) {
   const between = ["idle", "over", "shuffling"].includes(state.phase);
   const lines = [
     state.discard_s != null && _("East discards within {seconds} s", { seconds: Math.ceil(state.discard_s) }),
-    state.phase === "playing" && state.tiles_left != null && _("Tiles left: {count}", { count: state.tiles_left }),
     between && state.game?.change_seats && _("New round: take the seats shown."),
   ];
-  if (state.next) return { tone: "calm", kicker: pgettext("step of a deal", "Next"), headline: hint(state), lines, next: state.next };
+  if (state.to_practise.length > 0) return { tone: "calm", headline: _("What to practise"), lines: state.to_practise };
+  const steps = state.coach.map((step) => step.text);
+  const headline = steps.pop() ?? (state.next && hint(state.next));
+  if (headline) return { tone: "calm", kicker: pgettext("step of a deal", "Next"), leadIn: steps, headline, lines, next: state.next };
   return { tone: "calm", headline: phaseName(state.phase), lines };
 }
 
+/** Where the lesson has no step. */
 function hint({ action, seat }) {
   if (action === "discard") return _("Expose any bonus tiles; then {seat} discards.", { seat: seatName(seat) });
   return { shuffle: _("All four shuffle the tiles, face down, and build the walls."), build: _("Each builds a wall, two tiles high."), break: _("Add up the dice, count from the right, and break the wall.") }[action];
 }
 
-function pictureOf(state, { alert, next, pairing, qr = pairing?.qr }) {
+function coachMarks({ next, coach }) {
+  const places = (action) => coach.find((step) => step.action === action)?.places;
+  return { rightSeat: next.seat, right: next.slots, rightGaps: places("break"), counted: places("count"), countedSeats: places("seats") };
+}
+
+function pictureOf(state, { alerts = [], next, pairing, qr = pairing?.qr }) {
   if (qr) return { qr, look };
-  const dealing = Object.keys(state.stacks ?? {}).length > 0 && (alert || state.phase !== "over");
+  const dealing = Object.keys(state.stacks ?? {}).length > 0 && (alerts.length > 0 || state.phase !== "over");
   const east = dealing ? state.east ?? state.game?.east : state.game?.east;
-  const gaps = next?.action === "break" ? state.due.map((gap) => gap.wall + gap.after) : [];
-  const marks = next ? { rightSeat: next.seat, right: next.slots, rightGaps: gaps } : marksOf(alert, east);
-  // Names belong to the game's seats, which are not the deal's if the wrong player deals.
-  const players = east === state.game?.east ? state.game?.players : {};
+  const marks = next ? coachMarks(state) : marksOf(alerts, east);
+  // Names belong to the game's seats, which are not the deal's if the wrong player deals. They are never guessed.
+  const players = east && east === state.game?.east ? state.game?.players : {};
   const walls = dealing ? { stacks: state.stacks, slots: state.slots, gap: state.gap, dice: state.dice } : {};
-  return { table: { ...walls, east, players }, marks, legend: Boolean(alert), look };
+  return { table: { ...walls, east, players }, marks, legend: alerts.length > 0, look };
 }
 
 function drawPicture({ qr, table, marks, legend }) {
   if (qr) return h("img", { src: qr, alt: _("QR code for pairing") });
-  const marked = (kind) => marks[`${kind}Seat`] || marks[kind]?.length > 0 || marks[`${kind}Gaps`]?.length > 0;
+  const marked = (kind) => ["", "Seat", "Gaps"].some((what) => marks[kind + what]?.length > 0);
   return [
     drawWalls(table, marks, { from: look.display_side, facing: true }),
     legend && h("p", { class: "legend" },
@@ -105,12 +117,14 @@ function drawTop({ name, game }) {
 
 const withSums = (sentence) => sentence.split(SUM).map((text, n) => (n % 2 ? h("span", { class: "sum" }, text) : text));
 
-function drawMessage({ kicker, icon: sign, headline, lines = [], pairing, laptop, next, otherPhone }) {
+function drawMessage({ kicker, icon: sign, leadIn = [], headline, lines = [], others = [], pairing, laptop, next, otherPhone }) {
   const data = next && { "data-action": next.action, "data-seat": next.seat, "data-slots": next.slots.join(" ") };
   return [
     kicker && h("p", { class: "kicker" }, sign && icon(sign), kicker),
+    leadIn.map((line) => h("p", { class: "lead-in" }, withSums(line))),
     h("h1", data, withSums(headline)),
     lines.filter(Boolean).map((line) => h("p", {}, withSums(line))),
+    others.filter(Boolean).map(([what, remedy]) => h("p", { class: "other" }, withSums(what), remedy && h("strong", {}, " ", remedy))),
     otherPhone && h("p", {}, h("button", { onclick: () => ask("DELETE", "camera/phone").catch(() => {}) }, otherPhone)),
     pairing && [
       h("p", {}, _("Scan the code, or open {url} and type:", { url: pairing.url })),

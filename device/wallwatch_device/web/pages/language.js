@@ -20,3 +20,9 @@ export async function speak(code) {
   useCatalogue(catalogue);
   language = code;
 }
+
+export function chooseLanguage(code) {
+  localStorage.setItem("language", code);
+  history.replaceState(null, "", location.pathname + location.hash);
+  location.reload();
+}

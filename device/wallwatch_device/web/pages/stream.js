@@ -4,6 +4,7 @@ const SILENCE_MS = 4000;
 
 export function follow(path, onState, onLost) {
   let source, timer;
+  let heardAt = Date.now();
   const wait = (ms, then) => {
     clearTimeout(timer);
     timer = setTimeout(then, ms);
@@ -17,10 +18,18 @@ export function follow(path, onState, onLost) {
     source = new EventSource(path);
     source.onerror = lose;
     source.onmessage = (message) => {
+      heardAt = Date.now();
       wait(SILENCE_MS, lose);
       onState(JSON.parse(message.data));
     };
     wait(SILENCE_MS, lose);
   }
+  // A locked phone's stream and timers stand still, so what it shows on waking is old.
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden) return;
+    source.close();
+    if (Date.now() - heardAt > SILENCE_MS) onLost();
+    open();
+  });
   open();
 }

@@ -2,6 +2,7 @@
 
 import { svg } from "./dom.js";
 import { _ } from "./gettext.js";
+import { seatName } from "./terms.js";
 
 export const SEATS = ["E", "S", "W", "N"];
 export const SIDES = ["bottom", "right", "top", "left"];
@@ -21,9 +22,16 @@ const PIPS = {
 
 const stackOf = (name) => ({ wall: name[0], number: parseInt(name.slice(1), 10) });
 
-/** Where a finding happened and where it should have, as `drawWalls` takes them. */
-export function marksOf(finding, east) {
-  if (!finding) return {};
+/** Where findings happened and where they should have, as `drawWalls` takes them. */
+export function marksOf(findings, east) {
+  const marks = {};
+  for (const [kind, places] of findings.flatMap((finding) => Object.entries(marksOfOne(finding, east)))) {
+    marks[kind] = (marks[kind] ?? []).concat(places ?? []);
+  }
+  return marks;
+}
+
+function marksOfOne(finding, east) {
   const seatAt = (side) => SEATS[(SIDES.indexOf(side) - SIDES.indexOf(east ?? "bottom") + 4) % 4];
   if (finding.facts.due_side) {
     return { wrongSeat: seatAt(finding.facts.side), rightSeat: seatAt(finding.facts.due_side) };
@@ -44,7 +52,7 @@ export function drawWalls(table, marks, { from = "bottom", facing = false } = {}
     const angle = -90 * (((turns + n) % 4 + 4) % 4);
     const upright = (x, y) => `translate(${x} ${y}) rotate(${-angle})`;
     return svg("g", { transform: `rotate(${angle})`, "data-wall": seat },
-      wall(seat, table, marks, upright), seatName(seat, table, marks, !facing && angle === -180));
+      wall(seat, table, marks, upright), seatLabel(seat, table, marks, !facing && angle === -180));
   });
   return svg("svg", { class: "walls", viewBox: "-100 -100 200 200", role: "img", "aria-label": _("The four walls, from above") },
     svg("rect", { class: "cloth", x: -100, y: -100, width: 200, height: 200, rx: 9 }), walls, dice(table.dice ?? []));
@@ -71,8 +79,11 @@ function wall(seat, table, marks, upright) {
   const cross = (at) => svg("path", { class: "cross", d: `M${at - 2.2} ${WALL_Y + 12.6}l4.4 4.4m0-4.4l-4.4 4.4` });
   const arrow = (at) => svg("path", { class: "arrow", d: `M${at} ${WALL_Y - 1.5}l-3.2-6.5h6.4z` });
   const line = (at, kind) => svg("path", { class: `gap ${kind}`, d: `M${at} ${WALL_Y - 1}v${DEPTH + 2}` });
+  const counts = (marks.counted ?? []).map(stackOf).map(({ wall: owner, number }, n) =>
+    owner === seat && svg("text", { class: "counted", transform: upright(x(number - 0.5), WALL_Y + DEPTH + 3.6 + (n % 2) * 5.8) }, n + 1));
   return [
     stacks,
+    counts,
     [...new Set(wrong)].map((n) => cross(x(n - 0.5))),
     [...new Set(right)].map((n) => arrow(x(n - 0.5))),
     here(marks.wrongGaps).map((n) => [line(x(n), "wrong"), cross(x(n))]),
@@ -82,11 +93,12 @@ function wall(seat, table, marks, upright) {
   ];
 }
 
-function seatName(seat, table, marks, turnOver) {
-  const kind = marks.wrongSeat === seat ? "wrong" : marks.rightSeat === seat ? "right" : "";
+function seatLabel(seat, table, marks, turnOver) {
+  const kind = ["wrong", "right"].find((each) => marks[`${each}Seat`]?.includes(seat)) ?? "";
+  const counts = (marks.countedSeats ?? []).flatMap((each, n) => (each === seat ? [n + 1] : []));
   const player = [...(table.players?.[seat] ?? "")];
   const short = player.length > 12 ? `${player.slice(0, 11).join("")}…` : player.join("");
-  const name = [table.east && seatName(seat), short].filter(Boolean).join(" · ");
+  const name = [table.east && seatName(seat), short, counts.join(", ")].filter(Boolean).join(" · ");
   const sign = { wrong: "× ", right: "▲ ", "": "" }[kind];
   return svg("text", { class: `seat ${kind} ${seat === "E" ? "east" : ""}`, transform: `translate(0 89) rotate(${turnOver ? 180 : 0})` },
     sign + (name || (kind && seatName(seat))));

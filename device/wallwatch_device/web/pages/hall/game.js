@@ -15,6 +15,7 @@ const unusedText = (id, values) => ({
 })[id];
 
 const mismatchText = (id, values) => ({
+  started_before: _("These tables had already started, and keep their old names until the next game: {names}", values),
   not_joined: _("In the file, but not in the hall: {names}", values),
   not_seated: _("In the hall, but not in the file: {names}", values),
   same_name: _("These tables have the same name: {names}", values),
@@ -34,9 +35,11 @@ export function clockCard(table) {
   const running = (game) => card(`${_("Game {number}", game)} · ${gameState(game.state)}`, scope(), clock, clockButtons(game, act), endButton(act));
   return {
     node,
-    draw(game, next) {
+    /** `note` says what the table has done by itself, which the hall's buttons would not undo. */
+    draw(game, next, note) {
       clock.textContent = game ? minutes(Math.ceil(game.left_s)) : "";
-      show(node, game ? { ...game, left_s: null } : next, () => (game ? running(game) : idle(next)));
+      const apart = () => card(_("Game"), h("p", { class: "caution" }, note), clock, endButton(act));
+      show(node, [game ? { ...game, left_s: null } : next, note], () => (note ? apart() : game ? running(game) : idle(next)));
     },
   };
 }
@@ -69,7 +72,7 @@ function drawSeatings(plan) {
   const games = [...new Set(plan.seatings.map(({ game }) => game))];
   const row = ({ table, players }) => h("p", {}, h("strong", {}, tableName(table)), ` ${players.join(" · ")}`);
   return [
-    ["not_joined", "not_seated", "same_name"].map((trouble) =>
+    ["started_before", "not_joined", "not_seated", "same_name"].map((trouble) =>
       plan[trouble].length > 0 && h("p", { class: "remedy" }, mismatchText(trouble, { names: plan[trouble].join(", ") }))),
     games.map((number) => h("details", { open: games.length === 1 },
       h("summary", {}, number ? _("Game {number}", { number }) : _("Every game")),

@@ -13,8 +13,8 @@ export function queueView() {
   return {
     node: view.node,
     refresh(status, queue) {
-      view.refresh(status, queue);
       show(more, queue.waiting - queue.findings.length, (count) => count > 0 && h("p", { class: "soft" }, _("Less urgent ones, not shown: {count}", { count })));
+      return view.refresh(status, queue);
     },
   };
 }

@@ -3,20 +3,30 @@
 import { h, show } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
 import { address, get } from "../referee/api.js";
-import { button, card, complain, field, page, tableName, when } from "../referee/controls.js";
+import { button, card, complain, field, page, remembered, tableName, when } from "../referee/controls.js";
 import { archiveLink } from "../referee/deals.js";
 import { penaltyLine } from "../referee/entries.js";
 import { eventChoice } from "../referee/event.js";
 import { rulesetName, verdictName } from "../terms.js";
+
+const PAUSE_MS = 5000;
 
 export function resultsView(_argument, status) {
   const { settings, past_events: past } = status;
   const event = eventChoice(status, { onchange: () => load().catch(complain) });
   const query = () => `game=${game.lastChild.value}&event=${event ? event.lastChild.value : ""}`;
   const [sheet, links] = [h("div", { class: "column" }), h("div", { class: "even" })];
-  const game = field(pgettext("its number", "Game"), { type: "number", min: 1, placeholder: _("Every game"), oninput: () => load().catch(complain) });
+  const game = field(pgettext("its number", "Game"), { name: "game", type: "number", min: 1, placeholder: _("Every game"), oninput: () => load().catch(complain) });
 
-  // It reads every deal, so it is not fetched again each time that one changes.
+  // It reads every deal, so while they keep changing it is fetched only now and then.
+  let [timer, loadedAt] = [null, -Infinity];
+  function refresh() {
+    timer ??= setTimeout(() => {
+      [timer, loadedAt] = [null, performance.now()];
+      if (sheet.isConnected) load().catch(complain);
+    }, Math.max(0, loadedAt + PAUSE_MS - performance.now()));
+  }
+
   async function load() {
     const [number, asked] = [game.lastChild.value, query()];
     const found = await get(`results?${asked}`);
@@ -32,14 +42,13 @@ export function resultsView(_argument, status) {
       h("a", { class: "button", href: "#deals" }, _("Deals")),
     ]);
   }
-  load().catch(complain);
-  return { node: page(_("Results"), h("div", { class: "card column controls" }, event, game, links), sheet) };
+  return { refresh, node: page(_("Results"), remembered("results", h("div", { class: "card column controls" }, event, game, links)), sheet) };
 }
 
 const grid = (title, heads, rows) => h("section", { class: "card figures", tabindex: 0, "aria-label": title }, h("h2", {}, title),
   h("table", {},
     h("thead", {}, h("tr", {}, heads.map((head) => h("th", { scope: "col" }, head)))),
-    h("tbody", {}, rows.map(([name, ...cells]) => h("tr", {}, h("th", { scope: "row" }, name), cells.map((cell) => h("td", {}, cell)))))));
+    h("tbody", {}, rows.map(([name, ...cells]) => h("tr", {}, h("th", { scope: "row" }, name), cells.map((cell, n) => h("td", { "data-head": heads[n + 1] }, cell)))))));
 
 function drawResults({ titles, total, tables, penalties }) {
   const outcomes = ["correct", "fault", "cleared", "unverified", "checked"].filter((outcome) => total[outcome] > 0 || !["cleared", "checked"].includes(outcome));

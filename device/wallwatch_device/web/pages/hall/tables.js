@@ -4,7 +4,7 @@ import { h, icon, minutes, show, showEach } from "../dom.js";
 import { _ } from "../gettext.js";
 import { call, get } from "../referee/api.js";
 import { ask, button, card, page, tableName } from "../referee/controls.js";
-import { troubleCard } from "../referee/findings.js";
+import { settledList, troubleCard } from "../referee/findings.js";
 import { handButtons, ordersCard } from "../referee/game.js";
 import { cameraState, gameState, phaseName } from "../terms.js";
 import { clockCard } from "./game.js";
@@ -24,13 +24,24 @@ function polling(draw) {
   };
 }
 
-function facts({ silent, heard_s, phase, camera, saving, game, findings, unsent_rulings, name }) {
+/** Where a table that has heard the hall's order has since done otherwise. */
+function ownDoing({ order_heard, ordered, game }) {
+  if (!order_heard || !ordered) return null;
+  if (!game) return _("The game was ended at the table.");
+  if (game.state === "paused" && ordered.state !== "paused") return _("Paused at the table. Resume it on the table's own page.");
+  return null;
+}
+
+function facts(table) {
+  const { silent, heard_s, phase, camera, saving, game, play, findings, unsent_rulings, name } = table;
   return {
     name, findings,
     kind: silent ? "silent" : camera !== "watching" || !saving ? "troubled" : "",
     state: silent ? _("Silent") : phase ? phaseName(phase) : cameraState(camera),
     game: game && [_("Hand {hand}", game), game.state !== "running" && gameState(game.state), minutes(Math.ceil(game.left_s))].filter(Boolean).join(" · "),
     notes: [
+      !game && ownDoing(table),
+      play?.turns > 0 && _("Turns checked: {verified} of {turns}", play),
       saving === false && _("Its disk cannot be written, so its findings do not come here."),
       unsent_rulings > 0 && _("Rulings on their way: {count}", { count: unsent_rulings }),
       camera === "watching" && _("Camera on"),
@@ -64,9 +75,10 @@ export function tableView(id) {
   const [tile, list, clock] = [h("div"), h("div", { class: "column" }), clockCard(id)];
   const [unwell, controls] = [h("div", { class: "column" }), h("div", { class: "column" })];
   const act = (action, body) => call("POST", `game/${action}`, { table: id, ...body });
+  const settled = settledList();
   const here = ({ table }) => table === id;
   const remove = () => ask(_("Remove this table"), h("p", {}, _("The hall stops listening to it and keeps its deals. The code for joining changes.")), _("Remove this table"), () => call("DELETE", `tables/${id}`));
-  const node = page(_("Tables"), tile, list, unwell,
+  const node = page(_("Tables"), tile, list, unwell, settled.node,
     h("a", { class: "button", href: `#deals/${id}` }, _("Deals")), clock.node, controls, button(_("Remove this table"), remove, { class: "danger" }));
   return {
     tab: "tables",
@@ -74,13 +86,15 @@ export function tableView(id) {
     refresh(_status, { findings, troubles }) {
       showEach(list, findings.filter(here), claimableCard);
       showEach(unwell, troubles.filter(here), troubleCard);
+      return settled.follow(findings.filter(here));
     },
     tick: polling((tables) => {
       const table = tables.find((other) => other.id === id);
       if (!table) return node.isConnected && location.replace("#tables");
       node.querySelector("h1").textContent = tableName(table.name);
       show(tile, facts(table), drawTile);
-      clock.draw(table.ordered, table.next_game);
+      const note = ownDoing(table);
+      clock.draw(table.order_heard && table.ordered ? table.game && { ...table.ordered, ...table.game } : table.ordered, table.next_game, note);
       show(controls, [table.silent, table.order, table.game?.hand], () =>
         !table.silent && [ordersCard(table.order, act), table.game && card(_("Hand {hand}", table.game), handButtons(table.game, act))]);
     }),

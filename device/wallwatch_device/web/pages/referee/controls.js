@@ -45,6 +45,18 @@ export const card = (title, ...content) => h("section", { class: "card column" }
 export const empty = (sign, text) => h("div", { class: "card column empty" }, icon(sign), h("p", {}, text));
 export const page = (title, ...content) => h("div", { class: "column" }, h("h1", { tabindex: -1 }, title), content);
 
+export const drafts = new Map();
+
+/** What was typed into these fields is there again when their view is next opened. */
+export function remembered(key, node) {
+  const controls = [...node.querySelectorAll("[name]")];
+  const held = (control) => (control.type === "checkbox" ? "checked" : "value");
+  const draft = drafts.get(key) ?? {};
+  for (const control of controls) if (control.name in draft) control[held(control)] = draft[control.name];
+  node.addEventListener("input", () => drafts.set(key, Object.fromEntries(controls.map((control) => [control.name, control[held(control)]]))));
+  return node;
+}
+
 export function tableName(text) {
   const [, name, removed] = text.match(/^(.*?)( \(removed\))?$/s);
   const named = /^\d+$/.test(name) ? _("Table {name}", { name }) : name;

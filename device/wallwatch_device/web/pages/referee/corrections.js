@@ -6,7 +6,7 @@ import { seatName, sideName, verdictName, wallName } from "../terms.js";
 import { SEATS, SIDES } from "../walls.js";
 import { call } from "./api.js";
 import { ask, button, choice, field, toast } from "./controls.js";
-import { describe } from "./events.js";
+import { describe, originOf } from "./events.js";
 
 const eventKind = (id) => ({
   throw: _("A throw"),
@@ -95,7 +95,7 @@ export function correctEvent(deal, index) {
 }
 
 export function addEvent(deal, chosen) {
-  const moments = deal.events.flatMap((event, n) => (event.event === "end" ? [] : [[n, `${minutes(event.t)} ${describe(event)}`]]));
+  const moments = deal.events.flatMap((event, n) => (event.event === "end" ? [] : [[n, `${minutes(event.t - originOf(deal))} ${describe(event)}`]]));
   ask(_("Add a missed event"), [
     choice(pgettext("kind of event", "What happened"), Object.keys(FORMS).map((kind) => [kind, eventKind(kind)]), "take", { name: "kind" }),
     choice(_("Just after"), moments, Math.min(chosen ?? Infinity, moments.length - 1), { name: "after" }),

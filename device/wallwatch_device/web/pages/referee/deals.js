@@ -2,9 +2,9 @@
 
 import { h, minutes, show, showEach } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
-import { verdictName } from "../terms.js";
+import { rulingName, verdictName } from "../terms.js";
 import { address, get } from "./api.js";
-import { button, check, chip, complain, empty, field, page, tableName, when } from "./controls.js";
+import { button, check, chip, complain, empty, field, page, remembered, tableName, when } from "./controls.js";
 import { eventChoice } from "./event.js";
 import { describe } from "./events.js";
 
@@ -34,7 +34,7 @@ function dealList(status, inHall, table) {
       any && exportLinks(query),
     ]);
   }
-  return { node: page(_("Deals"), search, list, foot), refresh };
+  return { node: page(_("Deals"), remembered(`deals/${table ?? ""}`, search), list, foot), refresh };
 }
 
 export const exportLinks = (query) => h("div", { class: "even" },
@@ -58,11 +58,15 @@ export function dealChips(deal) {
   return [pending ? ["", _("In progress")] : [kind, verdictName(deal.outcome)], ...marks.filter(Boolean).map((mark) => ["", mark])];
 }
 
+const findingLine = ({ title, resolved, decision }) => (resolved || decision ? `${title} (${resolved ? _("Mended") : rulingName(decision)})` : title);
+
+export const turnsChecked = ({ play }) => play.turns > 1 && _("Turns checked: {verified} of {turns}", play);
+
 export const summary = (deal) => ({
   id: deal.id,
   title: dealTitle(deal),
   chips: dealChips(deal),
-  detail: [deal.game && when(deal.started_at), deal.photograph && describe(deal.events[0]), ...deal.findings.map((finding) => finding.title)].filter(Boolean).join(" · "),
+  detail: [deal.game && when(deal.started_at), deal.photograph && describe(deal.events[0]), ...deal.findings.map(findingLine), turnsChecked(deal)].filter(Boolean).join(" · "),
 });
 
 export const dealLink = ({ id, title, chips, detail }) => h("a", { class: "card column", href: `#deal/${id}` },

@@ -35,6 +35,7 @@ const entryText = (id, values) => ({
 const orUnseen = (value) => value ?? "?";
 
 export function describe(event) {
+  if (event.event === "meld" && (event.adds || event.faces?.length === 4)) return _("{seat} declares a kong", { seat: seatName(event.by) });
   if (event.tiles?.length === 0) return _("Tiles are being dealt");
   return eventText(event.event, {
     seat: [event.by].flat().map(seatName).join(", "),
@@ -72,3 +73,6 @@ export function tableAfter(deal, index) {
   const built = SEATS.flatMap((seat) => Array.from({ length: deal.stacks[seat] ?? 0 }, (_each, n) => [`${seat}${n + 1}U`, `${seat}${n + 1}L`]).flat());
   return { stacks: deal.stacks, slots: built.filter((slot) => !gone.has(slot)), gap, dice, east: deal.east ?? "bottom", players: deal.players };
 }
+
+/** Where a deal's times count from: its video's first frame, so that they are the player's. */
+export const originOf = (deal) => deal.recording?.clip_start_s ?? (deal.review ? 0 : deal.start_s);

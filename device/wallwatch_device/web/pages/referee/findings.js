@@ -4,7 +4,7 @@ import { h, minutes, show, showEach } from "../dom.js";
 import { _ } from "../gettext.js";
 import { rulingName } from "../terms.js";
 import { call, get } from "./api.js";
-import { button, chip, empty, page, tableName, toast, when } from "./controls.js";
+import { button, card, chip, empty, page, tableName, toast, when } from "./controls.js";
 import { offerCorrections } from "./corrections.js";
 import { askForNote, askForPenalty, entryLine, penaltyHistory } from "./entries.js";
 import { differences } from "./set.js";
@@ -27,18 +27,45 @@ const troubleAdvice = (id) => ({
   outdated: _("Upgrade it. Until then, rulings made here wait, and its clips and set checks are only on its own page."),
 })[id];
 
+const MOST_SETTLED = 5;
+const ruledHere = new Set();
 const RETRY_S = [1, 1, 1, 2, 5, 10, 20, 30];
 
 export function findingsView(draw = (finding) => findingCard(finding, true)) {
   const [list, unwell, none] = [h("div", { class: "column" }), h("div", { class: "column" }), h("div")];
+  const settled = settledList();
   return {
-    node: page(_("Open findings"), list, unwell, none),
+    node: page(_("Open findings"), list, unwell, none, settled.node, h("p", { class: "soft" }, _("Keep this page open: a locked phone gets no alerts."))),
     refresh(_status, { findings, troubles }) {
       showEach(list, findings, draw);
       showEach(unwell, troubles, troubleCard);
       show(none, findings.length + troubles.length === 0, (quiet) => quiet && empty("list", _("Nothing waits for a ruling.")));
+      return settled.follow(findings);
     },
   };
+}
+
+const standing = ({ conflict, withdrawn, resolved, decision }) =>
+  (conflict.length > 0 ? _("Rulings conflict") : withdrawn ? _("Withdrawn") : resolved ? _("Mended") : decision && rulingName(decision));
+
+/** Says what became of the findings that have left the list through no tap on this page. */
+export function settledList() {
+  const node = h("div", { role: "status" });
+  let [before, lines] = [[], []];
+  async function fate(was) {
+    const deal = was.deal && (await get(`deals/${was.deal}`).catch(() => null));
+    const now = deal && [...deal.findings, ...deal.withdrawn].find(({ id }) => id === was.id);
+    const what = now ? [standing(now), now.decision && now.rulings.at(-1).by] : [];
+    return now?.open ? [] : { deal: now && was.deal, text: [tableName(was.table_name), was.title, ...what].filter(Boolean).join(" · ") };
+  }
+  async function follow(findings) {
+    const gone = before.filter(({ id }) => !findings.some((each) => each.id === id) && !ruledHere.delete(id));
+    before = findings;
+    lines = [...(await Promise.all(gone.slice(0, MOST_SETTLED).map(fate))).flat(), ...lines].slice(0, MOST_SETTLED);
+    show(node, lines, () => lines.length > 0 &&
+      card(_("No longer waiting"), lines.map(({ deal, text }) => h(deal ? "a" : "p", { href: deal && `#deal/${deal}` }, text))));
+  }
+  return { node, follow };
 }
 
 export const troubleCard = (trouble) => h("article", { class: "card column finding open notice" },
@@ -48,7 +75,11 @@ export const troubleCard = (trouble) => h("article", { class: "card column findi
 
 export function findingCard(finding, inList) {
   async function rule(decision, more) {
-    const ruled = await call("POST", `findings/${finding.id}/ruling`, { decision, version: finding.version, ...more });
+    ruledHere.add(finding.id);
+    const ruled = await call("POST", `findings/${finding.id}/ruling`, { decision, version: finding.version, ...more }).catch((error) => {
+      ruledHere.delete(finding.id);
+      throw error;
+    });
     const [entry, version] = [ruled.rulings.at(-1).id, ruled.version];
     const undo = () => (ruled.deal ? call("POST", `deals/${ruled.deal}/undo`, { entry, version }) : call("POST", `findings/${ruled.id}/ruling`, { decision: "reopened", version }));
     toast(`${finding.title}: ${rulingName(decision)}`, version !== finding.version && (() => undo().then(() => toast(_("Undone")))));
@@ -60,10 +91,10 @@ export function findingCard(finding, inList) {
   const about = [
     finding.game && finding.hand && _("Game {game}, hand {hand}", { game: finding.game, hand: finding.hand }),
     finding.player,
-    finding.deal && (inList ? when(finding.started_at) : minutes(finding.time_s)),
+    finding.deal && (inList ? when(finding.started_at) : minutes(finding.time_s - finding.origin_s)),
     finding.raised_by !== null ? _("Raised by {by}, not by the camera", { by: finding.raised_by }) : finding.audience === "referee" && _("Not shown at the table"),
   ];
-  const settled = finding.conflict.length > 0 ? _("Rulings conflict") : finding.withdrawn ? _("Withdrawn") : finding.resolved ? _("Mended") : finding.decision && rulingName(finding.decision);
+  const settled = standing(finding);
   return h("article", { class: `card column finding ${finding.severity} ${finding.open ? "open" : ""}` },
     h("div", {},
       h("div", { class: "row spread" }, h("h2", {}, finding.title), settled && chip("", settled)),

@@ -5,7 +5,7 @@ import { _, pgettext } from "../gettext.js";
 import { gameState, orderText, roundName, seatName, sideName } from "../terms.js";
 import { SEATS, SIDES } from "../walls.js";
 import { call } from "./api.js";
-import { ask, button, card, choice, field, page } from "./controls.js";
+import { ask, button, card, choice, drafts, field, page, remembered } from "./controls.js";
 
 const orderName = (id) => ({ shuffle: _("More shuffling"), redeal: pgettext("order", "Redeal") })[id];
 
@@ -30,11 +30,12 @@ function newGame() {
   const form = h("form", { class: "column", onsubmit: (event) => event.preventDefault() },
     h("div", { class: "pair" }, SEATS.map((seat) => field(seatName(seat), { name: seat, maxlength: 60, autocomplete: "off" }))),
     choice(_("The first East sits"), [["", _("wherever the first dealer is seen")], ...SIDES.map((side) => [side, sideName(side)])], "", { name: "side" }));
-  const start = (byLot) => () => {
+  const start = (byLot) => async () => {
     const typed = Object.fromEntries(new FormData(form));
-    return act("start", { players: SEATS.map((seat) => typed[seat]), by_lot: byLot, first_east: typed.side || null });
+    await act("start", { players: SEATS.map((seat) => typed[seat]), by_lot: byLot, first_east: typed.side || null });
+    drafts.delete("game");
   };
-  return card(_("New game"), h("p", { class: "soft" }, _("Names are optional. Deals are checked with or without a game.")), form,
+  return card(_("New game"), h("p", { class: "soft" }, _("Names are optional. Deals are checked with or without a game.")), remembered("game", form),
     button(_("Start as entered"), start(false), { class: "primary" }), button(_("Draw seats by lot and start"), start(true)));
 }
 

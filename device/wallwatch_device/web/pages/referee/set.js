@@ -20,11 +20,9 @@ export function setView(_argument, { camera }) {
     }
   }
 
-  function correct({ id, tiles, size }, faces, number) {
-    const { box: [left, top, right, bottom], face } = tiles[number - 1];
-    const closeUp = svg("svg", { class: "close-up", viewBox: `${left} ${top} ${right - left} ${bottom - top}`, role: "img", "aria-label": _("Tile {number}", { number }) },
-      svg("image", { href: pictureUrl(id), width: size[0], height: size[1] }));
-    ask(_("Tile {number}", { number }), [closeUp, choice(_("Face, such as 5m, RD or F2"), faces.map((name) => [name, faceNames([name])]), face, { name: "face" })],
+  function correct(check, faces, number) {
+    const { face } = check.tiles[number - 1];
+    ask(_("Tile {number}", { number }), [closeUp(check, number), choice(_("Face, such as 5m, RD or F2"), faces.map((name) => [name, faceNames([name])]), face, { name: "face" })],
       _("Save"), (form) => send("POST", "set/corrections", { tile: number, face: form.face }));
   }
 
@@ -35,16 +33,17 @@ export function setView(_argument, { camera }) {
       check.tiles.length > 0 && differences(check),
       h("div", { class: "framed" }, h("img", { src: pictureUrl(check.id), alt: _("The set, with a frame around each tile found") }),
         svg("svg", { viewBox: `0 0 ${check.size.join(" ")}`, "aria-hidden": "true" }, check.tiles.map(({ box: [x, y, right, bottom] }, n) =>
-          svg("rect", { x, y, width: right - x, height: bottom - y, class: check.doubtful.includes(n + 1) && "doubtful", onclick: () => correct(check, faces, n + 1) })))),
+          svg("rect", { x, y, width: right - x, height: bottom - y, class: check.doubtful.includes(n + 1) && "doubtful" })))),
       check.tiles.length > 0 && [
-        choice(_("To correct a tile, tap it or choose it here"), [["", ""], ...check.tiles.map(({ face }, n) => [n + 1, `${n + 1}: ${faceNames([face])}${check.doubtful.includes(n + 1) ? " ?" : ""}`])], "",
-          { onchange: ({ target }) => target.value && correct(check, faces, Number(target.value)) }),
+        h("p", {}, _("To correct a tile, tap it below.")),
+        h("div", { class: "faces" }, doubtfulFirst(check).map((number) =>
+          button([closeUp(check, number), faceNames([check.tiles[number - 1].face])], () => correct(check, faces, number), { class: check.doubtful.includes(number) && "doubtful" }))),
         check.verdict === "correct" && button(_("Teach the table this set"), () => send("PUT", "set/enrolment").then(() => toast(_("The table knows this set's faces."))), { class: "primary" }),
       ]),
     enrolled && card(_("The table knows this set's faces."), button(_("Forget the set"), () => ask(_("Forget the set"), h("p", {}, _("To teach it again, the whole set must be laid face up and checked.")), _("Forget the set"), () => send("DELETE", "set/enrolment")), { class: "danger" })),
   ]);
 
-  const fromFile = ({ target }) => target.files[0] && send("POST", "set/check", target.files[0]).catch(complain).finally(() => (target.value = ""));
+  const fromFile = ({ target }) => target.files[0] && send("POST", "set/check", new Blob([target.files[0]], { type: "application/octet-stream" })).catch(complain).finally(() => (target.value = ""));
   return {
     tab: "setup",
     node: page(_("Check the set"),
@@ -54,6 +53,14 @@ export function setView(_argument, { camera }) {
       result),
     refresh: async () => draw(await get("set")),
   };
+}
+
+const doubtfulFirst = ({ tiles, doubtful }) => [...new Set([...doubtful, ...tiles.map((_tile, n) => n + 1)])];
+
+function closeUp({ id, tiles, size }, number) {
+  const [left, top, right, bottom] = tiles[number - 1].box;
+  return svg("svg", { class: "close-up", viewBox: `${left} ${top} ${right - left} ${bottom - top}`, role: "img", "aria-label": _("Tile {number}", { number }) },
+    svg("image", { href: pictureUrl(id), width: size[0], height: size[1] }));
 }
 
 const pictureUrl = (id) => `/api/v1/set/picture.jpg?check=${id}`;

@@ -2,12 +2,11 @@
 
 import { h, show } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
-import { language, LANGUAGES } from "../language.js";
+import { chooseLanguage, language, LANGUAGES } from "../language.js";
 import { audienceName, modeName, rulesetName, settingName, sideName } from "../terms.js";
 import { SIDES } from "../walls.js";
 import { call, get } from "./api.js";
 import { ask, check, choice, complain, field, toast } from "./controls.js";
-import { chooseLanguage } from "./shell.js";
 
 const tableKind = (id) => ({ manual: _("Walls are built by hand"), automatic: _("A machine raises the walls"), dealing: _("A machine deals too (riichi)") })[id];
 
@@ -51,10 +50,31 @@ const agreed = (question) => new Promise((resolve) => {
   document.querySelector("dialog").addEventListener("close", () => resolve(false));
 });
 
+const DAY_S = 86400;
+const savedValues = new WeakMap();
+const readers = new WeakMap();
+const propertyOf = (control) => (control.type === "checkbox" ? "checked" : "value");
+
+function following(label, read, settings) {
+  readers.set(label.control, read);
+  savedValues.set(label.control, read(settings));
+  return label;
+}
+
+/** Shows what another phone or the hall has changed. What is being typed elsewhere stays. */
+export function showSettings(node, settings) {
+  for (const control of node.querySelectorAll("input, select")) {
+    const now = readers.get(control)?.(settings);
+    if (now === undefined || now === savedValues.get(control)) continue;
+    savedValues.set(control, now);
+    control[propertyOf(control)] = now;
+  }
+}
+
 /** A control whose change is refused goes back to its saved value. Lowering one that `deletes` asks first. */
-function saving(read, saved, deletes = false) {
+function saving(read, deletes = false) {
   async function onchange({ target }) {
-    const property = target.type === "checkbox" ? "checked" : "value";
+    const [property, saved] = [propertyOf(target), savedValues.get(target)];
     try {
       if (!target.checkValidity()) throw new Error(target.validationMessage);
       if (deletes && Number(target.value) < saved && !(await agreed(_("Recordings that no longer fit are deleted at once. Those of open and confirmed faults stay, as do those marked to keep.")))) {
@@ -62,7 +82,6 @@ function saving(read, saved, deletes = false) {
         return;
       }
       await call("PATCH", "settings", read(target[property]));
-      saved = target[property];
       toast(_("Saved."));
     } catch (error) {
       target[property] = saved;
@@ -73,13 +92,15 @@ function saving(read, saved, deletes = false) {
 }
 
 export const select = (settings, name, options, convert = String) =>
-  choice(settingName(name), options, settings[name], saving((value) => ({ [name]: convert(value) }), settings[name]));
-export const flag = (settings, name) => check(settingName(name), { checked: settings[name], ...saving((value) => ({ [name]: value }), settings[name]) });
+  following(choice(settingName(name), options, settings[name], saving((value) => ({ [name]: convert(value) }))), (now) => now[name], settings);
+export const flag = (settings, name) =>
+  following(check(settingName(name), { checked: settings[name], ...saving((value) => ({ [name]: value })) }), (now) => now[name], settings);
 const named = (call, ids) => ids.map((id) => [id, call(id)]);
 
 export function number(settings, name, min, unit = 1) {
-  const value = settings[name] / unit;
-  return field(settingName(name), { type: "number", required: true, min, value, ...saving((typed) => ({ [name]: typed * unit }), value, ["retention_days", "quota_mb"].includes(name)) });
+  const [read, deletes] = [(now) => now[name] / unit, ["retention_days", "quota_mb"].includes(name)];
+  const attributes = { type: "number", required: true, min, max: name.endsWith("_s") && DAY_S / unit, value: read(settings) };
+  return following(field(settingName(name), { ...attributes, ...saving((typed) => ({ [name]: typed * unit }), deletes) }), read, settings);
 }
 
 export const displaySide = (settings) => select(settings, "display_side", named(sideName, SIDES));
@@ -89,7 +110,8 @@ export const group = (title, ...content) => h("details", { class: "card" }, h("s
 export const pageLanguage = () =>
   choice(_("Language of this page"), Object.entries(LANGUAGES), language, { onchange: ({ target }) => chooseLanguage(target.value) });
 
-export const nameField = (label, settings) => field(label, { value: settings.name, maxlength: 60, ...saving((name) => ({ name }), settings.name) });
+export const nameField = (label, settings) =>
+  following(field(label, { value: settings.name, maxlength: 60, ...saving((name) => ({ name })) }), (now) => now.name, settings);
 
 export const displayChoices = (settings) => [
   select(settings, "mode", named(modeName, ["tournament", "coach", "trial"])),
@@ -109,12 +131,13 @@ export const wallWarning = ({ wall_chosen }) => !wall_chosen && { text: _("Which
 export function rulesGroups(settings) {
   const [house, told] = [h("div", { class: "column" }), h("div", { class: "column" })];
   const said = (word) => (/^\d/.test(word) ? word : houseChoice(word));
+  const drawnAs = (value, label) => following(label, () => value);
   async function refresh() {
     const now = await get("rules");
     show(house, now.house, () => now.house.map(({ name, words, chosen }) =>
-      choice(houseRule(name), [["", _("As the books have it")], ...words.map((word) => [word, said(word)])], chosen, saving((word) => ({ house: { [name]: word } }), chosen))));
+      drawnAs(chosen, choice(houseRule(name), [["", _("As the books have it")], ...words.map((word) => [word, said(word)])], chosen, saving((word) => ({ house: { [name]: word } }))))));
     show(told, now.rules, () => now.rules.map((each) =>
-      choice(each.title, named(audienceName, ["table", "referee", "off"]), each.told, saving((value) => ({ alerts: { [each.rule]: value } }), each.told))));
+      drawnAs(each.told, choice(each.title, named(audienceName, ["table", "referee", "off"]), each.told, saving((value) => ({ alerts: { [each.rule]: value } }))))));
   }
   const nodes = [
     group(_("Rules and clocks"),

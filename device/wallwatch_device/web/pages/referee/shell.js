@@ -7,9 +7,11 @@ import { h, icon, show } from "../dom.js";
 import { _ } from "../gettext.js";
 import { ownLanguage, speak } from "../language.js";
 import { follow } from "../stream.js";
+import { announce, stayAwake } from "./alerts.js";
 import { get } from "./api.js";
 import { button, complain } from "./controls.js";
 import { remindOfCode } from "./phones.js";
+import { showSettings } from "./settings.js";
 
 const tabName = (id) => ({
   findings: _("Findings"),
@@ -21,14 +23,10 @@ const tabName = (id) => ({
   results: _("Results"),
 })[id];
 
-export function chooseLanguage(code) {
-  localStorage.setItem("language", code);
-  location.reload();
-}
-
 /** `tabs` maps a route to its icon; `views` maps every route to its view. */
 export async function start({ tabs, views, home, bar, warnings, onStatus, down = () => _("The table does not answer. What is shown here may be out of date.") }) {
   await speak(ownLanguage());
+  stayAwake();
   let status, view, route;
   let [waiting, refreshing, stale] = [0, false, false];
 
@@ -63,6 +61,7 @@ export async function start({ tabs, views, home, bar, warnings, onStatus, down =
       stale = false;
       try {
         const queue = await get("findings");
+        announce(queue.findings);
         waiting = queue.waiting + queue.troubles.length;
         await view.refresh?.(status, queue);
       } catch (error) {
@@ -79,7 +78,7 @@ export async function start({ tabs, views, home, bar, warnings, onStatus, down =
 
   addEventListener("hashchange", () => status && open());
   follow("/api/v1/status/stream", (latest) => {
-    const revised = latest.revision !== status?.revision;
+    const revised = latest.revision !== status?.revision || `${latest.phones}` !== `${status.phones}`;
     status = latest;
     document.body.classList.remove("lost");
     onStatus?.(status);
@@ -89,6 +88,7 @@ export async function start({ tabs, views, home, bar, warnings, onStatus, down =
       remindOfCode().catch(complain);
       return open();
     }
+    showSettings(view.node, status.settings);
     view.tick?.(status);
     if (revised) refresh();
   }, () => {
