@@ -105,6 +105,7 @@ def test_each_hint_of_coach_mode_is_what_happens_next(serve, screen):
         expect(hint).to_have_attribute("data-slots", " ".join(tiles))
         marked = display.locator(".stack.right").evaluate_all("all => all.map(stack => stack.dataset.stack)")
         assert set(marked) == {tile[:-1] for tile in tiles}
+    table.see_until(DISCARDED_S)
     expect(display.locator(".steps .verified")).to_have_count(5)
     assert_usable(display)
 

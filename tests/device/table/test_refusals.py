@@ -1,7 +1,6 @@
 """A refusal is in its reader's language, and in no programmer's words."""
 
 import ast
-import os
 import re
 import subprocess
 import sys
@@ -68,7 +67,7 @@ def test_what_a_referee_can_get_wrong_is_refused_in_plain_words(serve):
         ("POST", "game/start", {"json": {"players": ["a\tb", "", "", ""]}}),
         ("POST", "game/pause", {}),
         ("GET", "deals?hand=x", {}),
-        ("GET", "deals?hand=0", {}),
+        ("GET", "deals?hand=-1", {}),
         ("GET", "deals/nothing", {}),
         ("POST", "set/check", {"content": b"tiles"}),
         ("POST", "set/check", {"headers": {"content-type": "image/jpeg"}}),
@@ -123,6 +122,6 @@ if os.geteuid() == 0:
 Database(pathlib.Path(sys.argv[1]))
 """
     with TemporaryDirectory() as folder:
-        os.chmod(folder, 0o555)
+        Path(folder).chmod(0o555)
         tried = subprocess.run([sys.executable, "-c", code, folder], capture_output=True, text=True)
     assert "the folder is read-only" in tried.stderr
