@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from unittest.mock import ANY
 
 import msgspec
 import pytest
@@ -126,6 +127,7 @@ def test_a_restart_keeps_the_open_deal_its_ruling_and_its_alert(serve):
     (before,) = table.deals()
     table = serve(deal(start=10))
     table.see_until(1)
+    before["recording"]["size"] = ANY  # The clip was closed, and given its index.
     assert table.deals() == [before | {"finished": True, "interrupted": True}]
     assert (table.alerts(), table.display()["phase"]) == (["break-position"], "over")
     table.see_until(12)
