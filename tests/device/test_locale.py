@@ -82,6 +82,14 @@ def test_no_phrase_is_missing_stale_or_untranslated_or_has_other_blanks(language
     assert wrong_blanks(known) == []
 
 
+@pytest.mark.parametrize("language", ["zh", "ja"])
+def test_no_words_are_left_in_another_alphabet(language):
+    def is_foreign(text):
+        return re.search("[A-Za-z]{2}", re.sub(r"\{.*?\}", "", text)) and not re.search("[\u3040-\u9fff]", text)
+
+    assert [each.id for each in catalogue(language) if each.id and is_foreign(forms(each.string)[0])] == []
+
+
 def test_a_reworded_phrase_and_a_changed_blank_are_noticed(tmp_path):
     (tmp_path / "a.py").write_text('_("Seat: {seat}.")\n_("New")\n_("In Python")')
     (po := tmp_path / "pl.po").write_text(POLISH, "utf-8")
