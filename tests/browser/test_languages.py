@@ -64,3 +64,22 @@ def test_every_page_fits_and_speaks_the_language(hall_and_table, screen, languag
             phone.locator(f"main {drawn}").first.wait_for(state="attached")
             look_at(phone, language, f"{name}-{route.partition('/')[0]}")
         phone.close()
+
+
+@pytest.mark.parametrize("moment", ["count", "jump", "alerts", "practise"])
+def test_the_displays_longest_messages_fit_in_every_language(serve, screen, moment):
+    uneven = {"t": 1, "event": "walls", "stacks": {"E": 18, "S": 17, "W": 19, "N": 18}}
+    mended = [*deal()[:4], {"t": 3.5, "event": "break", "wall": "N", "after": 10}, *deal()[4:]]
+    events, t = {
+        "count": ([*deal()[:2], deal()[2] | {"dice": [6, 6]}, deal()[3] | {"dice": [5, 4]}], 3),
+        "jump": (deal(), 16),
+        "alerts": ([deal()[0], uneven, *deal()[2:4]], 3),
+        "practise": ([*mended, {"t": 25, "event": "end"}], 25),
+    }[moment]
+    table = serve(events, mode="coach")
+    table.see_until(t)
+    display = screen("display", table.url)
+    for language in LANGUAGES:
+        table.send("settings", "PATCH", language=language)
+        display.locator(".walls").wait_for()
+        look_at(display, language, f"display-{moment}")

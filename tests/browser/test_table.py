@@ -86,9 +86,10 @@ def test_each_hint_of_coach_mode_is_what_happens_next(serve, screen):
                 words = "build the walls"
             case "throw", _:
                 words = f"{seat} throws the dice."
+                if seat == "North":
+                    expect(display.locator("#message")).to_contain_text("1 East, 2 South, 3 West, 4 North")
             case "break", _:
                 words = WRONG_BREAK
-                expect(display.locator("#message")).to_contain_text("1 East, 2 South, 3 West, 4 North")
                 expect(display.locator("#message")).to_contain_text("count 9 stacks from the right")
                 expect(display.locator("[data-wall=N] .counted")).to_have_text(list("123456789"))
                 expect(display.locator("[data-wall=N] .seat")).to_have_text("North · 4")

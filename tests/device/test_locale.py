@@ -1,6 +1,7 @@
 """The catalogues hold exactly the source's phrases, and serve Python and pages alike."""
 
 import io
+import re
 import shutil
 import subprocess
 import sys
@@ -85,7 +86,9 @@ def test_no_phrase_is_missing_stale_or_untranslated_or_has_other_blanks(language
 @pytest.mark.parametrize("language", ["zh", "ja"])
 def test_no_words_are_left_in_another_alphabet(language):
     def is_foreign(text):
-        return re.search("[A-Za-z]{2}", re.sub(r"\{.*?\}", "", text)) and not re.search("[\u3040-\u9fff]", text)
+        return re.search("[A-Za-z]{2}", re.sub(r"\{.*?\}", "", text)) and not re.search(
+            "[\u3040-\u9fff]", text
+        )
 
     assert [each.id for each in catalogue(language) if each.id and is_foreign(forms(each.string)[0])] == []
 

@@ -66,7 +66,9 @@ function messageOf(state) {
     between && state.game?.change_seats && _("New round: take the seats shown."),
   ];
   if (state.to_practise.length > 0) return { tone: "calm", headline: _("What to practise"), lines: state.to_practise };
-  const steps = state.coach.map((step) => step.text);
+  // Only what follows the latest throw: the dice and the count of seats stay in the drawing.
+  const thrown = state.coach.slice(0, -1).findLastIndex((step) => step.action === "throw");
+  const steps = state.coach.slice(thrown + 1).map((step) => step.text);
   const headline = steps.pop() ?? (state.next && hint(state.next));
   if (headline) return { tone: "calm", kicker: pgettext("step of a deal", "Next"), leadIn: steps, headline, lines, next: state.next };
   return { tone: "calm", headline: phaseName(state.phase), lines };

@@ -100,7 +100,7 @@ function seatLabel(seat, table, marks, turnOver) {
   const short = player.length > 12 ? `${player.slice(0, 11).join("")}…` : player.join("");
   const name = [table.east && seatName(seat), short, counts.join(", ")].filter(Boolean).join(" · ");
   const sign = { wrong: "× ", right: "▲ ", "": "" }[kind];
-  return svg("text", { class: `seat ${kind} ${seat === "E" ? "east" : ""}`, transform: `translate(0 89) rotate(${turnOver ? 180 : 0})` },
+  return svg("text", { class: `seat ${kind} ${seat === "E" ? "east" : ""}`, transform: `translate(0 ${marks.counted ? 93 : 89}) rotate(${turnOver ? 180 : 0})` },
     sign + (name || (kind && seatName(seat))));
 }
 
