@@ -9,6 +9,7 @@ import typer
 from wallwatch_device.cli.check import check
 from wallwatch_device.cli.doctor import doctor
 from wallwatch_device.cli.explain import explain
+from wallwatch_device.cli.folder import review
 from wallwatch_device.cli.hall import hall
 from wallwatch_device.cli.photos import detect
 from wallwatch_device.cli.process import save_cpu
@@ -26,6 +27,7 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command()(replay)
+app.command()(review)
 app.command()(check)
 app.command()(printing()(explain))
 app.command()(serve)

@@ -31,6 +31,7 @@ SettingsFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Setting
 HostNames = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Another name that this device goes by.")
 ]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
 _MODES = ("tournament", "coach", "trial")
 TABLE_SETTINGS: Readers = {
     **RULESET_SETTINGS,
@@ -116,12 +117,12 @@ def serve(
         if site.phone:
             print("Open the table display, and scan its code with the phone that will film.", file=sys.stderr)
             if sys.stdout.isatty():
-                _open_browser(site.url)
+                open_browser(site.url)
         site.run()
 
 
 def demo(
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    no_browser: NoBrowser = False,
     host: Host = "127.0.0.1",
     port: Port = 0,
     language: options.Language = "en",
@@ -142,11 +143,11 @@ def demo(
         print(f"Table display:  {site.url}/\nReferee's page: {site.url}/referee#pair={code}", flush=True)
         print("The wall is broken one stack too late, 12 seconds in. Ctrl-C stops the demo.", file=sys.stderr)
         if not no_browser:
-            _open_browser(site.url)
+            open_browser(site.url)
         site.run()
 
 
-def _open_browser(url: str) -> None:
+def open_browser(url: str) -> None:
     threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 

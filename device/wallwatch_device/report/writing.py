@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +12,7 @@ import jinja2
 from wallwatch_device.locale.templates import templates
 from wallwatch_device.media.files.files import FilePath
 from wallwatch_device.report.drawing import Drawing, draw
+from wallwatch_device.report.remarks import Remarks, unsure_moments
 from wallwatch_device.report.timeline import Step, clock, timeline
 from wallwatch_device.results import Report, photographed_walls
 from wallwatch_engine import DealReport, Finding, wording
@@ -40,6 +41,7 @@ class DealView:
     steps: list[Step]
     drawing: Drawing | None
     is_photograph: bool
+    remarks: Remarks
 
 
 class _Album:
@@ -56,6 +58,12 @@ class _Album:
     def around(self, name: str, finding: Finding) -> list[Still]:
         return self.at(name, before=max(0, finding.time_s - AROUND_S), after=finding.time_s + AROUND_S)
 
+    def unsure(self, name: str, deal: DealReport) -> list[Still]:
+        """Findings come first, so these take only half of the page's allowance."""
+        if deal.verdict != "unverified" or self._asked >= MAX_ILLUSTRATED // 2:
+            return []
+        return self.at(name, **{str(n): t for n, t in enumerate(unsure_moments(deal))})
+
     def at(self, name: str, **moments: float) -> list[Still]:
         if self._stills is None:
             return []
@@ -70,15 +78,15 @@ class _Album:
 
 
 def write_report(
-    path: FilePath, reports: Iterable[Report], stills: Stills | None = None, language: str = "en"
+    path: FilePath, reports: Iterable[Report], stills: Stills | None = None, language: str = "en", remarks: Sequence[Sequence[Remarks]] = ()
 ) -> None:
-    """Writes the page for these inputs' reports, in one of `locale.LANGUAGES`."""
+    """Writes the page for these inputs' reports, in one of `locale.LANGUAGES`. `remarks` go by input and deal."""
     folder = files(__package__) / "page"
     style, script = ((folder / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     environment = templates(language, jinja2.PackageLoader(__package__, "page"))
     environment.filters.update(clock=clock, rule_title=wording.title)
     page = environment.get_template("report.html").generate(
-        inputs=[(report, list(_views(n, report))) for n, report in enumerate(reports, 1)],
+        inputs=[(report, list(_views(n, report, remarks))) for n, report in enumerate(reports, 1)],
         album=_Album(stills),
         style=style,
         script=script,
@@ -88,13 +96,14 @@ def write_report(
         file.writelines(page)
 
 
-def _views(input_number: int, report: Report) -> Iterator[DealView]:
+def _views(input_number: int, report: Report, remarks: Sequence[Sequence[Remarks]]) -> Iterator[DealView]:
     for number, deal in enumerate(report.deals, 1):
         steps = timeline(deal)
         # Without the start of a deal, its slots are only a guess: a drawing would pass that off as fact.
         is_photograph = photographed_walls(deal) is not None
         drawing = None if "start-unseen" in deal.unverified or is_photograph else draw(deal, steps)
-        yield DealView(f"deal-{input_number}-{number}", number, deal, steps, drawing, is_photograph)
+        added = remarks[input_number - 1][number - 1] if remarks else Remarks(deal.verdict)
+        yield DealView(f"deal-{input_number}-{number}", number, deal, steps, drawing, is_photograph, added)
 
 
 def _hash(text: str) -> str:

@@ -3,7 +3,7 @@
 import csv
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.metadata import version
 
 import msgspec
@@ -20,7 +20,8 @@ from wallwatch_engine.names import SEATS
 _COLUMNS = (
     "table,deal,started_at,game,hand,east_player,south_player,west_player,north_player,ruleset,verdict,"
     "unverified,unscored,dice,break,corrections,finding,rule,severity,seat,state,ruled_by,note,message,"
-    "outcome,seen_verdict,checked_by,deal_notes,raised_by,penalty,penalty_points,penalty_seat,penalty_player"
+    "outcome,seen_verdict,checked_by,deal_notes,raised_by,penalty,penalty_points,penalty_seat,penalty_player,"
+    "recording,start_s,time_s"
 )
 _PENALTY_COLUMNS = "player,kind,points,seat,table,game,hand,deal,rule,by,at,note,disputed"
 _NAMES = ("by", "at", "raised_by", "player")
@@ -44,9 +45,10 @@ def as_csv(columns: Sequence[str], rows: Iterable[Json]) -> Iterator[bytes]:
         yield text.getvalue().encode()
 
 
-def deals_csv(deals: Iterable[StoredDeal], shelf: Shelf, language: str) -> Iterator[bytes]:
-    """A row for each finding, and one for each deal that has none."""
-    return as_csv(_COLUMNS.split(","), (row for deal in deals for row in _rows(deal, shelf, language)))
+def deals_csv(deals: Iterable[StoredDeal], shelf: Shelf, language: str, reviews: Mapping[str, str] = {}) -> Iterator[bytes]:
+    """A row for each finding, and one for each deal that has none. `reviews` has their names, by id."""
+    rows = (row | {"recording": deal.review and reviews.get(deal.review, deal.review)} for deal in deals for row in _rows(deal, shelf, language))
+    return as_csv(_COLUMNS.split(","), rows)
 
 
 def penalties_csv(penalties: Iterable[Penalised], shelf: Shelf) -> Iterator[bytes]:
@@ -71,6 +73,7 @@ def _rows(deal: StoredDeal, shelf: Shelf, language: str) -> Iterator[Json]:
         "table": shelf.table_name(deal.table) or deal.table,
         "deal": deal.id,
         "started_at": deal.started_at.isoformat(),
+        "start_s": report.start_s,
         "game": deal.game,
         "hand": deal.hand,
         **dict(zip(_COLUMNS.split(",")[5:9], map(deal.seated.get, SEATS), strict=True)),
@@ -95,6 +98,7 @@ def _rows(deal: StoredDeal, shelf: Shelf, language: str) -> Iterator[Json]:
         penalty = msgspec.structs.asdict(rulings[0].penalty) if case.decision and rulings[0].penalty else {}
         yield row | {
             "finding": case.id,
+            "time_s": case.time_s,
             "rule": case.rule,
             "severity": case.severity,
             "seat": case.seat,

@@ -83,7 +83,7 @@ class Games:
                 hall=hall,
             )
             deals = [deal for deal in self._open_deals() if deal.report.stage != "play"]
-            self._store.save(game, *(self._casebook.judged(_in_game(deal, game)) for deal in deals))
+            self._store.save(game, *(self._casebook.judged(in_game(deal, game)) for deal in deals))
             return game
 
     def follow(self, ordered: HallClock) -> None:
@@ -134,7 +134,7 @@ class Games:
                 if ids and not turn.clock.ended:
                     self.follow(replace(turn.clock, order=""))
                 for id in ids:
-                    self._file_again(self._store.deal(id), in_game=not turn.clock.ended)
+                    self._file_again(self._store.deal(id), is_in_game=not turn.clock.ended)
 
     def pause(self) -> None:
         with self._store.lock:
@@ -163,7 +163,7 @@ class Games:
         with self._store.lock:
             game = replace(self._required(), hand=hand, count="sure", may_pass=False)
             self._store.save(
-                game, *(self._casebook.judged(_in_game(deal, game)) for deal in self._open_deals())
+                game, *(self._casebook.judged(in_game(deal, game)) for deal in self._open_deals())
             )
 
     def end(self) -> None:
@@ -218,22 +218,12 @@ class Games:
         """
         game = self.current
         if before is None and game and self._has_hand(game.hand):
-            deal = replace(_in_game(deal, game), unscored=self.state(game) == "time-up")
+            deal = replace(in_game(deal, game), unscored=self.state(game) == "time-up")
             if game.hall and (late or self.is_cut_off()):
                 deal = replace(deal, first_east=None, may_pass=False)
         if not game or deal.game != game.number or (before and before.finished):
             return deal, None
-        if deal.first_east is None and deal.report.east and east_settled_s(deal.report) is not None:
-            game = _following_the_dealer(game, deal, deal.report.east)
-            deal = replace(deal, hand=game.hand)
-        if deal.may_pass and deal.report.east and east_settled_s(deal.report) is not None:
-            # The game goes on from whoever deals, rightly or not.
-            hand = _hand_dealt_by(deal.report.east, game, deal.hand or game.hand)
-            game = replace(game, hand=hand, may_pass=False)
-            if hand <= (deal.hand or hand) + 1:
-                deal = replace(deal, hand=hand, may_pass=False)
-        if deal.finished:
-            game = _after(game, deal)
+        deal, game = followed(deal, game)
         return deal, None if game == self.current else game
 
     def _age_s(self, deal: StoredDeal) -> float:
@@ -242,11 +232,11 @@ class Games:
             return now.since(deal.began)
         return max(now.uptime_s, self._clock.date() - deal.started_at.timestamp())
 
-    def _file_again(self, deal: StoredDeal, in_game: bool) -> None:
+    def _file_again(self, deal: StoredDeal, is_in_game: bool) -> None:
         deal = replace(
             deal, game=None, hand=None, first_east=None, may_pass=False, players=(), unscored=False
         )
-        deal, game = self.place(deal, None, late=True) if in_game else (deal, None)
+        deal, game = self.place(deal, None, late=True) if is_in_game else (deal, None)
         self._store.save(self._casebook.judged(deal), *([game] if game else []))
 
     def _has_hand(self, hand: int) -> bool:
@@ -273,7 +263,23 @@ class Games:
         return replace(game, played_s=game.played_s + now.since(game.running_since), running_since=now)
 
 
-def _in_game(deal: StoredDeal, game: Game) -> StoredDeal:
+def followed(deal: StoredDeal, game: Game) -> tuple[StoredDeal, Game]:
+    """The deal and its game, once each has taken from the other who deals and which hand it is."""
+    if deal.first_east is None and deal.report.east and east_settled_s(deal.report) is not None:
+        game = _following_the_dealer(game, deal, deal.report.east)
+        deal = replace(deal, hand=game.hand)
+    if deal.may_pass and deal.report.east and east_settled_s(deal.report) is not None:
+        # The game goes on from whoever deals, rightly or not.
+        hand = _hand_dealt_by(deal.report.east, game, deal.hand or game.hand)
+        game = replace(game, hand=hand, may_pass=False)
+        if hand <= (deal.hand or hand) + 1:
+            deal = replace(deal, hand=hand, may_pass=False)
+    if deal.finished:
+        game = _after(game, deal)
+    return deal, game
+
+
+def in_game(deal: StoredDeal, game: Game) -> StoredDeal:
     sure = game.count != "unsure" and game.first_east_from != deal.id
     first_east = game.first_east if sure else None
     deal = replace(deal, game=game.number, hand=game.hand, may_pass=game.may_pass and bool(first_east))

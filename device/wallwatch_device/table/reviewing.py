@@ -4,15 +4,17 @@ import os
 import signal
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 import av
 
+from wallwatch_device.blindness import BlindSpells
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.media.files.video import Frame, Video
+from wallwatch_device.media.files.chapters import Recording
+from wallwatch_device.media.files.video import Frame
 from wallwatch_device.mirroring import runs_backward
 from wallwatch_device.photographs import is_photograph, photographed
 from wallwatch_device.replay import Pipeline, Watching
@@ -24,7 +26,8 @@ FPS = 10
 
 @dataclass(frozen=True)
 class Job:
-    upload: Path
+    files: tuple[Path, ...]
+    """Of one recording, in their order."""
     new_watcher: Callable[[], Watching]
     ruleset: Ruleset
     mirror: bool
@@ -55,13 +58,13 @@ def review(job: Job, parent: Connection) -> None:
         os.nice(19)
     with suppress(BrokenPipeError):  # The service has gone.
         try:
-            parent.send(Outcome(True, (_count if is_photograph(job.upload) else _replay)(job, parent)))
+            parent.send(Outcome(True, (_count if is_photograph(job.files[0]) else _replay)(job, parent)))
         except UnusableInput as error:
             parent.send(Outcome(False, (str(error),)))
 
 
 def _count(job: Job, parent: Connection) -> tuple[str, ...]:
-    report, drawing = photographed(job.upload, job.ruleset, None, mirror=job.mirror)
+    report, drawing = photographed(job.files[0], job.ruleset, None, mirror=job.mirror)
     if job.drawing:
         with suppress(OSError):  # The counts matter more.
             job.drawing.write_bytes(drawing)
@@ -70,10 +73,11 @@ def _count(job: Job, parent: Connection) -> tuple[str, ...]:
 
 
 def _replay(job: Job, parent: Connection) -> tuple[str, ...]:
-    with Video(job.upload, mirror=job.mirror) as video:
+    video, blind = Recording(job.files, mirror=job.mirror), BlindSpells()
+    with closing(video.frames()) as frames:
         pipeline = Pipeline(job.new_watcher(), Checker(job.ruleset))
         copy = _Copy(job.copy, job.room_bytes)
-        told_at = 0.0
+        told_at = seen_s = 0.0
         hints = set()
 
         def send_deals() -> None:
@@ -82,8 +86,9 @@ def _replay(job: Job, parent: Connection) -> tuple[str, ...]:
                 if runs_backward(deal):
                     hints.add("both the turns and the wall run backward: is the picture mirrored?")
 
-        for frame in video.frames():
-            pipeline.step(frame.t, frame.image)
+        for frame in frames:
+            for event in pipeline.step(seen_s := frame.t, frame.image).events:
+                blind.note(event)
             copy.add(frame)
             send_deals()
             if time.monotonic() - told_at > 0.5:
@@ -92,7 +97,7 @@ def _replay(job: Job, parent: Connection) -> tuple[str, ...]:
         pipeline.finish()
         copy.close()
         send_deals()
-        return (*video.warnings, *pipeline.misreadings, *copy.warnings, *hints)
+        return (*video.warnings, *blind.unread(seen_s), *pipeline.misreadings, *copy.warnings, *hints)
 
 
 class _Copy:

@@ -1,9 +1,10 @@
-"""Uploaded recordings, reviewed one at a time. Their deals are stored and ruled on like live ones."""
+"""Recordings, uploaded or read in place, and reviewed one at a time. Their deals are like live ones."""
 
+import hashlib
 import logging
 import multiprocessing
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
@@ -85,7 +86,17 @@ class Reviews:
         with self._lock:
             if record.id not in self.pending:
                 raise NotFound("The upload was cancelled.")
-            self._worker.submit(self._run, record, mirror)
+            self._worker.submit(self._run, record, (self._uploads / record.id,), mirror)
+
+    def open_in_place(self, name: str, files: Sequence[Path], mirror: bool) -> None:
+        """Unless it has been checked already. One that was cut short keeps its deals, and their rulings."""
+        known_by = repr((name, [file.stat().st_size for file in files], mirror))
+        id = hashlib.sha256(known_by.encode()).hexdigest()[: len(new_id())]
+        with self._lock:
+            if not any(record.id == id and record.state == "done" for record in self._store.reviews()):
+                self._store.save(record := Review(id=id, name=name, by="", at=self._clock.now()))
+                self.pending.add(id)
+                self._worker.submit(self._run, record, tuple(files), mirror)
 
     def delete(self, id: str) -> None:
         with self._lock:
@@ -124,11 +135,11 @@ class Reviews:
         self.pending.discard(id)
         (self._uploads / id).unlink(missing_ok=True)
 
-    def _run(self, record: Review, mirror: bool) -> None:
+    def _run(self, record: Review, files: tuple[Path, ...], mirror: bool) -> None:
         outcome = Outcome(False, ("the review stopped on an error; the service's log has it",))
         try:
             with self._memory:
-                record, outcome = self._follow(replace(record, state="running"), mirror)
+                record, outcome = self._follow(replace(record, state="running"), files, mirror)
         except EOFError:
             pass
         except Exception:
@@ -143,7 +154,7 @@ class Reviews:
                 state = "done" if outcome.done else "failed"
                 self._store.save(replace(record, state=state, messages=outcome.messages))
 
-    def _follow(self, record: Review, mirror: bool) -> tuple[Review, Outcome]:
+    def _follow(self, record: Review, files: tuple[Path, ...], mirror: bool) -> tuple[Review, Outcome]:
         # A fork would copy the other threads' locks as they stand.
         processes = multiprocessing.get_context("spawn")
         inbox, outbox = processes.Pipe(duplex=False)
@@ -151,9 +162,10 @@ class Reviews:
             with self._lock, outbox:
                 if record.id not in self.pending:
                     raise EOFError
-                job = self._job(record, mirror)
+                job = self._job(record, files, mirror)
                 process = self._running[record.id] = processes.Process(target=review, args=(job, outbox))
                 process.start()
+            filed = len(self._store.filmed_in(record.id))
             while not isinstance(message := inbox.recv(), Outcome):
                 with self._lock:
                     if record.id not in self.pending:
@@ -161,12 +173,14 @@ class Reviews:
                     if isinstance(message, Progress):
                         record = replace(record, done_s=message.done_s, length_s=message.length_s)
                         self._store.save(record)
+                    elif filed:
+                        filed -= 1
                     else:
                         self._file(message, record, job)
         process.join()
         return record, message
 
-    def _job(self, record: Review, mirror: bool) -> Job:
+    def _job(self, record: Review, files: tuple[Path, ...], mirror: bool) -> Job:
         settings, copy, drawing = self._store.settings, None, None
         if self._recordings.may_record:
             self._recordings.create(record.id)
@@ -175,9 +189,8 @@ class Reviews:
             drawing = self._recordings.still_path(record.id, *PHOTOGRAPH)
         # One long upload must not push every live deal out of the quota.
         room = min(settings.quota_mb * MB // 2, self._recordings.free_bytes())
-        upload = self._uploads / record.id
         return Job(
-            upload, self._new_watcher, settings.ruleset(), mirror, copy, drawing, room, self._table_is_live()
+            files, self._new_watcher, settings.ruleset(), mirror, copy, drawing, room, self._table_is_live()
         )
 
     def _file(self, report: DealReport, record: Review, job: Job) -> None:

@@ -77,7 +77,7 @@ class Site(BaseSite):
             access.route("DELETE", "/api/v1/recordings/overdue", lambda _: table.tidy(date_confirmed=True)),
             archive_route(access, table.store, table.clock, table.shelf),
             *game_routes(access, table.games),
-            *review_routes(access, table.store, table.reviews),
+            *review_routes(access, table),
             *setup_routes(access, table),
             *link_routes(access, self.link),
             *practice_routes(access, self._store),
