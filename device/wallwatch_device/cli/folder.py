@@ -24,7 +24,9 @@ def review(
     mirror: Annotated[bool, typer.Option("--mirror", help="The footage is mirrored.")] = False,
     data: Annotated[
         Path | None,
-        typer.Option(metavar="FOLDER", help="Where the rulings are kept. By default each folder has its own."),
+        typer.Option(
+            metavar="FOLDER", help="Where the rulings are kept. By default each folder has its own."
+        ),
     ] = None,
     host: serve.Host = "127.0.0.1",
     port: serve.Port = 0,
@@ -67,8 +69,8 @@ def review(
             name = name_of(os.path.relpath(files[0], folder))
             table.reviews.open_in_place(name, [Path(file) for file in files], mirror)
         url = f"{site.url}/referee#pair={site.pairing.invite().secret}"
-        print(f"Kept in:        {name_of(data)}\nReferee's page: {url}", flush=True)
-        print("Ctrl-C stops it. The same command takes it up again.", file=sys.stderr)
+        print(f"Service:        {site.url}/\nReferee's page: {url}", flush=True)
+        print(f"Ctrl-C stops it. The rulings are kept in {name_of(data)}.", file=sys.stderr)
         if not no_browser:
             serve.open_browser(url)
         site.run()

@@ -78,9 +78,16 @@ class _Album:
 
 
 def write_report(
-    path: FilePath, reports: Iterable[Report], stills: Stills | None = None, language: str = "en", remarks: Sequence[Sequence[Remarks]] = ()
+    path: FilePath,
+    reports: Iterable[Report],
+    stills: Stills | None = None,
+    language: str = "en",
+    remarks: Sequence[Sequence[Remarks]] = (),
 ) -> None:
-    """Writes the page for these inputs' reports, in one of `locale.LANGUAGES`. `remarks` go by input and deal."""
+    """Writes the page for these inputs' reports, in one of `locale.LANGUAGES`.
+
+    `remarks` go by input, and then by deal.
+    """
     folder = files(__package__) / "page"
     style, script = ((folder / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     environment = templates(language, jinja2.PackageLoader(__package__, "page"))

@@ -45,9 +45,15 @@ def as_csv(columns: Sequence[str], rows: Iterable[Json]) -> Iterator[bytes]:
         yield text.getvalue().encode()
 
 
-def deals_csv(deals: Iterable[StoredDeal], shelf: Shelf, language: str, reviews: Mapping[str, str] = {}) -> Iterator[bytes]:
+def deals_csv(
+    deals: Iterable[StoredDeal], shelf: Shelf, language: str, reviews: Mapping[str, str] = {}
+) -> Iterator[bytes]:
     """A row for each finding, and one for each deal that has none. `reviews` has their names, by id."""
-    rows = (row | {"recording": deal.review and reviews.get(deal.review, deal.review)} for deal in deals for row in _rows(deal, shelf, language))
+    rows = (
+        row | {"recording": deal.review and reviews.get(deal.review, deal.review)}
+        for deal in deals
+        for row in _rows(deal, shelf, language)
+    )
     return as_csv(_COLUMNS.split(","), rows)
 
 

@@ -116,5 +116,5 @@ def _notes(deal: StoredDeal, finding: str | None) -> Iterator[Phrase]:
     return (_signed(_("Note"), note) for note in notes if note.finding == finding)
 
 
-def _signed(what: Phrase, entry: en.Entry) -> Phrase:
+def _signed(what: Phrase, entry: en.Entry | en.Edit) -> Phrase:
     return join([what, *filter(None, (entry.by, entry.note))], _DOTS)

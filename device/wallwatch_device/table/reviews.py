@@ -24,6 +24,7 @@ from wallwatch_device.store.store import Store
 from wallwatch_device.table.recordings import Recordings
 from wallwatch_device.table.reviewing import Job, Outcome, Progress, review
 from wallwatch_engine import DealReport
+from wallwatch_engine.wording.phrase import _
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,12 @@ class Reviews:
         """With where to put the upload. Follow it with `submit` or `fail`: it is listed whatever happens."""
         with self._lock:
             if len(self.pending) >= MOST_WAITING:
-                raise TooMany(f"{MOST_WAITING} recordings are waiting already. Try again when one is done.")
+                raise TooMany(
+                    _(
+                        "The limit of {most} waiting recordings is reached. Try again when one is done.",
+                        most=MOST_WAITING,
+                    )
+                )
             self.check_room(size)
             self._uploads.mkdir(exist_ok=True)
             self._store.save(record := Review(id=new_id(), name=name, by=by, at=self._clock.now()))
@@ -74,7 +80,7 @@ class Reviews:
 
     def check_room(self, size: int) -> None:
         if size >= self._recordings.free_bytes():
-            raise NoRoom("There is no room on the disk for this recording.")
+            raise NoRoom(_("There is no room on the disk for this recording."))
 
     def fail(self, record: Review, cause: str) -> None:
         with self._lock:
@@ -85,7 +91,7 @@ class Reviews:
     def submit(self, record: Review, mirror: bool = False) -> None:
         with self._lock:
             if record.id not in self.pending:
-                raise NotFound("The upload was cancelled.")
+                raise NotFound(_("The upload was cancelled."))
             self._worker.submit(self._run, record, (self._uploads / record.id,), mirror)
 
     def open_in_place(self, name: str, files: Sequence[Path], mirror: bool) -> None:
@@ -101,7 +107,7 @@ class Reviews:
     def delete(self, id: str) -> None:
         with self._lock:
             if not any(record.id == id for record in self._store.reviews()):
-                raise NotFound("There is no such recording.")
+                raise NotFound(_("There is no such recording."))
             self._cancel(id)
             self._store.delete_review(id)
             self._recordings.delete(id)

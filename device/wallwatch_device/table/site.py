@@ -19,6 +19,7 @@ from wallwatch_device.store.views import Json
 from wallwatch_device.table.display import display_state, game_view
 from wallwatch_device.table.link import Link
 from wallwatch_device.table.phone import Phone
+from wallwatch_device.table.routes.changes import changes_route
 from wallwatch_device.table.routes.game import game_routes
 from wallwatch_device.table.routes.link import link_routes, link_view
 from wallwatch_device.table.routes.phone import invitation, phone_routes
@@ -75,6 +76,8 @@ class Site(BaseSite):
             access.route("GET", "/api/v1/table", self._display, Who.DISPLAY),
             access.route("GET", "/api/v1/table/stream", display_stream, Who.DISPLAY),
             access.route("DELETE", "/api/v1/recordings/overdue", lambda _: table.tidy(date_confirmed=True)),
+            access.route("GET", "/overlay", lambda _: page("overlay/overlay.html"), Who.ANYONE),
+            changes_route(access, self._streams, table.store, table.shelf),
             archive_route(access, table.store, table.clock, table.shelf),
             *game_routes(access, table.games),
             *review_routes(access, table),
@@ -108,7 +111,7 @@ class Site(BaseSite):
         return PlainTextResponse("not watching\n", 503)
 
     def _display(self, call: Call) -> Json:
-        is_local = from_device(call.request)
+        is_local = from_device(call.request) and not call.reader
         invited = self.pairing.display_invitation() if is_local else None
         pairing = invited and card(invited, self.certificate.fingerprint, *network_urls(self._listener))
         phone = self.phone and self.phone.view() | {

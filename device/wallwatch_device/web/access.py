@@ -5,7 +5,7 @@ import inspect
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from typing import TypeVar
@@ -34,6 +34,7 @@ from wallwatch_device.store.views import entry_view
 from wallwatch_device.web.addresses import is_loopback
 from wallwatch_device.web.pairing import Pairing, Referee, WrongCode
 from wallwatch_device.web.queues import Queue
+from wallwatch_device.web.readers import READABLE, Reader
 from wallwatch_engine.wording.phrase import _
 
 T = TypeVar("T")
@@ -87,6 +88,7 @@ class Call:
     request: Request
     referee: Referee | None
     body: bytes
+    reader: Reader | None = None
 
     @property
     def by(self) -> str:
@@ -118,8 +120,8 @@ class Call:
             raise invalid(error) from None
 
     def query(self, kind: type[T]) -> T:
-        given = {name: value for name, value in self.request.query_params.items() if value}
-        given.pop("language", None)
+        asked = self.request.query_params.items()
+        given = {name: value for name, value in asked if value and name not in ("language", "token")}
         try:
             return msgspec.convert(_with_numbers(given, kind), kind, strict=False)
         except msgspec.ValidationError as error:
@@ -127,6 +129,21 @@ class Call:
 
 
 Handler = Callable[[Call], object | Awaitable[object]]
+
+
+class GuardedRoute(Route):
+    """It keeps what the API's description is made from."""
+
+    def __init__(
+        self,
+        method: str,
+        path: str,
+        endpoint: Callable[[Request], Awaitable[Response]],
+        handler: Handler,
+        who: Who,
+    ) -> None:
+        super().__init__(path, endpoint, methods=[method])
+        self.method, self.handler, self.who = method, handler, who
 
 
 class Access:
@@ -154,14 +171,14 @@ class Access:
 
         async def endpoint(request: Request) -> Response:
             try:
-                referee = await self._admit(request, who)
-                language = Call(request, referee, b"").language  # First, or a write is stored, then refused.
+                call = await self._admit(request, method, path, who)
+                language = call.language  # First, or a write is stored, then refused.
                 if inspect.iscoroutinefunction(handler):
-                    return _as_response(await handler(Call(request, referee, b"")), language)
+                    return _as_response(await handler(call), language)
                 with queue.place() if queue else nullcontext():
                     body = b"".join([chunk async for chunk in chunks(request, most_bytes)])
                     run = queue.run if queue else run_in_threadpool
-                    return await run(lambda: _as_response(handler(Call(request, referee, body)), language))
+                    return await run(lambda: _as_response(handler(replace(call, body=body)), language))
             except (Refused, UnusableInput) as error:
                 return refusal(error, reader_language(request))
             except MemoryError:
@@ -169,7 +186,7 @@ class Access:
                     NoRoom(_("The device has too little memory for that.")), reader_language(request)
                 )
 
-        return Route(path, endpoint, methods=[method])
+        return GuardedRoute(method, path, endpoint, handler, who)
 
     def set_cookie(self, request: Request, response: Response, token: str) -> None:
         secure = request.url.scheme == "https"
@@ -187,16 +204,21 @@ class Access:
             self.set_cookie(call.request, response, self.pairing.next_token(call.referee))
             response.delete_cookie(self._plain_cookie)
 
-    async def _admit(self, request: Request, who: Who) -> Referee | None:
+    async def _admit(self, request: Request, method: str, path: str, who: Who) -> Call:
         scheme, _space, bearer = request.headers.get("authorization", "").partition(" ")
         cookie = request.cookies.get(self._secure_cookie) or request.cookies.get(self._plain_cookie)
         token = bearer.strip() if scheme.lower() == "bearer" else cookie
+        # A browser's EventSource sets no header. Only a read-only token may stand in an address.
+        if reader := self.pairing.readers.identify(request.query_params.get("token") or token or ""):
+            if who is not Who.ANYONE and (method != "GET" or path not in READABLE[reader.scope]):
+                raise WrongCode(_("This read-only token does not reach that far."))
+            return Call(request, None, b"", reader)
         referee = self.pairing.identify(token, address(request)) if token else None
         request.state.connection.of_referee = bool(referee)
         if token and referee and self.pairing.is_first_use(token):
             await run_in_threadpool(self.pairing.note_first_use, token)
         if referee or who is Who.ANYONE or (who is Who.DISPLAY and from_device(request)):
-            return referee
+            return Call(request, referee, b"")
         raise Unpaired(_("This needs a paired referee."))
 
 

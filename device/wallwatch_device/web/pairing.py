@@ -14,6 +14,7 @@ from wallwatch_device.locale import say
 from wallwatch_device.store.clock import Clock
 from wallwatch_device.store.database import Database
 from wallwatch_device.store.refusals import Conflict, NotFound, Refused, TooMany
+from wallwatch_device.web.readers import Reader, Readers
 from wallwatch_device.web.recovery import Recovery, as_typed, digest
 from wallwatch_engine.wording.phrase import _
 
@@ -113,6 +114,7 @@ class Pairing:
         self._next_tokens: dict[str, Referee] = {}
         self._latest: tuple[str, Paired] | None = None
         self._recovery = Recovery(database)
+        self.readers = Readers(database, self._has_id)
         if not self._recovery.ever_made and (database.damage or self._referees):
             self._recovery.void()
         self._on_display_until = (
@@ -147,8 +149,8 @@ class Pairing:
         self.visits[referee.id] = Visit(self._clock.now(), address)
         return referee
 
-    def still_paired(self, referee: Referee) -> bool:
-        return referee is PRESET or referee in self.referees()
+    def still_paired(self, caller: Referee | Reader) -> bool:
+        return caller is PRESET or caller in self.referees() or caller in self.readers.standing()
 
     def next_token(self, referee: Referee) -> str:
         """Once used, it takes the place of that referee's token."""
@@ -288,6 +290,9 @@ class Pairing:
             if not self.still_paired(referee):
                 raise WrongCode(_("This phone is no longer paired."))
             yield
+
+    def _has_id(self, id: str) -> bool:
+        return self.has_preset if id == PRESET.id else any(referee.id == id for referee in self.referees())
 
     def _ends_recovery(self, token: str) -> bool:
         door, referee = self._recovery.door, self._referees.get(digest(token))

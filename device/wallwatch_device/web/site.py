@@ -3,6 +3,7 @@
 import socket
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from msgspec.structs import asdict
@@ -16,12 +17,14 @@ from wallwatch_device.store.records import Case, Docket, Trouble
 from wallwatch_device.store.shelf import Shelf
 from wallwatch_device.store.store import Store
 from wallwatch_device.store.views import Json, case_view, history_view, rules_view, storage_view
-from wallwatch_device.web.access import Access, Call
+from wallwatch_device.web.access import Access, Call, Who
 from wallwatch_device.web.addresses import local_url
 from wallwatch_device.web.assets import asset_route
 from wallwatch_device.web.deal_routes import DealRoutes
+from wallwatch_device.web.openapi import description
 from wallwatch_device.web.pairing import Pairing
 from wallwatch_device.web.pairing_routes import pairing_routes
+from wallwatch_device.web.reader_routes import reader_routes
 from wallwatch_device.web.server import Server
 from wallwatch_device.web.streams import Streams
 from wallwatch_device.web.tls import Certificate
@@ -49,6 +52,7 @@ class BaseSite(ABC):
         self.pairing = pairing
         self.certificate = Certificate(store.database.folder, clock, host_names)
         self._store, self._casebook, self._shelf, self._listener = store, casebook, shelf, listener
+        self._clock = clock
         self._streams = Streams(pairing)
         self._cards: dict[str, dict[str, tuple[Docket, Json]]] = {}
         """By language and finding: a long queue is asked for at each change, and little of it has changed."""
@@ -93,7 +97,10 @@ class BaseSite(ABC):
             self._change_settings(call.json(dict[str, Any]))
             return self._settings()
 
-        return [
+        described = cache(lambda: description(routes))
+        routes: list[Route] = [
+            access.route("GET", "/api/v1/openapi.json", lambda _: described(), Who.DISPLAY),
+            *reader_routes(access, self._clock),
             access.route("GET", "/api/v1/status", lambda _: self._status()),
             access.route("GET", "/api/v1/status/stream", status_stream),
             access.route("GET", "/api/v1/findings", self._queue),
@@ -106,6 +113,7 @@ class BaseSite(ABC):
             *DealRoutes(store, self._casebook, self._shelf).routes(access, self._pictures_at_once),
             *self._own_routes(access),
         ]
+        return routes
 
     def _status(self) -> Json:
         store = self._store

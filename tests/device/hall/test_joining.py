@@ -89,6 +89,7 @@ def test_the_code_admits_a_table_and_only_referees_get_anything_else(hall):
                 "/healthz",
                 "/wallwatch.crt",
                 "/api/v1/join",
+                "/api/v1/openapi.json",
                 "/api/v1/pair",
                 "/pages/{name:path}",
             ):
@@ -118,7 +119,7 @@ def test_a_hall_and_a_table_have_one_schema_and_answer_the_same_routes_for_the_r
         {(min(route.methods), route.path) for route in served.site._routes()} for served in (hall, table)
     )
     tables_own = re.compile(
-        r"/practice|/api/v1/(table|camera|set/|set$|review|hall|date|erase|recordings|practice)"
+        r"/practice|/overlay|/api/v1/(changes|table|camera|set/|set$|review|hall|date|erase|recordings|practice)"
     )
     assert [path for _, path in at_table - at_hall if not tables_own.match(path)] == []
 

@@ -14,8 +14,8 @@ from wallwatch_device.web.assets import PAGES
 from wallwatch_device.web.pairing import INVITATION_S, Pairing, WrongCode
 
 PRACTICE = {"/practice", "/api/v1/practice", "/api/v1/practice/attempt", "/api/v1/practice/tips"}
-FOR_ANYONE = {"/healthz", "/api/v1/pair", "/wallwatch.crt", "/pages/{name:path}", *PRACTICE}
-FOR_THE_DISPLAY = {"/", "/api/v1/table", "/api/v1/table/stream"}
+FOR_ANYONE = {"/healthz", "/api/v1/pair", "/wallwatch.crt", "/pages/{name:path}", "/overlay", *PRACTICE}
+FOR_THE_DISPLAY = {"/", "/api/v1/table", "/api/v1/table/stream", "/api/v1/openapi.json"}
 
 
 def pair(table, code, address="127.0.0.9", name="Ola"):

@@ -4,11 +4,9 @@ import random
 from functools import partial
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
 from starlette.routing import Route
 
-from wallwatch_device.locale import say
 from wallwatch_device.store.refusals import Refused
 from wallwatch_device.store.store import Store
 from wallwatch_device.web.access import Access, Call, Who
@@ -56,7 +54,7 @@ def practice_routes(access: Access, store: Store) -> list[Route]:
         ]
         lessons = lesson.explain(rules, throws)
         names = [name for name in RULESETS if name != UNCHOSEN.name or name == rules.name]
-        answer = {
+        return {
             "rules": rules.name,
             "rulesets": {name: wording.ruleset_name(name) for name in names},
             "seats": {seat: wording.seat_name(seat) for seat in SEATS},
@@ -66,13 +64,12 @@ def practice_routes(access: Access, store: Store) -> list[Route]:
             "ring": [str(stack) for stack in Ring.of({}, rules.stacks).stacks],
             "count": [step for step in lessons[0].steps if step.action in _COUNTING],
         }
-        return _worded(answer, call)
 
     def judge(call: Call) -> object:
         """Judges a learner's break and takes, up to the first mistake."""
         asked = call.json(_Attempt)
         try:
-            return _worded(practice.judge(ruleset(asked), asked.throws, asked.gap, asked.takes), call)
+            return practice.judge(ruleset(asked), asked.throws, asked.gap, asked.takes)
         except Unteachable as error:
             raise Refused(error.why) from None
 
@@ -83,7 +80,7 @@ def practice_routes(access: Access, store: Store) -> list[Route]:
             for rule in call.json(_Mistakes).mistakes
             if rule in RULES
         )
-        return _worded({"tips": practice.to_practise(made)}, call)
+        return {"tips": practice.to_practise(made)}
 
     # Anyone may ask, so the learners share one thread, and the watch keeps the rest.
     route = partial(access.route, who=Who.ANYONE, most_bytes=16_000, queue=Queue(threads=1, places=40))
@@ -93,7 +90,3 @@ def practice_routes(access: Access, store: Store) -> list[Route]:
         route("POST", "/api/v1/practice/attempt", judge),
         route("POST", "/api/v1/practice/tips", tips),
     ]
-
-
-def _worded(answer: object, call: Call) -> object:
-    return msgspec.to_builtins(answer, enc_hook=partial(say, language=call.language))

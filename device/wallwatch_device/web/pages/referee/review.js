@@ -2,6 +2,7 @@
 
 import { h, minutes, show, showEach } from "../dom.js";
 import { _, ngettext } from "../gettext.js";
+import { reviewState } from "../terms.js";
 import { address, call, get, upload } from "./api.js";
 import { ask, button, card, check, field, page, when } from "./controls.js";
 import { archiveLink, dealLink, summary } from "./deals.js";
@@ -106,7 +107,7 @@ function listed(deal, review) {
 }
 
 const link = (path, query, label) => h("a", { class: "button", href: address(path, query), download: "" }, label);
-const exportLinks = (query) => [link("reviews/report.html", query, _("Save the report")), link("reviews/export.csv", query, "CSV")];
+const exportLinks = (query) => [link("reviews/report.html", query, _("Save the report")), link("reviews/export.csv", query, _("Export {kind}", { kind: "CSV" }))];
 
 const dayCard = (count, waiting, seat) => card(_("All recordings"),
   h("p", {}, ngettext("{count} deal.", "{count} deals.", { count }), " ", _("Waiting for a ruling: {number}.", { number: waiting })),
@@ -126,17 +127,13 @@ function stills({ id, doubts }) {
 }
 
 function reviewCard({ id, name, at, by, state, messages, deals }) {
-  const states = {
-    waiting: _("Waiting"), running: _("Being checked"), done: _("Checked"), failed: _("Could not be checked"),
-    interrupted: _("Cut by a restart: upload it again"),
-  };
   const remove = () => ask(_("Delete"), h("p", {}, _("Delete {name}, with its deals and rulings?", { name })), _("Delete"), () => call("DELETE", `reviews/${id}`));
   return card(name,
-    h("p", { class: "soft" }, [states[state], by, when(at)].filter(Boolean).join(" · ")),
+    h("p", { class: "soft" }, [reviewState(state), by, when(at)].filter(Boolean).join(" · ")),
     h("div", { class: "progress" }),
     messages.map((message) => h("p", { class: state === "failed" ? "error" : "soft", lang: "en" }, message)),
     state === "done" && deals.length === 0 && h("p", {}, _("No deal was found in it.")),
     deals.map((deal) => [dealLink(deal), deal.doubts && stills(deal)]),
-    deals.length > 0 && h("div", { class: "even" }, exportLinks(`review=${id}`), link("export.json", `review=${id}`, "JSON"), archiveLink(`review=${id}`)),
+    deals.length > 0 && h("div", { class: "even" }, exportLinks(`review=${id}`), link("export.json", `review=${id}`, _("Export {kind}", { kind: "JSON" })), archiveLink(`review=${id}`)),
     button(_("Delete"), remove, { class: "danger" }));
 }

@@ -2,6 +2,8 @@
 
 import { h } from "../dom.js";
 import { _ } from "../gettext.js";
+import { seatName, sideName } from "../terms.js";
+import { SEATS, SIDES } from "../walls.js";
 import { call } from "./api.js";
 import { ask, choice, field } from "./controls.js";
 
@@ -10,8 +12,6 @@ export function askForSeating(deals, onSeated) {
   const labels = deals.map(({ label }, n) => [n, label]);
   const first = Math.max(0, deals.findIndex((deal) => !deal.game));
   const number = (label, name, value, required) => field(label, { name, value, required, type: "number", min: 1, max: 999, inputmode: "numeric" });
-  const seats = Object.entries({ E: _("East"), S: _("South"), W: _("West"), N: _("North") });
-  const sides = { "": _("wherever the first dealer is seen"), bottom: _("bottom of the picture"), right: _("right of the picture"), top: _("top of the picture"), left: _("left of the picture") };
   ask(_("Seat a game"), [
     h("p", { class: "soft" }, _("Choose deals that followed one another, with none missing, filmed from one place. Then the wrong player dealing is found.")),
     choice(_("First deal"), labels, first, { name: "first" }),
@@ -20,15 +20,15 @@ export function askForSeating(deals, onSeated) {
       number(_("Game, or none to unseat"), "game", 1 + Math.max(0, ...deals.map((deal) => deal.game ?? 0)), false),
       number(_("The first deal is hand"), "hand", 1, true)),
     h("p", { class: "soft" }, _("The players, as they sat in hand 1:")),
-    h("div", { class: "pair" }, seats.map(([seat, name]) => field(name, { name: seat, maxlength: 60, autocomplete: "off" }))),
-    choice(_("The first East sits"), Object.entries(sides), "", { name: "side" }),
+    h("div", { class: "pair" }, SEATS.map((seat) => field(seatName(seat), { name: seat, maxlength: 60, autocomplete: "off" }))),
+    choice(_("The first East sits"), [["", _("wherever the first dealer is seen")], ...SIDES.map((side) => [side, sideName(side)])], "", { name: "side" }),
   ], _("Save"), async (typed) => {
     const [from, to] = [typed.first, typed.last].map(Number).sort((a, b) => a - b);
     await call("PUT", "reviews/seating", {
       deals: deals.slice(from, to + 1).map((deal) => deal.id),
       game: Number(typed.game) || null,
       hand: Number(typed.hand),
-      players: seats.map(([seat]) => typed[seat]),
+      players: SEATS.map((seat) => typed[seat]),
       first_east: typed.side || null,
     });
     await onSeated();

@@ -7,10 +7,12 @@ import { ask, button, page } from "./controls.js";
 import { eventGroup } from "./event.js";
 import { hallLink } from "./link.js";
 import { phones } from "./phones.js";
+import { readers } from "./readers.js";
 import { displayChoices, displaySide, flag, group, nameField, number, pageLanguage, rulesGroups, select } from "./settings.js";
 
 export function setupView(_argument, { settings, camera }) {
   const [rules, used, paired, link] = [rulesGroups(settings), h("p", { class: "soft" }), phones(), hallLink()];
+  const tokens = readers();
   const erase = () => ask(_("Erase everything"), h("p", {}, _("Every deal, game, name, ruling and picture is erased, even those marked to keep. This cannot be undone. Settings and paired phones stay.")), _("Erase everything"), () => call("POST", "erase", { erase: "everything" }));
   return {
     node: page(_("Setup"),
@@ -27,11 +29,12 @@ export function setupView(_argument, { settings, camera }) {
         button(_("Erase everything"), erase, { class: "danger" })),
       group(_("Hall"), link.node),
       group(_("Paired phones"), paired.node),
+      group(_("Other programs"), tokens.node),
       eventGroup(_("Every phone is signed out, this one too, and the table leaves its hall. Its deals and rulings are kept, apart from the next event's."))),
     tick({ storage, hall }) {
       used.textContent = _("Recordings take {mb} MB.", { mb: storage.used_mb });
       link.draw(hall);
     },
-    refresh: () => Promise.all([rules.refresh(), paired.refresh()]),
+    refresh: () => Promise.all([rules.refresh(), paired.refresh(), tokens.refresh()]),
   };
 }
