@@ -90,7 +90,7 @@ def test_a_save_or_an_upload_that_fails_says_so_wherever_the_referee_is(serve, s
     tab(phone, "review")
     (video := tmp_path / "final.mp4").write_bytes(b"video")
     with phone.expect_request("**/reviews?name*"):
-        phone.locator("input[type=file]").set_input_files(video)
+        phone.locator("input[type=file]").first.set_input_files(video)
     tab(phone, "game")
     expect(phone.get_by_text("New game")).to_be_visible()
     held[0].abort()

@@ -192,7 +192,7 @@ def test_a_photograph_of_built_walls_is_uploaded_from_a_phone_and_shown_with_its
 ):
     cv2.imwrite(str(photograph := tmp_path / "walls.jpg"), built_walls())
     phone = referee_page(screen, serve(camera=None, rules="riichi"), "phone")
-    phone.locator("input[type=file]").set_input_files(photograph)
+    phone.locator("input[type=file]").first.set_input_files(photograph)
     phone.get_by_role("link", name="Fault").click()
     wait_for_pictures(phone, "img[src*=photograph]", 1)
     expect(phone.get_by_role("article").first).to_contain_text("18 stacks")
@@ -206,7 +206,7 @@ def test_a_recording_is_uploaded_on_a_laptop_with_no_camera_and_a_die_is_correct
     laptop = referee_page(
         screen, serve(misread, camera=None, watcher=partial(HeldWatcher, bar_seen)), "laptop"
     )
-    laptop.locator("input[type=file]").set_input_files(write_video(tmp_path / "stół 4: 东.avi", 26))
+    laptop.locator("input[type=file]").first.set_input_files(write_video(tmp_path / "stół 4: 东.avi", 26))
     expect(laptop.get_by_role("progressbar", name="Being checked")).to_be_visible()
     bar_seen.touch()
     expect(laptop.get_by_text("Checked · Ola")).to_be_visible()
