@@ -54,7 +54,7 @@ def test_frames_keep_the_phones_times_however_they_arrive_and_none_comes_twice(c
     ]:
         assert not camera.receive(Batch("a", codec, sent), b"".join(part), arrived)
     shots = list(islice(camera.shots(started=9.0), 8))
-    assert [shot.t for shot in shots] == pytest.approx([1 + n / 10 for n in range(8)])
+    assert [shot.t for shot in shots] == pytest.approx([0.95 + n / 10 for n in range(8)])
     assert numbers(shots) == list(range(8))
 
 
@@ -72,7 +72,7 @@ def test_time_goes_on_through_a_new_run_and_an_ended_one_is_not_heard():
     camera.receive(Batch("a", "h264", 501), frames[5], 11)
     camera.pause("a", "locked")
     camera.receive(Batch("b", "h264", 501), frames[1], 11)
-    assert [shot.t for shot in islice(camera.shots(0), 3)] == pytest.approx([10, 12, 12.1])
+    assert [shot.t for shot in islice(camera.shots(0), 3)] == pytest.approx([9.95, 11.95, 12.05])
     camera.pause("b", "locked")
     with pytest.raises(CameraLost, match="locked"):
         next(camera.shots(0))
@@ -122,7 +122,7 @@ def test_a_deal_in_which_the_phone_is_moved_is_unverified(serve):
         table.site.phone.receive(
             Batch("a", "h264", sent_s), frame, table.table.watch.feed._started + sent_s - 500
         )
-    until(lambda: table.table.scribe.t >= 9)
+    until(lambda: table.table.scribe.t > 8)
     table.player.post(f"{PATH}/pause", json={"run": "a", "why": "moved"}, headers=TOKEN).raise_for_status()
     assert table.display()["phone"]["state"] == "moved"
     post(table, filmed(1), run="b").raise_for_status()

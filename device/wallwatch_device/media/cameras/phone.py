@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.cameras.camera import CameraLost, Shot
+from wallwatch_device.media.cameras.live import Pace
 from wallwatch_device.media.files.colour import Converter
 from wallwatch_engine.wording.phrase import _
 
@@ -71,6 +72,7 @@ class PhoneCamera:
         self._ended: deque[str] = deque(maxlen=32)
         self._heard_at = self._dropped_at = self._latest = -math.inf
         self._clock_offset = self._offset = 0.0
+        self._pace = Pace()
         self._next = 0
         self._needs_key = True
         self._decoder: tuple[str, av.VideoCodecContext, Converter] | None = None
@@ -151,7 +153,8 @@ class PhoneCamera:
                 self._waiting.clear()
                 self._needs_key = True
             return []
-        return [Shot((picture.pts or 0) / 1000, partial(convert, picture)) for picture in pictures]
+        beats = ((self._pace.beat((picture.pts or 0) / 1000), picture) for picture in pictures)
+        return [Shot(t, partial(convert, picture)) for t, picture in beats if t is not None]
 
 
 def _frames(body: bytes, sent_s: float) -> list[_Frame]:

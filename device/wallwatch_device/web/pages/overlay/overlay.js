@@ -2,7 +2,7 @@
 
 import { h, icon, minutes, show } from "../dom.js";
 import { follow } from "../stream.js";
-import { _, speak } from "../visitor.js";
+import { _, pgettext, speak } from "../visitor.js";
 import { drawWalls, marksOf } from "../walls.js";
 
 const strip = document.getElementById("strip");
@@ -19,7 +19,7 @@ async function draw({ language, camera, alerts, name, game, steps, east, stacks,
 }
 
 function panel({ alert, where, table, steps }) {
-  const names = { walls: _("Walls"), throws: _("Dice"), break: _("Break"), dealing: _("Deal"), replacements: _("Bonus") };
+  const names = { walls: _("Walls"), throws: _("Dice"), break: pgettext("step of a deal", "Break"), dealing: pgettext("step of a deal", "Deal"), replacements: _("Bonus") };
   const states = { waiting: ["dot", _("not yet checked")], verified: ["tick", _("right")], unverified: ["question", _("not verified")], fault: ["cross", _("wrong")] };
   return h("div", { class: "panel" },
     table && h("div", { class: "map" }, drawWalls(table, marksOf(alert, table.east))),
