@@ -63,7 +63,6 @@ def _report(name: str, review: Review, deals: list[StoredDeal], store: Store) ->
     judged = (
         replace(
             deal.report,
-            hand=deal.hand,
             findings=tuple(c.finding for c in deal.cases if not c.withdrawn and c.raised_by is None),
         )
         for deal in deals

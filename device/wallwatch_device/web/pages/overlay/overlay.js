@@ -22,7 +22,7 @@ function panel({ alert, where, table, steps }) {
   const names = { walls: _("Walls"), throws: _("Dice"), break: pgettext("step of a deal", "Break"), dealing: pgettext("step of a deal", "Deal"), replacements: _("Bonus") };
   const states = { waiting: ["dot", _("not yet checked")], verified: ["tick", _("right")], unverified: ["question", _("not verified")], fault: ["cross", _("wrong")] };
   return h("div", { class: "panel" },
-    table && h("div", { class: "map" }, drawWalls(table, marksOf(alert, table.east))),
+    table && h("div", { class: "map" }, drawWalls(table, marksOf(alert ? [alert] : [], table.east))),
     h("div", { class: "column" },
       where && h("p", { class: "where" }, where),
       alert && h("p", { class: `alert ${alert.severity === "fault" ? "" : "notice"}` }, h("strong", {}, icon("alert"), alert.title), alert.message),

@@ -38,7 +38,7 @@ export function phoneMessage({ state, aim }) {
 /** For the display. */
 export function displayMessage({ invitation, ...phone }) {
   if (invitation) {
-    return { tone: "calm", headline: _("Scan this with the phone that will film"), qr: invitation.qr, lines: [
+    return { tone: "unwatched", headline: _("Scan this with the phone that will film"), qr: invitation.qr, lines: [
       _("It must be on the same Wi-Fi as this computer."),
       _("The phone warns once that it does not know this device: go on."),
     ] };

@@ -68,7 +68,7 @@ async function take(seat) {
     Object.assign(now, { takes, taken: judged.taken, due: judged.due, at: deal.ring.indexOf(stackOf(first)) + CLOSE_UP / 2 - 1 });
   }
   now.chosen = [];
-  await note(judged, { wrong, right: judged.due?.places, wrongSeat: seat !== judged.due?.seat && seat, rightSeat: judged.due?.seat });
+  await note(judged, { wrong, right: judged.due?.places, wrongSeat: seat === judged.due?.seat ? [] : [seat], rightSeat: judged.due?.seat });
 }
 
 async function note({ rule, text }, marks) {
@@ -84,9 +84,9 @@ async function fetchTips() {
 }
 
 function hint() {
-  const [count, gap] = deal.count.slice(-2);
+  const [seats, count, gap] = deal.count;
   const steps = now.gap ? [now.due] : deal.count;
-  now.marks = now.gap ? { right: now.due.places, rightSeat: now.due.seat } : { right: count.places, rightSeat: count.seat, rightGaps: gap.places };
+  now.marks = now.gap ? { right: now.due.places, rightSeat: now.due.seat } : { countedSeats: seats.places, counted: count.places, rightGaps: gap.places };
   now.said = { lines: steps.map((step) => step.text) };
 }
 
