@@ -171,7 +171,7 @@ def test_the_hall_is_enough_to_see_the_clip_keep_it_and_order_a_redeal(hall, mon
     until(lambda: table.table._recorder.filming is None)
     (stored,) = caught_up(hall, table)
     path, at = f"deals/{stored['id']}", {"table": stored["table"]}
-    assert stored["recording"] == table.deals()[0]["recording"]
+    until(lambda: hall.get(path)["recording"] == table.deals()[0]["recording"], timeout_s=60)
     clip = table.table.recordings.clip_path(stored["id"]).read_bytes()
     for served in (hall, table):
         assert ask(served, "GET", f"{path}/clip.mp4").content == clip

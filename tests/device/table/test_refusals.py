@@ -29,7 +29,7 @@ def names_of(kind):
 
 def test_no_refusal_is_written_as_plain_text():
     package, plain = Path(wallwatch_device.__file__).parent, []
-    for path in (path for path in package.rglob("*.py") if not path.stem.startswith("review")):
+    for path in package.rglob("*.py"):
         is_sheet = path.parent.name == "hall" and path.stem in ("seatings", "sheets", "headings")
         refusals = names_of(Refused) | ({"UnusableInput"} if is_sheet else set())
         for call in ast.walk(ast.parse(path.read_text("utf-8"))):
