@@ -14,6 +14,8 @@ class SceneMap(NamedTuple):
     loose: Floats
     """Standing or face-down tiles that are no part of a wall."""
     person: Floats
+    standing: Floats
+    """Those of the loose tiles that stand on end."""
     fingers: Floats
     """A plane for each chair, counter-clockwise from the bottom. It peaks where that player's fingers are."""
     dice: Floats
@@ -23,4 +25,4 @@ class SceneMap(NamedTuple):
 
 def map_scene(picture: Picture) -> SceneMap:
     [cells], [peaks] = run("scene", picture[None])
-    return SceneMap(cells[0], cells[1], cells[2], cells[3:], peaks[0], peaks[1])
+    return SceneMap(cells[0], cells[1], cells[2], cells[3], cells[4:], peaks[0], peaks[1])

@@ -9,7 +9,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from wallwatch_engine import events as ev
-from wallwatch_vision.decoder.nodes import MISCOUNTED, UNSEEN, Finding
+from wallwatch_vision.decoder.nodes import MISCOUNTED, UNSEEN, Finding, Move, Node
 from wallwatch_vision.decoder.search import WIDTH, Hypothesis, Search, Step
 
 CERTAIN = 0.97
@@ -73,7 +73,8 @@ class Policy:
                     doubts.append((_reason(step, history, self._history(rival)), step.t))
         opened_s = self._opening_end_s(history)
         doubts += [
-            (step.move.doubt or "", step.t) for step in _supposed([s for s in history if s.t <= opened_s])
+            (step.move.doubt or "", step.t)
+            for step in _supposed(chosen.node, [s for s in history if s.t <= opened_s])
         ]
         doubts += [
             ("", step.t) for step in history if step.t > opened_s and step.move.doubt and step.move.events
@@ -163,15 +164,22 @@ def _is_a_rival(rival: Hypothesis, chosen: Hypothesis) -> bool:
     return rival.waived - max(rival.habits, chosen.habits) > chosen.score - chosen.habits - MARGIN
 
 
-def _supposed(history: list[Step]) -> list[Step]:
-    """Its doubtful moves. A recount settles them, as does a stack's coming back."""
+def _supposed(node: Node, history: list[Step]) -> list[Step]:
+    """Its doubtful moves. A recount settles them, as does a stack's coming back.
+
+    So does the dealing's having gone past a single one: had it been taken, every later block would be out.
+    """
     steps = dict[object, Step]()
     for step in history:
         if any(isinstance(event, ev.Walls) for event in step.move.events):
             steps.clear()
         about: list[object] = [index for index, _ in step.move.shows]
         steps |= dict.fromkeys(about or [step.move], step)
-    return [step for step in steps.values() if step.move.doubt]
+    doubtful = [step for step in steps.values() if step.move.doubt]
+    match doubtful:
+        case [Step(move=Move(shows=[(index, 0)]))] if node.state.counted and index not in node.supposed_gone:
+            return []
+    return doubtful
 
 
 def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> bool:
@@ -183,7 +191,7 @@ def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     node, mistaken_s = each.node, each.mistake.t if each.mistake else math.inf
     if any(s.move.doubt and len(s.move.shows) > 2 and abs(s.t - mistaken_s) < _UNDECIDED_S for s in history):
         return True
-    moves = [step.move for step in _supposed(history) if step.t < mistaken_s + _UNDECIDED_S]
+    moves = [step.move for step in _supposed(node, history) if step.t < mistaken_s + _UNDECIDED_S]
     takes = [event for move in moves for event in move.events if isinstance(event, ev.Take) and not event.by]
     lost = {name[0] for name in node.supposed_gone.values()} | {
         slot[0] for take in takes for slot in take.tiles

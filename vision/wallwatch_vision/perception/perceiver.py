@@ -29,6 +29,7 @@ _UPHEAVAL, _UPHEAVAL_S, _SLEEVE_S = 14, 1.5, 6.0
 _VEILED_S, _DEALT_FROM = 1.0, 3
 _OUTWARD = (CELLS / CHAIRS[:, None, None]).real
 _BEFORE = (_OUTWARD > 9) & (abs(CELLS) < 1.25 * _OUTWARD)
+_BY_THE_ROW = ((_OUTWARD > 12) & (_OUTWARD.max(0) == _OUTWARD)).reshape(4, -1).astype(np.float32) * CELL_AREA
 
 
 class Perceiver:
@@ -140,6 +141,8 @@ class Perceiver:
             dice=dice,
             faces=faces,
             veiled=self._veiled(t, is_loose) if is_dealt_from else (0, 0, 0, 0),
+            stood=tuple((_BY_THE_ROW @ (scene.standing > 0.5).ravel()).tolist()),
+            laid=tuple((_BY_THE_ROW @ (scene.loose - scene.standing > 0.5).ravel()).tolist()),
             walled=self.surveyor.walled,
             held=float((is_loose & (abs(CELLS) > 10)).sum() * CELL_AREA),
             heaped=frame.heaped,
