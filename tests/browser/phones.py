@@ -19,7 +19,9 @@ def phone(browser_type, frames, url):
     flags = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream", "--disable-gpu"]
     flags.append(f"--use-file-for-fake-video-capture={frames}")
     with closing(browser_type.launch(executable_path=shutil.which("chromium"), args=flags)) as browser:
-        page = browser.new_page(viewport={"width": 320, "height": 640}, locale="en-GB")
+        page = browser.new_page(
+            viewport={"width": 320, "height": 640}, locale="en-GB", ignore_https_errors=True
+        )
         page.set_default_timeout(ANSWER_MS)
-        page.goto(url)
+        page.goto(url.replace("http:", "https:"))  # As any other machine must.
         yield page

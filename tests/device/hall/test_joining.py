@@ -155,3 +155,7 @@ def test_another_broker_can_be_used_with_the_files_that_the_hall_writes(tmp_path
         with broker.running(configuration.parent):
             hall.table("1", deal(10)).see_until(BROKEN_S)
             until(hall.findings)
+
+
+def test_a_hall_describes_its_own_routes(hall):
+    assert "requestBody" in hall.get("openapi.json")["paths"]["/api/v1/game/start"]["post"]

@@ -6,7 +6,10 @@ const MOST_PIXELS = 1920 * 1080;
 const BITRATE = { most: 3e6, least: 1e6 };
 // A frame older than this is given up with all that follow, which the watcher takes as a blind spell.
 const LATE_MS = 2000;
-const [TIGHT_MS, EASY_MS, RETRY_MS, TIMEOUT_MS, SLOW_MS] = [700, 20_000, 200, 3000, 5000];
+// One slow answer may be the laptop's doing, so the rate falls only after several. It rises ever more warily.
+const [TIGHT_MS, TIGHT_IN_A_ROW, STEP] = [700, 3, 1.5];
+const EASY_MS = { least: 2000, most: 60_000 };
+const [RETRY_MS, TIMEOUT_MS, SLOW_MS] = [200, 3000, 5000];
 const HEAD_BYTES = 17;
 const FORMATS = [
   { name: "h264", config: { codec: "avc1.42E028", avc: { format: "annexb" } } },
@@ -41,6 +44,8 @@ export class Run {
   #answeredAt = performance.now();
   #droppedAt = -Infinity;
   #tunedAt;
+  #tight = 0;
+  #easyMs = EASY_MS.least;
 
   constructor(video, format, post, onError) {
     // Drawing a frame turns it upright, which phones otherwise do each in their own way.
@@ -86,6 +91,11 @@ export class Run {
     this.#encoder.configure(configOf(this.#format, this.#canvas.width, this.#canvas.height, within));
   }
 
+  #easeOff() {
+    [this.#tight, this.#easyMs] = [0, Math.min(EASY_MS.most, 2 * this.#easyMs)];
+    this.#tune(this.#bitrate / STEP);
+  }
+
   #enqueue(chunk) {
     if (this.#awaitsKey && chunk.type !== "key") {
       // An encoder that is short of bits may skip the very frame that was to be a key.
@@ -117,7 +127,7 @@ export class Run {
       const [sentMs, batch] = [performance.now(), [...this.#queue]];
       if (sentMs - batch[0].takenMs > LATE_MS) {
         this.#droppedAt = sentMs;
-        this.#tune(BITRATE.least);
+        this.#easeOff();
         this.#startOver();
         break;
       }
@@ -134,7 +144,10 @@ export class Run {
     this.#answeredAt = performance.now();
     this.#queue.splice(0, count);
     if (needs_key) this.#startOver();
-    if (this.#answeredAt - sentMs > TIGHT_MS) this.#tune(this.#bitrate / 1.5);
-    else if (this.#answeredAt - this.#tunedAt > EASY_MS) this.#tune(this.#bitrate * 1.5);
+    this.#tight = this.#answeredAt - sentMs > TIGHT_MS ? this.#tight + 1 : 0;
+    if (this.#tight >= TIGHT_IN_A_ROW) this.#easeOff();
+    if (this.#tight > 0 || this.#answeredAt - this.#tunedAt < this.#easyMs) return;
+    if (this.#bitrate === BITRATE.most) this.#easyMs = EASY_MS.least;
+    this.#tune(this.#bitrate * STEP);
   }
 }
