@@ -64,6 +64,8 @@ class Watch:
         self._thread = threading.Thread(target=self._run, name="watch", daemon=True)
 
     def start(self) -> None:
+        # The watcher keeps the rules under which it first saw the walls, and they may have been set by now.
+        self._pipeline.checker = Checker(self._store.settings.ruleset())
         self.feed.start()
         self._thread.start()
 

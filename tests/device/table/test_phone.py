@@ -9,6 +9,7 @@ import pytest
 
 from tests.device.table.doubles import picture_at, until
 from tests.device.table.serving import deal
+from tests.device.watching import ScriptedWatcher
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.cameras import phone
 from wallwatch_device.media.cameras.camera import CameraLost
@@ -128,3 +129,15 @@ def test_a_deal_in_which_the_phone_is_moved_is_unverified(serve):
     post(table, filmed(1), run="b").raise_for_status()
     cut_short = table.deals()[0]
     assert (cut_short["verdict"], cut_short["interrupted"], cut_short["findings"]) == ("unverified", True, [])
+
+
+def test_the_first_frame_is_watched_under_the_rules_that_were_given_at_the_start(serve):
+    used = []
+
+    class Noting(ScriptedWatcher):
+        def see(self, t, image, ruleset):
+            used.append(ruleset.name)
+            return super().see(t, image, ruleset)
+
+    serve(watcher=Noting, rules="riichi")
+    assert until(lambda: used)[0] == "riichi"
