@@ -145,11 +145,9 @@ class Acted:
             tuple(thing for thing in news if (len(thing.chances) == 7) == is_die) for is_die in (True, False)
         )
         layout = None if t else self._layout
-        shown = [e for e in self.events if isinstance(e, ev.Expose | ev.Discard | ev.Meld) and e.t - 2 < t]
-        kongs = [self.chair(e.by) for e in shown if getattr(e, "faces", "x")[0] is None and e.t < t]
-        rows = {"stood": (9.0 * bool(shown),) * 4, "laid": tuple(5.4 * kongs.count(n) for n in range(4))}
-        sureness, gaps = np.full((4, 2), 0.7), gaps * (heights > 0)
-        return Look(t, fingers, sureness, layout, self._places, stacks, gaps, dice, faces, **rows)
+        is_shown = any(isinstance(e, ev.Expose | ev.Discard | ev.Meld) and e.t - 2 < t for e in self.events)
+        sureness, gaps, stood = np.full((4, 2), 0.7), gaps * (heights > 0), (9.0 * is_shown,) * 4
+        return Look(t, fingers, sureness, layout, self._places, stacks, gaps, dice, faces, stood=stood)
 
 
 def decoded(looks, rules=MCR, east=None):

@@ -52,9 +52,7 @@ def discards(events):
 
 
 def test_every_public_act_is_told_and_every_turn_verified():
-    events = hand(
-        *TURN, "chow", "discard", *TURN, "pung", "discard", "draw", "kong", "replace", "discard", "win"
-    )
+    events = hand(*TURN, "chow", "discard", *TURN, "pung", "discard", "kong", "replace", "discard", "win")
     deal = decoded(Acted(events, east=2).looks())
     assert (deal.verdict, public(deal.events)) == ("correct", public(events))
     assert deal.play.verified == deal.play.turns == len(discards(events))
@@ -82,6 +80,25 @@ def test_a_mistake_in_play_is_named_as_the_engine_names_it_from_the_true_log(nam
     events = hand(*TURN, *TURN, *names, *TURN * 2, rules=rules)
     deal = decoded(Acted(events, east=1).looks(), rules)
     assert named(deal) == named(judged(events, rules)) != []
+
+
+def test_a_concealed_kong_is_not_seen_and_raises_nothing():
+    events = hand(*TURN, "draw", "kong", "replace", "discard", *TURN * 2)
+    deal = decoded(Acted(events).looks())
+    assert (deal.verdict, deal.findings, deal.play.turns, deal.play.verified) == ("correct", (), 5, 3)
+
+
+def test_a_tile_of_another_meld_that_shows_late_does_not_spoil_a_new_one():
+    events = hand(*TURN, "pung", "discard", *TURN)
+    meld, looks = next(event for event in events if isinstance(event, ev.Meld)), Acted(events).looks()
+    n = round(10 * meld.t) + 7
+    other = looks[n].faces[0]
+    stray = replace(
+        other, number=999, place=other.place / abs(other.place) * 16, chances=np.roll(other.chances, 9)
+    )
+    looks[n] = replace(looks[n], faces=(*looks[n].faces, stray))
+    deal = decoded(looks)
+    assert (public(deal.events), deal.findings) == (public(events), ())
 
 
 def test_a_discard_that_is_never_seen_costs_two_turns_and_raises_nothing():

@@ -11,8 +11,6 @@ from numpy.random import Generator
 from training.deals import casting
 from training.deals.truth import FPS, Lying, Truth, truth_of
 from training.table.look import Look as Table
-from wallwatch_engine import events as ev
-from wallwatch_engine.names import SEATS
 from wallwatch_models.faces import BONUS, FACES, ORDINARY
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision import evidence
@@ -20,7 +18,6 @@ from wallwatch_vision.evidence import CHAIRS, Built, Layout, Look, Thing
 
 _ARM_MM, _FINGERS_MM, _SHOULDER_MM = 42, 25, 700
 _TABLES, _READINGS = 40, 4
-_ROW_AREA, _KONG_AREA = 9.0, 5.4
 
 
 class Errors(NamedTuple):
@@ -107,7 +104,6 @@ def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
     layout = Layout([Built(np.eye(30)[len(at)], at, own.T) for at, own in zip(*walls, strict=True)], turn=0)
     outward = (fingers / CHAIRS[:, None]).real * (sureness > 0)
     is_resting = (outward < 13) & (outward != 0) & (abs(fingers - np.roll(fingers, FPS, 0)) < 2)
-    stood, laid = _rows(truth, frames)
     return [
         Look(
             n / FPS,
@@ -120,22 +116,9 @@ def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
             dice=tuple(thing for thing in news[n] if len(thing.chances) == 7),
             faces=tuple(thing for thing in news[n] if len(thing.chances) > 7),
             veiled=tuple(5.0 * is_resting[n].any(1)),
-            stood=tuple(stood[n]),
-            laid=tuple(laid[n]),
         )
         for n in range(first, frames)
     ]
-
-
-def _rows(truth: Truth, frames: int) -> Numbers:
-    """With no error put in. Every row stands by the time that a tile is shown."""
-    stood, laid = rows = np.zeros((2, frames, 4))
-    for event in truth.report.events:
-        if isinstance(event, ev.Expose | ev.Discard | ev.Meld):
-            stood[round(event.t * FPS) :] = _ROW_AREA
-        if isinstance(event, ev.Meld) and event.by and not any(event.faces or ()):
-            laid[round(event.t * FPS) :, (truth.east + SEATS.index(event.by)) % 4] += _KONG_AREA
-    return rows
 
 
 def _fingers(truth: Truth, errors: Errors, rng: Generator) -> tuple[Places, Numbers]:

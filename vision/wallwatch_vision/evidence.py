@@ -115,8 +115,7 @@ class Look(msgspec.Struct, frozen=True):
     veiled: tuple[float, ...] = (0, 0, 0, 0)
     """How much cloth before each chair has been hidden for a second. Areas are in square tile widths."""
     stood: tuple[float, ...] = (0, 0, 0, 0)
-    laid: tuple[float, ...] = (0, 0, 0, 0)
-    """How much shows before each of tiles that stand on end, and that lie face down."""
+    """How much shows before each of tiles that stand on end."""
     walled: float = 0
     held: float = 0
     """Of tiles before the chairs."""

@@ -53,11 +53,17 @@ def script(rules: Ruleset, chance: Random, mistake: str | None = None, turns: in
 
 
 def _acts(state: State) -> list[Act]:
-    acts = state.acts()
+    acts = [act for act in state.acts() if not _is_from_under(state, act)]
     for act in acts[:1]:
         if isinstance(act.event, ev.Walls) and state.rules.table == "manual":
             acts.append(Act("odd-stack", replace(act.event, heights={"S5": 1, "S11": 3})))
     return acts
+
+
+def _is_from_under(state: State, act: Act) -> bool:
+    """No hand draws a lower tile and leaves the upper in its place."""
+    tiles = act.event.tiles if isinstance(act.event, ev.Take) and state.line else ()
+    return len(tiles) == 1 and tiles[0][-1] == "L" and f"{tiles[0][:-1]}U" in state.slots(state.left)
 
 
 def _played(state: State, chance: Random, turns: int) -> list[Act]:

@@ -110,6 +110,8 @@ class Casts:
     def dice_of(self, cast: Cast) -> list[tuple[Thing, float]]:
         """The likeliest first, each with its log odds of being one of those that were thrown."""
         dice = list(cast.things.values())
+        # One that spins on the spot shows each value again and again, and only the last counts.
+        dice = [die for die in dice if not any(_took_the_place(other, die) for other in dice)]
         # Those that were thrown all lie there together. One that has gone by then was pausing in its roll.
         at_rest_s = max((die.first_s for die in dice if _odds(die) > 1), default=cast.t) + _SAME_MOMENT_S
         lying = [die for die in dice if not die.is_gone or die.last_s > at_rest_s] or dice[-1:]
@@ -208,6 +210,11 @@ def _believed(values: Numbers, law: Likelihoods) -> list[float]:
 def _odds(die: Thing) -> float:
     """A die's own side, or a mark on a centrepiece, is often read as half a die."""
     return min(_SUREST_DIE, 1.5 * (math.log((1 - die.chances[-1]) / die.chances[-1]) - 1))
+
+
+def _took_the_place(later: Thing, die: Thing) -> bool:
+    is_later = not later.is_gone or later.last_s > die.last_s + _SAME_MOMENT_S
+    return die.is_gone and is_later and abs(later.place - die.place) < _SAME_PLACE and _odds(later) > 1
 
 
 def _is_at_rest(die: Thing) -> bool:

@@ -134,18 +134,8 @@ class Following:
             priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, self._casts.out_of_sight_s - 1.5)
         )
         faces = self._layings.odds_at(look.places, self._law)
-        search.step(
-            Moment(
-                look,
-                self._newest,
-                t - self._t,
-                cues,
-                faces,
-                t < self._slid_s + _SLID_S,
-                unseen_throw,
-                self._rows.kongs(now),
-            )
-        )
+        has_slid = t < self._slid_s + _SLID_S
+        search.step(Moment(look, self._newest, t - self._t, cues, faces, has_slid, unseen_throw))
         self._t, self._is_blind = t, look.is_blind
 
     def _tell(self, settled_s: float) -> list[ev.Event]:

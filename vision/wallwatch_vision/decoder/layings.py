@@ -32,7 +32,7 @@ _MOVED, _NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -4.0, -2.5, -4.0, -7.0
 """Log odds of being new, for a tile like one that has just left; of a meld's last tile being missed, and any
 other; of a tile lying where its kind does not."""
 _BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
-_WINNING, _AS_LIKELY = 8, 2.5
+_WINNING, _AS_LIKELY, _BESIDE = 8, 2.5, 2.4
 _PUNGS = np.arange(len(ORDINARY))[:, None].repeat(4, 1)
 _CHOWS = np.array([run for low in range(27) if low % 9 < 7 for run in permutations(range(low, low + 3))])
 
@@ -87,9 +87,10 @@ class Layings:
         return tile.first_s > (self._start_s or 0) + _FROM_THE_START_S and not is_in_wall
 
     def _place(self, tile: Tile) -> None:
-        if not (
-            laying := next((each for each in reversed(self._layings) if self._joins(tile.first, each)), None)
-        ):
+        """Between two melds, it goes with the one that has its like."""
+        beside = [each for each in reversed(self._layings) if self._joins(tile.first, each)]
+        alike = [each for each in beside if any(other.is_like(tile.first) for other in each.tiles)]
+        if not (laying := next(iter(alike + beside), None)):
             self._layings.append(laying := Laying(tile.first.first_s))
         laying.tiles.append(tile)
         if self._is_by_a_player(tile.first):  # a discard that has been claimed leaves room for another
@@ -106,18 +107,10 @@ class Layings:
     def _joins(self, tile: Thing, laying: Laying) -> bool:
         """A meld is not whole until it has three."""
         others = [each.first for each in laying.tiles]
-        waited, apart = (
-            tile.first_s - others[0].first_s,
-            min(abs(other.place - tile.place) for other in others),
-        )
-        is_beside = apart < 2.4 and (waited < _TOGETHER_S or len(others) == 2)
-        is_a_row = (
-            apart < 12
-            and waited < 2
-            and self._outward(tile.place).argmax() == self._outward(others[0].place).argmax()
-        )
-        return (is_beside or is_a_row) and all(
-            self._is_by_a_player(each) and bonus_odds(each) < 0 for each in (tile, *others)
+        return (
+            min(abs(other.place - tile.place) for other in others) < _BESIDE
+            and (tile.first_s - others[0].first_s < _TOGETHER_S or len(others) == 2)
+            and all(self._is_by_a_player(each) and bonus_odds(each) < 0 for each in (tile, *others))
         )
 
     def weigh(self, laying: Laying, law: Likelihoods) -> dict[Hashable, Option]:

@@ -18,7 +18,7 @@ from wallwatch_vision.decoder.cues import Cue
 from wallwatch_vision.decoder.gestures import LIFTING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.nodes import Finding, Graph, Move, Node
-from wallwatch_vision.decoder.takes import BORNE_OUT, KEPT, KONG_LAID, PASSED, THROW_UNSEEN, takes_of
+from wallwatch_vision.decoder.takes import BORNE_OUT, KEPT, PASSED, THROW_UNSEEN, takes_of
 from wallwatch_vision.evidence import CHAIRS, Look
 
 WIDTH, MOST, MOST_NEW = 17.0, 36, 70
@@ -90,8 +90,6 @@ class Moment(NamedTuple):
     """A wall has lately moved along, so its stacks may have been taken for their neighbours."""
     unseen_throw: float
     """The log chance that dice were thrown unseen."""
-    kongs: Numbers
-    """And that four tiles have been laid face down before each chair."""
 
 
 class Search:
@@ -211,7 +209,6 @@ class Search:
         scores = np.array([each.score for each in self.beam])[parents] + gestures + priors.ANY_MOMENT
         scores += np.concatenate([each.priors for each in takes])
         scores += (supposed == THROW_UNSEEN) * moment.unseen_throw
-        scores += np.where(supposed == KONG_LAID, moment.kongs[chairs], 0)
         is_within_reach = (places[span] / CHAIRS[chairs]).real > _REACH
         scores += (lifted == PASSED) * is_within_reach * priors.PASSED_NEEDLESSLY
         waited = look.t - np.array([each.lifted_s for each in self.beam])[parents]

@@ -21,7 +21,7 @@ from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
 from wallwatch_vision.decoder.stacks import LAID_UNSEEN
 
 KEPT, PASSED = 0, 1
-PLAIN, THROW_UNSEEN, THROW_DUE, KONG_LAID, BORNE_OUT = range(5)
+PLAIN, THROW_UNSEEN, THROW_DUE, BORNE_OUT = range(4)
 """What else a move supposes. How likely that is depends on the view at the time."""
 
 
@@ -142,15 +142,10 @@ def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
         may_kong = seat == s.east or s.rules.opening_kongs
         if s.part == "play" and not (may_kong := seat == s.turn and s.step == "drawn"):
             yield Move((UNSEEN, from_tail), priors.MELD_UNSEEN, shows=hidden), KEPT, PLAIN
-        elif may_kong or s.rules.has_bonus_tiles:
-            prior = priors.UNSEEN_BEHIND_A_HAND if s.rules.has_bonus_tiles else priors.UNSEEN_KONG
-            yield Move((UNSEEN, from_tail), prior, shows=hidden), KEPT, PLAIN
+        elif s.rules.has_bonus_tiles:
+            yield Move((UNSEEN, from_tail), priors.UNSEEN_BEHIND_A_HAND, shows=hidden), KEPT, PLAIN
         if may_kong:
-            # A second kong looks like the first.
-            has_one = any(meld.seat == seat and not meld.is_open for meld in s.melds)
-            yield Move((UNSEEN, from_tail), priors.UNSEEN_KONG if has_one else priors.UNSEEN), KEPT, PLAIN
-            if not has_one:
-                yield Move((ev.Meld(0, seat, (None,) * 4), from_tail), priors.KONG), KEPT, KONG_LAID
+            yield Move((UNSEEN, from_tail), priors.UNSEEN_KONG), KEPT, PLAIN
 
 
 def _past_the_misread(node: Node) -> Iterator[tuple[Move, int, int]]:

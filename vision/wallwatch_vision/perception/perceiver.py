@@ -142,7 +142,6 @@ class Perceiver:
             faces=faces,
             veiled=self._veiled(t, is_loose) if is_dealt_from else (0, 0, 0, 0),
             stood=tuple((_BY_THE_ROW @ (scene.standing > 0.5).ravel()).tolist()),
-            laid=tuple((_BY_THE_ROW @ (scene.loose - scene.standing > 0.5).ravel()).tolist()),
             walled=self.surveyor.walled,
             held=float((is_loose & (abs(CELLS) > 10)).sum() * CELL_AREA),
             heaped=frame.heaped,
