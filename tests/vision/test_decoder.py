@@ -13,6 +13,7 @@ from wallwatch_engine.acting import random_hand
 from wallwatch_engine.acts import MISTAKES
 from wallwatch_engine.names import SIDES
 from wallwatch_models.stacks import HIDDEN
+from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.evidence import Look, Thing, from_bytes, to_bytes
 
 NO_KONGS = {"win": 0, "kong": 0, "pung": 0, "chow": 0, "expose": 0.3}
@@ -220,6 +221,12 @@ def test_a_wall_that_is_pushed_away_and_found_again_is_the_same_deal_with_the_sa
         looks = during(looks, 0.2, 1.4, reading(index, 0))
     looks[14] = replace(looks[14], layout=replace(layout, turn=None, walls=list(map(unsure, layout.walls))))
     assert decoded(looks).verdict == "correct"
+
+
+def test_rules_that_are_chosen_while_the_walls_stand_hold_for_that_deal():
+    decoder, looks = Decoder(), Acted(opening(4, mistake="wrong-wall")).looks()
+    told = [e for look in looks for e in decoder.see(look, MCR if look.t > 1 else RULESETS["riichi"])]
+    assert named(judged([*told, *decoder.finish()], MCR)) == named(decoded(looks)) != []
 
 
 def test_saved_evidence_decodes_alike():

@@ -7,7 +7,7 @@ from wallwatch_vision.perception.sliding import shifts
 BUILT = np.arange(18.0)
 
 
-def slid(now, hidden=(0, 0), fixed=0):
+def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT):
     """The shifts that are found, where stacks stand at `now` and the stretch between `hidden` is covered."""
     cells = np.arange(-4, 22, 1 / CELLS)
     offsets = cells - now[abs(cells[:, None] - now).argmin(1)]
@@ -15,7 +15,7 @@ def slid(now, hidden=(0, 0), fixed=0):
     reading = Reading(
         np.eye(HIDDEN + 1)[shows].T, 20 * np.exp(2j * np.pi * offsets), *[np.zeros(len(cells))] * 3
     )
-    return shifts(BUILT, np.ones(18), np.ones(18, bool), fixed > BUILT, cells, reading)
+    return shifts(tracked, np.ones(18), np.ones(18, bool), fixed > BUILT, cells, reading)
 
 
 @pytest.mark.parametrize("gap", [0.4, 1.0, 1.6])
@@ -33,6 +33,11 @@ def test_a_block_that_is_taken_is_no_slide_even_if_the_far_end_is_hidden(hidden)
 
 def test_a_wall_that_is_pushed_along_under_a_hand_moves_as_one():
     assert slid(BUILT - 1.3, hidden=(5, 9)) == pytest.approx(np.full(18, -1.3), abs=0.11)
+
+
+def test_a_track_that_was_stretched_under_a_hand_closes_up_where_no_gap_shows():
+    tracked = BUILT + (BUILT > 8)
+    assert tracked + slid(BUILT, hidden=(17.5, 22), tracked=tracked) == pytest.approx(BUILT, abs=0.11)
 
 
 def test_with_both_ends_hidden_a_gap_is_opened_away_from_the_stacks_that_look_as_built():

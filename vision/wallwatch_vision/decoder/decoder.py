@@ -48,6 +48,12 @@ class Decoder:
                 layout = uncounted(layout, rules.stacks) if self.following else None
         if layout and (layout.walls or self.following or (is_new_table and look.held <= HELD)):
             events += self._follow(layout, rules)
+        if (
+            self.following
+            and rules != self.following.rules
+            and not (self._reel.is_full and self.following.is_dealt)
+        ):
+            self._decode_again(rules)
         if self.following:
             self._reel.add(look, self.following.is_dealt)
             return events + self.following.see(look)
@@ -79,13 +85,17 @@ class Decoder:
         ):
             return events
         self._reel.recount(layout)
+        self._decode_again(rules)
+        return events
+
+    def _decode_again(self, rules: Ruleset) -> None:
+        earlier = self.following
         start_s = earlier.telling.start_s if earlier else round(self._t, 2)
-        self.following = Following(layout, self._before, rules, self._east, self._law, start_s)
+        self.following = Following(self._reel.layout, self._before, rules, self._east, self._law, start_s)
         for look in self._reel.looks:
             self.following.see(look)
         if earlier:
             self.following.telling.go_on_from(earlier.telling)
-        return events
 
     def _end(self) -> list[ev.Event]:
         assert self.following

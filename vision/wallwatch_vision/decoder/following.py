@@ -43,7 +43,7 @@ class Following:
         t: float,
     ) -> None:
         """`before` has what happened before the walls stood, with East at the bottom."""
-        self._law, self._hands = law, Hands()
+        self.rules, self._law, self._hands = rules, law, Hands()
         self._casts, self._layings = Casts(rules, self._hands), Layings(self._hands, layout)
         self._rows, self._cues = Rows(), list[Cue]()
         self.search, self._policy = _search(layout, before, rules, east, law, self._hands, t), Policy()

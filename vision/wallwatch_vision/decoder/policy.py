@@ -173,8 +173,10 @@ def _supposed(node: Node, history: list[Step]) -> list[Step]:
     for step in history:
         if any(isinstance(event, ev.Walls) for event in step.move.events):
             steps.clear()
-        about: list[object] = [index for index, _ in step.move.shows]
-        steps |= dict.fromkeys(about or [step.move], step)
+        for index, value in step.move.shows:
+            steps.pop(index, None)
+            steps |= {index: step} if value != 2 else {}
+        steps |= {} if step.move.shows else {step.move: step}
     doubtful = [step for step in steps.values() if step.move.doubt]
     match doubtful:
         case [Step(move=Move(shows=[(index, 0)]))] if node.state.counted and index not in node.supposed_gone:

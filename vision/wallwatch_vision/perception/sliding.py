@@ -8,10 +8,10 @@ from wallwatch_vision.perception.frame import sample
 
 _SHIFTS = np.arange(-22, 23) / 10
 _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
-_STEPS = _SHIFTS[:, None] - _SHIFTS
+_STEPS, _STILL = _SHIFTS[:, None] - _SHIFTS, len(_SHIFTS) // 2
 # Log odds. Tiles are taken far more often than walls slide by a whole stack.
 _MOST_SEEN, _SEAMS, _TAKEN, _TAKEN_ALONE, _PUT_BACK = 5.0, 1.5, 0.7, 3.0, 1.5
-_SLID, _EACH, _FIXED, _PARTED, _PARTED_UNSEEN = 1.5, 0.03, 20.0, 1.8, 0.6
+_SLID, _EACH, _FIXED, _PARTED, _PARTED_UNSEEN, _FILLED = 1.5, 0.03, 20.0, 1.8, 0.6, 5.0
 
 
 def shifts(
@@ -34,20 +34,26 @@ def shifts(
     covered = step * np.subtract(*(np.interp(tried + edge, cells + step / 2, totals) for edge in (0.5, -0.5)))
     present = covered + _SEAMS * np.interp(tried, cells, seams, 0, 0) - _PUT_BACK * (1 - standing[:, None])
     # A hole of one stack in a whole wall is far more often a gap.
-    is_bare, is_there = covered[:, len(_SHIFTS) // 2] < -1, covered[:, len(_SHIFTS) // 2] > 1
+    is_bare, is_there = covered[:, _STILL] < -1, covered[:, _STILL] > 1
     is_a_gap = (
         standing.min() > 0.5 and is_bare.sum() == 1 and (is_bare[1:-1] & is_there[2:] & is_there[:-2]).any()
     )
     scores = np.maximum(present, -(_TAKEN_ALONE if is_a_gap else _TAKEN) * standing[:, None])
     scores -= np.where(is_fixed[:, None], _FIXED, _EACH) * (_SHIFTS != 0) * (1 + abs(_SHIFTS))
-    best, sources = scores[0], []
+    best, sources, unmoved = scores[0], [], scores[:, _STILL].sum()
     for n, spacing in enumerate(np.diff(along), 1):
         is_free = spacing > 1.25 or not (was_seen[n] and was_seen[n - 1])
         costs = np.where(_STEPS == 0, 0, _PARTED_UNSEEN if is_free else _PARTED)
+        # A crack that shows as wall is none. Otherwise a track would stretch as its wall is pushed.
+        crack = (
+            np.interp((tried[n, :, None] + tried[n - 1]) / 2, cells, there) * standing[n] * standing[n - 1]
+        )
+        costs = costs + _FILLED * crack * (spacing + _STEPS - 1.1).clip(0, 1)
+        unmoved -= costs[_STILL, _STILL]
         paths = best - np.where((_STEPS < 0) & (spacing + _STEPS < 0.96), np.inf, costs)
         sources.append(paths.argmax(1))
         best = paths.max(1) + scores[n]
-    if best.max() < scores[:, len(_SHIFTS) // 2].sum() + _SLID:
+    if best.max() < unmoved + _SLID:
         return np.zeros(len(along))
     path = [best.argmax()]
     for source in reversed(sources):
