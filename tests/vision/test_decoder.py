@@ -14,7 +14,7 @@ from wallwatch_engine.acts import MISTAKES
 from wallwatch_engine.names import SIDES
 from wallwatch_models.stacks import HIDDEN
 from wallwatch_vision.decoder.decoder import Decoder
-from wallwatch_vision.evidence import Look, Thing, from_bytes, to_bytes
+from wallwatch_vision.evidence import FACE_UP, Look, Thing, from_bytes, to_bytes
 
 NO_KONGS = {"win": 0, "kong": 0, "pung": 0, "chow": 0, "expose": 0.3}
 
@@ -221,6 +221,15 @@ def test_a_wall_that_is_pushed_away_and_found_again_is_the_same_deal_with_the_sa
         looks = during(looks, 0.2, 1.4, reading(index, 0))
     looks[14] = replace(looks[14], layout=replace(layout, turn=None, walls=list(map(unsure, layout.walls))))
     assert decoded(looks).verdict == "correct"
+
+
+def test_a_patterned_back_that_no_reader_takes_for_a_face_raises_nothing():
+    def patterned(look):
+        stacks = look.stacks.copy()
+        stacks[FACE_UP, 30] = look.t % 4 < 2
+        return replace(look, stacks=stacks)
+
+    assert decoded(map(patterned, Acted(opening(1)).looks())).findings == ()
 
 
 def test_rules_that_are_chosen_while_the_walls_stand_hold_for_that_deal():

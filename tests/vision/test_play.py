@@ -82,6 +82,11 @@ def test_a_mistake_in_play_is_named_as_the_engine_names_it_from_the_true_log(nam
     assert named(deal) == named(judged(events, rules)) != []
 
 
+def test_a_suspicion_that_the_footage_ends_on_is_no_finding():
+    deal = decoded(Acted(hand(*TURN, "no-set")).looks())
+    assert (deal.verdict, deal.findings) == ("correct", ())
+
+
 def test_a_concealed_kong_is_not_seen_and_raises_nothing():
     events = hand(*TURN, "draw", "kong", "replace", "discard", *TURN * 2)
     deal = decoded(Acted(events).looks())

@@ -307,7 +307,6 @@ class Acting:
         elif not event.adds:
             faces = [str(self._rng.choice(sorted(ORDINARY_FACES)))] * 4
             shown = (1, 2) if self.rules.indicators else ()
-            event = msgspec.structs.replace(event, faces=tuple(faces)) if shown else event
             lies = [lie if n in shown else replace(lie, pose="down") for n, lie in enumerate(lies)]
         pieces = self._from_row(chair, faces, 1.3, hand)
         places = dict(zip(pieces + claimed, lies, strict=True))

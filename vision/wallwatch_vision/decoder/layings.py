@@ -77,7 +77,10 @@ class Layings:
             laying
             for laying in self._layings
             if look.t - laying.tiles[-1].first.first_s < _TOGETHER_S
-            and any(each is tile or each.is_like(tile.first) for tile in told for each in laying.tiles)
+            and (
+                any(each is tile or each.is_like(tile.first) for tile in told for each in laying.tiles)
+                or (told and len(self._with(laying)) > 1)
+            )
         ]
 
     def _is_news(self, tile: Thing, look: Look) -> bool:
@@ -133,6 +136,11 @@ class Layings:
         discard = ev.Discard(0, None, face_of(tile))
         discarded += _BONUS_DISCARDED * (bonus > 0) + _ASTRAY * (len(faces) > 1)
         kinds = dict(_kinds(tile, faces or [tile], bonus, law))
+        if len(faces) > 1:  # a winning hand shows in parts, from under the hands that laid it open
+            kinds["win"] = (
+                ev.Win(0),
+                -1.5 * max(0, _WINNING - sum(len(each.tiles) for each in self._with(laying))),
+            )
         second = self._newness(tiles[1], law) if len(faces) > 1 else 0
         options: dict[Hashable, Option] = {}
         for chair, nearer in enumerate((outward - outward.max()).tolist()):
@@ -144,6 +152,16 @@ class Layings:
                 (chair, key): Option(event, chair, before + odds) for key, (event, odds) in kinds.items()
             }
         return options
+
+    def _with(self, laying: Laying) -> list[Laying]:
+        """Those at about the same time by the same player, itself among them."""
+        chairs = {
+            each: self._outward(each.tiles[0].first.place)
+            for each in self._layings
+            if abs(each.t - laying.t) < _HIDDEN_S
+        }
+        own = self._outward(laying.tiles[0].first.place).argmax()
+        return [each for each, outward in chairs.items() if outward.argmax() == own and outward.max() > 0]
 
     def _gestures(self, laying: Laying, law: Likelihoods) -> Numbers:
         """Also moves the laying's time to when a hand was there."""
@@ -189,8 +207,6 @@ def _kinds(
     yield "bonus", (ev.Expose(0, None, face_of(tile) if bonus > 0 else "bonus"), is_ordinary + bonus + others)
     yield "ordinary", (ev.Expose(0, None, likeliest_ordinary(tile)), is_ordinary + others)
     yield "adds", (ev.Meld(0, None, (likeliest_ordinary(tile),), adds=True), is_ordinary + others)
-    if len(faces) > 4:
-        yield "win", (ev.Win(0), -1.5 * max(0, _WINNING - len(faces)))
     for count in (3, 4):
         missing = count - len(faces)
         odds = is_ordinary + _UNSEEN_TILE * abs(missing) + (_NOT_FETCHED - _UNSEEN_TILE) * (missing > 0)

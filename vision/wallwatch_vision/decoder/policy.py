@@ -83,6 +83,9 @@ class Policy:
         history = history[: next((n for n, step in enumerate(history) if step.t > settled_s), None)]
         discards = [step for step in history if _is_discard(step)]
         unsure = {own for _, t in doubts if (own := next((s for s in discards if s.t >= t), None))}
+        if now == math.inf and chosen.node.state.part == "play" and chosen.node.state.suspected():
+            # The end of the log would bear the suspicion out, and nothing else has.
+            history.append(Step(chosen.last, history[-1].t if history else 0, Move((UNSEEN,))))
         share = _share(search.beam, [each for each in search.beam if each.node.east == chosen.node.east])
         about_the_opening = {reason: t for reason, t in doubts if t <= opened_s}
         closed = self._close(search, chosen, history, now)
@@ -120,6 +123,8 @@ class Policy:
             if _share(search.beam, own) < CERTAIN or _is_ill_seen(
                 own[0], history := self._history(own[0]), finding
             ):
+                continue
+            if finding.rule == "face-up-tile" and not _has_a_face(search, own[0].node):
                 continue
             is_in_play = own[0].mistake and own[0].mistake.t > self._opening_end_s(history)
             if is_in_play and now < math.inf and now - certain_s.get(finding, now) < _PATIENCE_S:
@@ -201,6 +206,12 @@ def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
     is_first = finding.rule == "break-position"
     return bool(lost) if is_first else any(slot[0] in lost for slots in named for slot in slots)
+
+
+def _has_a_face(search: Search, node: Node) -> bool:
+    """A patterned back can deceive the stacks net again and again, so the reader of faces must agree."""
+    slots = (slot for found in node.state.findings if found.rule == "face-up-tile" for slot in found.seen)
+    return any(search.has_had_a_face[index] for index in map(node.index, slots) if index is not None)
 
 
 def _is_discard(step: Step) -> bool:

@@ -18,6 +18,8 @@ Laid = ev.Expose | ev.Discard | ev.Meld | ev.Win
 
 def showing(node: Node, event: Laid) -> Iterator[Move]:
     s = node.state
+    if s.won and isinstance(event, ev.Win):
+        yield Move((), priors.WIN)  # more of the same hand
     if s.part == "setup" or s.won:
         return
     is_ordinary = isinstance(event, ev.Expose) and event.face != "bonus"

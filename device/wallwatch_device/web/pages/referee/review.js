@@ -9,7 +9,7 @@ import { archiveLink, dealLink, summary } from "./deals.js";
 import { askForSeating } from "./seating.js";
 
 const STILLS = [1, 2, 3];
-const QUEUE_MS = 2000;
+const [QUEUE_MS, REREAD_MS] = [2000, 5000];
 const isPending = ({ state }) => state === "waiting" || state === "running";
 const isRecording = ({ name, type }) => !name.startsWith(".") && (type.startsWith("video/") || /\.(mkv|m2?ts|ts|avi|mxf)$/i.test(name));
 const nameOf = (file) => file.webkitRelativePath || file.name;
@@ -21,7 +21,7 @@ export function reviewView() {
   const sent = h("progress", { hidden: true, "aria-label": _("Uploading") });
   const mirror = check(_("It is mirrored, as from a selfie camera"));
   const finished = new Map();
-  let [mostMb, deals] = [Infinity, []];
+  let [mostMb, deals, readAt] = [Infinity, [], 0];
   const limitText = () => _("A recording may be up to {mb} MB.", { mb: mostMb });
 
   async function send({ target: input }) {
@@ -58,6 +58,11 @@ export function reviewView() {
     const { reviews, most_mb } = await get("reviews");
     mostMb = most_mb;
     limit.textContent = limitText();
+    // Another phone may have ruled. While a review runs, its progress brings too many changes to reread at each.
+    if (!reviews.some(isPending) || Date.now() - readAt > REREAD_MS) {
+      finished.clear();
+      readAt = Date.now();
+    }
     const detailed = [];
     for (const review of reviews.reverse()) detailed.push({ ...review, deals: await dealsOf(review) });
     deals = detailed.flatMap((review) => review.deals).filter((deal) => !deal.photograph);
