@@ -121,7 +121,7 @@ def test_pairing_joining_a_ruling_and_the_live_picture_show_a_listener_nothing(n
         press(at_table, "Add a note")
         at_table.get_by_label("Note", exact=True).fill(NOTE)
         press(at_table, "Save")
-        expect(at_table.get_by_text(NOTE)).to_be_visible()
+        expect(at_table.get_by_text(NOTE).first).to_be_visible()
         expect(at_table.locator("video")).to_have_js_property("videoWidth", 1920)
 
         invitation = on_own_screen("hall", "8480/")[0].partition("#pair=")[2]
@@ -130,7 +130,7 @@ def test_pairing_joining_a_ruling_and_the_live_picture_show_a_listener_nothing(n
         tab(at_hall, "results")
         at_hall.get_by_role("link", name="Deals").click()
         at_hall.get_by_role("link", name="Fault").click()
-        expect(at_hall.get_by_text(NOTE)).to_be_visible()
+        expect(at_hall.get_by_text(NOTE).first).to_be_visible()
         wait_for_pictures(at_hall, ".stills img", 2)
 
         cookies = context.cookies()

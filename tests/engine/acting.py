@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from wallwatch_engine import RULESETS, Checker, Event
+from wallwatch_engine.opening.replacing import AFTERTHOUGHT_S
 
 SEATS = "ESWN"
 BONUS = [f"{kind}{n}" for kind in "FS" for n in range(1, 5)]
@@ -329,6 +330,7 @@ class _Table:
                 self.take(seat, self.tail[1:2] if "lower-first" in wrong else self.tail[: len(group)])
         if "extra-replacement" in wrong:
             self.take(seat, self.tail[:1])
+            self.t += AFTERTHOUGHT_S  # or a kong that follows at once would pass for its reason
         for mistake in sorted(wrong & {"from-the-head", "lower-first", "ordinary-tile", "extra-replacement"}):
             self.blame(mistake, seat)
 

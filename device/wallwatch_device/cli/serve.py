@@ -104,7 +104,7 @@ def serve(
         try:
             table.change_settings(changes)
         except Refused as error:
-            raise UnusableInput(f"{settings}: {error}" if settings else str(error)) from None
+            raise UnusableInput(": ".join(map(str, filter(None, [settings, error.field, error])))) from None
         site = Site(table, listener, preset_token(), allow_host or ())
         if join:
             site.link.join_when_possible(join, hall_address)

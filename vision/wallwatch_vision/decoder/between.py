@@ -8,7 +8,7 @@ from wallwatch_engine.events import Shuffle
 from wallwatch_engine.names import SEATS
 from wallwatch_vision.evidence import HEAP, Look
 
-HELD, _DEALT = 6, 7
+HELD, _DEALT = 4, 7
 """In square tile widths: what the players hold, and how much wall must go."""
 _SHUFFLE_S, _WINDOW_S = 3.0, 12.0
 _MIXING, _ALIGNED, _A_HAND = 11, 0.5, 0.4

@@ -49,7 +49,7 @@ class Perceiver:
         self._follow([])
 
     def _follow(self, tracks: list[Track]) -> None:
-        self.tracks, self._standing = tracks, deque[tuple[float, np.ndarray]]()
+        self.tracks, self._standing = tracks, deque[tuple[float, np.ndarray, list[complex]]]()
 
     def wants(self, t: float) -> bool:
         return t >= self._slot_s + self._period_s(t) - _EARLY_S
@@ -110,12 +110,15 @@ class Perceiver:
     def _is_upheaval(self, t: float) -> bool:
         if not self.tracks:
             return False
-        self._standing.append((t, np.concatenate([track.standing for track in self.tracks]) > 0.5))
+        middles = [complex(track.places.mean()) for track in self.tracks]
+        self._standing.append((t, np.concatenate([track.standing for track in self.tracks]) > 0.5, middles))
         while t - self._standing[0][0] > _SLEEVE_S:
             self._standing.popleft()
-        times, standing = map(np.array, zip(*self._standing, strict=True))
-        earlier = standing[: np.searchsorted(times, t - _UPHEAVAL_S) + 1]
-        return bool(np.where(standing[-1], ~earlier.any(0), earlier[-1]).sum() >= _UPHEAVAL)
+        times, standing, places = map(np.array, zip(*self._standing, strict=True))
+        earlier = standing[: (before := np.searchsorted(times, t - _UPHEAVAL_S)) + 1]
+        # Nor do players push all four walls at once in mid-deal: that is a cut to another table.
+        is_cut = (~earlier[-1]).sum() > _DEALT_FROM and abs(places[-1] - places[before]).min() > 1
+        return bool(is_cut or np.where(standing[-1], ~earlier.any(0), earlier[-1]).sum() >= _UPHEAVAL)
 
     def _look(self, frame: Frame, layout: Layout | None) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers
