@@ -1,9 +1,10 @@
 """What the watcher costs.
 
-Usage: python -m tests.benchmarks.watching stages|length VIDEO...
+Usage: python -m tests.benchmarks.watching stages|length|hand VIDEO...
 
 stages  CPU time of each stage, of the slowest frames and of an idle table, over that of decoding
 length  the first video once, then ten times over: CPU time and memory
+hand    a whole hand: its last quarter against its second, which is early in play
 """
 
 import resource
@@ -88,6 +89,19 @@ def length(paths):
     print(Counter(deal.verdict for deal in deals + pipeline.checker.deals))
 
 
+def hand(paths):
+    pipeline, costs, peaks = new_pipeline(), [], []
+    with Video(paths[0]) as video:
+        for frame in video.frames():
+            before = time.process_time()
+            pipeline.step(frame.t, frame.image)
+            costs.append(time.process_time() - before)
+            peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    _, early, _, late = np.array_split(costs, 4)
+    print(f"{pipeline.checker.deals[0].play}: CPU × {late.mean() / early.mean():.2f}", end=", ")
+    print(f"memory × {peaks[-1] / peaks[len(peaks) // 2]:.2f}")
+
+
 if __name__ == "__main__":
     load_nets()
-    {"stages": stages, "length": length}[sys.argv[1]](sys.argv[2:])
+    {"stages": stages, "length": length, "hand": hand}[sys.argv[1]](sys.argv[2:])

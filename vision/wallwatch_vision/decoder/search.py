@@ -287,6 +287,9 @@ def _child(candidate: _Candidate) -> Hypothesis | None:
     child.node, child.last, child.paid = node, step, parent.paid * (node.shows == parent.node.shows)
     # Or else any misreading would be a reason to suppose a mistake before it.
     child.score = score + priors.BEFORE_THE_ALERT * (move.is_excused and parent.mistake is not None)
+    was = parent.node.state
+    if was.part == "play" and not (move.rule or node.findings <= parent.node.findings or was.suspected()):
+        child.score += priors.IN_PLAY  # each act was legal, but not in that order
     child.habits += move.prior * (not move.rule and not move.doubt)
     is_mended = node.is_mended and not (parent.node.is_mended and node.state.part == "play")
     child.mistake = None if is_mended and not is_worse else step if is_worse or is_new else parent.mistake
