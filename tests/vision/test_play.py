@@ -135,12 +135,11 @@ def test_a_discard_that_goes_and_is_seen_again_is_not_new(shift):
     assert (public(deal.events), deal.findings) == (public(events), ())
 
 
-def test_a_meld_with_a_tile_that_may_be_another_is_no_false_meld():
-    events = hand(*TURN, "pung", "discard", *TURN)
+@pytest.mark.parametrize(("face", "true"), [("3s", 0.03), ("9m", 0)], ids=["blurred", "in its suit"])
+def test_a_meld_with_a_tile_that_may_be_another_is_no_false_meld(face, true):
+    events, faces = hand(*TURN, "pung", "discard", *TURN), np.eye(len(FACES) + 1)
     meld = next(event for event in events if isinstance(event, ev.Meld))
-    blurred = (
-        0.03 * np.eye(len(FACES) + 1)[FACES.index(meld.faces[0])] + 0.96 * np.eye(len(FACES) + 1)[20] + 1e-5
-    )
+    blurred = true * faces[FACES.index(meld.faces[0])] + (0.99 - true) * faces[FACES.index(face)] + 1e-6
 
     def misread(look):
         return replace(

@@ -124,8 +124,8 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | Non
         near = [
             thing
             for thing in (dice if is_die else tiles)
-            if abs(thing.place - place) < (0.45 if is_die else 1)
-            and thing.first_s < stop_s
+            if abs(thing.place - place) < (0.45 if is_die else 0.6)
+            and lying.rolled_s - 0.5 < thing.first_s < stop_s
             and thing.last_s > lying.start_s
         ]
         real |= {thing.number for thing in near if not is_die}

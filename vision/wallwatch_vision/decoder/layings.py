@@ -33,6 +33,8 @@ _MOVED, _NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -4.0, -2.5, -4.0, -7.0
 other; of a tile lying where its kind does not."""
 _BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
 _WINNING, _AS_LIKELY, _BESIDE = 8, 2.5, 2.4
+_SUITS, _WITHIN_A_SUIT = np.arange(len(ORDINARY)) // 9, 4.5
+"""However sure it reads, one tile in a hundred is another of its suit, as when a finger hides two dots."""
 _PUNGS = np.arange(len(ORDINARY))[:, None].repeat(4, 1)
 _CHOWS = np.array([run for low in range(27) if low % 9 < 7 for run in permutations(range(low, low + 3))])
 
@@ -219,6 +221,8 @@ def _sets(tiles: list[Thing], count: int, law: Likelihoods) -> Iterator[tuple[li
     """The likeliest pung and chow, and the faces as they read, with the log odds of each against those."""
     chances = np.array([tile.chances[: len(ORDINARY)] for tile in tiles])
     surprises = np.log(chances.max(1, keepdims=True) / chances)
+    is_in_suit = _SUITS[chances.argmax(1), None] == _SUITS
+    surprises = np.where(is_in_suit, np.minimum(surprises, _WITHIN_A_SUIT), surprises)
     for sets in (_PUNGS, _CHOWS)[: 1 + (count == 3 and len(tiles) > 1)]:
         totals = surprises[np.arange(len(tiles)), sets[:, : len(tiles)]].sum(1)
         yield [ORDINARY[n] for n in sets[totals.argmin(), : len(tiles)]], -float(law.naming(totals.min()))
