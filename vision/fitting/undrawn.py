@@ -61,7 +61,12 @@ def renamed(chances: Numbers, shows: int | str, way: int) -> Numbers:
     """An ordinary tile's reading, moved from the first face to that one (1), or back (-1)."""
     if shows not in ORDINARY:
         return chances
-    return np.append(np.roll(chances[: len(ORDINARY)], way * ORDINARY.index(shows)), chances[len(ORDINARY) :])
+    # Neighbours in a suit stay in it. Two of the first suit have no place among the seven honours.
+    suit, rank = divmod(ORDINARY.index(shows), 9)
+    own = np.roll(np.arange(9 * suit, min(9 * suit + 9, len(ORDINARY))), -rank)
+    others = np.setdiff1d(np.arange(len(chances)), own)
+    order = np.concatenate([own[:4], others[: 9 - len(own)], own[4:], others[9 - len(own) :]])
+    return chances[order.argsort() if way > 0 else order]
 
 
 def to_table(truth: Truth, places: Places | complex) -> Places:

@@ -162,7 +162,7 @@ class Following:
         events, t = list(step.move.events), round(float(step.t), 2)
         match events[-1:], step.claim:
             case [ev.Meld()], (cue, _):
-                t = max(t, round(min(cue.done_s, end_s), 2))
+                t = max(t, round(float(min(cue.done_s, end_s)), 2))
             case [ev.Throw() | ev.Expose() as event], (cue, key):
                 events[-1] = replace(cue.options[key].event, by=event.by)
             case [ev.Discard() as event], (cue, key):

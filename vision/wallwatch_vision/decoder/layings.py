@@ -220,7 +220,9 @@ def _kinds(
 def _sets(tiles: list[Thing], count: int, law: Likelihoods) -> Iterator[tuple[list[str], float]]:
     """The likeliest pung and chow, and the faces as they read, with the log odds of each against those."""
     chances = np.array([tile.chances[: len(ORDINARY)] for tile in tiles])
-    surprises = np.log(chances.max(1, keepdims=True) / chances)
+    surest = chances.max(1, keepdims=True)
+    # A reading that has any doubt may be wrong about where that doubt lies.
+    surprises = np.log(surest / np.maximum(chances, np.minimum(surest, (1 - surest) / len(ORDINARY))))
     is_in_suit = _SUITS[chances.argmax(1), None] == _SUITS
     surprises = np.where(is_in_suit, np.minimum(surprises, _WITHIN_A_SUIT), surprises)
     for sets in (_PUNGS, _CHOWS)[: 1 + (count == 3 and len(tiles) > 1)]:
