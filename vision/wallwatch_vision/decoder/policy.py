@@ -124,7 +124,9 @@ class Policy:
                 own[0], history := self._history(own[0]), finding
             ):
                 continue
-            if finding.rule == "face-up-tile" and not _has_a_face(search, own[0].node):
+            if finding.rule in ("face-up-tile", "indicator") and not _faces_agree(
+                search, own[0].node, finding
+            ):
                 continue
             is_in_play = own[0].mistake and own[0].mistake.t > self._opening_end_s(history)
             if is_in_play and now < math.inf and now - certain_s.get(finding, now) < _PATIENCE_S:
@@ -208,10 +210,14 @@ def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     return bool(lost) if is_first else any(slot[0] in lost for slots in named for slot in slots)
 
 
-def _has_a_face(search: Search, node: Node) -> bool:
+def _faces_agree(search: Search, node: Node, finding: Finding) -> bool:
     """A patterned back can deceive the stacks net again and again, so the reader of faces must agree."""
-    slots = (slot for found in node.state.findings if found.rule == "face-up-tile" for slot in found.seen)
-    return any(search.has_had_a_face[index] for index in map(node.index, slots) if index is not None)
+
+    def has_a_face(slots: tuple[str, ...]) -> bool:
+        return any(search.has_had_a_face[index] for index in map(node.index, slots) if index is not None)
+
+    found = [found for found in node.state.findings if found.rule == finding.rule][-1]
+    return has_a_face(found.seen) if found.seen else not has_a_face(found.expected)
 
 
 def _is_discard(step: Step) -> bool:
