@@ -66,7 +66,7 @@ def renamed(chances: Numbers, shows: int | str, way: int) -> Numbers:
     own = np.roll(np.arange(9 * suit, min(9 * suit + 9, len(ORDINARY))), -rank)
     others = np.setdiff1d(np.arange(len(chances)), own)
     order = np.concatenate([own[:4], others[: 9 - len(own)], own[4:], others[9 - len(own) :]])
-    return chances[order.argsort() if way > 0 else order]
+    return np.asarray(chances[order.argsort() if way > 0 else order])
 
 
 def to_table(truth: Truth, places: Places | complex) -> Places:

@@ -83,7 +83,7 @@ def serve(
     WALLWATCH_TOKEN presets a referee's token.
     """
     from wallwatch_device.media.cameras import camera_named, pi
-    from wallwatch_device.store.refusals import Refused
+    from wallwatch_device.store.refusals import Invalid, Refused
     from wallwatch_device.table.service import Table
     from wallwatch_device.table.site import Site
     from wallwatch_device.web.addresses import listen, network_urls
@@ -104,7 +104,8 @@ def serve(
         try:
             table.change_settings(changes)
         except Refused as error:
-            raise UnusableInput(": ".join(map(str, filter(None, [settings, error.field, error])))) from None
+            field = error.field if isinstance(error, Invalid) else None
+            raise UnusableInput(": ".join(map(str, filter(None, [settings, field, error])))) from None
         site = Site(table, listener, preset_token(), allow_host or ())
         if join:
             site.link.join_when_possible(join, hall_address)
