@@ -1,4 +1,4 @@
-"""wallwatch as a library. Only the names in `__all__` are kept stable; see docs/library.md."""
+"""wallwatch as a library. Only the names in `__all__` are kept stable; see docs/programmer.md."""
 
 from wallwatch_device.check import check_log
 from wallwatch_device.errors import UnusableInput

@@ -106,7 +106,7 @@ def why_not_started(folder: Path, port: int) -> str:
     if "Unable to open config file" in log:
         cause = f"Mosquitto cannot read its settings in {folder}."
         if APPARMOR.exists():
-            return f'{cause} AppArmor may keep it out: see "A hall on Ubuntu" in docs/building.md.'
+            return f'{cause} AppArmor may keep it out: see "A hall on Ubuntu" in docs/builder.md.'
         return f"{cause} Let it read that folder, or choose another with --data."
     last = log.splitlines()[-1] if log else "it says nothing"
     return f"Mosquitto did not start ({last.partition(': ')[2] or last}). See {folder / 'mosquitto.log'}."

@@ -1,4 +1,4 @@
-"""One gettext catalogue a language, for Python and pages alike. See docs/languages.md."""
+"""One gettext catalogue a language, for Python and pages alike. See docs/architecture.md."""
 
 import gettext
 import io

@@ -1,4 +1,4 @@
-"""What a Pi's camera is asked for, frame by frame. docs/building.md gives the reasons, and their sources."""
+"""What a Pi's camera is asked for, frame by frame. docs/builder.md gives the reasons, and their sources."""
 
 import math
 from collections import deque
