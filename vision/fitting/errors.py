@@ -26,8 +26,8 @@ def measured(films: Iterable[Film]) -> Errors:
     """In logs, for the truth against each thing that it might be taken for."""
     for film in films:
         fingers += _fingers(film)
-        for shows, reading in _spells(film):
-            tapes[shows].append(reading)
+        for shows, spell in _spells(film):
+            tapes[shows].append(spell)
         odds["gap"] += _gaps(film)
         for lying, thing in _things(film, odds["face"]):
             kind = kind_of(lying)
@@ -38,13 +38,13 @@ def measured(films: Iterable[Film]) -> Errors:
                 ).tolist()
             elif thing:
                 odds["bonus"].append(bonus_odds(thing) * (1 if kind == "bonus" else -1))
-    readings = [np.array(tape or ideal) for tape, ideal in zip(tapes, Errors.none().stacks, strict=True)]
+    spells = [tape or ideal for tape, ideal in zip(tapes, Errors.none().stacks, strict=True)]
     for name, true, other in (("presence", 0, 2), ("presence", 2, 0), ("height", 2, 1), ("lone", 1, 2)):
-        said = stacks.log_chances(readings[true].T)
+        said = stacks.log_chances(np.array([spell.mean(0) for spell in spells[true]]).T)
         odds[name] += (said[:, true] - said[:, other]).tolist()
     for name, own in odds.items():
         _print_trust(name, np.array(own))
-    return Errors(np.concatenate(fingers), readings, dict(things))
+    return Errors(np.concatenate(fingers), spells, dict(things))
 
 
 def _print_trust(name: str, odds: Numbers) -> None:
@@ -79,17 +79,16 @@ def _runs(values: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _spells(film: Film) -> Iterator[tuple[int, Numbers]]:
-    """Each run of looks in which a stack is in sight and reads alike. A misreading thus counts in full."""
+    """Each run of frames in which a stack is in sight and stays as it is. A look lasts until the next."""
     count = sum(film.truth.lengths)
     is_tracked = np.array([len(look.places) == count for look in film.looks])
-    readings = np.array([look.stacks for look in film.looks if len(look.places) == count])
+    lasts = np.diff(film.frames, append=film.frames[-1] + 1)[is_tracked]
+    readings = np.array([look.stacks for look in film.looks if len(look.places) == count], np.float32)
     for shows, own in zip(
         film.by_stack(film.truth.shows)[is_tracked].T, readings.transpose(2, 0, 1), strict=True
     ):
-        read = own[:, : HIDDEN + 1].argmax(1)
-        yield from (
-            (shows[run[0]], own[run].mean(0)) for run in _runs(np.where(read == HIDDEN, -1, 8 * shows + read))
-        )
+        for run in _runs(np.where(own[:, : HIDDEN + 1].argmax(1) == HIDDEN, -1, shows)):
+            yield shows[run[0]], own[run].repeat(lasts[run], 0)
 
 
 def _gaps(film: Film) -> Iterator[float]:
@@ -120,7 +119,8 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | Non
     real = set()
     for lying in film.truth.lying:
         kind, stop_s = kind_of(lying), min(lying.stop_s, len(film.truth.shows) / FPS)
-        place, is_die = film.place(lying.at, film.truth.level / 2), isinstance(kind, int)
+        is_die = isinstance(kind, int)
+        place = film.place(lying.at, film.truth.level / (5 if is_die else 2))
         near = [
             thing
             for thing in (dice if is_die else tiles)

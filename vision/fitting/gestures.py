@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,14 @@ from wallwatch_vision.decoder.likelihoods import Net
 from wallwatch_vision.evidence import Look
 
 _NEGATIVES, _SAME_S = 8, 0.3
-_HIDDEN, _STEPS, _BATCH = 32, 6000, 256
+_BATCH = 256
+_SIZES = {
+    "lifting": (64, 20_000, 0.03),
+    "laying": (32, 8000, 0.03),
+    "throwing": (32, 3000, 0.2),
+    "cast": (24, 6000, 0.03),
+}
+"""Each net's width, its steps of training, and the noise on its features: more where examples are few."""
 
 
 class Labelled(NamedTuple):
@@ -92,11 +100,11 @@ def fitted(name: str, pairs: list[tuple[Numbers, Numbers]]) -> Net:
     features, labels = (torch.from_numpy(np.concatenate(each)) for each in zip(*pairs, strict=True))
     features, is_choice, kinds = features.float(), name == "throwing", 2 if name == "lifting" else 1
     torch.manual_seed(0)
-    wide = _HIDDEN if name == "lifting" else _HIDDEN // 2
-    layers = [torch.nn.Linear(features.shape[-1], wide), torch.nn.Linear(wide, kinds)]
-    net = torch.nn.Sequential(layers[0], torch.nn.ReLU(), layers[1])
+    wide, steps, noise = _SIZES[name]
+    layers = [torch.nn.Linear(*sizes) for sizes in pairwise((features.shape[-1], wide, wide // 2, kinds))]
+    net = torch.nn.Sequential(layers[0], torch.nn.ReLU(), layers[1], torch.nn.ReLU(), layers[2])
     optimiser = torch.optim.AdamW(net.parameters(), 1e-2, weight_decay=0.1)
-    rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=_STEPS)
+    rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=steps)
     groups = (
         [torch.arange(len(labels))]
         if is_choice
@@ -104,14 +112,14 @@ def fitted(name: str, pairs: list[tuple[Numbers, Numbers]]) -> Net:
     )
     shares = np.array([1.0] if is_choice else [0.7, 0.3] if kinds == 1 else [0.7, 0.25, 0.05])
     losses = []
-    for _ in range(_STEPS):
+    for _ in range(steps):
         chosen = torch.cat(
             [
                 own[torch.randint(len(own), (round(_BATCH * share),))]
                 for own, share in zip(groups, shares, strict=True)
             ]
         )
-        odds = net(features[chosen] + 0.03 * torch.randn_like(features[chosen]))
+        odds = net(features[chosen] + noise * torch.randn_like(features[chosen]))
         loss = functional.cross_entropy(
             odds[..., 0] if is_choice else functional.pad(odds, (1, 0)), labels[chosen]
         )
@@ -121,7 +129,7 @@ def fitted(name: str, pairs: list[tuple[Numbers, Numbers]]) -> Net:
         rates.step()
         losses.append(loss.item())
     if not is_choice:
-        layers[1].bias.data -= torch.tensor(np.log(shares[1:] / shares[0]))
+        layers[-1].bias.data -= torch.tensor(np.log(shares[1:] / shares[0]))
     print(f"{name}: {[len(own) for own in groups]} examples, loss {np.mean(losses[-200:]):.3f}")
     return Net(
         [

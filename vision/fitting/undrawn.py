@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,8 +26,8 @@ class Errors(NamedTuple):
 
     fingers: Places
     """Rows of a hand's offset from its true place, its sureness, and how many chairs out it was."""
-    stacks: list[Numbers]
-    """For each thing that a stack may show, its readings when in the clear: one for each spell."""
+    stacks: list[list[Numbers]]
+    """For each thing that a stack may show, the spells in which it was in sight: a row for each frame."""
     things: dict[int | str, list[Numbers | None]]
     """For each value of a die, "bonus", and "ordinary" as if it were the first face. None was not found."""
 
@@ -38,9 +39,8 @@ class Errors(NamedTuple):
         faces = {
             kind: [0.98 * np.eye(len(FACES) + 1)[n] + 5e-4] for kind, n in (("ordinary", 0), ("bonus", -2))
         }
-        return cls(
-            np.array([[0, 0.8, 0]], complex), list(stacks[:, None]), dict([*dice.items(), *faces.items()])
-        )
+        spells = [[np.tile(row, (FPS, 1))] for row in stacks]
+        return cls(np.array([[0, 0.8, 0]], complex), spells, dict([*dice.items(), *faces.items()]))
 
 
 @cache
@@ -88,13 +88,7 @@ def _is_covered(truth: Truth, places: Places) -> np.ndarray:
 def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
     frames, count = truth.shows.shape
     fingers, sureness = _fingers(truth, errors, rng)
-    is_hidden, places = _is_covered(truth, truth.places), to_table(truth, truth.places)
-    is_new = np.diff(np.where(is_hidden, -1, truth.shows), axis=0, prepend=-2) != 0
-    spells = is_new.cumsum(0) + rng.integers(1 << 20, size=count)
-    stacks = np.zeros((frames, count, evidence.LOWERED + 1))
-    for shows, tape in enumerate(errors.stacks):
-        stacks[truth.shows == shows] = tape[spells[truth.shows == shows] % len(tape)]
-    stacks[is_hidden] = np.eye(evidence.LOWERED + 1)[HIDDEN]
+    stacks, places = _stacks(truth, errors, rng), to_table(truth, truth.places)
     first = round(truth.built_s * FPS) + 1
     spacings = abs(np.diff(places, append=0))
     is_seen = stacks[..., 1:HIDDEN].sum(-1) > 0.5
@@ -124,6 +118,21 @@ def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
         )
         for n in range(first, frames)
     ]
+
+
+def _stacks(truth: Truth, errors: Errors, rng: Generator) -> Numbers:
+    """Each time that a stack comes into sight or changes, a measured spell is played from its start."""
+    shows = np.where(_is_covered(truth, truth.places), -1, truth.shows)
+    stacks = np.tile(np.eye(evidence.LOWERED + 1)[HIDDEN], (*shows.shape, 1))
+    for column, own in enumerate(shows.T):
+        for start, stop in pairwise(np.flatnonzero(np.diff(own, prepend=-2, append=-2)).tolist()):
+            # One that runs out is followed by another, or a brief misreading would last.
+            while own[stop - 1] >= 0 and start < stop:
+                spells = errors.stacks[own[start]]
+                spell = spells[rng.integers(len(spells))][: stop - start]
+                stacks[start : start + len(spell), column] = spell
+                start += len(spell)
+    return stacks
 
 
 def _fingers(truth: Truth, errors: Errors, rng: Generator) -> tuple[Places, Numbers]:

@@ -38,12 +38,15 @@ def film(number: int, photos: Path, folder: Path, turns: int) -> None:
     truth, path = truth_of(acting), folder / f"{number:04}-{mistake or 'correct'}.mp4"
     record(acting.stage, camera, handling, side, truth.seconds, path)
     report = truth.report
+    shows_east = bool(truth.gestures) and (
+        truth.rules.table == "manual" or truth.gestures[-1].kind != "throw"
+    )
     answer = {
         "whole_hand": turns == WHOLE_HAND,
         "rules": truth.rules.name,
         "options": ["--table", truth.rules.table],
         "seconds": truth.seconds,
-        "east": None if is_from_a_corner else SIDES[truth.east],
+        "east": SIDES[truth.east] if shows_east and not is_from_a_corner else None,
         "verdict": report.verdict,
         "findings": [
             {"rule": f.rule, "seat": f.seat, "t": f.alerted_s} for f in report.findings if not f.resolved

@@ -5,7 +5,7 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from wallwatch_engine import Ruleset
 from wallwatch_engine.events import Throw
 from wallwatch_models.stacks import Numbers
+from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Cue, Option
-from wallwatch_vision.decoder.gestures import THROWING, Hands
+from wallwatch_vision.decoder.gestures import GATHERING, THROWING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.evidence import Look, Thing
 
@@ -148,7 +149,15 @@ class Casts:
             at_dice[:, len(THROWING) - 4 : len(THROWING)].max(),
             not self._is_manual,
         )
-        return np.array(own, float), np.hstack([at_dice, at_middle])
+        # Whoever throws has first picked the dice up.
+        gathered = [die for die in self._gathered(cast) if die.readings >= _AT_REST]
+        first = min(gathered, key=attrgetter("last_s"), default=dice[0])
+        (at_gathering,) = self._hands.features(np.array([first.last_s]), np.array([first.place]), GATHERING)
+        return np.array(own, float), np.hstack([at_dice, at_middle, at_gathering * bool(gathered)])
+
+    def _gathered(self, cast: Cast) -> list[Thing]:
+        gone = (die for die in self._dice.values() if die.is_gone and die.chances[-1] < 0.1)
+        return [die for die in gone if 0 < cast.t - die.last_s < _GATHERED_S]
 
     def weigh(self, cast: Cast, law: Likelihoods) -> dict[Hashable, Option]:
         own, hands = self.features(cast)
@@ -158,9 +167,9 @@ class Casts:
         throwers: dict[int | None, float] = {None: 0.0}
         if self._is_manual:
             odds = law.throwing(hands)[:, 0]
-            throwers = dict(
-                enumerate(np.maximum(odds - np.logaddexp.reduce(odds), -_SUREST_THROWER).tolist())
-            )
+            odds -= np.logaddexp.reduce(odds)
+            throwers = dict(enumerate(np.maximum(odds, -_SUREST_THROWER).tolist()))
+            cast.easts = tuple(np.maximum(odds - odds.max(), priors.NOT_FIRST).tolist())
         return {
             (chair, total): Option(Throw(0, None, dice), chair, thrown + by + read)
             for total, (dice, read) in self._totals(cast, law).items()
@@ -170,10 +179,7 @@ class Casts:
     def _totals(self, cast: Cast, law: Likelihoods) -> dict[Hashable, tuple[Values, float]]:
         """The likeliest values for each total, and its log chance, over every choice of the dice."""
         dice, counts = self.dice_of(cast), self._rules.dice
-        gathered = sum(
-            die.is_gone and die.chances[-1] < 0.1 and 0 < cast.t - die.last_s < _GATHERED_S
-            for die in self._dice.values()
-        )
+        gathered = len(self._gathered(cast))
         ways: dict[Hashable, list[tuple[float, Values]]] = defaultdict(list)
         for size in range(1, max(counts) + 1):
             for chosen in itertools.combinations(dice, size):

@@ -24,6 +24,8 @@ class Cue:
     t: float
     options: dict[Hashable, Option] = field(default_factory=dict)
     revised_s: float = 0.0
+    easts: tuple[float, ...] = (0, 0, 0, 0)
+    """The log odds that each chair is East's, if this is the deal's first throw."""
 
     @property
     def done_s(self) -> float:

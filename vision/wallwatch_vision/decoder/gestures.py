@@ -11,6 +11,7 @@ from wallwatch_vision.evidence import CHAIRS, Look
 LIFTING = np.array([-0.9, -0.6, -0.4, -0.2, -0.1, 0, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0])
 LAYING = np.array([-1.0, -0.7, -0.45, -0.25, -0.1, 0, 0.15, 0.3, 0.5])
 THROWING = np.array([-3.0, -2.4, -1.9, -1.5, -1.2, -1.0, -0.8, -0.6, -0.4, -0.2, 0])
+GATHERING = np.array([-0.3, 0, 0.2, 0.4, 0.7, 1.0])
 """Seconds from the moment."""
 _NEAREST_S = 0.16
 _OTHERS = np.array([[other for other in range(4) if other != chair] for chair in range(4)])

@@ -67,11 +67,7 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
     )
     if act := throwers.get(throw.by):
         due = THROW_DUE if act.name != "extra-throw" and None not in (throw.dice or ()) else PLAIN
-        is_first = act.kind == "mistake" and not thrown and not node.graph.is_east_given
-        yield (
-            Move((throw,), priors.FIRST_THROWER, "thrower") if is_first else move_of(act, throw),
-            due,
-        )
+        yield move_of(act, throw), due
     elif node.findings or s.rules.table != "manual" or s.spells > s.throws_spells:
         is_excused = bool(node.findings) and s.rules.table == "manual"
         yield Move((throw,), priors.MENDING, is_excused=is_excused), PLAIN
@@ -155,8 +151,11 @@ def _misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterat
         index for tile in (s.head, s.tail()) if tile and (index := node.index(s.slots(tile)[0])) is not None
     ]
     gone = [index for index, value in read.items() if value == 0]
-    if far := [index for index in gone if all(node.graph.apart(index, end) > _NEAR_AN_END for end in ends)]:
+    far = [index for index in gone if all(node.graph.apart(index, end) > _NEAR_AN_END for end in ends)]
+    if far:
         yield Move((), priors.MISREAD, shows=tuple((index, 0) for index in far), doubt="takes-unseen")
+    if far != gone:
+        yield Move((), priors.SOMETHING_ELSE, shows=tuple((index, 0) for index in gone), doubt="takes-unseen")
     # Opening a gap slides the rest of that wall along, which puts every later block out by a stack.
     if (
         is_gap_unseen

@@ -6,7 +6,7 @@ deal of eight. A prior can hold an alert back, but plays no part in calling a st
 
 from wallwatch_engine import Act
 
-MISTAKE = -6.0
+MISTAKE, OUT_OF_TURN = -6.0, -6.5
 _BY_NAME = {
     "in-parts": -3.0,
     "east-tile-late": -2.0,
@@ -22,15 +22,17 @@ _BY_NAME = {
     "no-replacement": -4.5,
     "extra-replacement": -5.5,
     "ordinary-tile-exposed": -5.0,
-    "takes-out-of-turn": -6.5,
+    "takes-out-of-turn": OUT_OF_TURN,
     "draws-out-of-turn": -7.0,
     "draws-twice": -7.5,
     "draws-wrong-tile": -8.0,
     "tail-tile-kept": -9.0,
 }
 ANY_GAP, NO_INDICATOR = -8.0, -5.0
-FIRST_THROWER = -9.0
-"""That another than East throws first. East is thus the first thrower until the dealing shows otherwise."""
+NOT_FIRST = -3.5
+"""That East is another than whoever throws first, or takes first where a machine throws.
+
+It comes on top of the mistake's own prior, so that player is East until the dealing shows otherwise."""
 THROW_DUE = 3.5
 """Against dice being set down in the middle, which players seldom do before they have been thrown."""
 VOID, VOID_UNREAD = -4.0, -0.5

@@ -177,11 +177,13 @@ class Search:
             floor = max(floor, self.beam[0].score + min(options[0][1].odds, 2) - WIDTH)
             for each in self.beam:
                 if all(claimed is not cue for claimed, _ in each.claims):
+                    is_open = not (self.graph.is_east_given or each.node.state.throws)
+                    first = cue.easts[each.node.east] * is_open
                     for key, option in options:
                         if each.score + option.odds < floor:
                             break
                         for move, supposed in moves.explaining(each.node, option):
-                            supposing = (0, moment.unseen_throw, priors.THROW_DUE)[supposed]
+                            supposing = (first, moment.unseen_throw, first + priors.THROW_DUE)[supposed]
                             score = each.score + option.odds + move.prior + supposing
                             if score > floor:
                                 yield _Candidate(score, each, move, cue.t, (cue, key))

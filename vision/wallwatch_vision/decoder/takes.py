@@ -69,15 +69,13 @@ def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
     if s.part == "setup" and s.line and not offered:
         offered = [Act("take", _block_after(s.ring, s.line.gap))]
     yield from ((move_of(act), KEPT, PLAIN) for act in offered)
+    shows_east = s.part == "setup" and s.rules.table != "manual" and not node.graph.is_east_given
+    out_of_turn = priors.OUT_OF_TURN + priors.NOT_FIRST * shows_east
     for act in () if s.standing(*dealing.RULES) else offered:
         if isinstance(act.event, ev.Take) and (act.kind == "legal" or act.name == "no-gap"):
             yield Move((act.event,), priors.PASSED - 1.5 * (len(act.event.tiles) < BLOCK)), PASSED, PLAIN
             for other in SEATS if s.part != "play" else ():
-                yield (
-                    move_of(Act("takes-out-of-turn", act.event), replace(act.event, by=other)),
-                    KEPT,
-                    PLAIN,
-                )
+                yield Move((replace(act.event, by=other),), out_of_turn, "deal-turn"), KEPT, PLAIN
     if s.line and s.part == "opening" and s.gap == "wrong" and not s.opened and s.first_takes:
         # With no gap in sight, only the second block shows that the table is dealing backward.
         behind = ev.Take(0, NEXT["E"], line_from(s.ring, s.line.gap, -1).slots(2**BLOCK - 1))

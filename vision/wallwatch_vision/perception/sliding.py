@@ -9,6 +9,7 @@ from wallwatch_vision.perception.frame import sample
 _SHIFTS = np.arange(-22, 23) / 10
 _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
 _STEPS, _STILL = _SHIFTS[:, None] - _SHIFTS, len(_SHIFTS) // 2
+_GAP = (0.5, 1.7)
 # Log odds. Tiles are taken far more often than walls slide by a whole stack.
 _MOST_SEEN, _SEAMS, _TAKEN, _TAKEN_ALONE, _PUT_BACK = 5.0, 1.5, 0.7, 3.0, 1.5
 _SLID, _EACH, _FIXED, _PARTED, _PARTED_UNSEEN, _FILLED = 1.5, 0.03, 20.0, 1.8, 0.6, 5.0
@@ -33,11 +34,9 @@ def shifts(
     step, totals = cells[1] - cells[0], np.cumsum(odds)
     covered = step * np.subtract(*(np.interp(tried + edge, cells + step / 2, totals) for edge in (0.5, -0.5)))
     present = covered + _SEAMS * np.interp(tried, cells, seams, 0, 0) - _PUT_BACK * (1 - standing[:, None])
-    # A hole of one stack in a whole wall is far more often a gap.
-    is_bare, is_there = covered[:, _STILL] < -1, covered[:, _STILL] > 1
-    is_a_gap = (
-        standing.min() > 0.5 and is_bare.sum() == 1 and (is_bare[1:-1] & is_there[2:] & is_there[:-2]).any()
-    )
+    # A hole in a whole wall is far more often a gap, if it is too narrow for a block.
+    hole = step * reading.heights[0, (cells > along[0] + 0.5) & (cells < along[-1] - 0.5)].sum()
+    is_a_gap = standing.min() > 0.5 and _GAP[0] < hole < _GAP[1]
     scores = np.maximum(present, -(_TAKEN_ALONE if is_a_gap else _TAKEN) * standing[:, None])
     scores -= np.where(is_fixed[:, None], _FIXED, _EACH) * (_SHIFTS != 0) * (1 + abs(_SHIFTS))
     best, sources, unmoved = scores[0], [], scores[:, _STILL].sum()

@@ -16,7 +16,7 @@ _WINDOW = 10
 _SPARSEST, _UNMOVED, _PUSHED, _WIDENED = 2.0, 0.17, 1.0, 0.15
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
-_HANDFUL, _AT_ONCE_S = 4, 1.2
+_HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
 _BARE, _UNSEEN = np.eye(LOWERED + 1)[[0, HIDDEN], :, None]
 
 
@@ -65,7 +65,7 @@ class Track:
     @property
     def gaps(self) -> Numbers:
         """The log odds that one has opened after each stack."""
-        there = self.readings[1:HIDDEN].sum(0)
+        there = self.readings[2:HIDDEN].sum(0)
         widened = np.diff(self._at.real) - np.diff(self._built.real)
         crack = self._cracks[:-1].clip(0.01, 0.98)
         odds = np.where(widened > _WIDENED, np.log(crack / (1 - crack)) + 5 * widened.clip(0, 0.5), -5)
@@ -179,6 +179,9 @@ class Track:
         sure = reading._replace(heights=heights.astype(np.float32))
         moves = self._moves(frame.t, start + knots, ((places - self._origin) / self._step).imag, sure)
         moves = self._anchored(self._at + moves) - self._at
+        # A striped sleeve can pass for the wall in a strip, but not in the scene.
+        before, after = sample(frame.scene.wall, self.places + self._step * np.outer([0, 1], moves))
+        moves *= (before - after) @ self.standing < _OFF_THE_WALL
         if abs(moves).max() > 0.25 and not is_whole:
             return False
         # Seams cannot tell a slide by a whole stack, and one end can be misread, so that must be seen twice.
