@@ -9,7 +9,7 @@ from wallwatch_vision.perception.frame import sample
 _SHIFTS = np.arange(-22, 23) / 10
 _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
 _STEPS, _STILL = _SHIFTS[:, None] - _SHIFTS, len(_SHIFTS) // 2
-_GAP = (0.5, 1.7)
+_GAP = (0.5, 1.8)
 # Log odds. Tiles are taken far more often than walls slide by a whole stack.
 _MOST_SEEN, _SEAMS, _TAKEN, _TAKEN_ALONE, _PUT_BACK = 5.0, 1.5, 0.7, 3.0, 1.5
 _SLID, _EACH, _FIXED, _PARTED, _PARTED_UNSEEN, _FILLED = 1.5, 0.03, 20.0, 1.8, 0.6, 5.0
@@ -33,11 +33,14 @@ def shifts(
     # Summed over the cells that a stack would cover, so that covering the same ones anew gains nothing.
     step, totals = cells[1] - cells[0], np.cumsum(odds)
     covered = step * np.subtract(*(np.interp(tried + edge, cells + step / 2, totals) for edge in (0.5, -0.5)))
-    present = covered + _SEAMS * np.interp(tried, cells, seams, 0, 0) - _PUT_BACK * (1 - standing[:, None])
+    present = covered + _SEAMS * np.interp(tried, cells, seams, 0, 0)
     # A hole in a whole wall is far more often a gap, if it is too narrow for a block.
-    hole = step * reading.heights[0, (cells > along[0] + 0.5) & (cells < along[-1] - 0.5)].sum()
-    is_a_gap = standing.min() > 0.5 and _GAP[0] < hole < _GAP[1]
-    scores = np.maximum(present, -(_TAKEN_ALONE if is_a_gap else _TAKEN) * standing[:, None])
+    is_within = np.logical_or.accumulate(there > 0.5) & np.logical_or.accumulate(there[::-1] > 0.5)[::-1]
+    hole = step * reading.heights[:2, is_within & (cells > along[0]) & (cells < along[-1])].sum()
+    if (standing < 0.5).sum() <= 1 and _GAP[0] < hole < _GAP[1]:
+        scores = np.maximum(present, -_TAKEN_ALONE)
+    else:
+        scores = np.maximum(present - _PUT_BACK * (1 - standing[:, None]), -_TAKEN * standing[:, None])
     scores -= np.where(is_fixed[:, None], _FIXED, _EACH) * (_SHIFTS != 0) * (1 + abs(_SHIFTS))
     best, sources, unmoved = scores[0], [], scores[:, _STILL].sum()
     for n, spacing in enumerate(np.diff(along), 1):
