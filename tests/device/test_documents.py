@@ -12,7 +12,7 @@ import pytest
 import wallwatch_device
 from tests.device.logs import EVERY_KIND
 from wallwatch_device import check_log, load_ruleset
-from wallwatch_device.cli.serve import TABLE_SETTINGS
+from wallwatch_device.cli.services import TABLE_SETTINGS
 from wallwatch_engine.rules import REASONS, RULES
 from wallwatch_engine.rulesets import HOUSE_RULES, RULESETS
 

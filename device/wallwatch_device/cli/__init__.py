@@ -9,11 +9,11 @@ import typer
 from wallwatch_device.cli.check import check
 from wallwatch_device.cli.doctor import doctor
 from wallwatch_device.cli.explain import explain
-from wallwatch_device.cli.folder import review
 from wallwatch_device.cli.hall import hall
 from wallwatch_device.cli.photos import detect
 from wallwatch_device.cli.process import save_cpu
 from wallwatch_device.cli.replay import replay
+from wallwatch_device.cli.review import review
 from wallwatch_device.cli.serve import demo, serve
 from wallwatch_device.cli.sets import check_set
 from wallwatch_device.cli.terminal import Status, complain, printing

@@ -8,7 +8,7 @@ import typer
 from wallwatch_device.check import check_log
 from wallwatch_device.cli import options
 from wallwatch_device.cli.batch import Task
-from wallwatch_device.cli.review import Review
+from wallwatch_device.cli.checking import Checking
 from wallwatch_device.cli.terminal import printing
 from wallwatch_device.media.files.files import expand_folders
 from wallwatch_device.media.files.logs import SUFFIXES
@@ -32,8 +32,8 @@ def check(
     """
     ruleset = load_ruleset(rules, settings, table)
     paths = expand_folders(logs, SUFFIXES)
-    review = Review(as_json, language, csv, report)
-    review.check_outputs([], [*paths, settings])
+    checking = Checking(as_json, language, csv, report)
+    checking.check_outputs([], [*paths, settings])
     tasks = [Task(name_of(path), partial(check_log, path, rules=ruleset)) for path in paths]
     with printing(go_on=bool(csv or report)):
-        raise typer.Exit(review.run(tasks))
+        raise typer.Exit(checking.run(tasks))

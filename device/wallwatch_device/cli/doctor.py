@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from wallwatch_device.cli.serve import DataFolder, usual_data_folder
+from wallwatch_device.cli.services import DataFolder, usual_data_folder
 from wallwatch_device.cli.terminal import Status, print_json, printable, printing, worst
 
 _STATUS = {"bad": Status.FAULT, "warning": Status.UNVERIFIED}

@@ -5,22 +5,21 @@ from typing import Annotated
 
 import typer
 
-from wallwatch_device.cli import options, serve
+from wallwatch_device.cli import options, services
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files.files import read_file
-from wallwatch_device.media.files.settings import read_settings
 
 PORT = 8480
 
 
 def hall(
-    host: serve.Host = "0.0.0.0",
-    port: serve.Port = PORT,
+    host: services.Host = "0.0.0.0",
+    port: services.Port = PORT,
     data: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Where the tournament and its keys are kept.")
     ] = None,
     rules: options.Rules = None,
-    settings: serve.SettingsFile = None,
+    settings: services.SettingsFile = None,
     broker_port: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, max=65535, help="For the hall's own Mosquitto. By default 8883."),
@@ -32,7 +31,7 @@ def hall(
         Path | None,
         typer.Option(metavar="FILE", help="Who signed that broker's certificate, if not the hall."),
     ] = None,
-    allow_host: serve.HostNames = None,
+    allow_host: services.HostNames = None,
     pair: Annotated[
         bool, typer.Option("--pair", help="Once, let this laptop's browser pair, as at first start.")
     ] = False,
@@ -52,24 +51,24 @@ def hall(
 
     if broker_port if broker else broker_ca:
         raise UnusableInput("--broker-ca goes with --broker, and --broker-port without it")
-    serve.act_as_service()
+    services.act_as_service()
     readers = {
         name: reader
-        for name, reader in serve.TABLE_SETTINGS.items()
+        for name, reader in services.TABLE_SETTINGS.items()
         if name.partition(".")[0] in (*SHARED_SETTINGS, "name", "format")
     }
-    changes = serve.as_changes(read_settings(settings, readers) if settings else {}, rules, None)
+    changes = services.changes_asked(settings, rules, readers=readers)
     authority = _read_authority(broker_ca) if broker_ca else None
     with listen(host, port) as listener:
         here = Address(*listener.getsockname()[:2])
         try:
             other = Address.read(broker, BROKER_PORT) if broker else None
-            service = Hall(data or serve.usual_data_folder("wallwatch-hall"))
+            service = Hall(data or services.usual_data_folder("wallwatch-hall"))
             service.change_settings(changes)
         except Refused as error:
             raise UnusableInput(str(error)) from None
-        site = HallSite(service, listener, serve.preset_token(), allow_host or ())
-        serve.follow_pair_option(site.pairing, pair)
+        site = HallSite(service, listener, services.preset_token(), allow_host or ())
+        services.follow_pair_option(site.pairing, pair)
         with service.running(here.host, broker_port, other, authority), announced(service.authority.id, here):
             print(f"On this laptop:   {site.url}/\nReferees' page:   {network_urls(listener)[0]}/referee")
             print(f"Tables join with: wallwatch serve --join {service.code}", flush=True)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from wallwatch_device.cli import options
 from wallwatch_device.cli.batch import Task
-from wallwatch_device.cli.review import VIDEO_SUFFIXES, Review
+from wallwatch_device.cli.checking import VIDEO_SUFFIXES, Checking
 from wallwatch_device.cli.terminal import print_json, printing
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files import values
@@ -87,8 +87,8 @@ def replay(
     many = len(found) > 1 or paths != videos
     logs = _one_for_each(firsts, events, ".events.jsonl", many)
     copies = _one_for_each(firsts, annotate, ".annotated.mp4", many)
-    review = Review(as_json, language, csv, report, _stills_of(found, ruleset, east, mirror))
-    review.check_outputs(filter(None, [*logs, *copies]), [*paths, settings, enrolment])
+    checking = Checking(as_json, language, csv, report, _stills_of(found, ruleset, east, mirror))
+    checking.check_outputs(filter(None, [*logs, *copies]), [*paths, settings, enrolment])
     for log in filter(None, logs):
         check_replaceable(log, "an event log", _is_written_log)
     for copy in filter(None, copies):
@@ -111,7 +111,7 @@ def replay(
     ]
     with printing(go_on=bool(csv or report or events or annotate)):
         _print(opening)
-        raise typer.Exit(review.run(tasks, jobs))
+        raise typer.Exit(checking.run(tasks, jobs))
 
 
 def _lines_of_later_files(

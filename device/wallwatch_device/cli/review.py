@@ -1,102 +1,75 @@
-"""What `replay` and `check` share: from tasks to printed results, written files and an exit status."""
+"""`wallwatch review`: a folder of recordings, in the referee's page."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+import os
+import shutil
+import sys
 from pathlib import Path
+from typing import Annotated
 
-from msgspec.structs import replace
+import typer
 
-from wallwatch_device.cli.account import print_account
-from wallwatch_device.cli.batch import Batch, Outcome, Refusal, Task
-from wallwatch_device.cli.summary import write_summary
-from wallwatch_device.cli.terminal import STATUS_OF, Status, complain, print_json, refuse, worst
-from wallwatch_device.outputs import check_outputs, check_replaceable, interrupted_name, writing
-from wallwatch_device.results import Report
-
-VIDEO_SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in "3gp asf avi flv h264 m2ts m4v mjpeg mkv mov mp4 mpeg mpg mts mxf ogv ts webm wmv".split()  # noqa: SIM905
-)
+from wallwatch_device.cli import options, services
+from wallwatch_device.cli.checking import VIDEO_SUFFIXES
+from wallwatch_device.errors import UnusableInput
+from wallwatch_device.media.files.files import MB, expand_folders
+from wallwatch_device.results import name_of
 
 
-@dataclass(frozen=True)
-class Review:
-    as_json: bool
-    language: str
-    csv: Path | None
-    page: Path | None
-    stills: Callable[[str, float], bytes | None] | None = None
+def review(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Recordings, in it or in folders below.")],
+    rules: options.Rules = None,
+    kind: options.Table = None,
+    settings: services.SettingsFile = None,
+    mirror: Annotated[bool, typer.Option("--mirror", help="The footage is mirrored.")] = False,
+    data: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Where the rulings are kept. By default each folder has its own."
+        ),
+    ] = None,
+    host: services.Host = "127.0.0.1",
+    port: services.Port = 0,
+    no_browser: services.NoBrowser = False,
+) -> None:
+    """Open a folder of recordings in the referee's page, to watch, rule on and export.
 
-    def check_outputs(self, others: Iterable[Path], inputs: Iterable[str | Path | None]) -> None:
-        own = [path for path in (self.csv, self.page) if path]
-        check_outputs([*own, *others], [path for path in inputs if path])
-        if self.csv:
-            check_replaceable(self.csv, "a summary", _is_summary)
-        if self.page:
-            check_replaceable(self.page, "a report page", _is_page)
+    Run it again to go on: rulings are kept, and only new recordings are checked.
+    """
+    from wallwatch_device.media.files.chapters import recordings
+    from wallwatch_device.store.names import id_of
+    from wallwatch_device.store.refusals import Refused
+    from wallwatch_device.table.service import Table
+    from wallwatch_device.table.site import Site
+    from wallwatch_device.web.addresses import listen
 
-    def run(self, tasks: Sequence[Task], jobs: int = 1) -> Status:
-        outcomes: list[Outcome] = []
-        statuses = []
-        with Batch(tasks, jobs) as batch:
-            for outcome in batch:
-                worded = outcome if isinstance(outcome, Refusal) else self._worded(outcome)
-                statuses.append(self._print(worded))
-                if self.csv or self.page:
-                    outcomes.append(worded)
-            if batch.interrupted:
-                statuses.append(Status.INTERRUPTED)
-                complain(f"interrupted, with {len(batch.waiting)} of {len(tasks)} inputs not begun")
-            reports = [outcome for outcome in outcomes if isinstance(outcome, Report)]
-            # A run that could read nothing, as after a slip in a name, leaves an earlier summary alone.
-            if self.csv and (reports or not self.csv.is_file()):
-                write_summary(_sparing(self.csv, batch.interrupted), outcomes)
-            if self.page and reports:
-                self._write_page(_sparing(self.page, batch.interrupted), reports)
-        return worst(statuses)
-
-    def _worded(self, report: Report) -> Report:
-        if report.interrupted:
-            report = replace(report, warnings=(*report.warnings, "interrupted: the rest was not checked"))
-        return report.in_language(self.language)
-
-    def _print(self, outcome: Outcome) -> Status:
-        if isinstance(outcome, Refusal):
-            return refuse(outcome.input, outcome.error, as_json=self.as_json)
-        if self.as_json:
-            print_json(outcome)
-        else:
-            print_account(outcome, self.language)
-        for warning in outcome.warnings:
-            complain(f"{outcome.input}: warning: {warning}")
-        return STATUS_OF[outcome.verdict]
-
-    def _write_page(self, page: Path, reports: list[Report]) -> None:
-        from wallwatch_device.report import write_report
-
-        with writing(page) as draft:
-            write_report(draft, reports, stills=self.stills, language=self.language)
-
-
-def _sparing(path: Path, interrupted: bool) -> Path:
-    """A part never replaces an earlier whole."""
-    if not (interrupted and path.is_file()):
-        return path
-    beside = interrupted_name(path)
-    complain(f"{path} is left as it was; what was found so far is in {beside}")
-    return beside
-
-
-def _is_summary(path: Path) -> bool:
-    return re.match(rb"\xef\xbb\xbfinput,ruleset,deal,[\w,]+,error\r\n", _start_of(path)) is not None
-
-
-def _is_page(path: Path) -> bool:
-    start = _start_of(path)
-    return start.lstrip().startswith(b"<!doctype html>") and b'<table class="glance" aria-label=' in start
-
-
-def _start_of(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(50_000)
+    if not folder.is_dir():
+        raise UnusableInput(f"{folder}: there is no such folder")
+    data = data or services.usual_data_folder("wallwatch-review") / id_of(name_of(folder.resolve()))
+    # The copies of the video must not be taken for recordings, if they are kept beside them.
+    paths = [
+        path
+        for path in expand_folders([str(folder)], VIDEO_SUFFIXES)
+        if Path(path).is_file() and not Path(path).resolve().is_relative_to(data.resolve() / "recordings")
+    ]
+    if not paths:
+        raise UnusableInput(f"{folder}: there is no video in this folder")
+    services.act_as_service()
+    changes = services.changes_asked(settings, rules, kind)
+    with listen(host, port) as listener:
+        table = Table(data, None)
+        # A table's usual quota would delete the morning's video to make room for the afternoon's.
+        room = {} if table.store.has_deals else {"quota_mb": min(shutil.disk_usage(data).total // MB, 10**7)}
+        try:
+            table.change_settings(room | changes)
+        except Refused as error:
+            raise UnusableInput(f"{settings}: {error}" if settings else str(error)) from None
+        site = Site(table, listener, services.preset_token())
+        for files in recordings(paths):
+            name = name_of(os.path.relpath(files[0], folder))
+            table.reviews.open_in_place(name, [Path(file) for file in files], mirror)
+        url = f"{site.url}/referee#pair={site.pairing.invite().secret}"
+        print(f"Service:        {site.url}/\nReferee's page: {url}", flush=True)
+        print(f"Ctrl-C stops it. The rulings are kept in {name_of(data)}.", file=sys.stderr)
+        if not no_browser:
+            services.open_browser(url)
+        site.run()

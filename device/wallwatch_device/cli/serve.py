@@ -1,49 +1,18 @@
 """`wallwatch serve` and `wallwatch demo`: the table service."""
 
-import logging
 import math
-import os
 import sys
-import threading
-import webbrowser
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from wallwatch_device.cli import options
+from wallwatch_device.cli import options, services
 from wallwatch_device.errors import UnusableInput
-from wallwatch_device.locale import LANGUAGES
-from wallwatch_device.media.files import values
-from wallwatch_device.media.files.settings import RULESET_SETTINGS, Readers, read_settings
-
-if TYPE_CHECKING:
-    from wallwatch_device.web.pairing import Pairing
 
 PORT = 8470
 SAMPLE = Path(__file__).parents[1] / "samples" / "wrong-break.mp4"
-
-Host = Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")]
-Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")]
-DataFolder = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Where deals and pictures are kept.")]
-SettingsFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings to apply at each start.")]
-HostNames = Annotated[
-    list[str] | None, typer.Option(metavar="NAME", help="Another name that this device goes by.")
-]
-NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
-_MODES = ("tournament", "coach", "trial")
-TABLE_SETTINGS: Readers = {
-    **RULESET_SETTINGS,
-    "name": str,
-    "language": lambda text: values.one_of(text, tuple(LANGUAGES), "a language"),
-    "mode": lambda text: values.one_of(text, _MODES, "a mode"),
-    "display_side": values.side,
-    "screen_turn": values.whole,
-    "recording": values.flag,
-    "retention_days": values.whole,
-    "quota_mb": values.whole,
-}
 
 
 def serve(
@@ -61,12 +30,12 @@ def serve(
             metavar="ADDRESS", help="Where to listen. By default everywhere; with no camera, 127.0.0.1."
         ),
     ] = None,
-    port: Port = PORT,
-    data: DataFolder = None,
+    port: services.Port = PORT,
+    data: services.DataFolder = None,
     rules: options.Rules = None,
     kind: options.Table = None,
-    settings: SettingsFile = None,
-    allow_host: HostNames = None,
+    settings: services.SettingsFile = None,
+    allow_host: services.HostNames = None,
     join: Annotated[
         str | None,
         typer.Option(metavar="CODE", envvar="WALLWATCH_JOIN", help="Join the hall that has this code."),
@@ -89,8 +58,8 @@ def serve(
     from wallwatch_device.web.addresses import listen, network_urls
     from wallwatch_device.web.link.joining import Address
 
-    act_as_service()
-    changes = as_changes(read_settings(settings, TABLE_SETTINGS) if settings else {}, rules, kind)
+    services.act_as_service()
+    changes = services.changes_asked(settings, rules, kind)
     if hall and not join:
         raise UnusableInput("--hall needs --join, with the code that the hall prints")
     try:
@@ -100,16 +69,16 @@ def serve(
     camera = camera or ("pi" if pi.installed() else "none")
     source = None if camera.lower() == "none" else camera_named(camera)
     with listen(host or ("0.0.0.0" if source else "127.0.0.1"), port) as listener:
-        table = Table(data or usual_data_folder("wallwatch"), source)
+        table = Table(data or services.usual_data_folder("wallwatch"), source)
         try:
             table.change_settings(changes)
         except Refused as error:
             field = error.field if isinstance(error, Invalid) else None
             raise UnusableInput(": ".join(map(str, filter(None, [settings, field, error])))) from None
-        site = Site(table, listener, preset_token(), allow_host or ())
+        site = Site(table, listener, services.preset_token(), allow_host or ())
         if join:
             site.link.join_when_possible(join, hall_address)
-        follow_pair_option(site.pairing, pair)
+        services.follow_pair_option(site.pairing, pair)
         shared = network_urls(listener)[0]
         print(f"Table display:  {site.url}/\nReferee's page: {shared}/referee")
         print(f"Practice:       {shared}/practice", flush=True)
@@ -118,14 +87,14 @@ def serve(
         if site.phone:
             print("Open the table display, and scan its code with the phone that will film.", file=sys.stderr)
             if sys.stdout.isatty():
-                open_browser(site.url)
+                services.open_browser(site.url)
         site.run()
 
 
 def demo(
-    no_browser: NoBrowser = False,
-    host: Host = "127.0.0.1",
-    port: Port = 0,
+    no_browser: services.NoBrowser = False,
+    host: services.Host = "127.0.0.1",
+    port: services.Port = 0,
     language: options.Language = "en",
 ) -> None:
     """Play a bundled clip, with a mistake in it, through the live service."""
@@ -134,53 +103,15 @@ def demo(
     from wallwatch_device.table.site import Site
     from wallwatch_device.web.addresses import listen
 
-    act_as_service()
+    services.act_as_service()
     with listen(host, port) as listener, TemporaryDirectory(prefix="wallwatch-demo-") as folder:
         # On a busy machine the clip slows down. It must not skip the moment that it is here to show.
         table = Table(Path(folder), FileCamera(SAMPLE, patience_s=math.inf))
         table.change_settings({"guided": True, "language": language, "rules": "mcr-thrower-wall"})
-        site = Site(table, listener, preset_token())
+        site = Site(table, listener, services.preset_token())
         code = site.pairing.new_recovery_code()
         print(f"Table display:  {site.url}/\nReferee's page: {site.url}/referee#pair={code}", flush=True)
         print("The wall is broken one stack too late, 12 seconds in. Ctrl-C stops the demo.", file=sys.stderr)
         if not no_browser:
-            open_browser(site.url)
+            services.open_browser(site.url)
         site.run()
-
-
-def open_browser(url: str) -> None:
-    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-
-
-def as_changes(found: dict[str, Any], rules: str | None, table: str | None) -> dict[str, Any]:
-    """From the names of a settings file to those of the table's settings."""
-    changes: dict[str, Any] = {}
-    for name, value in found.items():
-        heading, _, within = name.partition(".")
-        if within:
-            changes.setdefault(heading, {})[within] = value
-        elif name != "format":
-            changes[name] = value
-    return changes | {name: given for name, given in (("rules", rules), ("table", table)) if given}
-
-
-def usual_data_folder(name: str) -> Path:
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / name
-
-
-def preset_token() -> str | None:
-    return os.environ.get("WALLWATCH_TOKEN", "").strip() or None
-
-
-def follow_pair_option(pairing: "Pairing", given: bool) -> None:
-    if not pairing.follow_pair_option(given, typed=bool(sys.stdin and sys.stdin.isatty())) and given:
-        print("--pair has acted already. To use it again, first start once without it.", file=sys.stderr)
-    elif pairing.is_shut:
-        print("No phone is paired. Type a recovery code on one, or start with --pair.", file=sys.stderr)
-
-
-def act_as_service() -> None:
-    """It logs to standard error, and no other account can read what it writes."""
-    os.umask(0o077)
-    logging.basicConfig(format="wallwatch: %(message)s")
-    logging.getLogger("wallwatch_device").setLevel(logging.INFO)

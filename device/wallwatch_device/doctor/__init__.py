@@ -6,6 +6,7 @@ from pathlib import Path
 from wallwatch_device.doctor import machine, picture
 from wallwatch_device.doctor.diagnosis import Diagnosis
 from wallwatch_device.doctor.nets import examine_nets
+from wallwatch_device.heat import temperature_c
 from wallwatch_device.store.clock import Machine
 
 
@@ -15,7 +16,7 @@ def examine(camera: str, data: Path, tile_mm: float) -> Iterator[Diagnosis]:
     yield nets
     yield from picture.examine_named(camera, tile_mm, can_see=nets.state == "good")
     firmware = machine.firmware_flags()
-    yield machine.examine_heat(machine.temperature_c(), firmware)
+    yield machine.examine_heat(temperature_c(), firmware)
     yield machine.examine_power(firmware)
     yield machine.examine_disk(data)
     yield machine.examine_clock(Machine())

@@ -9,12 +9,12 @@ from enum import IntFlag
 from pathlib import Path
 
 from wallwatch_device.doctor.diagnosis import Diagnosis
+from wallwatch_device.heat import THROTTLING_C
 from wallwatch_device.media.files.files import MB
 from wallwatch_device.store.clock import Machine
 from wallwatch_device.table.recordings import RESERVE_MB
 
-THERMAL_ZONE = Path("/sys/class/thermal/thermal_zone0/temp")
-WARM_C, THROTTLING_C = 75, 80
+WARM_C = 75
 ROOMY_MB = 1000
 
 
@@ -34,13 +34,6 @@ def firmware_flags() -> Firmware | None:
         answer = subprocess.run(["vcgencmd", "get_throttled"], capture_output=True, timeout=5, check=True)
         return Firmware(int(answer.stdout.removeprefix(b"throttled="), 16))
     except (OSError, ValueError, subprocess.SubprocessError):
-        return None
-
-
-def temperature_c() -> float | None:
-    try:
-        return int(THERMAL_ZONE.read_text()) / 1000
-    except (OSError, ValueError):
         return None
 
 

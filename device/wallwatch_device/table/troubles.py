@@ -1,9 +1,8 @@
 """Notices a table that is watched in name only."""
 
 from collections import Counter, deque
-from contextlib import suppress
-from pathlib import Path
 
+from wallwatch_device.heat import THROTTLING_C, temperature_c
 from wallwatch_device.store.records import Trouble
 from wallwatch_device.store.store import Store
 
@@ -12,9 +11,6 @@ _LOOKS = 7
 """At one in 10 s, the last minute."""
 _FEWEST_FRAMES = 100
 _MOST_DROPPED = 1 / 3
-_TEMPERATURE = Path("/sys/class/thermal/thermal_zone0/temp")
-_HOT_C = 80
-"""A Pi slows itself down from here."""
 
 
 class Troubles:
@@ -35,7 +31,8 @@ class Troubles:
         if taken + dropped < _FEWEST_FRAMES or dropped < _MOST_DROPPED * (taken + dropped):
             return None
         percent = 10 * round(10 * dropped / (taken + dropped))
-        return Trouble("hot" if _is_hot() else "reviewing" if reviewing else "slow", percent)
+        is_hot = (temperature_c() or 0) >= THROTTLING_C
+        return Trouble("hot" if is_hot else "reviewing" if reviewing else "slow", percent)
 
     def _unverified(self) -> Trouble | None:
         deals = self._store.latest_deals(UNVERIFIED_IN_A_ROW + 1)
@@ -44,9 +41,3 @@ class Troubles:
             return None
         reasons = Counter(reason for deal in last for reason in deal.report.unverified)
         return Trouble("unverified", UNVERIFIED_IN_A_ROW, max(reasons, key=reasons.__getitem__, default=None))
-
-
-def _is_hot() -> bool:
-    with suppress(OSError, ValueError):
-        return int(_TEMPERATURE.read_text()) >= 1000 * _HOT_C
-    return False

@@ -11,6 +11,7 @@ import pytest
 from tests.device.table.doubles import PretendMachine, ScriptedCamera, write_video
 from wallwatch_device.cli.serve import SAMPLE
 from wallwatch_device.doctor import examine, machine, picture
+from wallwatch_device.heat import temperature_c
 from wallwatch_device.media.cameras.file import FileCamera
 from wallwatch_models import runtime
 from wallwatch_vision.view import View
@@ -145,9 +146,9 @@ def test_heat_and_power_are_read_from_the_firmware(tmp_path, monkeypatch, answer
     if celsius:
         (tmp_path / "temp").write_text(f"{celsius}000\n")
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(machine, "THERMAL_ZONE", tmp_path / "temp")
+    monkeypatch.setattr("wallwatch_device.heat.THERMAL_ZONE", tmp_path / "temp")
     flags = machine.firmware_flags()
-    assert machine.examine_heat(machine.temperature_c(), flags).state == heat
+    assert machine.examine_heat(temperature_c(), flags).state == heat
     assert machine.examine_power(flags).state == power
 
 

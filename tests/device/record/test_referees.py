@@ -18,7 +18,6 @@ from tests.device.table.doubles import until
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal
 from tests.device.table.test_recordings import film
 from wallwatch_device.store import shelf
-from wallwatch_device.table import troubles
 
 
 def played(serve, events):
@@ -221,7 +220,7 @@ def test_the_queue_shows_a_table_that_verifies_nothing_or_cannot_keep_up(hall, m
             (t["table_name"], t["kind"], t["count"], t["reason"]) for t in hall.get("findings")["troubles"]
         ]
 
-    monkeypatch.setattr(troubles, "_TEMPERATURE", heat := tmp_path / "temp")
+    monkeypatch.setattr("wallwatch_device.heat.THERMAL_ZONE", heat := tmp_path / "temp")
     unread = [
         e | {"dice": None} if e.get("by") == "N" and "dice" in e else e
         for n in range(3)
