@@ -2,6 +2,7 @@
 
 from wallwatch_engine import Event
 from wallwatch_engine.events import Blind, Clear
+from wallwatch_engine.wording.phrase import _
 
 SHORTEST_DEAL_S = 20.0
 
@@ -30,11 +31,15 @@ class BlindSpells:
         """For `Report.unread`. A spell that never cleared lasts until `end_s`, or else the last event."""
         self._last_until(end_s)
         long = [(start, end) for start, end in self._ends.items() if end - start >= SHORTEST_DEAL_S]
-        more = ", and again later" if len(long) > 1 else ""
-        return [
-            f"the camera was blind from {start:.1f} s to {end:.1f} s{more}: a deal may have passed unseen"
-            for start, end in long[:1]
-        ]
+        told = (
+            _("the camera was blind from {start:.1f} s to {end:.1f} s: a deal may have passed unseen")
+            if len(long) == 1
+            else _(
+                "the camera was blind from {start:.1f} s to {end:.1f} s, and again later: "
+                "a deal may have passed unseen"
+            )
+        )
+        return [str(told.format(start=start, end=end)) for start, end in long[:1]]
 
     def _last_until(self, t: float) -> None:
         if self._until_clear:

@@ -7,12 +7,20 @@ import numpy as np
 
 from wallwatch_device.media.files.video import Frame
 from wallwatch_engine import DealReport
+from wallwatch_engine.wording.phrase import Phrase, _
 from wallwatch_vision.view import View
 
 _CUT_OFF_S = 3
 _SHORT_S = 3
 _FEWEST_LINES = 600
 """For tiles 18 pixels wide, on a table of about 34."""
+_BEYOND = _("a wall seems to lie beyond the {place}: raise the camera, or aim it that way")
+_SIDES = {
+    "bottom": _("bottom of the picture"),
+    "right": _("right of the picture"),
+    "top": _("top of the picture"),
+    "left": _("left of the picture"),
+}
 
 
 class Filming:
@@ -36,29 +44,32 @@ class Filming:
         if deals and all(deal.verdict != "unverified" for deal in deals):
             return []
         aim = [
-            f"a wall seems to lie beyond the {side} of the picture: raise the camera, or aim it that way"
+            str(_BEYOND.format(place=_SIDES[side]))
             for side, seconds in self._cut_off_s.items()
             if seconds >= _CUT_OFF_S
         ]
         if aim or deals or not self._sample:
             return aim
-        return [f"no deal was found: {self._cause(self._sample)}"]
+        return [str(_("no deal was found: {cause}", cause=self._cause(self._sample)))]
 
-    def _cause(self, sample: Frame) -> str:
+    def _cause(self, sample: Frame) -> Phrase:
         picture = sample.image()
         rows, columns = picture.shape[:2]
         dimmest, middle, brightest = np.percentile(picture[::8, ::8].mean(axis=2), (0.5, 50, 99.5))
         if brightest < 50:
-            return "the picture is dark; uncover the lens, or add light"
+            return _("the picture is dark; uncover the lens, or add light")
         if middle > 245:
-            return "the picture is washed out; lower the exposure, or move the lamp"
+            return _("the picture is washed out; lower the exposure, or move the lamp")
         if brightest - dimmest < 25:
-            return "the picture is blank; uncover the lens, and aim it at the table"
+            return _("the picture is blank; uncover the lens, and aim it at the table")
         if min(rows, columns) < _FEWEST_LINES:
-            return f"at {columns}×{rows} the tiles are too small; use the original, at 720p or more"
+            return _(
+                "at {size} the tiles are too small; use the original, at 720p or more",
+                size=f"{columns}×{rows}",
+            )
         if self._seconds <= _SHORT_S:
-            return f"less than {self._seconds} s was read, too little to hold one"
-        return (
+            return _("less than {seconds} s was read, too little to hold one", seconds=self._seconds)
+        return _(
             "four built walls were never seen; film from before the first throw, from above, "
             "in focus, and with the whole table filling the picture"
         )

@@ -9,6 +9,7 @@ from wallwatch_device.media.files.files import FilePath
 from wallwatch_device.media.files.settings import load_ruleset
 from wallwatch_device.results import Report
 from wallwatch_engine import Ruleset, judge_walls
+from wallwatch_engine.wording.phrase import _
 
 
 class Photograph(NamedTuple):
@@ -55,8 +56,11 @@ def photographed(path: FilePath, ruleset: Ruleset, east: str | None, *, mirror: 
     warnings = []
     if found.unjudged:
         counts = ", ".join(str(wall.stacks or "?") for wall in found.seen.walls)
-        warnings.append(
-            f"the walls were not judged: {found.unjudged}" + (counts and f" (stacks seen: {counts})")
+        why = (
+            _("the walls were not judged: {cause} (stacks seen: {counts})")
+            if counts
+            else _("the walls were not judged: {cause}")
         )
+        warnings.append(str(why.format(cause=found.unjudged, counts=counts)))
     wrong = {finding.seat for finding in deal.findings if finding.rule == "wall-length"}
     return Photograph(Report.of(path, ruleset, [deal], warnings), jpeg(draw_survey(picture, found, wrong)))

@@ -19,6 +19,7 @@ from wallwatch_device.mirroring import runs_backward
 from wallwatch_device.results import Report
 from wallwatch_engine import Checker, Event, Finding, ImpossibleEvent, Ruleset
 from wallwatch_engine.events import Blind
+from wallwatch_engine.wording.phrase import _
 
 if TYPE_CHECKING:
     from wallwatch_device.media.files.colour import Picture
@@ -86,7 +87,9 @@ class Pipeline:
             step.findings.extend(self.checker.feed(event, now))
         except ImpossibleEvent as error:
             # Something happened, and we do not know what: neither an alert nor "correct" may rest on it.
-            self.misreadings.append(f"the table was misread at {event.t:.1f} s ({error})")
+            self.misreadings.append(
+                str(_("the table was misread at {t:.1f} s ({cause})", t=event.t, cause=error))
+            )
             event = Blind(event.t, until=event.t + 1)
             step.findings.extend(self.checker.feed(event, now))
         step.events.append(event)
@@ -147,8 +150,8 @@ def replay_video(
             copy.interrupted = interrupted
     deals, warnings = pipeline.checker.deals, [*video.warnings, *pipeline.misreadings]
     if any(runs_backward(deal) for deal in deals):
-        advice = "leave out --mirror" if mirror else "if the footage is mirrored, add --mirror"
-        warnings.append(f"both the turns and the wall run backward: {advice}")
+        advice = _("leave out --mirror") if mirror else _("if the footage is mirrored, add --mirror")
+        warnings.append(str(_("both the turns and the wall run backward: {advice}", advice=advice)))
     if not interrupted:
         warnings += filming.advice(deals)
     unread = [*video.unread, *blind.unread(seen_s)]

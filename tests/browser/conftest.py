@@ -5,10 +5,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.device.table.serving import Services
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 20_000
 SIZES = {
     "display": (800, 480),
-    "monitor": (1920, 1080),
     "phone": (390, 844),
     "small": (320, 568),
     "laptop": (1280, 800),

@@ -8,7 +8,7 @@ from tests.device.hall import patient
 from tests.device.hall.halls import ServedHall, spare_port
 from tests.device.table.doubles import until
 from tests.device.table.processes import running
-from tests.device.table.serving import BROKEN_S, deal
+from tests.device.table.serving import BROKEN_S, WALL, Served, deal
 from wallwatch_device.cli.serve import SAMPLE
 
 WRONG_BREAK = "Broken after stack 14 of South's wall."
@@ -16,26 +16,31 @@ PATIENT = (sys.executable, patient.__file__)
 MARKUP = "<img src=x onerror=f()>"
 
 
-def test_two_real_tables_reach_one_queue_and_a_ruling_reaches_its_table(screen, tmp_path):
+def test_a_real_table_and_a_scripted_one_reach_one_queue_and_a_ruling_reaches_its_table(screen, tmp_path):
     with ExitStack() as stack:
         ports = ("--port", 0, "--broker-port", spare_port())
-        hall = stack.enter_context(running("hall", "--data", tmp_path / "hall", *ports, WALLWATCH_TOKEN=""))
+        hall = stack.enter_context(
+            running("hall", "--data", tmp_path / "hall", *ports, "--rules", WALL, WALLWATCH_TOKEN="")
+        )
         code = hall.popen.stdout.readline().split()[-1]
         laptop = screen("laptop", hall.url)
         pair(laptop)
         expect(laptop.locator(".code")).to_have_text(code)
-        tables = {}
-        for name, where in (("1", ()), ("2", ("--hall", hall.url))):
-            (settings := tmp_path / f"{name}.toml").write_text(f"name = {name}")
-            options = ("--data", tmp_path / name, "--settings", settings, "--port", 0, "--join", code, *where)
-            tables[name] = stack.enter_context(
-                running("serve", "--camera", SAMPLE, *options, program=PATIENT)
-            )
+        scripted = Served(tmp_path / "1", deal(10), name="1")
+        stack.callback(scripted.stop)
+        scripted.send("hall", "PUT", code=code, address=hall.url)
+        scripted.see_until(BROKEN_S)
+        (settings := tmp_path / "2.toml").write_text("name = 2")
+        options = ("--data", tmp_path / "2", "--settings", settings, "--port", 0, "--join", code)
+        real = stack.enter_context(
+            running("serve", "--camera", SAMPLE, *options, "--hall", hall.url, program=PATIENT)
+        )
         expect(laptop.locator(".tile strong")).to_have_text(["Table 1", "Table 2"])
         tab(laptop, "findings")
-        findings = laptop.get_by_role("article").filter(has_text=WRONG_BREAK)
+        findings = laptop.get_by_role("article").filter(has_text="Wall broken in the wrong place")
         expect(findings).to_have_count(2, timeout=300_000)
         second = findings.filter(has_text="Table 2")
+        expect(second).to_contain_text(WRONG_BREAK)
         second.get_by_role("button", name="I will go").click()
         expect(second).to_contain_text("Yours")
         wait_for_pictures(second, "img", 2)
@@ -48,7 +53,7 @@ def test_two_real_tables_reach_one_queue_and_a_ruling_reaches_its_table(screen, 
             ]
             return [ruling["by"] for finding in found for ruling in finding["rulings"]]
 
-        assert (until(lambda: signed(tables["2"])), signed(tables["1"])) == (["Ola"], [])
+        assert (until(lambda: signed(real)), signed(scripted)) == (["Ola"], [])
 
 
 def test_a_referee_runs_a_game_from_a_phone(screen, tmp_path):

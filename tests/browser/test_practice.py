@@ -8,7 +8,7 @@ from wallwatch_device.table.routes import practice
 
 
 def tap(page, stack):
-    page.locator(f"[data-stack={stack}]").click()
+    page.locator(f"[data-slot={stack}L]").click()
 
 
 def take(page, seat, *slots):
@@ -33,7 +33,7 @@ def test_a_learner_breaks_and_takes_and_is_told_what_went_wrong(screen, serve, m
     take(page, "East", "N9L", "N8L")
     expect(said).to_contain_text("The deal starts on its left.")
     take(page, "East", "N10L", "N11L")
-    expect(page.locator("[data-stack=N11] .tile")).to_have_count(0)
+    expect(page.locator(".tile[data-slot^=N11]")).to_have_count(0)
     take(page, "North", "N12L", "N13L")
     expect(said).to_contain_text("It is not North's turn")
     expect(page.locator("#summary li")).to_have_count(3)

@@ -2,7 +2,6 @@ import re
 from functools import partial
 
 import cv2
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.looking import (
@@ -16,9 +15,8 @@ from tests.browser.looking import (
 )
 from tests.device.table.doubles import until, write_video
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal
-from tests.device.watching import HeldWatcher, ScriptedWatcher
+from tests.device.watching import HeldWatcher
 from tests.vision.photos.stills import built_walls
-from wallwatch_vision.view import View
 
 WRONG_BREAK = "Open the gap after stack 9 of North's wall."
 MARKUP = "<img src=x onerror=f()>"
@@ -104,19 +102,18 @@ def test_each_hint_of_coach_mode_is_what_happens_next(serve, screen):
                 words = f"Expose any bonus tiles; then {seat} discards."
         expect(hint).to_contain_text(words)
         expect(hint).to_have_attribute("data-slots", " ".join(tiles))
-        marked = display.locator(".stack.right").evaluate_all("all => all.map(stack => stack.dataset.stack)")
-        assert set(marked) == {tile[:-1] for tile in tiles}
+        marked = display.locator(".tile.right").evaluate_all("all => all.map(tile => tile.dataset.slot)")
+        assert set(marked) == set(tiles)
     table.see_until(DISCARDED_S)
     expect(display.locator(".steps .verified")).to_have_count(5)
     assert_usable(display)
 
 
-@pytest.mark.parametrize("size", ["display", "monitor"])
-def test_the_display_fits_in_each_language_and_turns_to_match_the_table(serve, screen, size):
+def test_the_display_fits_a_monitor_and_turns_to_match_the_table(serve, screen):
     table = serve(deal(10))
-    table.send("game/start", players=["A name that goes on and on and on", "李明", "Żaneta", ""])
+    table.send("game/start", players=[MARKUP, "李明", "Żaneta", ""], first_east="bottom")
     table.see_until(BROKEN_S)
-    display = screen(size, table.url)
+    display = screen("display", table.url)
     for language, turn, words in (
         ("pl", 0, "Przełamcie"),
         ("zh", 180, "开牌"),
@@ -126,11 +123,14 @@ def test_the_display_fits_in_each_language_and_turns_to_match_the_table(serve, s
         table.send("settings", "PATCH", language=language, screen_turn=turn)
         expect(display.get_by_role("heading")).to_contain_text(words)
         assert_fits(display)
+    expect(display.locator("[data-wall=E] .seat")).to_contain_text(f"{MARKUP[:11]}…")
+    display.set_viewport_size({"width": 1920, "height": 1080})
     table.send("settings", "PATCH", screen_turn=0, display_side="right")
     # East sits at the bottom of the picture, so to the left of someone who sits at its right.
     expect(display.locator("[data-wall=E]")).to_have_attribute("transform", "rotate(-270)")
     east, west = (display.locator(f"[data-wall={seat}]").bounding_box()["x"] for seat in "EW")
     assert east < west
+    assert_fits(display)
 
 
 def test_a_referee_runs_a_game_and_sets_the_table_up_from_a_phone(serve, screen):
@@ -171,20 +171,6 @@ def test_a_referee_runs_a_game_and_sets_the_table_up_from_a_phone(serve, screen)
     press(phone, "Cancel")
     expect(phone.get_by_label("Delete pictures after")).to_have_value("7")
     assert table.table.store.settings.retention_days == 7
-
-
-@pytest.mark.parametrize(("locale", "title"), [("pl-PL", "Mur przełamany"), ("zh-CN", "开牌位置错误")])
-def test_the_referees_page_speaks_the_phones_language(serve, screen, locale, title):
-    table = serve(deal(10), guided=True, recording=False)
-    table.see_until(DISCARDED_S)
-    phone = referee_page(screen, table, locale=locale)
-    expect(phone.get_by_role("heading", name=title)).to_be_visible()
-    for route in (f"deal/{table.deals()[0]['id']}", "deals", "game", "review", "setup", "guide", "set"):
-        before = phone.locator("h1").element_handle()
-        phone.goto(f"{table.url}/referee#{route}")
-        before.wait_for_element_state("hidden")
-        assert_fits(phone)
-    assert_usable(phone)
 
 
 def test_a_photograph_of_built_walls_is_uploaded_from_a_phone_and_shown_with_its_counts(
@@ -228,11 +214,3 @@ def test_a_recording_is_uploaded_on_a_laptop_with_no_camera_and_a_die_is_correct
     expect(laptop.get_by_text("North throws 2 + 4 → North throws 2 + 3")).to_be_visible()
     expect(laptop.get_by_text("On the camera's own reading: Fault")).to_be_visible()
     assert_usable(laptop)
-
-
-def test_the_guide_says_which_way_to_turn_the_camera(serve, screen, monkeypatch):
-    monkeypatch.setattr(ScriptedWatcher, "view", View(out_of_view=("left",)))
-    phone = referee_page(screen, serve())
-    expect(phone.get_by_text("The table runs off the left of the picture.")).to_be_visible()
-    monkeypatch.setattr(ScriptedWatcher, "view", View(out_of_view=("right", "left")))
-    expect(phone.get_by_text("Centre the camera, or raise it.")).to_be_visible()

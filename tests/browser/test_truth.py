@@ -93,14 +93,14 @@ def test_the_timeline_and_the_video_keep_together_through_play(serve, screen):
     phone.locator(".moment", has_text="North discards").click()
     expect(phone.get_by_text("This moment is not in the recording.")).to_be_visible()
     assert video.evaluate(IN_VIEW)
-    expect(phone.locator("[data-stack=W18] .tile")).to_have_count(0)
+    expect(phone.locator(".tile[data-slot=W18L]")).to_be_hidden()
     expect(phone.locator(".moment", has_text="North melds")).to_have_count(1)
     assert_usable(phone)
 
     video.evaluate("(video, at) => (video.currentTime = at)", 24.3 - start_s)
     expect(now).to_contain_text("Break after stack 9")
     expect(phone.get_by_text("not in the recording")).to_be_hidden()
-    expect(phone.locator("[data-stack=W18] .tile")).to_have_count(1)
+    expect(phone.locator(".tile[data-slot=W18L]")).to_be_visible()
 
 
 def test_the_display_shows_both_alerts_and_no_name_in_a_guessed_chair(serve, screen):

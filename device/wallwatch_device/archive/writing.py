@@ -16,7 +16,6 @@ from wallwatch_device.archive.contents import DEALS, EVENT, Event
 from wallwatch_device.locale import say
 from wallwatch_device.locale.templates import templates
 from wallwatch_device.report import write_report
-from wallwatch_device.report.timeline import clock, timeline
 from wallwatch_device.results import Report, photographed_walls
 from wallwatch_device.store import export, results, views
 from wallwatch_device.store.causes import why
@@ -28,6 +27,7 @@ from wallwatch_device.store.records import Seating, StoredDeal, When
 from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.store.shelf import PHOTOGRAPH, Shelf, clip_bytes, clip_name, still_name
 from wallwatch_device.store.store import Search, Store
+from wallwatch_device.timeline import clock, timeline
 from wallwatch_device.web.access import Access, Call
 from wallwatch_device.web.deal_routes import download
 from wallwatch_device.web.link.messages import shared

@@ -23,6 +23,7 @@ from wallwatch_device.photographs import is_photograph, photographed, replay_pho
 from wallwatch_device.replay import read_enrolment, replay_video
 from wallwatch_device.results import Report, name_of
 from wallwatch_engine import Ruleset
+from wallwatch_engine.wording.phrase import _
 
 _TIME = options.parser(values.seconds)
 _OR_FOLDER = "For several videos, name a folder."
@@ -83,7 +84,7 @@ def replay(
         read_enrolment(enrolment)  # a bad one is refused once, not for every video
     paths = _or_photographs(expand_folders(videos, VIDEO_SUFFIXES))
     found = [paths] if join else recordings(paths)
-    firsts = [first for first, *_ in found]
+    firsts = [first for first, *_later in found]
     many = len(found) > 1 or paths != videos
     logs = _one_for_each(firsts, events, ".events.jsonl", many)
     copies = _one_for_each(firsts, annotate, ".annotated.mp4", many)
@@ -167,8 +168,8 @@ def _with_hint_of_an_earlier_file(path: str, report: Report) -> Report:
     begins_late = report.deals and {"start-unseen", "throws-unseen"} & set(report.deals[0].unverified)
     if not (begins_late and (earlier := name_before(path))):
         return report
-    hint = f"its first throws were not seen: if it continues {name_of(earlier)}, name both, with --join"
-    return replace(report, warnings=(*report.warnings, hint))
+    hint = _("its first throws were not seen: if it continues {name}, name both, with --join")
+    return replace(report, warnings=(*report.warnings, str(hint.format(name=name_of(earlier)))))
 
 
 def _is_written_log(path: Path) -> bool:

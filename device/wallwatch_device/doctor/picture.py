@@ -10,7 +10,7 @@ from wallwatch_device.media.cameras.camera import STALL_S, Camera, CameraLost
 from wallwatch_device.media.cameras.feed import Feed
 from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.replay import new_watcher
-from wallwatch_device.table.aim import ADVICE, SMALLEST_TILE_PX, judge_aim
+from wallwatch_device.table.aim import SMALLEST_TILE_PX, Aim, advice_on, judge_aim
 from wallwatch_engine import UNCHOSEN
 from wallwatch_vision.view import View
 
@@ -59,14 +59,13 @@ def examine_camera(camera: Camera, tile_mm: float) -> list[Diagnosis]:
 def examine_picture(image: Picture, view: View, tile_mm: float) -> list[Diagnosis]:
     aim = judge_aim(image, view)
     return [
-        # With more than one side cut off, no turn of the camera would help.
-        _worded("view", f"cut-off.{aim.out_of_view[0]}" if len(aim.out_of_view) == 1 else aim.view),
+        _worded("view", aim),
         _scale(aim.tile_px, tile_mm),
         # A dark picture has no edges to judge by.
         Diagnosis("sharpness", "skipped", "It needs more light.")
         if aim.light == "dark"
-        else _worded("sharpness", aim.sharpness),
-        (aim.light == "good" and _burnt_out(image)) or _worded("light", aim.light),
+        else _worded("sharpness", aim),
+        (aim.light == "good" and _burnt_out(image)) or _worded("light", aim),
     ]
 
 
@@ -127,12 +126,12 @@ def _scale(tile_px: float | None, tile_mm: float) -> Diagnosis:
     return Diagnosis("scale", "good", found)
 
 
-def _worded(check: str, verdict: str) -> Diagnosis:
+def _worded(check: str, aim: Aim) -> Diagnosis:
     """In the words of the first-run guide, whose first sentence says what is seen and the rest what to do."""
-    found, stop, advice = str(ADVICE[f"{check}.{verdict}"]).partition(". ")
+    found, stop, remedy = str(advice_on(aim)[check]).partition(". ")
     # Between hands there are no walls, and nothing need be wrong.
     states: dict[str, State] = {"good": "good", "no-walls": "warning"}
-    return Diagnosis(check, states.get(verdict, "bad"), found + stop.strip(), advice or None)
+    return Diagnosis(check, states.get(getattr(aim, check), "bad"), found + stop.strip(), remedy or None)
 
 
 def _without_picture(camera: Diagnosis) -> list[Diagnosis]:

@@ -4,17 +4,20 @@ import hashlib
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 
+from wallwatch_device.drawing.scenes import scenes
+from wallwatch_device.drawing.walls import Look, draw
 from wallwatch_device.locale.templates import templates
 from wallwatch_device.media.files.files import FilePath
-from wallwatch_device.report.drawing import Drawing, draw
 from wallwatch_device.report.remarks import Remarks, unsure_moments
-from wallwatch_device.report.timeline import Step, clock, timeline
 from wallwatch_device.results import Report, photographed_walls
+from wallwatch_device.store.causes import retold
+from wallwatch_device.timeline import Step, clock, timeline
 from wallwatch_engine import DealReport, Finding, wording
 
 Stills = Callable[[str, float], bytes | None]
@@ -39,7 +42,7 @@ class DealView:
     number: int
     deal: DealReport
     steps: list[Step]
-    drawing: Drawing | None
+    drawing: str | None
     is_photograph: bool
     remarks: Remarks
 
@@ -88,12 +91,19 @@ def write_report(
 
     `remarks` go by input, and then by deal.
     """
-    folder = files(__package__) / "page"
-    style, script = ((folder / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
+    style, script = (
+        "".join((files("wallwatch_device") / name).read_text("utf-8") for name in names)
+        for names in (
+            ("drawing/walls.css", "report/page/report.css"),
+            ("drawing/walls.js", "report/page/report.js"),
+        )
+    )
     environment = templates(language, jinja2.PackageLoader(__package__, "page"))
-    environment.filters.update(clock=clock, rule_title=wording.title)
+    environment.filters.update(
+        clock=clock, rule_title=wording.title, retold=partial(retold, language=language)
+    )
     page = environment.get_template("report.html").generate(
-        inputs=[(report, list(_views(n, report, remarks))) for n, report in enumerate(reports, 1)],
+        inputs=[(report, list(_views(n, report, remarks, language))) for n, report in enumerate(reports, 1)],
         album=_Album(stills),
         style=style,
         script=script,
@@ -103,12 +113,15 @@ def write_report(
         file.writelines(page)
 
 
-def _views(input_number: int, report: Report, remarks: Sequence[Sequence[Remarks]]) -> Iterator[DealView]:
+def _views(
+    input_number: int, report: Report, remarks: Sequence[Sequence[Remarks]], language: str
+) -> Iterator[DealView]:
     for number, deal in enumerate(report.deals, 1):
         steps = timeline(deal)
         # Without the start of a deal, its slots are only a guess: a drawing would pass that off as fact.
         is_photograph = photographed_walls(deal) is not None
-        drawing = None if "start-unseen" in deal.unverified or is_photograph else draw(deal, steps)
+        is_drawn = steps and not ("start-unseen" in deal.unverified or is_photograph)
+        drawing = draw([*scenes(deal, steps)], Look(language, numbered=True)) if is_drawn else None
         added = remarks[input_number - 1][number - 1] if remarks else Remarks(deal.verdict)
         yield DealView(f"deal-{input_number}-{number}", number, deal, steps, drawing, is_photograph, added)
 

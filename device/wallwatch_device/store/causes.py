@@ -1,9 +1,11 @@
 """The cause of any error, as a phrase for a referee."""
 
 import re
+from string import Formatter
 
 import msgspec
 
+from wallwatch_device.locale import catalogue, say
 from wallwatch_device.store.refusals import Invalid
 from wallwatch_engine.wording.phrase import Phrase, _
 
@@ -60,6 +62,17 @@ _REWORDED = {
     r"JSON is malformed|Input data was truncated": _("The request is not valid JSON."),
 }
 """What the engine and the libraries say in English, and what the store has kept of it."""
+UNJUDGED = (
+    _("no wall was found"),
+    _("part of a wall is hidden, or outside the picture"),
+    _("tiles may have been dealt"),
+    _("the picture does not show four whole walls"),
+    _("a wall stands in pieces"),
+    _("the walls do not stand one on each side"),
+)
+"""Why vision will not judge a photograph. It has no phrases, so they are named here for the catalogues."""
+_WORDED = {"cause", "advice", "place"}
+"""The blanks that hold a phrase of their own."""
 _LONGEST = 500
 
 
@@ -75,6 +88,33 @@ def in_words(english: str) -> Phrase:
         if found := re.match(pattern, english):
             return phrase.format(**found.groupdict())
     return Phrase(english.replace("{", "{{").replace("}", "}}"))
+
+
+def retold(english: str, language: str) -> str:
+    """For a phrase that was kept as its English, as a recording's warnings are: its blanks are read back."""
+    if language == "en":
+        return english
+    readings = (_read_as(each.id, english) for each in catalogue(language) if not each.context)
+    # The fullest: "… ({cause})" is also a reading of every sentence that goes on from it.
+    if not (phrase := max(filter(None, readings), key=lambda each: len(each.text), default=None)):
+        return say(in_words(english), language)
+    inner = {name: retold(str(phrase.values[name]), language) for name in _WORDED & phrase.values.keys()}
+    return say(phrase.format(**inner), language)
+
+
+def _read_as(text: object, english: str) -> Phrase | None:
+    if not (isinstance(text, str) and (start := text.partition("{")[0]) and english.startswith(start)):
+        return None
+    parts = list(Formatter().parse(text))
+    blanks = [(name, spec) for _words, name, spec, _conversion in parts if name]
+    pattern = "".join(
+        re.escape(words) + ("" if not name else r"(\d+(?:\.\d+)?)" if spec else "(.+?)")
+        for words, name, spec, _conversion in parts
+    )
+    if not (found := re.fullmatch(pattern, english[:_LONGEST])):
+        return None
+    values = zip(blanks, found.groups(), strict=True)
+    return Phrase(text, {name: float(value) if spec else value for (name, spec), value in values})
 
 
 def invalid(error: Exception) -> Invalid:

@@ -68,9 +68,9 @@ def _light(grey: Picture) -> Literal["good", "dark", "bright"]:
     return "bright" if (sample > 250).mean() > 0.15 else "good"
 
 
-ADVICE = {
+_ADVICE = {
     "view.good": _("All four walls are in view."),
-    "view.no-walls": _("No walls are seen. Build them, and point the camera straight down."),
+    "view.no-walls": _("No walls are seen. Build all four, with the whole table in the picture."),
     "view.cut-off": _("Part of the table is out of view. Centre the camera, or raise it."),
     "view.cut-off.bottom": _(
         "The table runs off the bottom of the picture. Point the camera more that way, or raise it."
@@ -93,8 +93,9 @@ ADVICE = {
 }
 
 
-def advice(aim: Aim) -> dict[str, Phrase]:
+def advice_on(aim: Aim) -> dict[str, Phrase]:
     """For each aspect, what is seen, and then what to do about it."""
+    # With more than one side cut off, no turn of the camera would help.
     view = f"cut-off.{aim.out_of_view[0]}" if len(aim.out_of_view) == 1 else aim.view
     verdicts = {"view": view, "sharpness": aim.sharpness, "light": aim.light}
-    return {aspect: ADVICE[f"{aspect}.{verdict}"] for aspect, verdict in verdicts.items()}
+    return {aspect: _ADVICE[f"{aspect}.{verdict}"] for aspect, verdict in verdicts.items()}

@@ -4,10 +4,11 @@ import secrets
 import threading
 from collections.abc import Callable
 
+from wallwatch_device.locale import say
 from wallwatch_device.media.cameras.phone import Batch, Pause, PhoneCamera
 from wallwatch_device.store.refusals import Conflict
 from wallwatch_device.store.views import Json
-from wallwatch_device.table.aim import Aim, judge_aim
+from wallwatch_device.table.aim import Aim, advice_on, judge_aim
 from wallwatch_device.table.scribe import Scribe
 from wallwatch_device.table.watch import Watch
 from wallwatch_device.web.pairing import WrongCode
@@ -70,8 +71,11 @@ class Phone:
             self._aim = aim = judge_aim(*seen)
             self._is_aimed = aim.view == aim.sharpness == aim.light == "good"
 
-    def view(self) -> Json:
-        return {"state": self._camera.state, "aim": None if self._is_aimed else self._aim}
+    def view(self, language: str) -> Json:
+        if self._is_aimed or not (aim := self._aim):
+            return {"state": self._camera.state, "aim": None}
+        told = {aspect: say(words, language) for aspect, words in advice_on(aim).items()}
+        return {"state": self._camera.state, "aim": vars(aim) | {"advice": told}}
 
 
 def _new_code() -> str:

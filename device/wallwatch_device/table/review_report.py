@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from wallwatch_device.report import write_report
 from wallwatch_device.report.remarks import Remarks
-from wallwatch_device.report.timeline import clock
 from wallwatch_device.results import Report, photographed_walls
 from wallwatch_device.store import entries as en
 from wallwatch_device.store.records import Case, Review, StoredDeal
@@ -16,6 +15,7 @@ from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.store.shelf import PHOTOGRAPH
 from wallwatch_device.store.store import Search, Store
 from wallwatch_device.table.recordings import STILL_OFFSET_S, Recordings
+from wallwatch_device.timeline import clock
 from wallwatch_engine import wording
 from wallwatch_engine.names import SEATS
 from wallwatch_engine.wording.phrase import Phrase, _, join

@@ -20,6 +20,7 @@ from wallwatch_device.photographs import is_photograph, photographed
 from wallwatch_device.replay import Pipeline, Watching
 from wallwatch_device.table.clips import ClipWriter
 from wallwatch_engine import Checker, Ruleset
+from wallwatch_engine.wording.phrase import _
 
 FPS = 10
 
@@ -84,7 +85,7 @@ def _replay(job: Job, parent: Connection) -> tuple[str, ...]:
             for deal in pipeline.checker.drain():
                 parent.send(deal)
                 if runs_backward(deal):
-                    hints.add("both the turns and the wall run backward: is the picture mirrored?")
+                    hints.add(str(_("both the turns and the wall run backward: is the picture mirrored?")))
 
         for frame in frames:
             for event in pipeline.step(seen_s := frame.t, frame.image).events:
@@ -116,7 +117,7 @@ class _Copy:
             self._writer.add(frame.t, frame.image())
             if self._path.stat().st_size < self._room_bytes:
                 return
-        self.warnings.append(f"there was no room to keep the video past {frame.t:.0f} s")
+        self.warnings.append(str(_("there was no room to keep the video past {t:.0f} s", t=frame.t)))
         self.close()
 
     def close(self) -> None:

@@ -142,7 +142,7 @@ class Reviews:
         (self._uploads / id).unlink(missing_ok=True)
 
     def _run(self, record: Review, files: tuple[Path, ...], mirror: bool) -> None:
-        outcome = Outcome(False, ("the review stopped on an error; the service's log has it",))
+        outcome = Outcome(False, (str(_("the review stopped on an error; the service's log has it")),))
         try:
             with self._memory:
                 record, outcome = self._follow(replace(record, state="running"), files, mirror)

@@ -7,18 +7,21 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from msgspec import Struct
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from wallwatch_device.archive.writing import archive_route
 from wallwatch_device.media.cameras.phone import PhoneCamera
 from wallwatch_device.media.files.files import MB
+from wallwatch_device.store.causes import in_words
 from wallwatch_device.store.records import Trouble
 from wallwatch_device.store.refusals import Conflict
 from wallwatch_device.store.views import Json
 from wallwatch_device.table.display import display_state, game_view
 from wallwatch_device.table.link import Link
 from wallwatch_device.table.phone import Phone
+from wallwatch_device.table.pictured import Screen, pictured
 from wallwatch_device.table.routes.changes import changes_route
 from wallwatch_device.table.routes.game import game_routes
 from wallwatch_device.table.routes.link import link_routes, link_view
@@ -33,6 +36,11 @@ from wallwatch_device.web.assets import page, referee_page
 from wallwatch_device.web.pairing import SHOWN_S, Pairing
 from wallwatch_device.web.pairing_routes import card
 from wallwatch_device.web.site import BaseSite
+
+
+class _Shown(Struct):
+    drawing: Screen | None = None
+    """Adds `drawing`: the walls as SVG, as that page shows them."""
 
 
 class Site(BaseSite):
@@ -68,6 +76,7 @@ class Site(BaseSite):
         table = self._table
 
         async def display_stream(call: Call) -> Response:
+            call.query(_Shown)  # A refusal must come before the stream begins.
             return self._streams.open(call, partial(self._display, call))
 
         return [
@@ -114,10 +123,13 @@ class Site(BaseSite):
         is_local = from_device(call.request) and not call.reader
         invited = self.pairing.display_invitation() if is_local else None
         pairing = invited and card(invited, self.certificate.fingerprint, *network_urls(self._listener))
-        phone = self.phone and self.phone.view() | {
+        phone = self.phone and self.phone.view(self._store.settings.language) | {
             "invitation": invitation(self.phone, self._listener) if is_local or call.referee else None
         }
-        return display_state(self._table) | {"pairing": pairing, "phone": phone}
+        shown = display_state(self._table) | {"pairing": pairing, "phone": phone}
+        return (
+            shown | {"drawing": pictured(shown, screen)} if (screen := call.query(_Shown).drawing) else shown
+        )
 
     def _own_status(self) -> Json:
         table = self._table
@@ -131,7 +143,7 @@ class Site(BaseSite):
         return {
             "camera": {
                 "state": table.camera_state,
-                "trouble": feed and feed.trouble,
+                "trouble": feed and feed.trouble and in_words(feed.trouble),
                 "dropped": feed and feed.dropped,
             },
             "phase": status.phase,

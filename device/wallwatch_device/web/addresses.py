@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import ifaddr
+import segno
 
 from wallwatch_device.errors import UnusableInput
 
@@ -51,6 +52,12 @@ def network_urls(listener: socket.socket) -> list[str]:
     addresses = network_addresses()
     named = not addresses or _announced(int(time.monotonic() // 60)).intersection(addresses)
     return [_url(host, port) for host in [*([mdns_name()] if named else []), *addresses[:1]]]
+
+
+@lru_cache(maxsize=4)
+def qr_code(url: str) -> str:
+    """A picture, as a data URL."""
+    return segno.make_qr(url, error="m").svg_data_uri(light="white", omitsize=True)
 
 
 def mdns_name() -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from starlette.responses import Response
 from starlette.routing import Route
 
-from wallwatch_device import locale
+from wallwatch_device import drawing, locale
 from wallwatch_device.locale import LANGUAGES
 from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.web.access import Access, Who, json_response
@@ -16,6 +16,7 @@ PAGES = Path(__file__).parent / "pages"
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _FILES = {file.relative_to(PAGES).as_posix(): file for file in PAGES.rglob("*") if file.suffix in _TYPES}
 _FILES["gettext.js"] = Path(locale.__file__).with_name("gettext.js")
+_FILES |= {name: Path(drawing.__file__).with_name(name) for name in ("walls.css", "walls.js")}
 _CATALOGUES = {f"catalogue-{language}.json": language for language in LANGUAGES}
 
 

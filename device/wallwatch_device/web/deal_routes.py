@@ -6,9 +6,12 @@ from functools import partial
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from wallwatch_device.drawing.scenes import scenes
+from wallwatch_device.drawing.walls import Look, draw
 from wallwatch_device.results import photographed_walls
 from wallwatch_device.store import export, results
 from wallwatch_device.store.casebook import OTHER, Casebook, Signature, Which
@@ -20,6 +23,7 @@ from wallwatch_device.store.refusals import NotFound, Refused
 from wallwatch_device.store.shelf import PHOTOGRAPH, Shelf, clip_bytes
 from wallwatch_device.store.store import Search, Store
 from wallwatch_device.store.views import Json, case_view, deal_view, history_view
+from wallwatch_device.timeline import timeline
 from wallwatch_device.web.access import Access, Call
 from wallwatch_device.web.queues import Queue
 from wallwatch_engine.wording.phrase import _
@@ -66,6 +70,11 @@ class _Keep(Struct, forbid_unknown_fields=True):
     keep: bool
 
 
+class _Shown(Struct):
+    drawing: bool = False
+    """Adds `drawing`: the walls as SVG, with a scene for each event."""
+
+
 class DealRoutes:
     def __init__(self, store: Store, casebook: Casebook, shelf: Shelf) -> None:
         self._store = store
@@ -80,7 +89,7 @@ class DealRoutes:
 
         return [
             route("GET", "deals", self._page, lists),
-            route("GET", "deals/{id}", self._whole),
+            route("GET", "deals/{id}", self._one),
             route("POST", "deals/{id}/corrections", self._correct),
             route("POST", "deals/{id}/notes", self._note),
             route("POST", "deals/{id}/findings", self._raise),
@@ -106,8 +115,13 @@ class DealRoutes:
     def _deal(self, call: Call) -> StoredDeal:
         return self._store.deal(call.part("id"))
 
-    def _whole(self, call: Call) -> Json:
-        deal, language = self._deal(call), call.language
+    def _one(self, call: Call) -> Json:
+        deal = self._deal(call)
+        drawn = {"drawing": _drawing(deal, call.language)} if call.query(_Shown).drawing else {}
+        return self._whole(call, deal) | drawn
+
+    def _whole(self, call: Call, deal: StoredDeal | None = None) -> Json:
+        deal, language = deal or self._deal(call), call.language
         return deal_view(deal, self._shelf, language) | {"history": history_view(deal, self._shelf, language)}
 
     def _head(self) -> Json:
@@ -212,6 +226,15 @@ class DealRoutes:
         search = call.query(Search)
         tables = self._shelf.tables() if search.event is None and search.table is None else ()
         return results.results(self._store.every(search), self._shelf, call.language, tables)
+
+
+def _drawing(deal: StoredDeal, language: str) -> str | None:
+    report = replace(deal.report, findings=tuple(case for case in deal.cases if not case.withdrawn))
+    steps = timeline(report)
+    shown = [
+        scene for step, scene in zip(steps, scenes(report, steps, deal.seated), strict=True) if step.event
+    ]
+    return draw(shown, Look(language, numbered=True)) if shown else None
 
 
 def _named_by(deals: Iterable[StoredDeal]) -> Json:

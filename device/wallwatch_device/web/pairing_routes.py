@@ -6,10 +6,9 @@ import re
 import socket
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import Annotated, Literal
 
-import segno
 from msgspec import Meta, Struct
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
@@ -26,7 +25,7 @@ from wallwatch_device.web.access import (
     json_response,
     reader_language,
 )
-from wallwatch_device.web.addresses import network_urls
+from wallwatch_device.web.addresses import network_urls, qr_code
 from wallwatch_device.web.assets import PAGES
 from wallwatch_device.web.guards import POLICY
 from wallwatch_device.web.pairing import INVITATION_S, PRESET, Invitation
@@ -55,13 +54,10 @@ class InvitationCard:
     valid_s: int = INVITATION_S
 
 
-@lru_cache(maxsize=2)
 def card(invitation: Invitation, fingerprint: str, base_url: str, other: str | None = None) -> InvitationCard:
     # After "#", the secret stays out of logs and headers.
     url = f"{base_url}/referee"
-    qr = segno.make_qr(f"{url}#pair={invitation.secret}", error="m").svg_data_uri(
-        light="white", omitsize=True
-    )
+    qr = qr_code(f"{url}#pair={invitation.secret}")
     return InvitationCard(invitation.pin, url, qr, other and f"{other}/referee", fingerprint)
 
 

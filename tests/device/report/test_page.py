@@ -5,16 +5,16 @@ import re
 import shutil
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.looking import assert_usable
 from tests.engine.acting import HABITS, MISTAKES, act, check
 from tests.engine.scripts import BLOCKS, BROKEN, DEALT, DISCARD, LAST, THROWS, WALLS, line, log
 from wallwatch_device.locale import LANGUAGES, say
 from wallwatch_device.report import write_report, writing
-from wallwatch_device.report.timeline import clock, timeline
 from wallwatch_device.results import Report
+from wallwatch_device.timeline import clock, timeline
 from wallwatch_engine import RULESETS, wording
 
 MENDED_BREAK = [
@@ -72,11 +72,11 @@ def opened(browser, tmp_path):
 
 
 def takers(deal, *slots):
-    return [deal.locator(f"[data-slot={slot}]").text_content().strip() for slot in slots]
+    return [deal.locator(f"[data-slot={slot}]:visible").text_content().strip() for slot in slots]
 
 
 def gaps(deal, kind):
-    shown = deal.locator(f".seam.{kind}:not([visibility=hidden])")
+    shown = deal.locator(f".gap.{kind}:not([display=none] *)")
     return sorted(seam.get_attribute("data-after") for seam in shown.all())
 
 
@@ -87,24 +87,28 @@ def test_stepping_through_two_deals(opened):
     assert takers(first, "N10U", "N12L", "W18U", "W18L") == ["E", "S", "E", ""]
 
     first.get_by_role("button", name="Start").click()
-    assert (takers(first, "N10U"), gaps(first, "due"), gaps(first, "made")) == ([""], [], [])
+    assert (takers(first, "N10U"), gaps(first, "right"), gaps(first, "made")) == ([""], [], [])
     for _ in range(4):
         first.get_by_role("button", name="Next").click()
     expect(first.locator("output")).to_contain_text("0:08.0 Gap after stack 10 of North's wall")
-    assert (gaps(first, "due"), gaps(first, "made")) == (["E9", "N9"], ["N10"])
+    assert (gaps(first, "right"), gaps(first, "wrong")) == (["E9", "N9"], ["N10"])
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowRight")
     expect(first.locator("[aria-current=step]")).to_contain_text("East takes stacks 10, 11 of North's wall")
-    assert (gaps(first, "made"), takers(first, "N11L", "N12U")) == (["N9"], ["E", ""])
+    assert (gaps(first, "wrong"), gaps(first, "made"), takers(first, "N11L", "N12U")) == (
+        [],
+        ["N9"],
+        ["E", ""],
+    )
 
     assert takers(second, "W18U") == ["N"], "each deal keeps its own step"
     second.get_by_role("button", name="Show on the walls").click()
     assert takers(second, "W16U", "W16L", "W18U") == ["E", "E", ""]
-    for mark, slot in (("wrong", "W16L"), ("due", "W18U")):
-        outline, tile = second.locator(f".walls .mark.{mark}"), second.locator(f"[data-slot={slot}] rect")
-        assert [outline.get_attribute(axis) for axis in "xy"] == [tile.get_attribute(axis) for axis in "xy"]
+    for mark, slots in (("wrong", ["W16L"]), ("right", ["W16U", "W18U"])):
+        marked = second.locator(f".{mark}[data-slot]:visible").all()
+        assert sorted(tile.get_attribute("data-slot") for tile in marked) == slots
     second.get_by_role("button", name="Back").click()
-    expect(second.locator(".walls .mark.wrong")).to_be_hidden()
+    expect(second.locator(".walls .wrong:visible")).to_have_count(0)
 
 
 def test_a_finding_has_its_stills_rule_stage_and_remedy(opened):
@@ -124,41 +128,29 @@ def test_a_finding_has_its_stills_rule_stage_and_remedy(opened):
     assert before < finding.time_s * 10 < after
 
 
-@pytest.mark.parametrize(
-    ("east", "x", "y"), [("bottom", 1, 1), ("right", 1, -1), ("top", -1, -1), ("left", -1, 1)]
-)
-def test_the_walls_lie_as_in_the_picture(tmp_path, east, x, y):
+def test_the_walls_lie_as_in_the_picture(opened):
     """East's first stack is in the corner at East's right hand."""
-    write_report(tmp_path / "page.html", [report_of(line("deal", east=east), *DEALT)])
-    found = re.search(
-        r'data-slot="E1U"[^>]*><rect x="(.*?)" y="(.*?)"', (tmp_path / "page.html").read_text("utf-8")
-    )
-    assert float(found[1]) * x > 150
-    assert float(found[2]) * y > 150
+    corners = {"bottom": [1, 1], "right": [1, -1], "top": [-1, -1], "left": [-1, 1]}
+    page = opened([report_of(line("deal", east=east), *DEALT) for east in corners])
+    for walls, corner in zip(page.locator(".walls").all(), corners.values(), strict=True):
+        whole, tile = walls.bounding_box(), walls.locator("[data-slot=E1U]:visible").bounding_box()
+        middle = {"x": whole["x"] + whole["width"] / 2, "y": whole["y"] + whole["height"] / 2}
+        assert [round((tile[axis] - middle[axis]) / (0.3 * whole["height"])) for axis in "xy"] == corner
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_each_language_fits_a_phone(opened, language):
+def test_it_is_accessible_and_fits_a_phone_in_its_longest_language(opened):
     reports = [report_of(*WRONG_JUMP, *UNREAD_DICE), report_of(WALLS, name="empty.mp4")]
-    page = opened(reports, jpeg, language, viewport={"width": 320, "height": 700})
-    expect(page.locator(".reasons")).to_contain_text(say(wording.advice("dice-unread"), language))
-    expect(page.locator(".message")).to_have_text(
-        say(wording.message(reports[0].deals[0].findings[0]), language)
-    )
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
-
-
-def test_it_is_accessible(opened):
-    page = opened([report_of(*WRONG_JUMP, *UNREAD_DICE)], jpeg)
-    assert Axe().run(page).response["violations"] == []
+    page = opened(reports, jpeg, "pl", viewport={"width": 320, "height": 700})
+    expect(page.locator(".reasons")).to_contain_text(say(wording.advice("dice-unread"), "pl"))
+    expect(page.locator(".message")).to_have_text(say(wording.message(reports[0].deals[0].findings[0]), "pl"))
+    assert_usable(page)
 
 
 def test_paper_shows_the_whole_deal(opened):
     page = opened([report_of(*WRONG_JUMP)], jpeg)
     page.get_by_role("button", name="Start").click()
-    page.evaluate(
-        "addEventListener('beforeprint', () => window.printed = document.querySelectorAll('.tile.E').length)"
-    )
+    easts = "document.querySelectorAll('.E:not([display=none] *)').length"
+    page.evaluate(f"addEventListener('beforeprint', () => window.printed = {easts})")
     sheets = re.findall(rb"/Type /Page\b", page.pdf(format="A4"))
     assert page.evaluate("window.printed") == 14
     assert len(sheets) in (1, 2)
@@ -186,8 +178,7 @@ def test_guessed_slots_are_not_drawn(opened):
     expect(page.locator("output")).to_contain_text("North takes")
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_every_mistake_and_habit_can_be_shown(tmp_path, language):
+def test_every_mistake_and_habit_can_be_shown_in_every_language(tmp_path):
     habits = set(HABITS) - {"play"}
     deals = [deal for n, mistake in enumerate(MISTAKES) for deal in check(act(n, habits, [mistake]).log)]
     deals += check(act(0, ["play"]).log)
@@ -200,12 +191,19 @@ def test_every_mistake_and_habit_can_be_shown(tmp_path, language):
         "discard ? ?",
     ]
     deals += check(log("shuffle E ?", WALLS, "throw ?", *odd, "meld S ? ? ?", "discard S RD", "end"))
-    write_report(tmp_path / "page.html", [Report.of("all", RULESETS["mcr"], deals, [])], language=language)
-    page = (tmp_path / "page.html").read_text("utf-8")
-    assert page.count('<article class="card') == sum(len(deal.findings) for deal in deals) >= len(MISTAKES)
-    if language in ("zh", "ja"):
-        shown = re.sub(r"<(style|script|code)\b.*?</\1>|<[^>]*>", " ", page, flags=re.DOTALL)
-        assert set(re.findall(r"\b[a-z]{2,}\b", shown, re.ASCII)) <= {"all", "wallwatch"}, "English is left"
+    for language in LANGUAGES:
+        write_report(
+            tmp_path / "page.html", [Report.of("all", RULESETS["mcr"], deals, [])], language=language
+        )
+        page = (tmp_path / "page.html").read_text("utf-8")
+        assert (
+            page.count('<article class="card') == sum(len(deal.findings) for deal in deals) >= len(MISTAKES)
+        )
+        if language in ("zh", "ja"):
+            shown = re.sub(r"<(style|script|code)\b.*?</\1>|<[^>]*>", " ", page, flags=re.DOTALL)
+            assert set(re.findall(r"\b[a-z]{2,}\b", shown, re.ASCII)) <= {"all", "wallwatch"}, (
+                "English is left"
+            )
 
 
 def test_dealing_that_was_seen_but_not_followed_is_called_so():

@@ -97,8 +97,8 @@ class Served:
         self.camera.until_s = t + LAG_S + 0.1
         until(lambda: self.table.scribe.t > round(t + LAG_S + 0.1, 1))
 
-    def display(self):
-        return self.device.get("/api/v1/table").raise_for_status().json()
+    def display(self, **query):
+        return self.device.get("/api/v1/table", params=query).raise_for_status().json()
 
     def alerts(self):
         return [alert["rule"] for alert in self.display()["alerts"]]

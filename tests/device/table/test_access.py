@@ -13,7 +13,7 @@ from wallwatch_device.web import connections, streams
 from wallwatch_device.web.assets import PAGES
 from wallwatch_device.web.pairing import INVITATION_S, Pairing, WrongCode
 
-PRACTICE = {"/practice", "/api/v1/practice", "/api/v1/practice/attempt", "/api/v1/practice/tips"}
+PRACTICE = {"/practice", *(f"/api/v1/practice{part}" for part in ("", "/attempt", "/tips", "/drawing"))}
 FOR_ANYONE = {"/healthz", "/api/v1/pair", "/wallwatch.crt", "/pages/{name:path}", "/overlay", *PRACTICE}
 FOR_THE_DISPLAY = {"/", "/api/v1/table", "/api/v1/table/stream", "/api/v1/openapi.json"}
 

@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 from wallwatch_engine import RULESETS
 
 
@@ -16,6 +18,16 @@ def test_practice_follows_the_tables_house_rules_and_the_learners_language(serve
     learner = serve(camera=None, rules="hong-kong", house={"stacks": "17"}).player
     deal = learner.get("/api/v1/practice?language=zh").json()
     assert (deal["rules"], len(deal["ring"]), deal["seats"]["E"]) == ("hong-kong", 68, "东家")
+
+
+def test_a_learners_walls_are_drawn_with_any_words_as_text_and_within_limits(serve):
+    learner = serve(camera=None).player
+    scene = {"east": "top", "players": {"E": "<b>"}, "takers": {"E1U": '"><b>'}, "dice": [[9, None]]}
+    drawing = learner.post("/api/v1/practice/drawing?language=pl", json=scene).json()["drawing"]
+    assert "Wschód · <b>" in "".join(ElementTree.fromstring(drawing).itertext())
+    assert "<b>" not in drawing
+    for wrong in ({"stacks": {"E": 10**6}}, {"east": "middle"}, {"dice": [[1] * 4]}):
+        assert learner.post("/api/v1/practice/drawing", json=wrong).status_code == 400
 
 
 def test_what_no_table_could_be_asked_is_refused_with_the_cause(serve):

@@ -1,3 +1,5 @@
+import re
+
 import av
 import cv2
 import numpy as np
@@ -151,6 +153,9 @@ def test_an_upload_that_is_no_video_fails_with_the_cause_and_the_next_is_reviewe
     until(lambda: table.get("reviews")["reviews"][0]["state"] == "done", 120)
     good, bad = table.get("reviews")["reviews"]
     assert (bad["state"], bad["messages"]) == ("failed", ["this is a text file, not a video"])
+    assert table.get("reviews", language="pl")["reviews"][1]["messages"] == [
+        "to jest plik tekstowy, a nie film"
+    ]
     (reviewed,) = table.deals(review=good["id"])
     assert (good["name"], reviewed["verdict"]) == ("../../stół 4.mkv", "fault")
     assert BROKEN_S - 1 < time_shown(still(table, reviewed["findings"][0], "after")) < BROKEN_S + 2
@@ -203,6 +208,7 @@ def test_the_live_advice_names_the_side_that_is_out_of_view(serve, monkeypatch):
         monkeypatch.setattr(ScriptedWatcher, "view", view)
         aim = table.get("camera/aim")
         assert (aim["view"], aim["out_of_view"]) == (verdict, sides)
+        assert re.findall("runs off the (\\w+)", aim["advice"]["view"]) == (sides if len(sides) == 1 else [])
 
 
 def test_a_finished_clip_has_its_index_first_and_every_frame_at_its_time(tmp_path):

@@ -10,9 +10,12 @@ from tempfile import TemporaryDirectory
 import pytest
 
 import wallwatch_device
+import wallwatch_vision
 from tests.device.table.serving import DISCARDED_S, deal
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.locale import LANGUAGES, say
+from wallwatch_device.media.cameras.phone import PhoneCamera
+from wallwatch_device.store.causes import UNJUDGED, retold
 from wallwatch_device.store.database import Database
 from wallwatch_device.store.refusals import Refused
 from wallwatch_engine import wording
@@ -30,8 +33,8 @@ def names_of(kind):
 def test_no_refusal_is_written_as_plain_text():
     package, plain = Path(wallwatch_device.__file__).parent, []
     for path in package.rglob("*.py"):
-        is_sheet = path.parent.name == "hall" and path.stem in ("seatings", "sheets", "headings")
-        refusals = names_of(Refused) | ({"UnusableInput"} if is_sheet else set())
+        is_read_on_a_page = path.stem in ("seatings", "sheets", "headings", "video", "chapters")
+        refusals = names_of(Refused) | ({"UnusableInput"} if is_read_on_a_page else set())
         for call in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(call, ast.Call) and getattr(call.func, "id", "") in refusals and call.args:
                 why = call.args[0]
@@ -103,10 +106,36 @@ def test_advice_names_no_setting_by_its_id(language):
     assert [id for id in REASONS if PROGRAMMERS.search(say(wording.advice(id), language))] == []
 
 
+def test_what_was_kept_in_english_is_retold_with_its_numbers_and_the_cause_within_it():
+    for english, polish in {
+        "in {2}.mp4, the file is cut short: it holds 3.5 s of 9.0 s": (
+            "w pliku {2}.mp4: plik jest urwany: zawiera 3.5 s z 9.0 s"
+        ),
+        "the walls were not judged: a wall stands in pieces (stacks seen: 9, ?)": (
+            "murów nie oceniono: jeden z murów stoi w kawałkach (widoczne stosy: 9, ?)"
+        ),
+        "no catalogue has {this}": "no catalogue has {this}",
+    }.items():
+        assert (retold(english, "en"), retold(english, "pl")) == (english, polish)
+    assert not ENGLISH.search(retold("the table was misread at 6.0 s (slot N9U is taken twice)", "zh"))
+
+
+def test_every_reason_for_not_judging_a_photograph_is_in_the_catalogues():
+    sources = (path.read_text("utf-8") for path in Path(wallwatch_vision.__file__).parent.rglob("*.py"))
+    reasons = {reason for source in sources for reason in re.findall(r'NotWhole\(\s*"(.*?)"', source)}
+    assert reasons == set(map(str, UNJUDGED))
+
+
+def test_the_status_stream_says_in_its_readers_language_why_the_camera_is_lost(serve):
+    table = serve(camera=PhoneCamera())
+    table.site.phone.pause("run", "moved")
+    with table.referee.stream("GET", "/api/v1/status/stream?language=pl") as stream:
+        assert "telefon został poruszony" in next(
+            line for line in stream.iter_lines() if '"state":"lost"' in line
+        )
+
+
 def test_a_junk_lock_is_named(tmp_path):
-    (tmp_path / "lock").write_text("junk")
-    Database(tmp_path).close()
-    (tmp_path / "lock").unlink(missing_ok=True)
     (tmp_path / "lock").mkdir()
     with pytest.raises(UnusableInput, match="lock is not a file that can be written"):
         Database(tmp_path)

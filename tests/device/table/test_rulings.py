@@ -5,7 +5,6 @@ import zipfile
 from unittest.mock import ANY
 
 import msgspec
-import pytest
 
 from tests.device.table.doubles import until
 from tests.device.table.serving import BROKEN_S, DISCARDED_S, deal, hands
@@ -98,9 +97,11 @@ def test_the_referee_says_who_is_east_and_the_cameras_second_thoughts_do_not_und
     assert (judged["verdict"], judged["east"], judged["original"]["east"]) == ("correct", "bottom", "left")
 
 
-@pytest.mark.parametrize(
-    ("correction", "cause"),
-    [
+def test_an_impossible_correction_is_refused_and_changes_nothing(serve):
+    table = serve(deal())
+    table.see_until(BROKEN_S)
+    (before,) = table.deals()
+    for correction, cause in [
         ({"event": SECOND_THROW, "values": {"dice": [7, 1]}}, "a die of 7"),
         ({"event": SECOND_THROW, "values": {"dice": "six"}}, "dice"),
         ({"event": SECOND_THROW, "values": {"t": 0}}, "no 't'"),
@@ -108,15 +109,9 @@ def test_the_referee_says_who_is_east_and_the_cameras_second_thoughts_do_not_und
         ({"event": SECOND_THROW}, "No new value"),
         ({"east": "X"}, "E, S, W and N"),
         ({}, "either"),
-    ],
-)
-def test_an_impossible_correction_is_refused_and_changes_nothing(serve, correction, cause):
-    table = serve(deal())
-    table.see_until(BROKEN_S)
-    (before,) = table.deals()
-    refusal = table.referee.post(f"/api/v1/deals/{before['id']}/corrections", json=correction)
-    assert refusal.status_code == 400
-    assert cause in refusal.text
+    ]:
+        refusal = table.referee.post(f"/api/v1/deals/{before['id']}/corrections", json=correction)
+        assert (refusal.status_code, cause in refusal.text) == (400, True), correction
     assert table.deals() == [before]
 
 

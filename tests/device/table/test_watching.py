@@ -1,3 +1,4 @@
+import re
 import socket
 
 import msgspec
@@ -80,14 +81,14 @@ def test_what_is_kept_for_the_referee_looks_on_the_display_like_a_tile_that_was_
         table = serve([*events, {"t": 26, "event": "end"}], mode=mode)
         for t in (DISCARDED_S, 27):
             table.see_until(t)
-            yield table.display()
+            yield [table.display(drawing=screen) for screen in ("display", "overlay")]
         yield [finding["rule"] for finding in table.findings()]
 
     *unread, no_findings = shown(None)
     *ordinary, findings = shown("3p")
     assert (no_findings, findings) == ([], ["not-a-bonus"])
     assert ordinary == unread
-    assert unread[0]["steps"]["replacements"] == "unverified"
+    assert unread[0][0]["steps"]["replacements"] == "unverified"
 
 
 def test_a_silent_trial_tells_only_the_referee(serve):
@@ -96,6 +97,10 @@ def test_a_silent_trial_tells_only_the_referee(serve):
     shown = table.display()
     assert (shown["alerts"], shown["steps"], shown["due"], shown["next"]) == ([], {}, [], None)
     assert len(table.findings()) == 1
+    for mode, marks in (("trial", []), ("tournament", ["right", "wrong"])):
+        table.send("settings", "PATCH", mode=mode)
+        for screen in ("display", "overlay"):
+            assert re.findall("right|wrong", table.display(drawing=screen)["drawing"]) == marks
 
 
 def test_only_coach_mode_says_where_to_break(serve):

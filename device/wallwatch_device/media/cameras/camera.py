@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from wallwatch_device.media.files.colour import Picture
+from wallwatch_engine.wording.phrase import Phrase
 
 STALL_S = 3.0
 """A camera that gives nothing for this long is lost."""
@@ -13,7 +14,7 @@ STALL_S = 3.0
 class CameraLost(Exception):
     """The camera will not open, or has stopped giving frames. It is worth trying again."""
 
-    def __init__(self, cause: str, advice: str | None = None) -> None:
+    def __init__(self, cause: Phrase | str, advice: str | None = None) -> None:
         super().__init__(cause)
         self.advice = advice
         """How to mend it, unless that is to check the cable."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from wallwatch_device.media.cameras.camera import CameraLost
 from wallwatch_device.media.files.colour import Picture
+from wallwatch_engine.wording.phrase import _
 
 FPS = 10
 FROZEN_S = 10.0
@@ -54,4 +55,4 @@ class FreezeWatch:
         elif np.ptp(rows) < _FLAT:  # A covered lens, which the watcher reports.
             self._new_s = t
         elif is_key and t - self._new_s > FROZEN_S:
-            raise CameraLost("its picture has frozen", "Switch the camera off and on.")
+            raise CameraLost(_("its picture has frozen"), "Switch the camera off and on.")

@@ -17,6 +17,7 @@ from wallwatch_device.media.cameras.camera import STALL_S, CameraLost, Shot
 from wallwatch_device.media.cameras.live import FreezeWatch, Pace
 from wallwatch_device.media.files.colour import Converter, Picture, pixel_aspect
 from wallwatch_device.media.files.video import SIZE_LIMIT
+from wallwatch_engine.wording.phrase import _
 
 ADDRESS_FORM = "rtsp://HOST/... or http://HOST/..., with any USER:PASSWORD@ before the host"
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
@@ -52,16 +53,16 @@ class NetworkCamera:
             ) as container:
                 yield from self._film(container, started)
         except av.ExitError:
-            raise CameraLost("it stopped giving frames", _ADVICE) from None
+            raise CameraLost(_("it stopped giving frames"), _ADVICE) from None
         except av.FFmpegError as error:
             # The error's own text holds the address, password and all.
             if error.errno != errno.EIO:
                 raise CameraLost(str(error.strerror), _ADVICE) from None
-        raise CameraLost("it closed the stream", _ADVICE)
+        raise CameraLost(_("it closed the stream"), _ADVICE)
 
     def _film(self, container: InputContainer, started: float) -> Generator[Shot, None, None]:
         if not container.streams.video:
-            raise CameraLost("it sends no pictures", _ADVICE)
+            raise CameraLost(_("it sends no pictures"), _ADVICE)
         stream, convert, pace, timeline = container.streams.video[0], Converter(), Pace(), _Timeline()
         stream.codec_context.options = dict(SIZE_LIMIT)
         # Motion JPEG carries no times; FFmpeg makes them up at 25 a second.
@@ -91,9 +92,9 @@ def _first_plane(frame: av.VideoFrame) -> Picture:
 
 def _read_address(typed: str) -> tuple[str, str]:
     """The address for FFmpeg, and a name for it that holds no part of a password, whatever is in that."""
-    scheme, _, rest = typed.partition("://")
+    scheme, _mark, rest = typed.partition("://")
     scheme = scheme.lower()
-    login, _, place = rest.rpartition("@")
+    login, _at, place = rest.rpartition("@")
     plain = _HOST.fullmatch(re.split("[/?#]", rest)[0].rpartition("@")[2])
     # In rtsp://10.0.0.9:554/a@b the @ belongs to the path. In rtsp://admin:1/2@camera it ends a password.
     in_path = re.search("[/?#]", login) and plain and (":" not in login or re.search(r"[.\]]", plain["name"]))
@@ -116,5 +117,5 @@ class _Timeline:
         # The offset creeps, so that a camera whose clock runs slow never seems to fall behind.
         self._offset = min(self._offset + 1e-4, arrived - stamp)
         if arrived - (stamp + self._offset) > STALL_S:
-            raise CameraLost("its pictures arrive too late", "Lower its resolution or its frame rate.")
+            raise CameraLost(_("its pictures arrive too late"), "Lower its resolution or its frame rate.")
         return stamp + self._offset

@@ -16,7 +16,7 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.cameras.camera import CameraLost, Shot
 from wallwatch_device.media.cameras.live import Pace
 from wallwatch_device.media.files.colour import Converter
-from wallwatch_engine.wording.phrase import _
+from wallwatch_engine.wording.phrase import Phrase, _
 
 Pause = Literal["locked", "moved", "stopped"]
 State = Literal["waiting", "sending", "slow", "cut-off"] | Pause
@@ -34,13 +34,13 @@ _JOINT_S = 2.0
 _OLDEST_S = 60.0
 _MOST_WAITING = 60
 _DECODING = {"max_pixels": str(2048 * 2048), "flags": "low_delay", "err_detect": "explode", "threads": "1"}
-_CAUSES: dict[State, tuple[str, str]] = {
-    "waiting": ("no phone has joined", "Scan the code on the display."),
-    "locked": ("the phone is locked, or shows another page", "Unlock it, and bring the page back."),
-    "moved": ("the phone was moved", "Leave it still."),
-    "stopped": ("the phone's camera has stopped", "Start it again on the phone."),
+_CAUSES: dict[State, tuple[Phrase, str]] = {
+    "waiting": (_("no phone has joined"), "Scan the code on the display."),
+    "locked": (_("the phone is locked, or shows another page"), "Unlock it, and bring the page back."),
+    "moved": (_("the phone was moved"), "Leave it still."),
+    "stopped": (_("the phone's camera has stopped"), "Start it again on the phone."),
 }
-_CUT_OFF = ("the phone is cut off", "Check its Wi-Fi and its battery.")
+_CUT_OFF = (_("the phone is cut off"), "Check its Wi-Fi and its battery.")
 
 
 class Batch(Struct, frozen=True):

@@ -16,6 +16,7 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.cameras.camera import STALL_S, CameraLost, Shot
 from wallwatch_device.media.cameras.pi_controls import Controls, Metadata, Operator
 from wallwatch_device.media.files.colour import Picture
+from wallwatch_engine.wording.phrase import _
 
 _LINES = 1200
 
@@ -64,7 +65,7 @@ class PiCamera:
                 with suppress(RuntimeError, OSError):
                     camera.close()
         except TimeoutError:
-            raise CameraLost("it stopped giving frames; check its ribbon cable") from None
+            raise CameraLost(_("it stopped giving frames; check its ribbon cable")) from None
         except (RuntimeError, OSError) as error:
             raise CameraLost(str(error).rstrip(".")) from None
 
@@ -103,11 +104,11 @@ def _open() -> Any:
 
     # Asked first, since a Picamera2 that fails to open leaks a pipe, and this is retried every second.
     if not any("/usb" not in found["Id"] for found in Picamera2.global_camera_info()):
-        raise CameraLost("no camera module answers; check its ribbon cable, or for a USB camera use usb:0")
+        raise CameraLost(_("no camera module answers; check its ribbon cable, or for a USB camera use usb:0"))
     try:
         return Picamera2()
     except RuntimeError:
-        raise CameraLost("it will not open; another program may be using it") from None
+        raise CameraLost(_("it will not open; another program may be using it")) from None
 
 
 def _uncropped_modes(modes: list[dict[str, Any]]) -> list[dict[str, Any]]:

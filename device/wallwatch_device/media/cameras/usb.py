@@ -9,6 +9,7 @@ import numpy as np
 
 from wallwatch_device.media.cameras.camera import CameraLost, Shot
 from wallwatch_device.media.cameras.live import FPS, FreezeWatch, Pace
+from wallwatch_engine.wording.phrase import _
 
 
 class UsbCamera:
@@ -23,7 +24,7 @@ class UsbCamera:
         capture = cv2.VideoCapture(self._number)
         try:
             if not capture.isOpened():
-                raise CameraLost("it is unplugged, or another program is using it")
+                raise CameraLost(_("it is unplugged, or another program is using it"))
             # Uncompressed 1080p fills USB 2 at 5 frames a second. A camera ignores what it cannot do.
             capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
             capture.set(cv2.CAP_PROP_FRAME_WIDTH, 1920)
@@ -38,6 +39,6 @@ class UsbCamera:
                 if decoded:
                     self._freezing.check(t, picture := np.asarray(image, np.uint8))
                     yield Shot(t, partial(np.asarray, picture))
-            raise CameraLost("it stopped giving frames")
+            raise CameraLost(_("it stopped giving frames"))
         finally:
             capture.release()

@@ -10,6 +10,7 @@ from pathlib import Path
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files.files import FilePath
 from wallwatch_device.media.files.video import Frame, Video
+from wallwatch_engine.wording.phrase import _
 
 _GOPRO = re.compile(r"(G[HXP])(\d\d)(\d{4})|(G[HX][A-Z]{2})(\d{4})", re.IGNORECASE)
 """A chapter's number and then the recording's; or a loop's letters and then the chapter's number."""
@@ -83,7 +84,8 @@ class Recording:
             if offset_s > end_s:
                 return
             if number > 1:
-                self.warnings.append(f"the recording continues in {_name(path)}, from {offset_s:.1f} s")
+                joint = _("the recording continues in {name}, from {t:.1f} s", name=_name(path), t=offset_s)
+                self.warnings.append(str(joint))
             is_last = number == len(self._paths)
             last_s = 0.0
             if is_last or not length_s or start_s < offset_s + length_s:
@@ -110,7 +112,7 @@ class Recording:
                 self.unread += (self._about(path, warning) for warning in video.unread)
 
     def _about(self, path: FilePath, text: str) -> str:
-        return text if path == self._paths[0] else f"in {_name(path)}, {text}"
+        return text if path == self._paths[0] else str(_("in {name}, {cause}", name=_name(path), cause=text))
 
 
 def _name(path: FilePath) -> str:

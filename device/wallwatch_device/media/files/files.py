@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from wallwatch_device.errors import UnusableInput
+from wallwatch_engine.wording.phrase import _
 
 FilePath = str | os.PathLike[str]
 MB = 1_000_000
@@ -22,22 +23,24 @@ def require_file(path: FilePath) -> int:
             raise UnusableInput("this is a pipe or a device, not a file; save it to a file first")
         Path(path).open("rb").close()
     except FileNotFoundError:
-        raise UnusableInput("there is no such file") from None
+        raise UnusableInput(_("there is no such file")) from None
     except OSError as error:
-        raise UnusableInput(f"the file cannot be read: {error.strerror}") from None
+        raise UnusableInput(_("the file cannot be read: {cause}", cause=error.strerror)) from None
     if not found.st_size:
-        raise UnusableInput("the file is empty")
+        raise UnusableInput(_("the file is empty"))
     return found.st_size
 
 
 def read_file(path: FilePath, max_mb: int) -> bytes:
     """Reads a whole file, unless it is past the limit."""
     if (size := require_file(path)) > max_mb * MB:
-        raise UnusableInput(f"the file is too large: {size / MB:.1f} MB, and the limit is {max_mb} MB")
+        raise UnusableInput(
+            _("the file is too large: {size:.1f} MB, and the limit is {most} MB", size=size / MB, most=max_mb)
+        )
     try:
         return Path(path).read_bytes()
     except OSError as error:
-        raise UnusableInput(f"the file cannot be read: {error.strerror}") from None
+        raise UnusableInput(_("the file cannot be read: {cause}", cause=error.strerror)) from None
 
 
 def expand_folders(names: Iterable[str], suffixes: Collection[str]) -> list[str]:

@@ -15,6 +15,7 @@ from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files import values
 from wallwatch_device.media.files.colour import Converter, Picture, pixel_aspect
 from wallwatch_device.media.files.files import FilePath, require_file
+from wallwatch_engine.wording.phrase import Phrase, _
 
 MAX_MEGAPIXELS = 36
 """Enough for 8K."""
@@ -24,7 +25,7 @@ _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,ivf,yuv4mpegp
 _SOUND_ONLY = "mp3,wav,flac,aac,amr"
 SIZE_LIMIT = {"max_pixels": str(MAX_MEGAPIXELS * 1_000_000)}
 _Packet: TypeAlias = "av.Packet[av.VideoStream]"
-_PHOTOGRAPH = "this is a photograph, not a video"
+_PHOTOGRAPH = _("this is a photograph, not a video")
 _GAP_S = 3.0
 _JOINT_S = 1.5
 """Dates are kept in whole seconds."""
@@ -74,7 +75,10 @@ class Video:
         self._warnings: dict[str, str] = {}
         self._reached_s = 0.0
         if self._kind == "mjpeg":
-            self._warn("rate", f"bare MJPEG holds no times: {1 / self.frame_s:g} frames a second is assumed")
+            self._warn(
+                "rate",
+                _("bare MJPEG holds no times: {rate:g} frames a second is assumed", rate=1 / self.frame_s),
+            )
 
     @property
     def warnings(self) -> list[str]:
@@ -104,7 +108,7 @@ class Video:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *_failure: object) -> None:
         self.close()
 
     def close(self) -> None:
@@ -116,8 +120,11 @@ class Video:
         decoded = self._decoded(packets)
         if (first := next(decoded, None)) is None:
             raise UnusableInput(
-                "no frame can be decoded: the video is damaged or cut short, "
-                f"or its frames are too large (the limit is {MAX_MEGAPIXELS} megapixels)"
+                _(
+                    "no frame can be decoded: the video is damaged or cut short, "
+                    "or its frames are too large (the limit is {most} megapixels)",
+                    most=MAX_MEGAPIXELS,
+                )
             )
         origin = self._stamp(first)
         if start_s <= 0:
@@ -129,7 +136,10 @@ class Video:
             stamp = self._stamp(frame)
             stamped = -math.inf if stamp is None or origin is None else (stamp - origin) * self._tick_s
             if stamped - t > _GAP_S and not skipped:
-                self._warn("gap", f"the recording has no frames from {t:.1f} s to {stamped:.1f} s")
+                self._warn(
+                    "gap",
+                    _("the recording has no frames from {start:.1f} s to {end:.1f} s", start=t, end=stamped),
+                )
             # A whole frame added for a repeated stamp would outrun all later ones, where the rate is uneven.
             t = self._reached_s = round(max(stamped, t + 1e-4) if stamped > t - 1 else t + self.frame_s, 6)
             if t > end_s:
@@ -138,7 +148,9 @@ class Video:
                 skipped = False
                 yield Frame(t, frame, self._convert, pixel_aspect(self._stream))
         if skipped:
-            raise UnusableInput(f"the video ends at {t:.1f} s, before the start asked for ({start_s:g} s)")
+            raise UnusableInput(
+                _("the video ends at {t:.1f} s, before the start asked for ({start:g} s)", t=t, start=start_s)
+            )
         self._warn_if_cut_short(t)
 
     def _stamp(self, frame: av.VideoFrame) -> int | None:
@@ -154,7 +166,9 @@ class Video:
                     continue
                 if packet.dts is not None:
                     if latest is not None and (latest - packet.dts - shift) * self._tick_s > 0.5:
-                        self._warn("clock", f"the video's clock steps back after {self._reached_s:.1f} s")
+                        self._warn(
+                            "clock", _("the video's clock steps back after {t:.1f} s", t=self._reached_s)
+                        )
                         shift = latest + round(self.frame_s / self._tick_s) - packet.dts
                     latest = packet.dts = packet.dts + shift
                 if packet.pts is not None:
@@ -162,7 +176,7 @@ class Video:
                 yield packet
         # PyAV raises IndexError when damage in a transport stream looks like a new stream.
         except (av.FFmpegError, IndexError):
-            self._warn("end", f"the file cannot be read past {self._reached_s:.1f} s")
+            self._warn("end", _("the file cannot be read past {t:.1f} s", t=self._reached_s))
 
     def _skip(self, packets: Iterator[_Packet], pts: int) -> Iterator[_Packet]:
         """The packets from the last key frame before `pts`."""
@@ -213,20 +227,30 @@ class Video:
 
     def _warn_if_cut_short(self, t: float) -> None:
         if self.duration_s is None and self._kind == "matroska":
-            self._warn("end", f"the recording was never closed, and may be cut short; it holds {t:.1f} s")
+            self._warn(
+                "end", _("the recording was never closed, and may be cut short; it holds {t:.1f} s", t=t)
+            )
         elif self._kind in _INDEXED and self.duration_s and self.duration_s - t > 1 + 2 * self.frame_s:
-            self._warn("end", f"the file is cut short: it holds {t:.1f} s of {self.duration_s:.1f} s")
+            self._warn(
+                "end",
+                _("the file is cut short: it holds {t:.1f} s of {whole:.1f} s", t=t, whole=self.duration_s),
+            )
 
     def _warn_of_damage(self) -> None:
-        decoder, near = self._stream.codec_context, f"near {self._reached_s:.1f} s"
+        decoder, t = self._stream.codec_context, self._reached_s
         if decoder.width * decoder.height > MAX_MEGAPIXELS * 1_000_000:
-            size = f"{decoder.width}×{decoder.height}, and the limit is {MAX_MEGAPIXELS} megapixels"
-            self._warn("size", f"some frames are too large, the first {near}: they are {size}")
+            large = _(
+                "some frames are too large, the first near {t:.1f} s: "
+                "they are {size}, and the limit is {most} megapixels"
+            )
+            self._warn(
+                "size", large.format(t=t, size=f"{decoder.width}×{decoder.height}", most=MAX_MEGAPIXELS)
+            )
         else:
-            self._warn("damage", f"some frames are damaged, the first {near}")
+            self._warn("damage", _("some frames are damaged, the first near {t:.1f} s", t=t))
 
-    def _warn(self, kind: str, warning: str) -> None:
-        self._warnings.setdefault(kind, warning)
+    def _warn(self, kind: str, warning: Phrase) -> None:
+        self._warnings.setdefault(kind, str(warning))
 
 
 def _open(path: Path) -> InputContainer:
@@ -238,18 +262,18 @@ def _open(path: Path) -> InputContainer:
         raise UnusableInput(_why_it_will_not_open(path)) from None
 
 
-def _why_it_will_not_open(path: Path) -> str:
+def _why_it_will_not_open(path: Path) -> Phrase:
     with path.open("rb") as file:
         start = file.read(512)
     if start.startswith((b"\xff\xd8\xff", b"\x89PNG")):
         return _PHOTOGRAPH
     if start[4:8] == b"ftyp":
-        return "this MP4 or MOV file has no index: the recording or the copy was cut short"
+        return _("this MP4 or MOV file has no index: the recording or the copy was cut short")
     if b'"event"' in start:
-        return "this is an event log, not a video: use `wallwatch check`"
+        return _("this is an event log, not a video: use `wallwatch check`")
     if all(byte >= 32 or byte in b"\t\r\n" for byte in start):
-        return "this is a text file, not a video"
-    return "this is not a video of a known kind, or its beginning is damaged"
+        return _("this is a text file, not a video")
+    return _("this is not a video of a known kind, or its beginning is damaged")
 
 
 def _picture_stream(container: InputContainer) -> av.VideoStream:
@@ -258,10 +282,14 @@ def _picture_stream(container: InputContainer) -> av.VideoStream:
         raise UnusableInput(_PHOTOGRAPH)
     moving = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
     if not moving:
-        raise UnusableInput("the file holds " + ("sound only" if container.streams.audio else "no pictures"))
+        raise UnusableInput(
+            _("the file holds sound only") if container.streams.audio else _("the file holds no pictures")
+        )
     if not (known := [stream for stream in moving if stream.codec_context is not None]):
-        raise UnusableInput("the video is in a codec that cannot be decoded; convert it to H.264")
+        raise UnusableInput(_("the video is in a codec that cannot be decoded; convert it to H.264"))
     stream = max(known, key=lambda stream: stream.width * stream.height)
     if stream.width * stream.height > MAX_MEGAPIXELS * 1_000_000:
-        raise UnusableInput(f"the frames are too large: the limit is {MAX_MEGAPIXELS} megapixels")
+        raise UnusableInput(
+            _("the frames are too large: the limit is {most} megapixels", most=MAX_MEGAPIXELS)
+        )
     return stream

@@ -1,4 +1,5 @@
 // Steps each deal's drawing through its timeline. The page is complete without this.
+// It is set after `drawing/walls.js`, in one script.
 
 function review(deal) {
   const slider = deal.querySelector("input[type=range]");
@@ -6,18 +7,7 @@ function review(deal) {
   const steps = [...timeline.children];
   const last = steps.length - 1;
 
-  function draw(now) {
-    for (const tile of deal.querySelectorAll("[data-history]")) {
-      const changes = tile.dataset.history.split(",").map((change) => change.split(":"));
-      const [step, state = "", letter = ""] = changes.findLast(([step]) => Number(step) <= now) ?? [];
-      tile.setAttribute("class", `tile ${state}${Number(step) === now && now < last ? " moved" : ""}`);
-      tile.querySelector("text").textContent = letter;
-    }
-    for (const shape of deal.querySelectorAll("[data-first]")) {
-      const shown = Number(shape.dataset.first) <= now && now < Number(shape.dataset.until);
-      shape.setAttribute("visibility", shown ? "visible" : "hidden");
-    }
-  }
+  const draw = (now) => showScene(deal, now);
 
   function go(wanted) {
     const now = Math.max(0, Math.min(last, wanted));

@@ -2,10 +2,8 @@
 
 import socket
 import time
-from functools import lru_cache
 from typing import Annotated
 
-import segno
 from msgspec import Meta, Struct
 from starlette.routing import Route
 
@@ -14,7 +12,7 @@ from wallwatch_device.media.files.files import MB
 from wallwatch_device.store.views import Json
 from wallwatch_device.table.phone import Phone
 from wallwatch_device.web.access import Access, Call, Who, chunks
-from wallwatch_device.web.addresses import network_urls
+from wallwatch_device.web.addresses import network_urls, qr_code
 from wallwatch_device.web.assets import page
 from wallwatch_device.web.queues import Queue
 
@@ -37,12 +35,7 @@ def invitation(phone: Phone, listener: socket.socket) -> Json | None:
     if not (code := phone.code):
         return None
     url = f"{network_urls(listener)[-1]}/camera#code={code}"
-    return {"url": url, "qr": _qr(url)}
-
-
-@lru_cache(maxsize=1)
-def _qr(url: str) -> str:
-    return segno.make_qr(url, error="m").svg_data_uri(light="white", omitsize=True)
+    return {"url": url, "qr": qr_code(url)}
 
 
 def phone_routes(access: Access, phone: Phone) -> list[Route]:
@@ -75,7 +68,7 @@ def phone_routes(access: Access, phone: Phone) -> list[Route]:
         """Tells the phone how it is doing, and how it is aimed."""
         admit(call)
         phone.check_aim()
-        return phone.view()
+        return phone.view(call.language)
 
     def invite_another(_: Call) -> None:
         """Signs the phone out, and shows a new code on the display."""

@@ -7,6 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from starlette.routing import Route
 
+from wallwatch_device.drawing.walls import Look, Scene, draw
 from wallwatch_device.store.refusals import Refused
 from wallwatch_device.store.store import Store
 from wallwatch_device.web.access import Access, Call, Who
@@ -82,6 +83,10 @@ def practice_routes(access: Access, store: Store) -> list[Route]:
         )
         return {"tips": practice.to_practise(made)}
 
+    def walls(call: Call) -> object:
+        """Draws the walls as a learner has left them, as SVG."""
+        return {"drawing": draw([call.json(Scene)], Look(call.language))}
+
     # Anyone may ask, so the learners share one thread, and the watch keeps the rest.
     route = partial(access.route, who=Who.ANYONE, most_bytes=16_000, queue=Queue(threads=1, places=40))
     return [
@@ -89,4 +94,5 @@ def practice_routes(access: Access, store: Store) -> list[Route]:
         route("GET", "/api/v1/practice", throw),
         route("POST", "/api/v1/practice/attempt", judge),
         route("POST", "/api/v1/practice/tips", tips),
+        route("POST", "/api/v1/practice/drawing", walls),
     ]

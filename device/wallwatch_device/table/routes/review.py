@@ -3,13 +3,14 @@
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 from starlette.routing import Route
 
 from wallwatch_device.media.files.files import MB
 from wallwatch_device.report.remarks import STILLS, unsure_moments
-from wallwatch_device.store.causes import why
+from wallwatch_device.store.causes import retold, why
 from wallwatch_device.store.export import deals_csv
 from wallwatch_device.store.names import Name
 from wallwatch_device.store.records import Game, Review
@@ -70,13 +71,17 @@ def review_routes(access: Access, table: Table) -> list[Route]:
                 raise NoRoom(_("The recording could not be saved: {cause}.", cause=why(error))) from None
             await run_in_threadpool(reviews.submit, record, asked.mirror)
         except BaseException as error:
-            reviews.fail(record, str(error) if isinstance(error, Refused) else "the upload broke off")
+            reviews.fail(record, str(error if isinstance(error, Refused) else _("the upload broke off")))
             raise
         return record
 
-    def listed(_call: Call) -> object:
+    def listed(call: Call) -> object:
         """Lists the recordings, newest first."""
-        return {"reviews": store.reviews(), "most_mb": MOST_UPLOAD_MB, "most_waiting": MOST_WAITING}
+        worded = [
+            replace(record, messages=tuple(retold(message, call.language) for message in record.messages))
+            for record in store.reviews()
+        ]
+        return {"reviews": worded, "most_mb": MOST_UPLOAD_MB, "most_waiting": MOST_WAITING}
 
     def seat_game(call: Call) -> None:
         """Makes recorded deals the hands of a game, in the order given."""

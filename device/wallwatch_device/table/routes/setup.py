@@ -15,7 +15,7 @@ from wallwatch_device.media.files.pictures import MAX_MEGAPIXELS, read_picture
 from wallwatch_device.media.files.stills import jpeg, scaled_down
 from wallwatch_device.store.refusals import NotFound
 from wallwatch_device.store.views import Json
-from wallwatch_device.table.aim import advice, judge_aim
+from wallwatch_device.table.aim import advice_on, judge_aim
 from wallwatch_device.table.service import Table
 from wallwatch_device.web.access import Access, Call
 from wallwatch_device.web.queues import Queue
@@ -70,7 +70,12 @@ def setup_routes(access: Access, table: Table) -> list[Route]:
         image, view = look()
         walls = [wall.ends for wall in view.walls]
         judged = judge_aim(image, view)
-        return {**vars(judged), "advice": advice(judged), "size": image.shape[1::-1], "walls": _plain(walls)}
+        return {
+            **vars(judged),
+            "advice": advice_on(judged),
+            "size": image.shape[1::-1],
+            "walls": _plain(walls),
+        }
 
     def set_view(_: Call) -> Json:
         latest = table.sets.latest

@@ -1,35 +1,24 @@
 // The table display. It shows what the service sends, and only says "not watched" on its own.
 
-import { h, icon, minutes, show } from "./dom.js";
+import { drawn, h, icon, minutes, show } from "./dom.js";
 import { _, pgettext } from "./gettext.js";
 import { language, speak } from "./language.js";
 import { displayMessage } from "./phone/messages.js";
+import { request } from "./service.js";
+import { drawSteps } from "./steps.js";
 import { follow } from "./stream.js";
 import { cameraState, listed, orderText, phaseName, roundName, seatName } from "./terms.js";
-import { ask } from "./visitor.js";
-import { drawWalls, marksOf } from "./walls.js";
 
-const stepName = (id) => ({
-  walls: _("Walls"),
-  throws: _("Dice"),
-  break: pgettext("step of a deal", "Break"),
-  dealing: pgettext("step of a deal", "Deal"),
-  replacements: _("Bonus"),
-})[id];
-
-const stepState = (id) => ({ waiting: _("not yet checked"), verified: _("right"), unverified: _("not verified"), fault: _("wrong") })[id];
-
-const STEP_ICONS = { waiting: "dot", verified: "tick", unverified: "question", fault: "cross" };
 const MOST_ALERTS = 3;
 const SUM = /((?:\d+ \+ )+\d+ = \d+)/;
 const part = (id) => document.getElementById(id);
-let look = { language: "en", screen_turn: 0, display_side: "bottom" };
+let look = { language: "en", screen_turn: 0 };
 
 function draw(state) {
-  look = { language, screen_turn: state.screen_turn, display_side: state.display_side };
+  look = { language, screen_turn: state.screen_turn };
   const message = messageOf(state);
   Object.assign(part("screen").dataset, { turn: state.screen_turn, tone: message.tone });
-  show(part("picture"), pictureOf(state, message), drawPicture);
+  show(part("picture"), [look, message.qr ?? message.pairing?.qr, state.drawing, message.isAlert], drawPicture);
   show(part("top"), [look, state.name, state.game], () => drawTop(state));
   show(part("foot"), [look, message.tone, state.steps, state.camera, state.recording, state.mode], () => drawFoot(state, message));
   show(part("message"), [look, message], () => drawMessage(message));
@@ -49,7 +38,7 @@ function messageOf(state) {
       ...shown.map((other) => [other.message, fault && other.severity === "fault" && other.remedy !== headline && other.remedy]),
       named.length > 0 && [_("Also: {titles}", { titles: listed(named.map((other) => other.title)) })],
     ];
-    return { tone: fault ? "alert" : "notice", kicker: alert.title, icon: fault ? "alert" : "clock", headline, lines: [detail], others, alerts: [alert, ...shown] };
+    return { tone: fault ? "alert" : "notice", kicker: alert.title, icon: fault ? "alert" : "clock", headline, lines: [detail], others, isAlert: true };
   }
   const aboutPhone = state.phone && displayMessage(state.phone);
   if (aboutPhone) return aboutPhone;
@@ -80,30 +69,14 @@ function hint({ action, seat }) {
   return { shuffle: _("All four shuffle the tiles, face down, and build the walls."), build: _("Each builds a wall, two tiles high."), break: _("Add up the dice, count from the right, and break the wall.") }[action];
 }
 
-function coachMarks({ next, coach }) {
-  const places = (action) => coach.find((step) => step.action === action)?.places;
-  return { rightSeat: next.seat, right: next.slots, rightGaps: places("break"), counted: places("count"), countedSeats: places("seats") };
-}
-
-function pictureOf(state, { alerts = [], next, pairing, qr = pairing?.qr }) {
-  if (qr) return { qr, look };
-  const dealing = Object.keys(state.stacks ?? {}).length > 0 && (alerts.length > 0 || state.phase !== "over");
-  const east = dealing ? state.east ?? state.game?.east : state.game?.east;
-  const marks = next ? coachMarks(state) : marksOf(alerts, east);
-  // Names belong to the game's seats, which are not the deal's if the wrong player deals. They are never guessed.
-  const players = east && east === state.game?.east ? state.game?.players : {};
-  const walls = dealing ? { stacks: state.stacks, slots: state.slots, gap: state.gap, dice: state.dice } : {};
-  return { table: { ...walls, east, players }, marks, legend: alerts.length > 0, look };
-}
-
-function drawPicture({ qr, table, marks, legend }) {
+function drawPicture([, qr, drawing, isAlert]) {
   if (qr) return h("img", { src: qr, alt: _("QR code for pairing") });
-  const marked = (kind) => ["", "Seat", "Gaps"].some((what) => marks[kind + what]?.length > 0);
-  return [
-    drawWalls(table, marks, { from: look.display_side, facing: true }),
-    legend && h("p", { class: "legend" },
-      marked("wrong") && h("span", { class: "wrong" }, `× ${pgettext("on the walls", "What happened")}`),
-      marked("right") && h("span", { class: "right" }, `▲ ${_("What was due")}`)),
+  const walls = drawn(drawing);
+  return !walls ? icon("unseen") : [
+    walls,
+    isAlert && h("p", { class: "legend" },
+      walls.querySelector(".wrong") && h("span", { class: "wrong" }, `× ${pgettext("on the walls", "What happened")}`),
+      walls.querySelector(".right") && h("span", { class: "right" }, `▲ ${_("What was due")}`)),
   ];
 }
 
@@ -127,7 +100,7 @@ function drawMessage({ kicker, icon: sign, leadIn = [], headline, lines = [], ot
     h("h1", data, withSums(headline)),
     lines.filter(Boolean).map((line) => h("p", {}, withSums(line))),
     others.filter(Boolean).map(([what, remedy]) => h("p", { class: "other" }, withSums(what), remedy && h("strong", {}, " ", remedy))),
-    otherPhone && h("p", {}, h("button", { onclick: () => ask("DELETE", "camera/phone").catch(() => {}) }, otherPhone)),
+    otherPhone && h("p", {}, h("button", { onclick: () => request("DELETE", "camera/phone").catch(() => {}) }, otherPhone)),
     pairing && [
       h("p", {}, _("Scan the code, or open {url} and type:", { url: pairing.url })),
       h("p", { class: "pin" }, pairing.pin.replace(/.{4}/, "$& ")),
@@ -139,12 +112,10 @@ function drawMessage({ kicker, icon: sign, leadIn = [], headline, lines = [], ot
 }
 
 function drawFoot({ steps = {}, camera, recording, mode }, { tone }) {
-  const items = Object.entries(steps).map(([step, state]) =>
-    h("li", { class: state, "data-step": step, "aria-label": `${stepName(step)}: ${stepState(state)}` }, icon(STEP_ICONS[state]), stepName(step)));
   const notes = [mode === "trial" && _("Silent trial: no alerts are shown here"), recording && _("Deals are recorded")].filter(Boolean);
   return [
     camera !== "watching" && tone !== "unwatched" && h("p", { class: "unwatched" }, icon("unseen"), `${_("The table is not being watched.")} ${cameraState(camera)}`),
-    items.length > 0 && h("ol", { class: "steps" }, items),
+    drawSteps(steps),
     notes.length > 0 && h("p", { class: "small-print" }, notes.join(" · ")),
   ];
 }
@@ -166,4 +137,4 @@ async function take(state) {
   draw(latest);
 }
 
-follow("/api/v1/table/stream", take, () => draw((latest = { ...look, camera: "down", alerts: [] })));
+follow("/api/v1/table/stream?drawing=display", take, () => draw((latest = { ...look, camera: "down", alerts: [] })));

@@ -16,6 +16,9 @@ const present = (children) => children.flat(Infinity).filter((child) => child !=
 export const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
 
+/** The service's drawing of the walls: the only markup that a page takes, with every name in it escaped. */
+export const drawn = (markup) => markup && Object.assign(document.createElement("template"), { innerHTML: markup }).content;
+
 let settling;
 
 /** What has just been pressed or has just moved takes no tap for a moment: it was meant for what was there before. */

@@ -2,8 +2,8 @@
 
 import { h, show } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
-import { address, get } from "../referee/api.js";
-import { button, card, complain, field, page, remembered, tableName, when } from "../referee/controls.js";
+import { get } from "../referee/api.js";
+import { button, card, complain, download, field, page, remembered, tableName, when } from "../referee/controls.js";
 import { archiveLink } from "../referee/deals.js";
 import { penaltyLine } from "../referee/entries.js";
 import { eventChoice } from "../referee/event.js";
@@ -36,8 +36,8 @@ export function resultsView(_argument, status) {
     show(sheet, [found, about], () => [h("p", { class: "soft" }, about.filter(Boolean).join(" · ")), drawResults(found)]);
     show(links, asked, () => [
       button(_("Print"), () => load().then(() => print()), { class: "primary" }),
-      h("a", { class: "button", href: address("results.csv", asked), download: "" }, _("Export {kind}", { kind: "CSV" })),
-      h("a", { class: "button", href: address("penalties.csv", asked), download: "" }, _("Export penalties")),
+      download(_("Export {kind}", { kind: "CSV" }), "results.csv", asked),
+      download(_("Export penalties"), "penalties.csv", asked),
       archiveLink(asked),
       h("a", { class: "button", href: "#deals" }, _("Deals")),
     ]);

@@ -1,7 +1,9 @@
 // The page that makes a phone the table's camera.
 
 import { h, show } from "../dom.js";
-import { _, ask, ownLanguage, speak } from "../visitor.js";
+import { _ } from "../gettext.js";
+import { ownLanguage, speak } from "../language.js";
+import { request } from "../service.js";
 import { phoneMessage } from "./messages.js";
 import { watchMotion } from "./motion.js";
 import { chooseFormat, randomName, Run } from "./run.js";
@@ -13,7 +15,7 @@ const now = { started: false, moving: false, awake: true, aim: null, problem: nu
 let stream, run, format, wakeLock;
 
 const send = (method, path, options = {}) =>
-  ask(method, PATH + path, { ...options, headers: { "camera-token": localStorage.cameraToken } }).catch((error) => {
+  request(method, PATH + path, { ...options, headers: { "camera-token": localStorage.cameraToken } }).catch((error) => {
     if (error.status === 403) stop(error.message, { forGood: true });
     throw error;
   });

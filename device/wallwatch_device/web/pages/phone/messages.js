@@ -1,6 +1,6 @@
 // What the phone and the display both say about the phone. Its own screen often faces the ceiling.
 
-import { _ } from "../visitor.js";
+import { _ } from "../gettext.js";
 
 const TROUBLES = {
   waiting: () => [_("The phone is not filming yet"), _("Tap “Start the camera” on the phone.")],
@@ -11,19 +11,6 @@ const TROUBLES = {
   slow: () => [_("The network is too slow"), _("Pictures are being lost. Move nearer to the router, or use the phone's hotspot.")],
 };
 
-const ADVICE = {
-  "no-walls": () => _("Build the four walls, with the whole table in the picture."),
-  "cut-off": () => _("Part of the table is out of view. Centre the camera, or raise it."),
-  bottom: () => _("The table runs off the bottom of the picture. Point the camera more that way, or raise it."),
-  right: () => _("The table runs off the right of the picture. Point the camera more that way, or raise it."),
-  top: () => _("The table runs off the top of the picture. Point the camera more that way, or raise it."),
-  left: () => _("The table runs off the left of the picture. Point the camera more that way, or raise it."),
-  "too-far": () => _("The tiles are too small. Lower the camera."),
-  blurred: () => _("The picture is blurred. Clean the lens, and focus."),
-  dark: () => _("It is too dark. Add light."),
-  bright: () => _("There is glare. Move or soften the lamp."),
-};
-
 /** Null while all is well. */
 export function phoneMessage({ state, aim }) {
   if (state in TROUBLES) {
@@ -31,8 +18,8 @@ export function phoneMessage({ state, aim }) {
     return { tone: "notice", headline, lines: [advice] };
   }
   if (!aim) return null;
-  const faults = [aim.out_of_view.length === 1 ? aim.out_of_view[0] : aim.view, aim.sharpness, aim.light];
-  return { tone: "calm", headline: _("Aim the phone"), lines: faults.map((fault) => ADVICE[fault]?.()) };
+  const lines = Object.entries(aim.advice).map(([aspect, advice]) => aim[aspect] !== "good" && advice);
+  return { tone: "calm", headline: _("Aim the phone"), lines };
 }
 
 /** For the display. */

@@ -1,12 +1,14 @@
 // Practice with no camera. The service throws the dice and judges; this page only knows what was tapped.
 
-import { h, icon, show } from "../dom.js";
-import { _, ask, ownLanguage, speak } from "../visitor.js";
-import { drawWalls } from "../walls.js";
+import { drawn, h, icon, show } from "../dom.js";
+import { _ } from "../gettext.js";
+import { ownLanguage, speak } from "../language.js";
+import { request } from "../service.js";
 
 const CLOSE_UP = 6;
 const part = (id) => document.getElementById(id);
 const stackOf = (slot) => slot.slice(0, -1);
+const gapAfter = (stack) => `${stack}|`;
 const record = JSON.parse(sessionStorage.practice ?? '{"right": 0, "mistakes": [], "tips": []}');
 
 /** As the service threw it. */
@@ -14,9 +16,11 @@ let deal;
 /** `at` is the place in the ring that the learner points at, and `due` what the service says comes next. */
 let now;
 let isBusy = false;
+/** The scene that the drawing was last asked for. */
+let asked;
 
 const stackAt = (place) => deal.ring.at(place % deal.ring.length);
-const attempt = (gap, takes) => ask("POST", "practice/attempt", { body: { rules: deal.rules, throws: deal.throws, gap, takes } });
+const attempt = (gap, takes) => request("POST", "practice/attempt", { body: { rules: deal.rules, throws: deal.throws, gap, takes } });
 
 /** Redraws after an action, or says why it failed. */
 const acting = (action) => async (event) => {
@@ -26,7 +30,7 @@ const acting = (action) => async (event) => {
   try {
     await action(event);
   } catch (error) {
-    now = { ...now, said: { wrong: true, lines: [error.message] } };
+    complain(error);
   }
   isBusy = false;
   draw();
@@ -35,7 +39,7 @@ const acting = (action) => async (event) => {
 const button = (id, label, action, attributes) => h("button", { id, onclick: acting(action), ...attributes }, label);
 
 async function throwDice(rules = deal?.rules) {
-  deal = await ask("GET", "practice", { query: rules ? { rules } : {} });
+  deal = await request("GET", "practice", { query: rules ? { rules } : {} });
   now = { at: null, gap: null, takes: [], taken: [], chosen: [], due: null, marks: null, said: null };
 }
 
@@ -45,8 +49,9 @@ function point(at) {
 
 /** Stacks are smaller than a finger, so a tap means the nearest. */
 function pointAtTap({ clientX, clientY }) {
+  if (!part("table").firstChild) return;
   const distances = deal.ring.map((stack) => {
-    const box = part("table").querySelector(`[data-stack="${stack}"]`).getBoundingClientRect();
+    const box = part("table").querySelector(`[data-slot="${stack}L"]`).getBoundingClientRect();
     return Math.hypot(box.x + box.width / 2 - clientX, box.y + box.height / 2 - clientY);
   });
   point(distances.indexOf(Math.min(...distances)));
@@ -56,19 +61,20 @@ async function breakWall() {
   const gap = stackAt(now.at);
   const judged = await attempt(gap, []);
   if (!judged.rule) Object.assign(now, { gap, due: judged.due });
-  await note(judged, { wrongGaps: [gap], rightGaps: judged.due.places });
+  await note(judged, { wrong: [gapAfter(gap)], right: judged.due.places.map(gapAfter) });
 }
 
 async function take(seat) {
   const takes = [...now.takes, { seat, slots: now.chosen }];
   const judged = await attempt(now.gap, takes);
-  const wrong = now.chosen.filter((slot) => !judged.due?.places.includes(slot));
+  const right = judged.due ? [judged.due.seat, ...judged.due.places] : [];
+  const wrong = [seat, ...now.chosen].filter((name) => !right.includes(name));
   if (!judged.rule) {
     const first = judged.taken[now.taken.length];
     Object.assign(now, { takes, taken: judged.taken, due: judged.due, at: deal.ring.indexOf(stackOf(first)) + CLOSE_UP / 2 - 1 });
   }
   now.chosen = [];
-  await note(judged, { wrong, right: judged.due?.places, wrongSeat: seat === judged.due?.seat ? [] : [seat], rightSeat: judged.due?.seat });
+  await note(judged, { wrong, right });
 }
 
 async function note({ rule, text }, marks) {
@@ -80,13 +86,13 @@ async function note({ rule, text }, marks) {
 }
 
 async function fetchTips() {
-  record.tips = (await ask("POST", "practice/tips", { body: { mistakes: record.mistakes } })).tips;
+  record.tips = (await request("POST", "practice/tips", { body: { mistakes: record.mistakes } })).tips;
 }
 
 function hint() {
   const [seats, count, gap] = deal.count;
   const steps = now.gap ? [now.due] : deal.count;
-  now.marks = now.gap ? { right: now.due.places, rightSeat: now.due.seat } : { countedSeats: seats.places, counted: count.places, rightGaps: gap.places };
+  now.marks = now.gap ? { right: [now.due.seat, ...now.due.places] } : { counted_seats: seats.places, counts: [count.places], right: gap.places.map(gapAfter) };
   now.said = { lines: steps.map((step) => step.text) };
 }
 
@@ -98,16 +104,31 @@ function choose(slot) {
   Object.assign(now, { chosen: now.chosen.includes(slot) ? others : [...others, ...lifted], marks: null });
 }
 
-function draw() {
+/** No tap waits for it, and only the latest answer is shown. */
+async function drawTable() {
+  const slots = deal.ring.flatMap((stack) => [`${stack}U`, `${stack}L`]).filter((slot) => !now.taken.includes(slot));
+  const pointed = now.gap ? now.chosen : now.at === null ? [] : [gapAfter(stackAt(now.at))];
+  const scene = (asked = { stacks: deal.stacks, slots, gap: now.gap, dice: deal.throws, east: "bottom", ...(now.marks ?? { right: pointed }) });
+  const { drawing } = await request("POST", "practice/drawing", { body: scene });
+  if (scene === asked) show(part("table"), drawing, drawn);
+}
+
+function drawSaid() {
   show(part("said"), now.said, (said) => said && h("div", { class: `verdict ${said.wrong ? "wrong" : ""}` },
     "wrong" in said && icon(said.wrong ? "cross" : "tick"), h("div", { class: "column" }, said.lines.map((line) => h("p", {}, line)))));
+}
+
+function complain(error) {
+  now = { ...now, said: { wrong: true, lines: [error.message] } };
+  drawSaid();
+}
+
+function draw() {
+  drawSaid();
   if (!deal) return;
+  drawTable().catch(complain);
   show(part("rules"), deal.rulesets, () => h("select", { "aria-label": _("Ruleset"), onchange: acting(({ target }) => throwDice(target.value)) },
     Object.entries(deal.rulesets).map(([name, title]) => h("option", { value: name, selected: name === deal.rules }, title))));
-  const slots = deal.ring.flatMap((stack) => [`${stack}U`, `${stack}L`]).filter((slot) => !now.taken.includes(slot));
-  const gap = now.gap && { wall: now.gap[0], after: Number(now.gap.slice(1)) };
-  const pointed = now.gap ? { right: now.chosen } : { rightGaps: now.at === null ? [] : [stackAt(now.at)] };
-  show(part("table"), [{ stacks: deal.stacks, slots, gap, dice: deal.throws, east: "bottom" }, now.marks ?? pointed], (what) => drawWalls(...what));
   show(part("controls"), [deal.throws, now.at, now.gap, now.chosen, now.taken], () => (!now.gap ? drawBreaking() : now.due && drawTaking()));
   show(part("tools"), Boolean(now.gap && !now.due), (isDone) => [
     !isDone && button("hint", _("Show me"), hint),

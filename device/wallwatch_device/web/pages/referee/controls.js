@@ -3,6 +3,7 @@
 import { h, icon, settle } from "../dom.js";
 import { _ } from "../gettext.js";
 import { language } from "../language.js";
+import { address } from "../service.js";
 
 let toastTimer;
 
@@ -32,6 +33,7 @@ export function button(label, action, { harmless, ...attributes } = {}) {
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
+export const download = (label, path, query) => h("a", { class: "button", href: address(path, query), download: "" }, label);
 export const field = (label, attributes) => h("label", {}, label, h("input", attributes));
 export const check = (label, attributes) => h("label", { class: "check" }, h("input", { type: "checkbox", ...attributes }), label);
 

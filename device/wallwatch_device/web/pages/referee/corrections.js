@@ -2,8 +2,7 @@
 
 import { h, minutes } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
-import { seatName, sideName, verdictName, wallName } from "../terms.js";
-import { SEATS, SIDES } from "../walls.js";
+import { seatName, SEATS, sideName, SIDES, verdictName, wallName } from "../terms.js";
 import { call } from "./api.js";
 import { ask, button, choice, field, toast } from "./controls.js";
 import { describe, originOf } from "./events.js";

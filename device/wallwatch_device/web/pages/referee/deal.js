@@ -1,15 +1,15 @@
 // One deal: its video beside its timeline, its findings, and everything that referees did to it.
 
-import { h, minutes, show, showEach } from "../dom.js";
+import { drawn, h, minutes, show, showEach } from "../dom.js";
 import { _ } from "../gettext.js";
 import { rulesetName } from "../terms.js";
-import { drawWalls, marksOf } from "../walls.js";
+import { showScene } from "../walls.js";
 import { call, get } from "./api.js";
-import { ask, button, card, check, chip, complain, empty, when } from "./controls.js";
+import { ask, button, card, check, chip, complain, download, empty, when } from "./controls.js";
 import { addEvent, canCorrect, correctEast, correctEvent } from "./corrections.js";
 import { dealChips, dealTitle, turnsChecked } from "./deals.js";
 import { addNote, checkByEye, historyCard, raiseFinding } from "./entries.js";
-import { describe, originOf, tableAfter } from "./events.js";
+import { describe, originOf } from "./events.js";
 import { findingCard, photograph } from "./findings.js";
 
 const editName = (id) => ({ add: _("Added"), change: _("Corrected") })[id];
@@ -28,15 +28,14 @@ function oneDeal(id, inHall) {
   const unfilmed = h("p", { class: "unfilmed", hidden: true }, _("This moment is not in the recording."));
   let deal, chosen, sought;
 
-  const findingsAt = (event) => deal.findings.filter((finding) => finding.time_s === event?.t);
-  const hasFinding = (event) => findingsAt(event).length > 0;
+  const hasFinding = (event) => deal.findings.some((finding) => finding.time_s === event.t);
   const editAt = (index) => deal.entries.find((entry) => entry.id === deal.edited[index])?.kind;
 
   function drawMoment() {
     const index = Math.min(chosen ?? Infinity, deal.events.length - 1);
     const event = deal.events[index];
-    const marks = hasFinding(event) ? marksOf(findingsAt(event), deal.east) : { right: event?.tiles, rightSeat: event?.by };
-    show(map, [tableAfter(deal, index), marks], ([table]) => drawWalls(table, marks));
+    show(map, deal.drawing, drawn);
+    showScene(map, index);
     timeline.querySelectorAll(".moment").forEach((moment, n) => (moment.ariaCurrent = n === index ? "step" : null));
     const [video, at] = [film.querySelector("video"), event?.t - originOf(deal)];
     unfilmed.hidden = !(video?.paused && sought !== null && (at < -SLACK_S || at > video.duration + SLACK_S));
@@ -91,7 +90,7 @@ function oneDeal(id, inHall) {
         h("div", { class: "column" }, card(_("What happened"), map, timeline), history, tools))),
     async refresh() {
       try {
-        deal = await get(`deals/${id}`);
+        deal = await get(`deals/${id}?drawing=true`);
       } catch (error) {
         if (error.status !== 404) throw error;
         return view.node.replaceChildren(title, empty("question", error.message), h("a", { class: "button", href: "#deals" }, _("Deals")));
@@ -137,7 +136,7 @@ function drawTools(current, chosen) {
       button(_("Note on the deal"), () => addNote(current())),
       outcome === "unverified" && button(_("Mark as checked by eye"), () => checkByEye(current()))),
     recording && check(_("Keep this recording"), { checked: recording.keep, onchange: keep }),
-    h("a", { class: "button", href: `/api/v1/deals/${id}/case.zip`, download: "" }, _("Export as a test case")),
+    download(_("Export as a test case"), `deals/${id}/case.zip`),
     h("p", { class: "soft" }, _("For a misjudged deal: the clip, the events and your corrections, with no names. It is saved on this device and sent nowhere.")),
     recording && button(_("Delete the recording"), remove, { class: "danger" }));
 }

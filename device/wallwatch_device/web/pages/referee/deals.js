@@ -3,8 +3,8 @@
 import { h, minutes, show, showEach } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
 import { rulingName, verdictName } from "../terms.js";
-import { address, get } from "./api.js";
-import { button, check, chip, complain, empty, field, page, remembered, tableName, when } from "./controls.js";
+import { get } from "./api.js";
+import { button, check, chip, complain, download, empty, field, page, remembered, tableName, when } from "./controls.js";
 import { eventChoice } from "./event.js";
 import { describe } from "./events.js";
 
@@ -37,11 +37,11 @@ function dealList(status, inHall, table) {
   return { node: page(_("Deals"), remembered(`deals/${table ?? ""}`, search), list, foot), refresh };
 }
 
-export const exportLinks = (query) => h("div", { class: "even" },
-  ["json", "csv"].map((kind) => h("a", { class: "button", href: address(`export.${kind}`, query), download: "" }, _("Export {kind}", { kind: kind.toUpperCase() }))),
+const exportLinks = (query) => h("div", { class: "even" },
+  ["json", "csv"].map((kind) => download(_("Export {kind}", { kind: kind.toUpperCase() }), `export.${kind}`, query)),
   archiveLink(query));
 
-export const archiveLink = (query) => h("a", { class: "button", href: address("archive.zip", query), download: "" }, _("Save the archive"));
+export const archiveLink = (query) => download(_("Save the archive"), "archive.zip", query);
 
 export const dealTitle = (deal, withTable) => (withTable ? `${tableName(deal.table_name)} · ` : "")
   + (deal.game && deal.hand ? _("Game {game}, hand {hand}", deal) : deal.photograph ? _("Photograph") : deal.review ? _("Deal from {time}", { time: minutes(deal.start_s) }) : when(deal.started_at));

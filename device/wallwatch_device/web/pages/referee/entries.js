@@ -2,8 +2,7 @@
 
 import { h, show } from "../dom.js";
 import { _ } from "../gettext.js";
-import { penaltyName, seatName, verdictName } from "../terms.js";
-import { SEATS } from "../walls.js";
+import { penaltyName, seatName, SEATS, verdictName } from "../terms.js";
 import { call, get } from "./api.js";
 import { ask, button, card, chip, choice, field, tableName, when } from "./controls.js";
 import { describeEntry, describePenalty } from "./events.js";

@@ -1,8 +1,7 @@
 // A deal's events in words, and the walls as they stood after each.
 
 import { _ } from "../gettext.js";
-import { faceNames, orderText, penaltyName, rulingName, seatName, sideName, wallName } from "../terms.js";
-import { SEATS } from "../walls.js";
+import { faceNames, orderText, penaltyName, rulingName, seatName, SEATS, sideName, wallName } from "../terms.js";
 
 const eventText = (id, values) => ({
   deal: _("New deal; East: {side}", values),
@@ -58,20 +57,6 @@ export function describeEntry({ kind, decision, penalty, logged, values, east, o
   if (kind === "east") return _("The player shown as {seat} is East.", { seat: seatName(east) });
   if (kind === "order") return orderText(order);
   return { note: _("Note"), check: _("Checked by eye") }[kind] ?? entryText(kind, { event: logged && describe(logged) });
-}
-
-export function tableAfter(deal, index) {
-  const gone = new Set();
-  let [dice, gap] = [[], null];
-  for (const event of deal.events.slice(0, index + 1)) {
-    if (event.event === "take") event.tiles.forEach((slot) => gone.add(slot));
-    if (event.event === "return") event.tiles.forEach((slot) => gone.delete(slot));
-    if (event.event === "throw") dice = [...dice, event.dice ?? [null, null]];
-    if (event.event === "void") dice = dice.slice(0, -1);
-    if (event.event === "break") gap = event;
-  }
-  const built = SEATS.flatMap((seat) => Array.from({ length: deal.stacks[seat] ?? 0 }, (_each, n) => [`${seat}${n + 1}U`, `${seat}${n + 1}L`]).flat());
-  return { stacks: deal.stacks, slots: built.filter((slot) => !gone.has(slot)), gap, dice, east: deal.east ?? "bottom", players: deal.players };
 }
 
 /** Where a deal's times count from: its video's first frame, so that they are the player's. */

@@ -2,8 +2,7 @@
 
 import { h, minutes, show } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
-import { gameState, orderText, roundName, seatName, sideName } from "../terms.js";
-import { SEATS, SIDES } from "../walls.js";
+import { gameState, orderText, roundName, seatName, SEATS, sideName, SIDES } from "../terms.js";
 import { call } from "./api.js";
 import { ask, button, card, choice, drafts, field, page, remembered } from "./controls.js";
 
@@ -26,10 +25,13 @@ export function gameView() {
   };
 }
 
+export const seatFields = () => [
+  h("div", { class: "pair" }, SEATS.map((seat) => field(seatName(seat), { name: seat, maxlength: 60, autocomplete: "off" }))),
+  choice(_("The first East sits"), [["", _("wherever the first dealer is seen")], ...SIDES.map((side) => [side, sideName(side)])], "", { name: "side" }),
+];
+
 function newGame() {
-  const form = h("form", { class: "column", onsubmit: (event) => event.preventDefault() },
-    h("div", { class: "pair" }, SEATS.map((seat) => field(seatName(seat), { name: seat, maxlength: 60, autocomplete: "off" }))),
-    choice(_("The first East sits"), [["", _("wherever the first dealer is seen")], ...SIDES.map((side) => [side, sideName(side)])], "", { name: "side" }));
+  const form = h("form", { class: "column", onsubmit: (event) => event.preventDefault() }, seatFields());
   const start = (byLot) => async () => {
     const typed = Object.fromEntries(new FormData(form));
     await act("start", { players: SEATS.map((seat) => typed[seat]), by_lot: byLot, first_east: typed.side || null });

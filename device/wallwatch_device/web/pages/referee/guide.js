@@ -2,16 +2,14 @@
 
 import { h, icon, show, svg } from "../dom.js";
 import { _ } from "../gettext.js";
-import { rulesetName } from "../terms.js";
 import { call, get } from "./api.js";
 import { button, card, page, toast, when } from "./controls.js";
-import { displaySide, RULESETS } from "./settings.js";
+import { displaySide, rulesChoice } from "./settings.js";
 
 export function guideView(_argument, { settings }) {
   const picture = h("img", { alt: _("What the camera sees now"), hidden: true });
   const [overlay, verdicts, date] = [h("div"), h("ul", { class: "verdicts" }), h("p")];
-  const rules = h("fieldset", { "aria-label": _("Which rules are played?") }, RULESETS.map((name) =>
-    h("label", { class: "check" }, h("input", { type: "radio", name: "rules", value: name, checked: settings.rules === name }), rulesetName(name))));
+  const rules = card(`2. ${_("Which rules are played?")}`, rulesChoice(settings.rules));
   let looking = false;
 
   async function look() {
@@ -45,7 +43,7 @@ export function guideView(_argument, { settings }) {
     tab: "setup",
     node: page(_("Set up the table"),
       card(`1. ${_("Aim the camera")}`, h("p", { class: "soft" }, _("Build four walls, then move the camera until the whole table is in the picture.")), h("div", { class: "framed" }, picture, overlay), verdicts, displaySide(settings)),
-      card(`2. ${_("Which rules are played?")}`, h("p", { class: "soft" }, _("MCR's books differ on whose wall is counted. Choose what this tournament plays: accepting either lets some wrong breaks pass.")), rules),
+      rules,
       card(`3. ${_("Date and time")}`, date, button(_("Take them from this phone"), takeDate)),
       button(_("Finish"), finish, { class: "primary" })),
     tick(status) {

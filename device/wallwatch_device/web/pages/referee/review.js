@@ -3,8 +3,8 @@
 import { h, minutes, show, showEach } from "../dom.js";
 import { _, ngettext } from "../gettext.js";
 import { reviewState } from "../terms.js";
-import { address, call, get, upload } from "./api.js";
-import { ask, button, card, check, field, page, when } from "./controls.js";
+import { call, get, upload, whileStaying } from "./api.js";
+import { ask, button, card, check, download, field, page, when } from "./controls.js";
 import { archiveLink, dealLink, summary } from "./deals.js";
 import { askForSeating } from "./seating.js";
 
@@ -31,7 +31,7 @@ export function reviewView() {
     for (const [n, file] of files.entries()) {
       try {
         if (file.size > mostMb * 1e6) throw new Error(limitText());
-        if (n > 0) await roomInQueue();
+        if (n > 0) await whileStaying(roomInQueue());
         const query = new URLSearchParams({ name: nameOf(file).slice(-200), mirror: mirror.control.checked });
         await upload("POST", `reviews?${query}`, file, (share) => (sent.value = (n + share) / files.length));
       } catch (error) {
@@ -86,14 +86,11 @@ export function reviewView() {
 
 /** The service holds only a few uploads at a time, and the rest of a folder is lost if this page is closed. */
 async function roomInQueue() {
-  const warn = (event) => event.preventDefault();
-  addEventListener("beforeunload", warn);
   for (;;) {
     const answer = await get("reviews").catch(() => null);
     if (!answer || answer.reviews.filter(isPending).length < answer.most_waiting) break;
     await new Promise((resolve) => setTimeout(resolve, QUEUE_MS));
   }
-  removeEventListener("beforeunload", warn);
 }
 
 function listed(deal, review) {
@@ -111,8 +108,7 @@ function listed(deal, review) {
   };
 }
 
-const link = (path, query, label) => h("a", { class: "button", href: address(path, query), download: "" }, label);
-const exportLinks = (query) => [link("reviews/report.html", query, _("Save the report")), link("reviews/export.csv", query, _("Export {kind}", { kind: "CSV" }))];
+const exportLinks = (query) => [download(_("Save the report"), "reviews/report.html", query), download(_("Export {kind}", { kind: "CSV" }), "reviews/export.csv", query)];
 
 const dayCard = (count, waiting, seat) => card(_("All recordings"),
   h("p", {}, ngettext("{count} deal.", "{count} deals.", { count }), " ", _("Waiting for a ruling: {number}.", { number: waiting })),
@@ -136,9 +132,9 @@ function reviewCard({ id, name, at, by, state, messages, deals }) {
   return card(name,
     h("p", { class: "soft" }, [reviewState(state), by, when(at)].filter(Boolean).join(" · ")),
     h("div", { class: "progress" }),
-    messages.map((message) => h("p", { class: state === "failed" ? "error" : "soft", lang: "en" }, message)),
+    messages.map((message) => h("p", { class: state === "failed" ? "error" : "soft" }, message)),
     state === "done" && deals.length === 0 && h("p", {}, _("No deal was found in it.")),
     deals.map((deal) => [dealLink(deal), deal.doubts && stills(deal)]),
-    deals.length > 0 && h("div", { class: "even" }, exportLinks(`review=${id}`), link("export.json", `review=${id}`, _("Export {kind}", { kind: "JSON" })), archiveLink(`review=${id}`)),
+    deals.length > 0 && h("div", { class: "even" }, exportLinks(`review=${id}`), download(_("Export {kind}", { kind: "JSON" }), "export.json", `review=${id}`), archiveLink(`review=${id}`)),
     button(_("Delete"), remove, { class: "danger" }));
 }

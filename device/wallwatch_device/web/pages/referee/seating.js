@@ -2,10 +2,10 @@
 
 import { h } from "../dom.js";
 import { _ } from "../gettext.js";
-import { seatName, sideName } from "../terms.js";
-import { SEATS, SIDES } from "../walls.js";
+import { SEATS } from "../terms.js";
 import { call } from "./api.js";
 import { ask, choice, field } from "./controls.js";
+import { seatFields } from "./game.js";
 
 /** `deals` are in the order in which they were played, each with an `id`, a `label` and its `game`. */
 export function askForSeating(deals, onSeated) {
@@ -20,8 +20,7 @@ export function askForSeating(deals, onSeated) {
       number(_("Game, or none to unseat"), "game", 1 + Math.max(0, ...deals.map((deal) => deal.game ?? 0)), false),
       number(_("The first deal is hand"), "hand", 1, true)),
     h("p", { class: "soft" }, _("The players, as they sat in hand 1:")),
-    h("div", { class: "pair" }, SEATS.map((seat) => field(seatName(seat), { name: seat, maxlength: 60, autocomplete: "off" }))),
-    choice(_("The first East sits"), [["", _("wherever the first dealer is seen")], ...SIDES.map((side) => [side, sideName(side)])], "", { name: "side" }),
+    seatFields(),
   ], _("Save"), async (typed) => {
     const [from, to] = [typed.first, typed.last].map(Number).sort((a, b) => a - b);
     await call("PUT", "reviews/seating", {

@@ -3,8 +3,7 @@
 import { h, show } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
 import { chooseLanguage, language, LANGUAGES } from "../language.js";
-import { audienceName, modeName, rulesetName, settingName, sideName } from "../terms.js";
-import { SIDES } from "../walls.js";
+import { audienceName, modeName, rulesetName, settingName, sideName, SIDES } from "../terms.js";
 import { call, get } from "./api.js";
 import { ask, check, choice, complain, field, toast } from "./controls.js";
 
@@ -118,12 +117,15 @@ export const displayChoices = (settings) => [
   select(settings, "language", Object.entries(LANGUAGES)),
 ];
 
-export const RULESETS = ["mcr-thrower-wall", "mcr-east-wall", "mcr", "riichi", "hong-kong", "taiwanese"];
+const RULESETS = ["mcr-thrower-wall", "mcr-east-wall", "mcr", "riichi", "hong-kong", "taiwanese"];
 
-function askForWall() {
-  const choices = RULESETS.map((name) => check(rulesetName(name), { type: "radio", name: "rules", value: name, required: true }));
-  ask(_("Which rules are played?"), [h("p", { class: "soft" }, _("MCR's books differ on whose wall is counted. Choose what this tournament plays: accepting either lets some wrong breaks pass.")), h("fieldset", { "aria-label": _("Which rules are played?") }, choices)], _("Save"), (form) => call("PATCH", "settings", form));
-}
+export const rulesChoice = (chosen) => [
+  h("p", { class: "soft" }, _("MCR's books differ on whose wall is counted. Choose what this tournament plays: accepting either lets some wrong breaks pass.")),
+  h("fieldset", { "aria-label": _("Which rules are played?") },
+    RULESETS.map((name) => check(rulesetName(name), { type: "radio", name: "rules", value: name, required: true, checked: name === chosen }))),
+];
+
+const askForWall = () => ask(_("Which rules are played?"), rulesChoice(), _("Save"), (form) => call("PATCH", "settings", form));
 
 export const wallWarning = ({ wall_chosen }) => !wall_chosen && { text: _("Which rules are played?"), verb: _("Choose"), act: askForWall };
 

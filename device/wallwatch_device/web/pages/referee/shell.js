@@ -6,6 +6,7 @@
 import { h, icon, show } from "../dom.js";
 import { _ } from "../gettext.js";
 import { ownLanguage, speak } from "../language.js";
+import { address } from "../service.js";
 import { follow } from "../stream.js";
 import { announce, stayAwake } from "./alerts.js";
 import { get } from "./api.js";
@@ -77,7 +78,7 @@ export async function start({ tabs, views, home, bar, warnings, onStatus, down =
     all.map((warning) => h("p", {}, icon("alert"), warning.text ?? warning, warning.act && button(warning.verb, warning.act))));
 
   addEventListener("hashchange", () => status && open());
-  follow("/api/v1/status/stream", (latest) => {
+  follow(address("status/stream"), (latest) => {
     const revised = latest.revision !== status?.revision || `${latest.phones}` !== `${status.phones}`;
     status = latest;
     document.body.classList.remove("lost");

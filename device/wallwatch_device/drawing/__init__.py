@@ -1,0 +1,1 @@
+"""The one drawing of the table, for every page and for the report."""
