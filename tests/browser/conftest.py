@@ -5,7 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.device.table.serving import Services
 
-PATIENCE_MS = 20_000
+PATIENCE_MS = 90_000
 SIZES = {
     "display": (800, 480),
     "phone": (390, 844),

@@ -63,7 +63,7 @@ def language(request):
 
 @pytest.fixture(scope="module")
 def hall_and_table(tmp_path_factory):
-    """A game with a fault, a set with a tile misread, and reviews: one unverified and one that failed."""
+    """A game with a fault, a set with a tile misread, and reviews: one cut short and one that failed."""
     with (
         closing(ServedHall(folder := tmp_path_factory.mktemp("hall"))) as hall,
         pytest.MonkeyPatch.context() as patch,
@@ -76,9 +76,10 @@ def hall_and_table(tmp_path_factory):
         until(hall.findings)
         table.table.watch._new_watcher.args[0][:] = [e for e in deal() if e["event"] != "throw"]
         video = write_video(folder / "1.mkv", 30, fps=1).read_bytes()
-        for name, content in (("1.mkv", video[:-150]), ("2.mp4", b"text")):
+        for name, content in (("1.mkv", video[:-350]), ("2.mp4", b"text")):
             table.referee.post("/api/v1/reviews", params={"name": name}, content=content)
         until(lambda: table.get("reviews")["reviews"][0]["state"] == "failed")
+        assert all(review["messages"] for review in table.get("reviews")["reviews"])
         tiles = [photos.Tile((0, 0, 60, 80), face, 1.0) for face in ["9s", *WHOLE_SET.elements()]]
         patch.setattr(photos, "check_set", lambda *_, **__: judge(tuple(tiles), (), clear_numbers=True))
         table.table.sets.check(picture_at(30))

@@ -7,7 +7,7 @@ from tests.device.table.serving import BROKEN_S, deal
 
 
 def test_an_overlay_on_another_machine_shows_what_players_see_until_its_token_is_deleted(serve, screen):
-    table = serve(deal(after=10), guided=True)
+    table = serve(deal(after=10), guided=True, name="4")
     phone = referee_page(screen, table)
     tab(phone, "setup")
     phone.get_by_text("Other programs").click()
@@ -23,6 +23,7 @@ def test_an_overlay_on_another_machine_shows_what_players_see_until_its_token_is
     overlay.goto(address)
     table.see_until(BROKEN_S)
     expect(overlay.locator(".alert")).to_contain_text("4 + 5 = 9")
+    expect(overlay.locator(".where")).to_have_text("Table 4")
     assert_usable(overlay)
     shot = cv2.imdecode(
         np.frombuffer(overlay.screenshot(omit_background=True), np.uint8), cv2.IMREAD_UNCHANGED

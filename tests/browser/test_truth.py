@@ -163,7 +163,7 @@ def test_the_hall_shows_what_a_table_does_by_itself_and_fits_a_small_phone(scree
         phone = referee_page(screen, hall, "small")
         tab(phone, "game")
         hall.referee.put("seatings", content="Table;E;S;W;N\n1;Ann;Bo;Cy;Di")
-        expect(phone.get_by_text("keep their old names until the next game: 1")).to_be_visible()
+        expect(phone.get_by_text("keep their old names until the next game: Table 1")).to_be_visible()
         assert phone.locator("#bar span").evaluate(CLOCK_LINES) == 1
 
         tab(phone, "results")

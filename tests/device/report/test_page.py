@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
@@ -144,6 +145,14 @@ def test_it_is_accessible_and_fits_a_phone_in_its_longest_language(opened):
     expect(page.locator(".reasons")).to_contain_text(say(wording.advice("dice-unread"), "pl"))
     expect(page.locator(".message")).to_have_text(say(wording.message(reports[0].deals[0].findings[0]), "pl"))
     assert_usable(page)
+
+
+def test_advice_on_filming_is_given_only_for_a_recording_that_was_read_to_its_end(opened):
+    empty = Report.of("empty.mp4", RULESETS["mcr"], [], [])
+    whole, stopped = opened([empty, replace(empty, interrupted=True)]).locator(".glance tbody").all()
+    expect(whole).to_contain_text("Keep all four walls in the picture")
+    expect(stopped).to_contain_text("The check was stopped")
+    expect(stopped).not_to_contain_text("Keep all four walls")
 
 
 def test_paper_shows_the_whole_deal(opened):

@@ -7,7 +7,7 @@ import { displayMessage } from "./phone/messages.js";
 import { request } from "./service.js";
 import { drawSteps } from "./steps.js";
 import { follow } from "./stream.js";
-import { cameraState, listed, orderText, phaseName, roundName, seatName } from "./terms.js";
+import { cameraState, listed, orderText, phaseName, roundName, seatName, tableName } from "./terms.js";
 
 const MOST_ALERTS = 3;
 const SUM = /((?:\d+ \+ )+\d+ = \d+)/;
@@ -81,7 +81,7 @@ function drawPicture([, qr, drawing, isAlert]) {
 }
 
 function drawTop({ name, game }) {
-  if (!game) return h("p", {}, name || "wallwatch");
+  if (!game) return h("p", {}, name ? tableName(name) : "wallwatch");
   const where = game.state === "complete" ? _("All hands played") : _("{round} · Hand {hand}", { hand: game.hand, round: roundName(game.round) });
   return [
     h("p", {}, where),

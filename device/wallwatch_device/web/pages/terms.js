@@ -5,6 +5,12 @@ import { _, pgettext } from "./gettext.js";
 export const SEATS = ["E", "S", "W", "N"];
 export const SIDES = ["bottom", "right", "top", "left"];
 
+export function tableName(text) {
+  const [, name, removed] = text.match(/^(.*?)( \(removed\))?$/s);
+  const named = /^\d+$/.test(name) ? _("Table {name}", { name }) : name;
+  return removed ? _("{name} (removed)", { name: named }) : named;
+}
+
 export const seatName = (id) => ({ E: _("East"), S: _("South"), W: _("West"), N: _("North") })[id] ?? _("A player");
 
 export const wallName = (id) => ({ E: _("East's wall"), S: _("South's wall"), W: _("West's wall"), N: _("North's wall") })[id];

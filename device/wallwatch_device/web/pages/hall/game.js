@@ -3,9 +3,9 @@
 import { h, minutes, show } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
 import { call, get } from "../referee/api.js";
-import { ask, button, card, field, page, tableName } from "../referee/controls.js";
+import { ask, button, card, field, page } from "../referee/controls.js";
 import { clockButtons, endButton } from "../referee/game.js";
-import { gameState } from "../terms.js";
+import { gameState, tableName } from "../terms.js";
 
 const unusedText = (id, values) => ({
   column: _("Column not used: {text}", values),
@@ -73,7 +73,7 @@ function drawSeatings(plan) {
   const row = ({ table, players }) => h("p", {}, h("strong", {}, tableName(table)), ` ${players.join(" · ")}`);
   return [
     ["started_before", "not_joined", "not_seated", "same_name"].map((trouble) =>
-      plan[trouble].length > 0 && h("p", { class: "remedy" }, mismatchText(trouble, { names: plan[trouble].join(", ") }))),
+      plan[trouble].length > 0 && h("p", { class: "remedy" }, mismatchText(trouble, { names: plan[trouble].map(tableName).join(", ") }))),
     games.map((number) => h("details", { open: games.length === 1 },
       h("summary", {}, number ? _("Game {number}", { number }) : _("Every game")),
       plan.seatings.filter(({ game }) => game === number).map(row))),

@@ -3,8 +3,9 @@
 import { h, show } from "../dom.js";
 import { _ } from "../gettext.js";
 import { call } from "../referee/api.js";
-import { button, chip, tableName } from "../referee/controls.js";
+import { button, chip } from "../referee/controls.js";
 import { findingCard, findingsView } from "../referee/findings.js";
+import { tableName } from "../terms.js";
 
 export function queueView() {
   const [view, more] = [findingsView(claimableCard), h("div")];

@@ -3,11 +3,11 @@
 import { h, show } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
 import { get } from "../referee/api.js";
-import { button, card, complain, download, field, page, remembered, tableName, when } from "../referee/controls.js";
+import { button, card, complain, download, field, page, remembered, when } from "../referee/controls.js";
 import { archiveLink } from "../referee/deals.js";
 import { penaltyLine } from "../referee/entries.js";
 import { eventChoice } from "../referee/event.js";
-import { rulesetName, verdictName } from "../terms.js";
+import { rulesetName, tableName, verdictName } from "../terms.js";
 
 const PAUSE_MS = 5000;
 

@@ -3,10 +3,10 @@
 import { h, icon, minutes, show, showEach } from "../dom.js";
 import { _ } from "../gettext.js";
 import { call, get } from "../referee/api.js";
-import { ask, button, card, page, tableName } from "../referee/controls.js";
+import { ask, button, card, page } from "../referee/controls.js";
 import { settledList, troubleCard } from "../referee/findings.js";
 import { handButtons, ordersCard } from "../referee/game.js";
-import { cameraState, gameState, phaseName } from "../terms.js";
+import { cameraState, gameState, phaseName, tableName } from "../terms.js";
 import { clockCard } from "./game.js";
 import { claimableCard } from "./queue.js";
 import { joinCard } from "./setup.js";

@@ -5,6 +5,7 @@ import { _ } from "../gettext.js";
 import { speak } from "../language.js";
 import { drawSteps } from "../steps.js";
 import { follow } from "../stream.js";
+import { tableName } from "../terms.js";
 
 const strip = document.getElementById("strip");
 const token = new URLSearchParams(location.hash.slice(1)).get("token");
@@ -12,7 +13,7 @@ const token = new URLSearchParams(location.hash.slice(1)).get("token");
 async function draw({ language, camera, alerts, name, game, steps, stacks, drawing }) {
   await speak(language);
   const alert = alerts.find(({ severity }) => severity === "fault") ?? alerts[0];
-  const where = [name, game && _("Game {game}, hand {hand}", { game: game.number, hand: game.hand }), game && minutes(Math.ceil(game.left_s))];
+  const where = [name && tableName(name), game && _("Game {game}, hand {hand}", { game: game.number, hand: game.hand }), game && minutes(Math.ceil(game.left_s))];
   const table = Object.keys(stacks).length > 0 && drawing;
   // On air, nothing is better than something stale.
   const shown = camera === "watching" && (table || alert || game) && { language, alert, where: where.filter(Boolean).join(" · "), table, steps };

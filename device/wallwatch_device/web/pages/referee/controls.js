@@ -59,12 +59,6 @@ export function remembered(key, node) {
   return node;
 }
 
-export function tableName(text) {
-  const [, name, removed] = text.match(/^(.*?)( \(removed\))?$/s);
-  const named = /^\d+$/.test(name) ? _("Table {name}", { name }) : name;
-  return removed ? _("{name} (removed)", { name: named }) : named;
-}
-
 export const when = (date) => new Date(date).toLocaleString(language === "en" ? "en-GB" : language, { dateStyle: "medium", timeStyle: "short" });
 
 /** A dialog that stays open, with the cause, if its action fails. With no action it only informs. */

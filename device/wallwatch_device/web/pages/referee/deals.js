@@ -2,9 +2,9 @@
 
 import { h, minutes, show, showEach } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
-import { rulingName, verdictName } from "../terms.js";
+import { rulingName, tableName, verdictName } from "../terms.js";
 import { get } from "./api.js";
-import { button, check, chip, complain, download, empty, field, page, remembered, tableName, when } from "./controls.js";
+import { button, check, chip, complain, download, empty, field, page, remembered, when } from "./controls.js";
 import { eventChoice } from "./event.js";
 import { describe } from "./events.js";
 

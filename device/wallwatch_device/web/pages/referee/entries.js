@@ -2,9 +2,9 @@
 
 import { h, show } from "../dom.js";
 import { _ } from "../gettext.js";
-import { penaltyName, seatName, SEATS, verdictName } from "../terms.js";
+import { penaltyName, seatName, SEATS, tableName, verdictName } from "../terms.js";
 import { call, get } from "./api.js";
-import { ask, button, card, chip, choice, field, tableName, when } from "./controls.js";
+import { ask, button, card, chip, choice, field, when } from "./controls.js";
 import { describeEntry, describePenalty } from "./events.js";
 
 const noteField = (label, required) => field(label, { name: "note", maxlength: 1000, required });

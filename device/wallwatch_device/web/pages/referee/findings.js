@@ -2,9 +2,9 @@
 
 import { h, minutes, show, showEach } from "../dom.js";
 import { _ } from "../gettext.js";
-import { rulingName } from "../terms.js";
+import { rulingName, tableName } from "../terms.js";
 import { call, get } from "./api.js";
-import { button, card, chip, empty, page, tableName, toast, when } from "./controls.js";
+import { button, card, chip, empty, page, toast, when } from "./controls.js";
 import { offerCorrections } from "./corrections.js";
 import { askForNote, askForPenalty, entryLine, penaltyHistory } from "./entries.js";
 import { differences } from "./set.js";

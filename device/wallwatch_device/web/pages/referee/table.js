@@ -2,9 +2,9 @@
 
 import { h, icon, minutes } from "../dom.js";
 import { _ } from "../gettext.js";
-import { cameraState, phaseName } from "../terms.js";
+import { cameraState, phaseName, tableName } from "../terms.js";
 import { call, get } from "./api.js";
-import { ask, tableName, when } from "./controls.js";
+import { ask, when } from "./controls.js";
 import { damageWarning } from "./damage.js";
 import { dealView } from "./deal.js";
 import { dealsView } from "./deals.js";
