@@ -93,14 +93,14 @@ def test_the_timeline_and_the_video_keep_together_through_play(serve, screen):
     phone.locator(".moment", has_text="North discards").click()
     expect(phone.get_by_text("This moment is not in the recording.")).to_be_visible()
     assert video.evaluate(IN_VIEW)
-    expect(phone.locator("[data-stack=W18] .tile")).to_have_count(0)
+    expect(phone.locator(".tile[data-slot=W18L]")).to_be_hidden()
     expect(phone.locator(".moment", has_text="North melds")).to_have_count(1)
     assert_usable(phone)
 
     video.evaluate("(video, at) => (video.currentTime = at)", 24.3 - start_s)
     expect(now).to_contain_text("Break after stack 9")
     expect(phone.get_by_text("not in the recording")).to_be_hidden()
-    expect(phone.locator("[data-stack=W18] .tile")).to_have_count(1)
+    expect(phone.locator(".tile[data-slot=W18L]")).to_be_visible()
 
 
 def test_the_display_shows_both_alerts_and_no_name_in_a_guessed_chair(serve, screen):
@@ -163,7 +163,7 @@ def test_the_hall_shows_what_a_table_does_by_itself_and_fits_a_small_phone(scree
         phone = referee_page(screen, hall, "small")
         tab(phone, "game")
         hall.referee.put("seatings", content="Table;E;S;W;N\n1;Ann;Bo;Cy;Di")
-        expect(phone.get_by_text("keep their old names until the next game: 1")).to_be_visible()
+        expect(phone.get_by_text("keep their old names until the next game: Table 1")).to_be_visible()
         assert phone.locator("#bar span").evaluate(CLOCK_LINES) == 1
 
         tab(phone, "results")

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from wallwatch_device.cli import options
 from wallwatch_device.cli.batch import Task
-from wallwatch_device.cli.review import VIDEO_SUFFIXES, Review
+from wallwatch_device.cli.checking import VIDEO_SUFFIXES, Checking
 from wallwatch_device.cli.terminal import print_json, printing
 from wallwatch_device.errors import UnusableInput
 from wallwatch_device.media.files import values
@@ -23,6 +23,7 @@ from wallwatch_device.photographs import is_photograph, photographed, replay_pho
 from wallwatch_device.replay import read_enrolment, replay_video
 from wallwatch_device.results import Report, name_of
 from wallwatch_engine import Ruleset
+from wallwatch_engine.wording.phrase import _
 
 _TIME = options.parser(values.seconds)
 _OR_FOLDER = "For several videos, name a folder."
@@ -83,12 +84,12 @@ def replay(
         read_enrolment(enrolment)  # a bad one is refused once, not for every video
     paths = _or_photographs(expand_folders(videos, VIDEO_SUFFIXES))
     found = [paths] if join else recordings(paths)
-    firsts = [first for first, *_ in found]
+    firsts = [first for first, *_later in found]
     many = len(found) > 1 or paths != videos
     logs = _one_for_each(firsts, events, ".events.jsonl", many)
     copies = _one_for_each(firsts, annotate, ".annotated.mp4", many)
-    review = Review(as_json, language, csv, report, _stills_of(found, ruleset, east, mirror))
-    review.check_outputs(filter(None, [*logs, *copies]), [*paths, settings, enrolment])
+    checking = Checking(as_json, language, csv, report, _stills_of(found, ruleset, east, mirror))
+    checking.check_outputs(filter(None, [*logs, *copies]), [*paths, settings, enrolment])
     for log in filter(None, logs):
         check_replaceable(log, "an event log", _is_written_log)
     for copy in filter(None, copies):
@@ -111,7 +112,7 @@ def replay(
     ]
     with printing(go_on=bool(csv or report or events or annotate)):
         _print(opening)
-        raise typer.Exit(review.run(tasks, jobs))
+        raise typer.Exit(checking.run(tasks, jobs))
 
 
 def _lines_of_later_files(
@@ -167,8 +168,8 @@ def _with_hint_of_an_earlier_file(path: str, report: Report) -> Report:
     begins_late = report.deals and {"start-unseen", "throws-unseen"} & set(report.deals[0].unverified)
     if not (begins_late and (earlier := name_before(path))):
         return report
-    hint = f"its first throws were not seen: if it continues {name_of(earlier)}, name both, with --join"
-    return replace(report, warnings=(*report.warnings, hint))
+    hint = _("its first throws were not seen: if it continues {name}, name both, with --join")
+    return replace(report, warnings=(*report.warnings, str(hint.format(name=name_of(earlier)))))
 
 
 def _is_written_log(path: Path) -> bool:

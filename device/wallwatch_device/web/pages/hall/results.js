@@ -2,12 +2,12 @@
 
 import { h, show } from "../dom.js";
 import { _, pgettext } from "../gettext.js";
-import { address, get } from "../referee/api.js";
-import { button, card, complain, field, page, remembered, tableName, when } from "../referee/controls.js";
+import { get } from "../referee/api.js";
+import { button, card, complain, download, field, page, remembered, when } from "../referee/controls.js";
 import { archiveLink } from "../referee/deals.js";
 import { penaltyLine } from "../referee/entries.js";
 import { eventChoice } from "../referee/event.js";
-import { rulesetName, verdictName } from "../terms.js";
+import { rulesetName, tableName, verdictName } from "../terms.js";
 
 const PAUSE_MS = 5000;
 
@@ -36,8 +36,8 @@ export function resultsView(_argument, status) {
     show(sheet, [found, about], () => [h("p", { class: "soft" }, about.filter(Boolean).join(" · ")), drawResults(found)]);
     show(links, asked, () => [
       button(_("Print"), () => load().then(() => print()), { class: "primary" }),
-      h("a", { class: "button", href: address("results.csv", asked), download: "" }, _("Export {kind}", { kind: "CSV" })),
-      h("a", { class: "button", href: address("penalties.csv", asked), download: "" }, _("Export penalties")),
+      download(_("Export {kind}", { kind: "CSV" }), "results.csv", asked),
+      download(_("Export penalties"), "penalties.csv", asked),
       archiveLink(asked),
       h("a", { class: "button", href: "#deals" }, _("Deals")),
     ]);

@@ -3,6 +3,7 @@
 import { h, icon, settle } from "../dom.js";
 import { _ } from "../gettext.js";
 import { language } from "../language.js";
+import { address } from "../service.js";
 
 let toastTimer;
 
@@ -32,6 +33,7 @@ export function button(label, action, { harmless, ...attributes } = {}) {
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
+export const download = (label, path, query) => h("a", { class: "button", href: address(path, query), download: "" }, label);
 export const field = (label, attributes) => h("label", {}, label, h("input", attributes));
 export const check = (label, attributes) => h("label", { class: "check" }, h("input", { type: "checkbox", ...attributes }), label);
 
@@ -55,12 +57,6 @@ export function remembered(key, node) {
   for (const control of controls) if (control.name in draft) control[held(control)] = draft[control.name];
   node.addEventListener("input", () => drafts.set(key, Object.fromEntries(controls.map((control) => [control.name, control[held(control)]]))));
   return node;
-}
-
-export function tableName(text) {
-  const [, name, removed] = text.match(/^(.*?)( \(removed\))?$/s);
-  const named = /^\d+$/.test(name) ? _("Table {name}", { name }) : name;
-  return removed ? _("{name} (removed)", { name: named }) : named;
 }
 
 export const when = (date) => new Date(date).toLocaleString(language === "en" ? "en-GB" : language, { dateStyle: "medium", timeStyle: "short" });
