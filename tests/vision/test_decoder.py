@@ -150,6 +150,21 @@ def test_a_sleeve_that_passes_for_the_cloth_costs_nothing_once_the_stacks_show_a
     assert (deal.verdict, taken(deal.events)) == ("correct", taken(events))
 
 
+def test_stacks_that_seem_to_go_from_beside_the_tail_cost_nothing_once_they_show_again():
+    events = opening(1)
+    acted, third = Acted(events), takes(events)[2]
+    looks, head = acted.looks(), acted.index(takes(events)[0].tiles[0])
+    for index in range(head - 3, head):
+        looks = during(looks, third.t, third.t + 2.5, reading(index, 0))
+    assert decoded(looks).verdict == "correct"
+
+
+def test_a_wrong_first_thrower_is_named_once_the_dealing_shows_who_east_is():
+    rules = RULESETS["riichi"]
+    events = opening(4, rules, "wrong-thrower")
+    assert named(decoded(Acted(events, east=1).looks(), rules)) == named(judged(events, rules)) != []
+
+
 def test_a_stack_that_vanishes_for_good_earns_no_tick():
     events = opening(1)
     acted, first = Acted(events), takes(events)[0]

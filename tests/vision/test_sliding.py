@@ -7,7 +7,7 @@ from wallwatch_vision.perception.sliding import shifts
 BUILT = np.arange(18.0)
 
 
-def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT):
+def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT, standing=None):
     """The shifts that are found, where stacks stand at `now` and the stretch between `hidden` is covered."""
     cells = np.arange(-4, 22, 1 / CELLS)
     offsets = cells - now[abs(cells[:, None] - now).argmin(1)]
@@ -15,7 +15,8 @@ def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT):
     reading = Reading(
         np.eye(HIDDEN + 1)[shows].T, 20 * np.exp(2j * np.pi * offsets), *[np.zeros(len(cells))] * 3
     )
-    return shifts(tracked, np.ones(18), np.ones(18, bool), fixed > BUILT, cells, reading)
+    standing = np.ones(18) if standing is None else standing
+    return shifts(tracked, standing, np.ones(18, bool), fixed > BUILT, cells, reading)
 
 
 @pytest.mark.parametrize("gap", [0.4, 1.0, 1.6])
@@ -29,6 +30,16 @@ def test_a_gap_is_found_where_it_was_opened_even_if_it_is_one_stack_wide(after, 
 def test_a_block_that_is_taken_is_no_slide_even_if_the_far_end_is_hidden(hidden):
     assert not slid(BUILT[2:], hidden).any()
     assert not slid(np.delete(BUILT, [6, 7]), hidden).any()
+
+
+def test_a_wall_that_is_nudged_as_a_block_is_taken_has_not_slid_under_the_hand_on_its_far_end():
+    found = slid(BUILT[10:] - 0.3, hidden=(13.2, 22), standing=1.0 * (BUILT > 7))
+    assert found[10:] == pytest.approx(np.full(8, -0.3), abs=0.11)
+
+
+def test_a_stack_that_has_read_as_gone_is_found_again_beside_the_gap():
+    moved = 1.0 * (BUILT > 8)
+    assert slid(BUILT + moved, standing=1.0 * (BUILT != 9)) == pytest.approx(moved, abs=0.11)
 
 
 def test_a_wall_that_is_pushed_along_under_a_hand_moves_as_one():

@@ -119,15 +119,10 @@ class Layings:
         )
 
     def weigh(self, laying: Laying, law: Likelihoods) -> dict[Hashable, Option]:
-        tiles = sorted(
-            (each for each in laying.tiles), key=lambda each: self._newness(each, law), reverse=True
-        )
+        newness = {each: self._newness(each, law) for each in laying.tiles}
+        tiles = sorted(newness, key=newness.__getitem__, reverse=True)
         tile, faces = tiles[0].first, [each.first for each in tiles if each.first.chances[-1] < 0.5]
-        new, outward, gestures = (
-            self._newness(tiles[0], law),
-            self._outward(tile.place),
-            self._gestures(laying, law),
-        )
+        new, outward, gestures = newness[tiles[0]], self._outward(tile.place), self._gestures(laying, law)
         # Hands are always about, so one does not make a doubtful face real.
         by = new + np.maximum(gestures - max(0, gestures.max() - np.clip(new, 0, _GESTURE[1])), _GESTURE[0])
         discarded, shown = (
@@ -143,7 +138,7 @@ class Layings:
                 ev.Win(0),
                 -1.5 * max(0, _WINNING - sum(len(each.tiles) for each in self._with(laying))),
             )
-        second = self._newness(tiles[1], law) if len(faces) > 1 else 0
+        second = newness[tiles[1]] if len(faces) > 1 else 0
         options: dict[Hashable, Option] = {}
         for chair, nearer in enumerate((outward - outward.max()).tolist()):
             options[chair, "discard"] = Option(

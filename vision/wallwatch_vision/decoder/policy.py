@@ -6,6 +6,7 @@ A step is verified when the evidence alone favours it over every mistake. Anythi
 
 import math
 from collections import defaultdict
+from itertools import takewhile
 from typing import NamedTuple
 
 from wallwatch_engine import events as ev
@@ -31,6 +32,9 @@ _REASONS = {
     "indicator": "indicator-unseen",
     "face-up-tile": "walls-uncounted",
 }
+
+Doubt = tuple[str, float]
+"""Its reason, and when its step was."""
 
 
 class Verdict(NamedTuple):
@@ -64,23 +68,12 @@ class Policy:
         self._alert(search, now)
         if not (chosen := _chosen(search)):
             return None
-        history, doubts = self._history(chosen), list[tuple[str, float]]()
-        for rival in search.beam:
-            if (step := rival.mistake) and _is_a_rival(rival, chosen):
-                if step.t > now - _UNDECIDED_S or not rival.node.findings.isdisjoint(self._certain_s):
-                    settled_s = min(settled_s, step.t - 0.01)
-                else:
-                    doubts.append((_reason(step, history, self._history(rival)), step.t))
+        history = self._history(chosen)
+        waiting, doubts = self._rivals(search, chosen, history, now)
         opened_s = self._opening_end_s(history)
-        doubts += [
-            (step.move.doubt or "", step.t)
-            for step in _supposed(chosen.node, [s for s in history if s.t <= opened_s])
-        ]
-        doubts += [
-            ("", step.t) for step in history if step.t > opened_s and step.move.doubt and step.move.events
-        ]
-        settled_s = self._told_s = max(settled_s, self._told_s)
-        history = history[: next((n for n, step in enumerate(history) if step.t > settled_s), None)]
+        doubts += _own_doubts(chosen.node, history, opened_s)
+        settled_s = self._told_s = max(min([settled_s, *(t - 0.01 for t in waiting)]), self._told_s)
+        history = list(takewhile(lambda step: step.t <= settled_s, history))
         discards = [step for step in history if _is_discard(step)]
         unsure = {own for _, t in doubts if (own := next((s for s in discards if s.t >= t), None))}
         if now == math.inf and chosen.node.state.part == "play" and chosen.node.state.suspected():
@@ -90,6 +83,19 @@ class Policy:
         about_the_opening = {reason: t for reason, t in doubts if t <= opened_s}
         closed = self._close(search, chosen, history, now)
         return Verdict(history, closed, settled_s, chosen.node.east, share > 0.9, about_the_opening, unsure)
+
+    def _rivals(
+        self, search: Search, chosen: Hypothesis, history: list[Step], now: float
+    ) -> tuple[list[float], list[Doubt]]:
+        """The times of the mistakes that may yet be refuted or raised, and the doubts that others leave."""
+        waiting, doubts = [], []
+        for rival in search.beam:
+            if (step := rival.mistake) and _is_a_rival(rival, chosen):
+                if step.t > now - _UNDECIDED_S or not rival.node.findings.isdisjoint(self._certain_s):
+                    waiting.append(step.t)
+                else:
+                    doubts.append((_reason(step, history, self._history(rival)), step.t))
+        return waiting, doubts
 
     def _history(self, each: Hypothesis) -> list[Step]:
         return history_of(each.last, self._closed)
@@ -104,13 +110,12 @@ class Policy:
         is_stuck = chosen.score < best.score - WIDTH and best.mistake and best.mistake.t < now - _OPEN_S
         if is_stuck and best.node.state.counted and now < math.inf:
             # A finding that never became certain has outlived every excuse.
-            search.keep_only([chosen])
+            search.beam = [chosen]
             search.force(now, UNSEEN)
         if not old:
             return 0
-        earlier, last = self._closed, told[old[-1] - 1]
-        search.keep_only([each for each in search.beam if last in history_of(each.last, earlier)], last)
-        self._closed = last
+        self._closed = told[old[-1] - 1]
+        search.settle(self._closed)
         return old[-1]
 
     def _alert(self, search: Search, now: float) -> None:
@@ -169,6 +174,12 @@ def _is_a_rival(rival: Hypothesis, chosen: Hypothesis) -> bool:
     if rival.mistake is chosen.mistake:
         return rival is chosen
     return rival.waived - max(rival.habits, chosen.habits) > chosen.score - chosen.habits - MARGIN
+
+
+def _own_doubts(node: Node, history: list[Step], opened_s: float) -> list[Doubt]:
+    in_the_opening = _supposed(node, [step for step in history if step.t <= opened_s])
+    in_play = [step for step in history if step.t > opened_s and step.move.doubt and step.move.events]
+    return [(step.move.doubt or "", step.t) for step in in_the_opening + in_play]
 
 
 def _supposed(node: Node, history: list[Step]) -> list[Step]:

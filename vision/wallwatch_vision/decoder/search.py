@@ -138,15 +138,15 @@ class Search:
         """How far it can go back."""
         return self._past[0][0].look.t if self._past else math.inf
 
-    def keep_only(self, kept: list[Hypothesis], shared: Step | None = None) -> None:
-        """They all have the `shared` step, and any mistake up to it is no longer in question."""
-        self.beam = kept
-        for _, beam in self._past if shared else ():
-            beam[:] = [each for each in beam if _follows(each.last, shared)]
-        while self._past and not (shared and all(beam for _, beam in self._past)):
+    def settle(self, step: Step) -> None:
+        """Keeps only the histories with that step. Any mistake up to it is no longer in question."""
+        beams = [self.beam, *(beam for _, beam in self._past)]
+        for beam in beams:
+            beam[:] = [each for each in beam if _follows(each.last, step)]
+        while not all(beam for _, beam in self._past):
             self._past.popleft()
-        for each in itertools.chain(self.beam, *(beam for _, beam in self._past)):
-            if shared and each.mistake and _follows(shared, each.mistake):
+        for each in itertools.chain(*beams):
+            if each.mistake and _follows(step, each.mistake):
                 each.mistake = None
 
     def step(self, moment: Moment) -> None:
@@ -272,7 +272,7 @@ class Search:
         self.beam = [each for n, each in enumerate(ranked) if n < MOST or id(each) in spared]
 
 
-def _follows(step: Step | None, earlier: Step | None) -> bool:
+def _follows(step: Step | None, earlier: Step) -> bool:
     while step and step is not earlier:
         step = step.before
     return step is earlier

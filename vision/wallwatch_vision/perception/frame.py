@@ -1,6 +1,6 @@
 """One picture, addressed by places on the table."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from wallwatch_models.stacks import Numbers, Places
 from wallwatch_vision.geometry.homography import Homography
 
 
+@cache
 def grid(cell: int) -> Homography:
     """From the cells of a scene map, or its picture's pixels, to the table."""
     return Homography.similarity(cell / TILE_PX, ((cell - 1) / 2 - SIDE / 2) / TILE_PX * (1 + 1j))
@@ -40,8 +41,8 @@ def peaks(plane: Floats, least: float, most: int, reach: int = 1) -> tuple[Place
     rows, columns = np.divmod(tops[:, None], len(plane)) + _AROUND
     is_within = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < len(plane))
     weights = plane.take(rows * len(plane) + columns, mode="wrap") ** 3 * is_within
-    cell, middles = SIDE // len(plane), ((columns + 1j * rows) * weights).sum(1) / weights.sum(1)
-    return (middles * cell + ((cell - 1) / 2 - SIDE / 2) * (1 + 1j)) / TILE_PX, plane.flat[tops]
+    middles = ((columns + 1j * rows) * weights).sum(1) / weights.sum(1)
+    return grid(SIDE // len(plane))(middles), plane.flat[tops]
 
 
 class Frame:

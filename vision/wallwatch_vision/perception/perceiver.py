@@ -123,7 +123,7 @@ class Perceiver:
     def _look(self, frame: Frame, layout: Layout | None) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers
         is_known = self.surveyor.is_fitted
-        is_dealt_from = sum((track.standing < 0.5).sum() for track in self.tracks) > _DEALT_FROM
+        is_dealt_from = sum(track.taken for track in self.tracks) > _DEALT_FROM
         dice = self.dice.see(frame, scene.dice) if is_known and not is_dealt_from else ()
         faces = self.faces.see(frame, scene.faces) if self.tracks else ()
         has_moved = abs(fingers[..., None] - self._fingers[:, None]).min(2) > 0.7

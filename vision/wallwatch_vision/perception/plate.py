@@ -21,19 +21,26 @@ class Plate:
 
     def add(self, frame: Frame) -> None:
         rows, columns = frame.image.shape[:2]
-        earlier = self.picture
-        if frame.plane is not self.plane:
-            moved = self.plane.inverse().then(frame.plane).matrix
-            earlier = cast(
-                Picture, cv2.warpPerspective(earlier, moved, (columns, rows), flags=cv2.INTER_CUBIC)
-            )
-        players = _players(frame)
+        players, picture = _players(frame), frame.image.copy()
         self.unseen &= players > 0
         to_mask = grid(CELL).then(frame.plane).then(Homography.similarity(1 / _COARSE)).matrix
         mask = cv2.warpPerspective(players, to_mask, (columns // _COARSE + 1, rows // _COARSE + 1))
         mask = cv2.resize(mask, (columns, rows), interpolation=cv2.INTER_NEAREST)
-        self.t, self.plane = frame.t, frame.plane
-        self.picture = cast(Picture, cv2.copyTo(earlier, mask, frame.image.copy()))
+        for left, top, wide, high in map(
+            cv2.boundingRect, cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        ):
+            part = np.s_[top : top + high, left : left + wide]
+            earlier = self.picture[part]
+            if frame.plane is not self.plane:
+                moved = (
+                    self.plane.inverse().then(frame.plane).then(Homography.similarity(1, -left - 1j * top))
+                )
+                earlier = cast(
+                    Picture,
+                    cv2.warpPerspective(self.picture, moved.matrix, (wide, high), flags=cv2.INTER_CUBIC),
+                )
+            cv2.copyTo(earlier, mask[part], picture[part])
+        self.t, self.picture, self.plane = frame.t, picture, frame.plane
 
 
 def _players(frame: Frame) -> Picture:

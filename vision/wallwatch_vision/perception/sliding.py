@@ -8,11 +8,11 @@ from wallwatch_vision.perception.frame import sample
 
 _SHIFTS = np.arange(-22, 23) / 10
 _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
-_STEPS, _STILL = _SHIFTS[:, None] - _SHIFTS, len(_SHIFTS) // 2
+_STILL, _NUDGES = slice(22, 23), slice(17, 28)
 _GAP = (0.5, 1.8)
 # Log odds. Tiles are taken far more often than walls slide by a whole stack.
 _MOST_SEEN, _SEAMS, _TAKEN, _TAKEN_ALONE, _PUT_BACK = 5.0, 1.5, 0.7, 3.0, 1.5
-_SLID, _EACH, _FIXED, _PARTED, _PARTED_UNSEEN, _FILLED = 1.5, 0.03, 20.0, 1.8, 0.6, 5.0
+_SLID, _SLID_FAR, _EACH, _FIXED, _PARTED, _PARTED_UNSEEN, _FILLED = 1.5, 1.5, 0.03, 20.0, 1.8, 0.6, 5.0
 
 
 def shifts(
@@ -37,30 +37,42 @@ def shifts(
     # A hole in a whole wall is far more often a gap, if it is too narrow for a block.
     is_within = np.logical_or.accumulate(there > 0.5) & np.logical_or.accumulate(there[::-1] > 0.5)[::-1]
     hole = step * reading.heights[:2, is_within & (cells > along[0]) & (cells < along[-1])].sum()
-    if (standing < 0.5).sum() <= 1 and _GAP[0] < hole < _GAP[1]:
+    is_a_gap = (standing < 0.5).sum() <= 1 and _GAP[0] < hole < _GAP[1]
+    if is_a_gap:
         scores = np.maximum(present, -_TAKEN_ALONE)
     else:
         scores = np.maximum(present - _PUT_BACK * (1 - standing[:, None]), -_TAKEN * standing[:, None])
     scores -= np.where(is_fixed[:, None], _FIXED, _EACH) * (_SHIFTS != 0) * (1 + abs(_SHIFTS))
-    best, sources, unmoved = scores[0], [], scores[:, _STILL].sum()
-    for n, spacing in enumerate(np.diff(along), 1):
-        is_free = spacing > 1.25 or not (was_seen[n] and was_seen[n - 1])
-        costs = np.where(_STEPS == 0, 0, _PARTED_UNSEEN if is_free else _PARTED)
+    spacings = np.diff(along)
+    is_free = (spacings > 1.25) | ~(was_seen[1:] & was_seen[:-1])
+
+    def links(own: slice) -> Numbers:
+        """The cost of each pair of shifts, for each pair of neighbours."""
+        steps = _SHIFTS[own, None] - _SHIFTS[own]
+        widths = spacings[:, None, None] + steps
+        parted = np.where(is_free, _PARTED_UNSEEN, _PARTED)[:, None, None] * (steps != 0)
         # A crack that shows as wall is none. Otherwise a track would stretch as its wall is pushed.
-        crack = (
-            np.interp((tried[n, :, None] + tried[n - 1]) / 2, cells, there) * standing[n] * standing[n - 1]
-        )
-        costs = costs + _FILLED * crack * (spacing + _STEPS - 1.1).clip(0, 1)
-        unmoved -= costs[_STILL, _STILL]
-        paths = best - np.where((_STEPS < 0) & (spacing + _STEPS < 0.96), np.inf, costs)
-        sources.append(paths.argmax(1))
-        best = paths.max(1) + scores[n]
-    if best.max() < unmoved + _SLID:
-        return np.zeros(len(along))
-    path = [best.argmax()]
+        cracks = np.interp((tried[1:, own, None] + tried[:-1, None, own]) / 2, cells, there)
+        filled = _FILLED * cracks * (standing[1:] * standing[:-1])[:, None, None] * (widths - 1.1).clip(0, 1)
+        return np.where((steps < 0) & (widths < 0.96), np.inf, parted + filled)
+
+    best, path = scores[:, _STILL].sum() - links(_STILL).sum() + _SLID, np.zeros(len(along))
+    for own, cost in ((_NUDGES, 0), (slice(None), 0 if is_a_gap else _SLID_FAR)):
+        if scores[:, own].max(1).sum() - cost > best:
+            score, found = _viterbi(scores[:, own], links(own))
+            best, path = (score - cost, _SHIFTS[own][found]) if score - cost > best else (best, path)
+    return path
+
+
+def _viterbi(scores: Numbers, links: Numbers) -> tuple[float, list[int]]:
+    best, sources = scores[0], []
+    for own, costs in zip(scores[1:], links, strict=True):
+        sources.append((paths := best - costs).argmax(1))
+        best = paths.max(1) + own
+    path = [int(best.argmax())]
     for source in reversed(sources):
         path.append(source[path[-1]])
-    return np.asarray(_SHIFTS[path[::-1]])
+    return float(best.max()), path[::-1]
 
 
 def push(walls: Floats, places: Places, way: complex) -> Numbers:

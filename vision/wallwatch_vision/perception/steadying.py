@@ -32,7 +32,7 @@ def _clear_of(players: Floats, grey: Picture) -> Picture:
 class Steadier:
     def __init__(self) -> None:
         self._key = self._clear = np.zeros((0, 0), np.uint8)
-        self._corners = np.zeros((0, 1, 2), np.float32)
+        self._corners = self._key_edges = np.zeros((0, 1, 2), np.float32)
         self._keyed_s, self._is_lost = -_RENEW_S, False
 
     def drift(self, picture: Picture, players: Floats) -> Homography | None:
@@ -64,7 +64,7 @@ class Steadier:
         )
         try:
             alike, matrix = cv2.findTransformECC(
-                _edges(self._key),
+                self._key_edges,
                 _edges(grey),
                 guess.astype(np.float32),
                 cv2.MOTION_AFFINE,
@@ -83,7 +83,7 @@ class Steadier:
 
     def renew(self, t: float, picture: Picture, players: Floats) -> None:
         self._key, self._keyed_s = _evened(picture), t
-        self._clear = _clear_of(players, self._key)
+        self._clear, self._key_edges = _clear_of(players, self._key), _edges(self._key)
         corners = cv2.goodFeaturesToTrack(self._key, 64, 0.01, 14, mask=self._clear, blockSize=5)
         self._corners = (
             np.zeros((0, 1, 2), np.float32) if corners is None else np.asarray(corners, np.float32)

@@ -113,7 +113,7 @@ class Surveyor:
 
 
 def _is_dealt(tracks: list[Track]) -> bool:
-    return sum((track.standing < 0.5).sum() for track in tracks) > 1
+    return sum(track.taken for track in tracks) > 1
 
 
 def _widened(mask: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ class Track:
         self._is_in_line, self._is_in_place = np.zeros((2, count), bool)
         self._read_s, self._due = np.full(count, -np.inf), np.ones(count, int)
         """When each was read, and how many more readings it is due."""
-        self._shown_s = np.full(count, -np.inf)
+        self._shown_s, self._has_shown = np.full(count, -np.inf), np.zeros(count, bool)
         self._is_covered, self._is_handled = np.zeros(count, bool), np.ones(count, bool)
         self._is_stale, self._was_seen = np.ones(count, bool), np.ones(count, bool)
         self._was_shaded, self._stood_s, self._may_have_slid = np.zeros(count, bool), np.zeros(count), 0.0
@@ -50,8 +50,15 @@ class Track:
         if earlier.built is self.built:
             return earlier
         distances = abs(self.places[:, None] - earlier.places)
-        self.standing = np.where(distances.min(1) < 0.5, earlier.standing[distances.argmin(1)], 1)
+        is_known, nearest = distances.min(1) < 0.5, distances.argmin(1)
+        self.standing = np.where(is_known, earlier.standing[nearest], 1)
+        self._has_shown = is_known & earlier._has_shown[nearest]
         return self
+
+    @property
+    def taken(self) -> int:
+        """Stacks that were seen to stand, and have gone. Others were only supposed, under a hand."""
+        return int(((self.standing < 0.5) & self._has_shown).sum())
 
     @property
     def places(self) -> Places:
@@ -246,6 +253,7 @@ class Track:
             self._readings[:, has_gone], self._due[has_gone] = _UNSEEN, 3
         self._shown_s[is_read & (self._readings[1:HIDDEN].sum(0) > 0.5)] = t
         self._was_shaded[is_read] = sample(frame.shaded, self.places[is_read]) > 0.5
+        self._has_shown |= (self._shown_s == t) & ~self._was_shaded
         self._readings[FACE_UP, is_read & self._was_shaded] *= 0.5  # a nail, or a tile that is carried
         hidden, there = self._readings[HIDDEN], self._readings[1:HIDDEN].sum(0)
         self._stood_s[self.standing > 0.5] = t
