@@ -12,6 +12,7 @@ from wallwatch_engine import events as ev
 from wallwatch_engine.acting import random_hand
 from wallwatch_engine.acts import MISTAKES
 from wallwatch_engine.names import SIDES
+from wallwatch_models.faces import FACES
 from wallwatch_models.stacks import HIDDEN
 from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.evidence import FACE_UP, Look, Thing, from_bytes, to_bytes
@@ -172,6 +173,18 @@ def test_a_stack_that_vanishes_for_good_earns_no_tick():
     assert far not in {acted.index(slot) for take in takes(events) for slot in take.tiles}
     deal = decoded(during(acted.looks(), first.t + 3, 1e9, reading(far, 0)))
     assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
+def test_something_like_a_face_that_sends_the_search_back_does_not_cost_it_a_throw():
+    events = opening(1)
+    t = round(takes(events)[0].t, 1) + 1.5
+    thrown_s = events[2].t
+    smudge = Thing(
+        99, 3j, thrown_s - 0.2, t, thrown_s - 0.5, 4, 0.4 * np.eye(len(FACES) + 1)[0] + 0.6 / (len(FACES) + 1)
+    )
+    looks = during(Acted(events).looks(), t - 0.05, t + 0.05, lambda look: replace(look, faces=(smudge,)))
+    deal = decoded(looks)
+    assert (deal.verdict, deal.dice) == ("correct", judged(events, MCR).dice)
 
 
 def with_another_die(looks, chances, place):

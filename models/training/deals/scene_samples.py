@@ -100,9 +100,17 @@ def _strewn(rng: Generator, look: Look, lying: list[things.Row]) -> list[things.
     for _ in range(rng.choice([0, 2, 5])):
         about = complex(*rng.uniform(-0.85, 0.85, 2)) * look.half_table
         more += layout.open_tiles(rng, look, about, layout.places_of(lying + more))
-    for _ in range(rng.integers(0, 4)):
-        about = complex(*rng.uniform(-1, 1, 2)) * rng.choice([70, 170, 0.93 * look.half_table])
-        more += layout.dice(rng, replace(look, die=rng.uniform(11, 17.5)), about, layout.places_of(lying))
+    # A die is hardest to see on a centrepiece's lettering.
+    printed, solid = (
+        layout.places_of([box for box in lying if (box[raster.HALF + 2] < 1) == is_flat])
+        for is_flat in (True, False)
+    )
+    places = [
+        complex(*rng.uniform(-1, 1, 2)) * rng.choice([70, 170, 0.93 * look.half_table])
+        for _ in range(rng.integers(0, 4))
+    ]
+    for about in places + [printed[n] for n in rng.permutation(len(printed))[: rng.integers(3)]]:
+        more += layout.dice(rng, replace(look, die=rng.uniform(11, 17.5)), about, solid)
     return more
 
 

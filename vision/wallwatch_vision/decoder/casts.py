@@ -141,6 +141,10 @@ class Casts:
         places, start_s = np.array([die.place for die in dice]), min(die.first_s for die in dice)
         # Dice may roll far from the hand, but it has been over the middle of the table.
         at_dice, at_middle = self._hands.features(np.full(2, start_s), np.array([places.mean(), 0]), THROWING)
+        gathered = [die for die in self._gathered(cast) if die.readings >= _AT_REST]
+        rolling = sum(
+            die.is_gone and -_TOGETHER_S < die.first_s - start_s < _ROLL_S for die in self._dice.values()
+        )
         own = (
             len(dice) >= min(self._rules.dice),
             min(1 - die.chances[-1] for die in dice),
@@ -148,9 +152,10 @@ class Casts:
             min(abs(places).min(), 15) / 10,
             at_dice[:, len(THROWING) - 4 : len(THROWING)].max(),
             not self._is_manual,
+            min(len(gathered), 2) / 2,
+            min(rolling, 4) / 4,
         )
         # Whoever throws has first picked the dice up.
-        gathered = [die for die in self._gathered(cast) if die.readings >= _AT_REST]
         first = min(gathered, key=attrgetter("last_s"), default=dice[0])
         (at_gathering,) = self._hands.features(np.array([first.last_s]), np.array([first.place]), GATHERING)
         return np.array(own, float), np.hstack([at_dice, at_middle, at_gathering * bool(gathered)])

@@ -112,7 +112,8 @@ class Following:
     def _go_back(self, layings: list[Laying]) -> None:
         """An arm often hides a tile from when it is laid until after the next draw."""
         for moment in self.search.rewind(min(laying.t for laying in layings)) if self.is_dealt else ():
-            self.search.step(moment._replace(cues=self._laid_at(moment.look.t)))
+            casts = [cue for cue in moment.cues if isinstance(cue, Cast)]
+            self.search.step(moment._replace(cues=casts + self._laid_at(moment.look.t)))
 
     def _laid_at(self, t: float) -> list[Cue]:
         return [cue for cue in self._cues if isinstance(cue, Laying) and 0 <= t - cue.t < _OPEN_S]

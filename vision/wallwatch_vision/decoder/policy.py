@@ -19,6 +19,7 @@ _UNDECIDED_S = 1.6
 """A rival this young may yet be refuted, so what follows its mistake waits."""
 _PATIENCE_S, _OPEN_S = 3.0, 12.0
 """In play: how long a finding must stay certain, since the next act may explain it; and a turn stays open."""
+_BUILDING = ("wall-length", "wall-shape")
 _REASONS = {
     "thrower": "thrower-unseen",
     "throw-count": "throws-unseen",
@@ -209,7 +210,10 @@ def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     the first take. And while several are misread at once, something is hiding the hands too.
     """
     node, mistaken_s = each.node, each.mistake.t if each.mistake else math.inf
-    if any(s.move.doubt and len(s.move.shows) > 2 and abs(s.t - mistaken_s) < _UNDECIDED_S for s in history):
+    is_veiled = (
+        s.move.doubt and len(s.move.shows) > 2 and abs(s.t - mistaken_s) < _UNDECIDED_S for s in history
+    )
+    if finding.rule not in _BUILDING and any(is_veiled):
         return True
     moves = [step.move for step in _supposed(node, history) if step.t < mistaken_s + _UNDECIDED_S]
     takes = [event for move in moves for event in move.events if isinstance(event, ev.Take) and not event.by]

@@ -34,10 +34,10 @@ def shifts(
     step, totals = cells[1] - cells[0], np.cumsum(odds)
     covered = step * np.subtract(*(np.interp(tried + edge, cells + step / 2, totals) for edge in (0.5, -0.5)))
     present = covered + _SEAMS * np.interp(tried, cells, seams, 0, 0)
-    # A hole in a whole wall is far more often a gap, if it is too narrow for a block.
+    # A hole in a whole wall is far more often a gap, if too little is missing for a block.
+    missing = step * reading.heights[:2].sum(0) * (cells > along[0] - 0.2) * (cells < along[-1] + 0.2)
     is_within = np.logical_or.accumulate(there > 0.5) & np.logical_or.accumulate(there[::-1] > 0.5)[::-1]
-    hole = step * reading.heights[:2, is_within & (cells > along[0]) & (cells < along[-1])].sum()
-    is_a_gap = (standing < 0.5).sum() <= 1 and _GAP[0] < hole < _GAP[1]
+    is_a_gap = (standing < 0.5).sum() <= 1 and missing[is_within].sum() > _GAP[0] and missing.sum() < _GAP[1]
     if is_a_gap:
         scores = np.maximum(present, -_TAKEN_ALONE)
     else:

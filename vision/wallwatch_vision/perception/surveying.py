@@ -39,6 +39,11 @@ class Surveyor:
     def walled(self) -> float:
         return float(self._walls.sum() * CELL_AREA)
 
+    @property
+    def _has_walls(self) -> bool:
+        """Until the table is fitted, its tiles may be half the size that was guessed."""
+        return self.walled > (_WALLS if self.is_fitted else _WALLS / 2)
+
     def see(self, frame: Frame, tracks: list[Track]) -> tuple[Plate, Layout] | None:
         """A layout, if there is a new one, and a picture of its walls from before they were dealt from."""
         t, is_dealing = frame.t, _is_dealt(tracks)
@@ -58,7 +63,7 @@ class Surveyor:
             self._plate = Plate(frame)
         waited = t - self._surveyed_s
         is_due = waited > (self._pause_s if tracks else _PAUSE_S) and t - self._news_s >= _SETTLE_S
-        is_due |= not tracks and waited > (self._pause_s if self.walled > _WALLS else _LONGEST_PAUSE_S)
+        is_due |= not tracks and waited > (self._pause_s if self._has_walls else _LONGEST_PAUSE_S)
         if is_due or (t - self._plate.t > _PLATE_S and not (is_dealing and self._news_s == math.inf)):
             self._plate.add(frame)
         if is_due and tracks and news < _NEW_WALL:
@@ -75,7 +80,7 @@ class Surveyor:
         """How much wall stands where none is known. Once tiles have gone, a stack or two is a player's."""
         fresh = CELLS[self._walls & ~self._known]
         if not tracks:
-            return len(fresh) * CELL_AREA / 2 * (self.walled > _WALLS)
+            return len(fresh) * CELL_AREA / 2 * self._has_walls
         standing = np.concatenate([track.standing for track in tracks]) > 0.5
         stacks = np.concatenate([track.places for track in tracks])[standing]
         reach, least = (1.6, _NEW_WALL) if _is_dealt(tracks) else (0.9, 0)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 
 from wallwatch_models import finder
@@ -14,16 +15,18 @@ from wallwatch_models.cutting import cut
 from wallwatch_models.faces import read_faces
 from wallwatch_models.pips import centred, read_pips
 from wallwatch_models.runtime import Floats
+from wallwatch_models.scene import CELL, SIDE, TILE_PX
 from wallwatch_models.stacks import Numbers, Places
 from wallwatch_vision.evidence import Thing
 from wallwatch_vision.geometry.homography import Homography
-from wallwatch_vision.perception.frame import CELLS, Frame, peaks, sample
+from wallwatch_vision.perception.frame import CELLS, Frame, grid, peaks, sample
+from wallwatch_vision.perception.likeness import resemble
 
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
 _READINGS, _AT_ONCE = 4, 4
-_RECHECK_S, _REMEMBERED_S = 0.4, 0.7
+_RECHECK_S, _REMEMBERED_S, _ALWAYS_S = 0.4, 0.7, -1e3
 _PATCH, _CHANGE = (np.linspace(-0.25, 0.25, 5) + 1j * np.linspace(-0.25, 0.25, 5)[:, None]).ravel(), 30
 
 
@@ -69,7 +72,7 @@ class Things(ABC):
     def __init__(self) -> None:
         self._spots: list[_Spot] = []
         self._numbers = itertools.count()
-        self._bare_s = np.full(CELLS.shape, -1e3)
+        self._bare_s = np.full(CELLS.shape, _ALWAYS_S)
         self._peaks: tuple[Floats | None, Places] = None, np.zeros(0, complex)
 
     @abstractmethod
@@ -131,6 +134,10 @@ class Things(ABC):
         around = places[:, None] + 0.8 * self._TWINS * 1j ** np.arange(4)
         return np.asarray(sample(frame.scene.person, around).max(1, initial=0) > 0.4)
 
+    def _arrival(self, frame: Frame, place: complex) -> tuple[float, float]:
+        """Of something new: when it was first there, and when its place was last bare."""
+        return frame.t, float(self._bare_s.flat[abs(CELLS - place).argmin()])
+
     def _note(self, frame: Frame, place: complex, reading: Floats) -> Iterator[_Spot]:
         # The peaks of neighbours draw together, so it takes another reading to make another thing there.
         t, near = (
@@ -151,8 +158,7 @@ class Things(ABC):
             if spot.fits(reading, self._AGREEING) and abs(spot.place - place) < 0.7 * self._TWINS
         )
         if not (own := next(same, None)):
-            bare_s = self._bare_s.flat[abs(CELLS - place).argmin()]
-            own = _Spot(next(self._numbers), place, t, float(bare_s))
+            own = _Spot(next(self._numbers), place, *self._arrival(frame, place))
             self._spots.append(own)
         for other in near:
             if other is not own and not other.is_gone:
@@ -171,6 +177,26 @@ class Dice(Things):
     _EDGE, _EDGE_PX, _WINDOW, _BOX = 0.56, 17, 96, 1.25
     """A die's usual edge, in tile widths and in the finder's window; and its box over its edge."""
     _STEADY_S = 20.0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cloth = np.zeros((SIDE, SIDE, 3), np.uint8)
+        """Each place as it was first seen, and black where that was with a die."""
+        self._is_unseen = np.ones(CELLS.shape, bool)
+
+    def see(self, frame: Frame, heat: Floats) -> tuple[Thing, ...]:
+        if (is_new := self._is_unseen & (frame.shaded < 0.3)).any():
+            cv2.copyTo(frame.small, is_new.repeat(CELL, 0).repeat(CELL, 1).view(np.uint8), self._cloth)
+            self._is_unseen &= ~is_new
+        news = super().see(frame, heat)
+        for pixel in (complex(grid(1).inverse()(die.place)) for die in news if die.chances[-1] < 0.1):
+            cv2.circle(self._cloth, (round(pixel.real), round(pixel.imag)), TILE_PX // 2, (0, 0, 0), -1)
+        return news
+
+    def _arrival(self, frame: Frame, place: complex) -> tuple[float, float]:
+        """A passing shadow can make lettering look like a die, but it was there all along."""
+        now, first = (sample(picture, place + 2 * _PATCH[None]) for picture in (frame.small, self._cloth))
+        return (_ALWAYS_S, _ALWAYS_S) if resemble(now, first)[0] else super()._arrival(frame, place)
 
     def _has_changed(self, frame: Frame, spots: list[_Spot], places: Places, peaks: Places) -> np.ndarray:
         """A machine rolls them untouched."""
