@@ -154,12 +154,12 @@ def _misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterat
     far = [index for index in gone if all(node.graph.apart(index, end) > _NEAR_AN_END for end in ends)]
     if far:
         yield Move((), priors.MISREAD, shows=tuple((index, 0) for index in far), doubt="takes-unseen")
-    if far != gone:
+    if far != gone and s.part == "opening":
         yield Move((), priors.SOMETHING_ELSE, shows=tuple((index, 0) for index in gone), doubt="takes-unseen")
     # Opening a gap slides the rest of that wall along, which puts every later block out by a stack.
     if (
         is_gap_unseen
-        and s.part == "opening"
+        and len(s.plan) > len(SEATS)
         and len(gone) == 1
         and stack_of(node.name(gone[0])).wall == s.line.gap.wall
     ):

@@ -4,8 +4,9 @@ import heapq
 import itertools
 import math
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -257,19 +258,27 @@ class Search:
         )
         tellable = next((each for each in in_play if each.node.findings <= self.alerted), None)
         ranked = [each for each in ranked if each.score > best - WIDTH or each is tellable]
-        kinds: dict[object, Hypothesis] = {}
-        for each in ranked:
-            step = each.mistake
-            kind = (
-                step and (step.move.rule, now - step.t > 2),
-                each.node.east,
-                each.node.findings,
-                each.node.state.spells,
-                each.node.state.part == "setup" and len(each.node.state.throws),
-            )
-            kinds.setdefault(kind, each)
-        spared = {id(each) for each in list(kinds.values())[:MOST]}
+        spared = {id(each) for key in (partial(_kind, now), _reading) for each in _best_of_each(ranked, key)}
         self.beam = [each for n, each in enumerate(ranked) if n < MOST or id(each) in spared]
+
+
+def _best_of_each(ranked: list[Hypothesis], key: Callable[[Hypothesis], Hashable]) -> list[Hypothesis]:
+    best: dict[Hashable, Hypothesis] = {}
+    for each in ranked:
+        best.setdefault(key(each), each)
+    return list(best.values())[:MOST]
+
+
+def _kind(now: float, each: Hypothesis) -> Hashable:
+    step, node, state = each.mistake, each.node, each.node.state
+    mistake = step and (step.move.rule, now - step.t > 2)
+    return mistake, node.east, node.findings, state.spells, state.part == "setup" and len(state.throws)
+
+
+def _reading(each: Hypothesis) -> Hashable:
+    """Of the dice. One that is dropped before the break shows would leave only a false alert."""
+    state = each.node.state
+    return state.part == "setup" and not each.node.findings and (each.node.east, state.throws)
 
 
 def _follows(step: Step | None, earlier: Step) -> bool:

@@ -122,9 +122,10 @@ def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
     s = node.state
     if s.part == "opening" and len(s.plan) > 1:
         return
+    is_owed = s.part == "opening" and any(replacing.claims_of(s, seat) for seat in SEATS)
     for seat in SEATS:
         from_tail, from_head = (ev.Take(0, seat, s.slots(tile)) for tile in (s.tail(), s.head))
-        is_next = seat == NEXT[s.turn if s.part == "play" else s.east] and s.step != "offered"
+        is_next = seat == NEXT[s.turn if s.part == "play" else s.east] and s.step != "offered" and not is_owed
         hidden = ((node.chair(seat) - 4, LAID_UNSEEN),)
         if s.part == "play" and s.step == "lost":
             yield Move((from_tail,), priors.AFTER_A_MISTAKE), KEPT, PLAIN
