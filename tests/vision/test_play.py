@@ -87,7 +87,16 @@ def test_a_suspicion_that_the_footage_ends_on_is_no_finding():
     assert (deal.verdict, deal.findings) == ("correct", ())
 
 
-def test_a_concealed_kong_is_not_seen_and_raises_nothing():
+def test_a_kong_that_shows_two_faces_is_told_under_riichi():
+    rules = RULESETS["riichi"]
+    events = hand(*TURN, "draw", "kong", "indicator", "replace", "discard", *TURN, rules=rules)
+    shown = [replace(event, faces=("9s", "9s")) if isinstance(event, ev.Meld) else event for event in events]
+    deal = decoded(Acted(shown).looks(), rules)
+    assert [event.faces for event in deal.events if isinstance(event, ev.Meld)] == [("9s",) * 4]
+    assert (deal.findings, deal.play.verified) == ((), len(discards(events)))
+
+
+def test_a_kong_that_lies_face_down_is_not_seen_and_raises_nothing():
     events = hand(*TURN, "draw", "kong", "replace", "discard", *TURN * 2)
     deal = decoded(Acted(events).looks())
     assert (deal.verdict, deal.findings, deal.play.turns, deal.play.verified) == ("correct", (), 5, 3)

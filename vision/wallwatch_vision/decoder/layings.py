@@ -204,6 +204,9 @@ def _kinds(
     yield "bonus", (ev.Expose(0, None, face_of(tile) if bonus > 0 else "bonus"), is_ordinary + bonus + others)
     yield "ordinary", (ev.Expose(0, None, likeliest_ordinary(tile)), is_ordinary + others)
     yield "adds", (ev.Meld(0, None, (likeliest_ordinary(tile),), adds=True), is_ordinary + others)
+    if len(faces) == 2:
+        (face, _), read = next(_sets(faces, 4, law))
+        yield ("flanked", face), (ev.Meld(0, None, (None, face, face, None)), is_ordinary + read)
     for count in (3, 4):
         missing = count - len(faces)
         odds = is_ordinary + _UNSEEN_TILE * abs(missing) + (_NOT_FETCHED - _UNSEEN_TILE) * (missing > 0)

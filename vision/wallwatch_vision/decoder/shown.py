@@ -22,6 +22,11 @@ def showing(node: Node, event: Laid) -> Iterator[Move]:
         yield Move((), priors.WIN)  # more of the same hand
     if s.part == "setup" or s.won:
         return
+    if isinstance(event, ev.Meld) and event.faces and not event.faces[0]:
+        # Two faces between two backs: under riichi, that is how a concealed kong is shown.
+        if not (s.rules.indicators and s.part == "play" and (s.step, s.turn) == ("drawn", event.by)):
+            return
+        event = replace(event, faces=event.faces[1:2] * 4)
     is_ordinary = isinstance(event, ev.Expose) and event.face != "bonus"
     if isinstance(event, ev.Expose) and (not s.rules.has_bonus_tiles or (is_ordinary and s.part == "play")):
         return
@@ -150,6 +155,6 @@ def _broken_by(node: Node, event: Laid) -> str | None:
 
 
 def _concealed(meld: ev.Meld) -> ev.Meld:
-    """Under riichi, two of its tiles are turned down."""
+    """Some of its tiles may not have been read."""
     faces = meld.faces or ()
     return replace(meld, faces=faces[:1] * 4) if len(faces) == 4 and melds.is_set(faces) else meld
