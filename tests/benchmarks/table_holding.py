@@ -1,4 +1,4 @@
-"""Holds a child process to a share of one core, by stopping it until its CPU time is paid for. Linux only."""
+"""Holds a child process to four slow cores, by stopping it until its CPU time is paid for. Linux only."""
 
 import os
 import signal
@@ -7,7 +7,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_SLICE_S = 0.004
+CORES, _SLICE_S = 4, 0.004
 _CREDIT_S = 0.03
 """How much lost time may be made up. A slow core cannot save up the time for which it was idle."""
 
@@ -19,11 +19,22 @@ def cpu_s(pid):
 
 def waited_s(pid):
     """How long its most delayed thread has been ready to run while other work had the cores."""
-    waits = [0]
+    return max(waited for _, waited in _times_s(pid).values())
+
+
+def _times_s(pid):
+    """For each thread, how long it has run, and waited to."""
+    times = {}
     for thread in _threads(pid):
         with suppress(OSError):
-            waits.append(int(Path(f"/proc/{pid}/task/{thread}/schedstat").read_text().split()[1]))
-    return max(waits) / 1e9
+            ran, waited, _ = Path(f"/proc/{pid}/task/{thread}/schedstat").read_text().split()
+            times[thread] = int(ran) / 1e9, int(waited) / 1e9
+    return times
+
+
+def _used_s(pid):
+    """By each thread, and by the average core."""
+    return {thread: ran for thread, (ran, _) in _times_s(pid).items()} | {None: cpu_s(pid) / CORES}
 
 
 def _threads(pid):
@@ -41,16 +52,21 @@ def _go_first(pid):
 
 @contextmanager
 def held(pid, share):
+    """No thread gets more than that share of a core, nor all together more than four times as much."""
     over = threading.Event()
 
     def hold():
-        paid_until, used_s = time.monotonic(), cpu_s(pid)
+        paid_until, used_s = {}, _used_s(pid)
         while not over.is_set():
             began = time.monotonic()
             time.sleep(_SLICE_S)
-            before_s, used_s = used_s, cpu_s(pid)
-            paid_until = max(paid_until, began - _CREDIT_S) + (used_s - before_s) / share
-            if (owed_s := paid_until - time.monotonic()) > 0:
+            before_s, used_s = used_s, _used_s(pid)
+            paid_until = {
+                key: max(paid_until.get(key, began), began - _CREDIT_S)
+                + (used - before_s.get(key, 0)) / share
+                for key, used in used_s.items()
+            }
+            if (owed_s := max(paid_until.values()) - time.monotonic()) > 0:
                 os.kill(pid, signal.SIGSTOP)
                 time.sleep(owed_s)
                 os.kill(pid, signal.SIGCONT)

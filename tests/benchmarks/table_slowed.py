@@ -1,4 +1,4 @@
-"""Plays clips through `wallwatch serve`, held to a quarter and to a tenth of a core's speed.
+"""Plays clips through `wallwatch serve`, held to four cores of a quarter and of a tenth of the speed.
 
 python -m tests.benchmarks.table_slowed [--core-ms 3.5] CLIP...
 
@@ -6,9 +6,8 @@ Each clip holds one deal, with its truth in NAME.json beside it. At a quarter, t
 must be right, and each alert on the display's stream within 3 s. At a tenth the deal may be unverified, but
 no alert may be false and no fault may pass.
 
-All the service's threads share the one slowed core: capture, analysis, recording and the display's stream.
-A Pi has four cores, so this is the harder case. Its camera module needs no decoding, so the clip is first
-unpacked to raw frames, which takes 31 MB of memory for each second of 1080p.
+A Pi's camera module needs no decoding, so the clip is first unpacked to raw frames, which takes 31 MB of
+memory for each second of 1080p.
 """
 
 import argparse
@@ -24,7 +23,7 @@ from tempfile import TemporaryDirectory
 
 import av
 
-from tests.benchmarks.table_holding import cpu_s, held, waited_s
+from tests.benchmarks.table_holding import CORES, cpu_s, held, waited_s
 from tests.device.table.processes import running
 
 LIMIT_S = 3.0
@@ -65,7 +64,7 @@ def serve(frames, truth, share):
                     shown_s.setdefault((alert["rule"], alert["seat"]), time.monotonic() - table.started)
                 if state["camera"] == "ended":
                     break
-        busy = (cpu_s(pid) - before_s) / (time.monotonic() - began) / share
+        busy = (cpu_s(pid) - before_s) / (time.monotonic() - began) / share / CORES
         dropped = table.get("status")["camera"]["dropped"]
         return Run(table.get("deals")["deals"], shown_s, dropped, busy, waited_s(pid) - waited_before_s)
 

@@ -1,26 +1,31 @@
 """What the watcher costs.
 
 Usage: python -m tests.benchmarks.watching stages|length|hand VIDEO...
+       python -m tests.benchmarks.watching against NET.onnx VIDEO...
 
 stages  CPU time of each stage, of the slowest frames and of an idle table, over that of decoding
 length  the first video once, then ten times over: CPU time and memory
 hand    a whole hand: its last quarter against its second, which is early in play
+against the watcher, and a detector that is run on every frame, both with decoding
 """
 
 import resource
 import sys
 import time
 from collections import Counter
+from types import SimpleNamespace
 
 from wallwatch_device.cli.process import save_cpu
 
 save_cpu()
 
+import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 
 from wallwatch_device.media.files.video import Video  # noqa: E402
 from wallwatch_device.replay import Pipeline  # noqa: E402
 from wallwatch_engine import RULESETS, Checker  # noqa: E402
+from wallwatch_models import runtime  # noqa: E402
 from wallwatch_models.loading import load_nets  # noqa: E402
 from wallwatch_vision import watcher  # noqa: E402
 from wallwatch_vision.perception import perceiver, surveying, things, tracking  # noqa: E402
@@ -102,6 +107,24 @@ def hand(paths):
     print(f"memory × {peaks[-1] / peaks[len(peaks) // 2]:.2f}")
 
 
+def against(paths):
+    net, *paths = paths
+    options = runtime.onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    detector = runtime.onnxruntime.InferenceSession(net, options)
+    (given,) = detector.get_inputs()
+
+    def detect(t, image):
+        detector.run(None, {given.name: cv2.dnn.blobFromImage(image(), 1 / 255, given.shape[:1:-1])})
+
+    ours = theirs = decoding = 0
+    for path in paths:
+        costs, decoded, _ = play(path, new_pipeline())
+        ours, decoding = ours + sum(costs) + decoded, decoding + decoded
+        theirs += sum(play(path, SimpleNamespace(step=detect))[0]) + decoded
+    print(f"times decoding: {ours / decoding:.1f} against {theirs / decoding:.1f}, or {ours / theirs:.2f}")
+
+
 if __name__ == "__main__":
     load_nets()
-    {"stages": stages, "length": length, "hand": hand}[sys.argv[1]](sys.argv[2:])
+    {"stages": stages, "length": length, "hand": hand, "against": against}[sys.argv[1]](sys.argv[2:])

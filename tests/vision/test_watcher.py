@@ -1,5 +1,6 @@
 """The real watcher and nets on the bundled clips, as they are and as accidents would leave them."""
 
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -12,6 +13,8 @@ from wallwatch_device.replay import Pipeline
 from wallwatch_engine import RULESETS, Checker
 from wallwatch_engine.events import Discard, Expose, Take, Throw, Walls
 from wallwatch_vision.annotate import draw
+from wallwatch_vision.perception.perceiver import Perceiver
+from wallwatch_vision.perception.things import Dice
 from wallwatch_vision.watcher import Watcher
 
 CLIPS = {
@@ -99,6 +102,22 @@ def test_another_table_starts_another_deal():
 def test_a_cut_to_new_walls_where_the_old_ones_stood_starts_another_deal():
     deals = watch(frames("wrong-break"), frames("wrong-break", end=15, shift=44.1))
     assert [rules(deal) for deal in deals] == [["break-position"]] * 2
+
+
+def test_lettering_that_passes_for_a_die_has_always_been_there_and_dice_have_not():
+    perceiver, dice = Perceiver(), Dice()
+    for t, image in frames("wrong-break", end=1.2):
+        perceiver.see(t, image())
+    first, later = (
+        perceiver._frame(t, image())
+        for start in (0.5, 11.3)
+        for t, image in islice(frames("wrong-break", start), 1)
+    )
+    dice.see(first, 0 * first.scene.dice)
+    heat = later.scene.dice.copy()
+    heat[80, 83] = 1  # the R in the middle of the cloth
+    found = [die for die in dice.see(later, heat) if die.chances[-1] < 0.5]
+    assert sorted((abs(die.place) < 2, die.first_s < 0) for die in found) == [(0, 0), (0, 0), (1, 1)]
 
 
 def test_naming_the_wrong_east_shows_as_the_wrong_thrower():
