@@ -142,9 +142,6 @@ class Casts:
         # Dice may roll far from the hand, but it has been over the middle of the table.
         at_dice, at_middle = self._hands.features(np.full(2, start_s), np.array([places.mean(), 0]), THROWING)
         gathered = [die for die in self._gathered(cast) if die.readings >= _AT_REST]
-        rolling = sum(
-            die.is_gone and -_TOGETHER_S < die.first_s - start_s < _ROLL_S for die in self._dice.values()
-        )
         own = (
             len(dice) >= min(self._rules.dice),
             min(1 - die.chances[-1] for die in dice),
@@ -153,7 +150,6 @@ class Casts:
             at_dice[:, len(THROWING) - 4 : len(THROWING)].max(),
             not self._is_manual,
             min(len(gathered), 2) / 2,
-            min(rolling, 4) / 4,
         )
         # Whoever throws has first picked the dice up.
         first = min(gathered, key=attrgetter("last_s"), default=dice[0])

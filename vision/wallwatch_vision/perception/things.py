@@ -188,15 +188,20 @@ class Dice(Things):
         if (is_new := self._is_unseen & (frame.shaded < 0.3)).any():
             cv2.copyTo(frame.small, is_new.repeat(CELL, 0).repeat(CELL, 1).view(np.uint8), self._cloth)
             self._is_unseen &= ~is_new
-        news = super().see(frame, heat)
+        # On a pattern the net hardly sees a die, so a faint peak will do where the cloth has changed.
+        change = cv2.cvtColor(cv2.absdiff(frame.small, self._cloth), cv2.COLOR_BGR2GRAY)
+        has_changed = cv2.resize(change, heat.shape, interpolation=cv2.INTER_AREA) > _CHANGE
+        is_clear = cv2.resize(frame.shaded, heat.shape) < 0.3
+        news = super().see(frame, np.where(has_changed & is_clear, heat**0.45, heat))
         for pixel in (complex(grid(1).inverse()(die.place)) for die in news if die.chances[-1] < 0.1):
             cv2.circle(self._cloth, (round(pixel.real), round(pixel.imag)), TILE_PX // 2, (0, 0, 0), -1)
         return news
 
     def _arrival(self, frame: Frame, place: complex) -> tuple[float, float]:
         """A passing shadow can make lettering look like a die, but it was there all along."""
-        now, first = (sample(picture, place + 2 * _PATCH[None]) for picture in (frame.small, self._cloth))
-        return (_ALWAYS_S, _ALWAYS_S) if resemble(now, first)[0] else super()._arrival(frame, place)
+        itself_and_around = place + np.outer([1, 2], _PATCH)
+        now, first = (sample(picture, itself_and_around) for picture in (frame.small, self._cloth))
+        return (_ALWAYS_S, _ALWAYS_S) if resemble(now, first).all() else super()._arrival(frame, place)
 
     def _has_changed(self, frame: Frame, spots: list[_Spot], places: Places, peaks: Places) -> np.ndarray:
         """A machine rolls them untouched."""
