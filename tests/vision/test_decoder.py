@@ -175,6 +175,21 @@ def test_a_stack_that_vanishes_for_good_earns_no_tick():
     assert (deal.verdict, deal.findings) == ("unverified", ())
 
 
+@pytest.mark.parametrize("seed", [0, 4, 7])
+def test_a_wall_that_is_tracked_a_stack_out_from_its_gap_raises_nothing(seed):
+    events = opening(seed)
+    acted, first = Acted(events), takes(events)[0]
+    start, end = acted.index(first.tiles[0]), acted.index(f"{first.tiles[0][0]}18")
+
+    def slid(look):
+        stacks = look.stacks.copy()
+        stacks[:, start - 1 : end], stacks[:, end] = look.stacks[:, start : end + 1], np.eye(len(stacks))[0]
+        return replace(look, stacks=stacks)
+
+    looks = during(acted.looks(), 0, 1e9, lambda look: replace(look, gaps=look.gaps * 0))
+    assert not decoded(during(looks, first.t - 2, 1e9, slid)).findings
+
+
 def test_something_like_a_face_that_sends_the_search_back_does_not_cost_it_a_throw():
     events = opening(1)
     t = round(takes(events)[0].t, 1) + 1.5

@@ -8,10 +8,10 @@ BUILT = np.arange(18.0)
 
 
 def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT, standing=None):
-    """The shifts that are found, where stacks stand at `now` and the stretch between `hidden` is covered."""
+    """The shifts that are found, where stacks stand at `now` and `hidden` bounds the covered stretches."""
     cells = np.arange(-4, 22, 1 / CELLS)
     offsets = cells - now[abs(cells[:, None] - now).argmin(1)]
-    shows = np.where((cells > hidden[0]) & (cells < hidden[1]), HIDDEN, 2 * (abs(offsets) <= 0.5))
+    shows = np.where(np.searchsorted(hidden, cells) % 2, HIDDEN, 2 * (abs(offsets) <= 0.5))
     reading = Reading(
         np.eye(HIDDEN + 1)[shows].T, 20 * np.exp(2j * np.pi * offsets), *[np.zeros(len(cells))] * 3
     )
@@ -49,6 +49,12 @@ def test_a_wall_that_is_pushed_along_under_a_hand_moves_as_one():
 def test_a_track_that_was_stretched_under_a_hand_closes_up_where_no_gap_shows():
     tracked = BUILT + (BUILT > 8)
     assert tracked + slid(BUILT, hidden=(17.5, 22), tracked=tracked) == pytest.approx(BUILT, abs=0.11)
+
+
+def test_of_slides_that_differ_by_a_whole_stack_the_shorter_is_taken_where_an_end_is_hidden():
+    now, tracked = BUILT + 0.7 * (BUILT > 12), BUILT + 0.5 * (BUILT > 15)
+    found = slid(now, hidden=(8, 13.1, 17.3, 22), tracked=tracked)
+    assert tracked + found == pytest.approx(now, abs=0.11)
 
 
 def test_with_both_ends_hidden_a_gap_is_opened_away_from_the_stacks_that_look_as_built():

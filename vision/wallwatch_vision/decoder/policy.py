@@ -221,8 +221,14 @@ def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> boo
         slot[0] for take in takes for slot in take.tiles
     }
     named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
-    is_first = finding.rule == "break-position"
-    return bool(lost) if is_first else any(slot[0] in lost for slots in named for slot in slots)
+    if lost and finding.rule == "break-position":
+        return True
+    # A hole that never closed before it was dealt past shows a slide too.
+    shown = {
+        index: value for step in history for index, value in step.move.shows if index < node.graph.stacks
+    }
+    lost |= {node.name(index)[0] for index, value in shown.items() if value == 0}
+    return any(slot[0] in lost for slots in named for slot in slots)
 
 
 def _faces_agree(search: Search, node: Node, finding: Finding) -> bool:

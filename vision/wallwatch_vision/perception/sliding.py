@@ -8,11 +8,12 @@ from wallwatch_vision.perception.frame import sample
 
 _SHIFTS = np.arange(-22, 23) / 10
 _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
-_STILL, _NUDGES = slice(22, 23), slice(17, 28)
+_STILL, _NUDGES, _WITHIN_A_STACK = slice(22, 23), slice(17, 28), slice(11, 34)
 _GAP = (0.5, 1.8)
 # Log odds. Tiles are taken far more often than walls slide by a whole stack.
 _MOST_SEEN, _SEAMS, _TAKEN, _TAKEN_ALONE, _PUT_BACK = 5.0, 1.5, 0.7, 3.0, 1.5
-_SLID, _SLID_FAR, _EACH, _FIXED, _PARTED, _PARTED_UNSEEN, _FILLED = 1.5, 1.5, 0.03, 20.0, 1.8, 0.6, 5.0
+_SLID, _SLID_FAR, _SLID_FURTHER, _EACH, _FIXED = 1.5, 1.5, 3.0, 0.03, 20.0
+_PARTED, _PARTED_UNSEEN, _FILLED = 1.8, 0.6, 5.0
 
 
 def shifts(
@@ -57,7 +58,9 @@ def shifts(
         return np.where((steps < 0) & (widths < 0.96), np.inf, parted + filled)
 
     best, path = scores[:, _STILL].sum() - links(_STILL).sum() + _SLID, np.zeros(len(along))
-    for own, cost in ((_NUDGES, 0), (slice(None), 0 if is_a_gap else _SLID_FAR)):
+    # With an end hidden, slides that differ by a whole stack fit alike, and the shorter is the likelier.
+    far = 0 if is_a_gap else _SLID_FAR
+    for own, cost in ((_NUDGES, 0), (_WITHIN_A_STACK, far), (slice(None), far + _SLID_FURTHER)):
         if scores[:, own].max(1).sum() - cost > best:
             score, found = _viterbi(scores[:, own], links(own))
             best, path = (score - cost, _SHIFTS[own][found]) if score - cost > best else (best, path)
