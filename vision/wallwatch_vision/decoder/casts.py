@@ -90,7 +90,7 @@ class Casts:
         return all(die.number not in cast.things for cast in self._casts) and not any(
             self._is_manual
             and old.readings >= _AT_REST
-            and _odds(old) > 0
+            and (_odds(old) > 0 or _odds(die) < 1)
             and old.first_s < die.first_s - _TOGETHER_S
             and abs(old.place - die.place) < _SAME_PLACE
             and old.chances[:-1].argmax() == die.chances[:-1].argmax()
