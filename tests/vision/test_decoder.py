@@ -249,6 +249,13 @@ def unsure(wall, chance=0.6):
     return replace(wall, counts=chance * wall.counts + (1 - chance) * np.roll(wall.counts, 1))
 
 
+def test_a_low_stack_shows_no_tile_to_be_missing_while_a_hand_hides_another():
+    first, *rest = Acted(opening(1)[:3]).looks()
+    first.layout.walls[0].heights[:, [4, 10]] = np.eye(HIDDEN + 1)[[1, HIDDEN]].T
+    deal = decoded(during([first, *rest], 0, 1e9, reading(4, 1)))
+    assert [finding.rule for finding in deal.findings] == ["wall-shape"]
+
+
 def test_a_deal_is_judged_from_its_start_once_its_walls_are_counted():
     events = opening(4, mistake="miscount")
     looks = Acted(events).looks()

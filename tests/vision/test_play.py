@@ -159,6 +159,16 @@ def test_a_meld_with_a_tile_that_may_be_another_is_no_false_meld(face, true):
     assert (public(deal.events), deal.findings) == (public(events), ())
 
 
+def test_a_claimed_tile_that_is_misread_in_the_pool_and_again_in_its_meld_is_one_misreading():
+    events = hand(*TURN, "pung", "discard", *TURN)
+    meld = next(event for event in events if isinstance(event, ev.Meld))
+    claimed = events[events.index(meld) - 1]
+    other = f"{int(claimed.face[0]) % 9 + 1}{claimed.face[1]}"
+    at = events.index(claimed)
+    events[at : at + 2] = replace(claimed, face=other), replace(meld, faces=(*meld.faces[:2], other))
+    assert not decoded(Acted(events).looks()).findings
+
+
 def test_a_sleeve_over_a_far_wall_costs_no_turn():
     events = hand(*TURN * 4)
     acted = Acted(events)

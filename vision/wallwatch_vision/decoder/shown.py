@@ -8,6 +8,7 @@ from wallwatch_engine import Act
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT
 from wallwatch_engine.play import indicators, melds
+from wallwatch_models.faces import ORDINARY
 from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
 from wallwatch_vision.decoder.stacks import FACE_UP, LAID_UNSEEN
@@ -142,6 +143,13 @@ def _claiming(node: Node, meld: ev.Meld) -> Iterator[Move]:
         yield Move(
             (meld,), priors.IN_PLAY if rule else priors.CLAIM + priors.PUT_BACK * (s.step != "offered"), rule
         )
+    if rule == "false-meld" and s.offer.face in faces:
+        # The claimed tile is read twice, and what deceives the reader once will do so again.
+        own = list(faces)
+        own.remove(s.offer.face)
+        rivals = (face for face in ORDINARY if face[1:] == (s.offer.face or "")[1:])
+        if whole := next(((*own, face) for face in rivals if melds.is_set([*own, face])), None):
+            yield Move((UNSEEN, ev.Meld(0, meld.by, whole)), priors.MISREAD_TWICE + priors.CLAIM)
     # A discard may have been missed or misread, though hardly so as to fit an earlier one by chance.
     if s.step != "offered" or (not meld.from_ and melds.is_set(faces)):
         prior = priors.MISREAD_FACE if rule == "late-claim" and s.step == "offered" else priors.DISCARD_UNSEEN
