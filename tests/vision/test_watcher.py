@@ -120,10 +120,10 @@ def test_lettering_that_passes_for_a_die_has_always_been_there_and_dice_have_not
     assert sorted((abs(die.place) < 2, die.first_s < 0) for die in found) == [(0, 0), (0, 0), (1, 1)]
 
 
-def test_naming_the_wrong_east_shows_as_the_wrong_thrower():
-    (deal,) = watch(frames("wrong-break", end=9), east="top")
+def test_naming_the_wrong_east_shows_as_the_wrong_dealer():
+    (deal,) = watch(frames("wrong-break", end=15), east="top")
     assert deal.east == "top"
-    assert (deal.findings[0].rule, deal.findings[0].seat) == ("thrower", "W")
+    assert (deal.findings[0].rule, deal.findings[0].seat) == ("wrong-dealer", "W")
 
 
 @pytest.mark.parametrize("shape", [(2, 2), (40, 900), (360, 640)])

@@ -39,6 +39,8 @@ def shifts(
     missing = step * reading.heights[:2].sum(0) * (cells > along[0] - 0.2) * (cells < along[-1] + 0.2)
     is_within = np.logical_or.accumulate(there > 0.5) & np.logical_or.accumulate(there[::-1] > 0.5)[::-1]
     is_a_gap = (standing < 0.5).sum() <= 1 and missing[is_within].sum() > _GAP[0] and missing.sum() < _GAP[1]
+    # A gap leaves no end bare. East's jump does, once the tile under the first has gone too.
+    is_a_gap &= missing[~is_within].sum() < _GAP[0]
     if is_a_gap:
         scores = np.maximum(present, -_TAKEN_ALONE)
     else:
