@@ -23,6 +23,8 @@ from wallwatch_engine.wording.phrase import _
 
 if TYPE_CHECKING:
     from wallwatch_device.media.files.colour import Picture
+    from wallwatch_vision.evidence import Look
+    from wallwatch_vision.perception.perceiver import Framed
     from wallwatch_vision.photos import Enrolment
     from wallwatch_vision.view import View
 
@@ -37,7 +39,9 @@ class Watching(Protocol):
     @property
     def view(self) -> View: ...
     def wants(self, t: float) -> bool: ...
-    def see(self, t: float, image: Picture, ruleset: Ruleset) -> list[Event]: ...
+    def frame(self, t: float, image: Picture) -> Framed: ...
+    def perceive(self, framed: Framed) -> Look: ...
+    def decode(self, look: Look, ruleset: Ruleset) -> list[Event]: ...
     def finish(self) -> list[Event]: ...
 
 
@@ -61,12 +65,17 @@ class Pipeline:
         self._frame_s = t
         if not self.watcher.wants(t):
             return Step([], [])
-        events = self.watcher.see(t, image(), self.checker.ruleset)
+        return self.decode(t, self.watcher.perceive(self.watcher.frame(t, image())))
+
+    def decode(self, t: float, look: Look) -> Step:
+        """The end of a step, for a caller that has run the watcher's earlier stages itself."""
+        self._frame_s, events = t, self.watcher.decode(look, self.checker.ruleset)
         return self._check(events, self.watcher.settled_s, t)
 
-    def finish(self) -> Step:
-        """There are no more frames."""
-        step = self._check(self.watcher.finish(), self._frame_s, self._frame_s)
+    def finish(self, t: float = 0.0) -> Step:
+        """There are no more frames. The last was at `t`, if that is later than any that was offered."""
+        t = max(t, self._frame_s)
+        step = self._check(self.watcher.finish(), t, t)
         step.findings.extend(self.checker.finish())
         return step
 

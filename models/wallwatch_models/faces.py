@@ -49,11 +49,15 @@ class Reading:
 
 
 def read_faces(
-    image: Picture, spots: Sequence[Spot] | Floats, enrolment: "Enrolment | None" = None
+    image: Picture,
+    spots: Sequence[Spot] | Floats,
+    enrolment: "Enrolment | None" = None,
+    are_white: Sequence[bool] | bool = False,
 ) -> Floats:
     """For each (x, y, long side), the probabilities of FACES and, last, of "not a tile face".
 
     The tile may lie at any rotation, and its long side need only be right to about 20%.
+    A blank tile is a white dragon where `are_white` says that it cannot be a back.
     """
     if len(spots) == 0:
         return np.zeros((0, NOT_A_FACE + 1), np.float32)
@@ -61,7 +65,7 @@ def read_faces(
     chances = read_straightened(pictures).chances
     if enrolment:
         chances = enrolment.adapt(pictures, chances)
-    chances[:, NOT_A_FACE] += chances[:, BLANK]
+    chances[np.arange(len(spots)), np.where(are_white, FACES.index("WD"), NOT_A_FACE)] += chances[:, BLANK]
     return chances[:, :BLANK]
 
 

@@ -1,8 +1,11 @@
 """Loads the shipped nets."""
 
 import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +20,8 @@ Picture = NDArray[np.uint8]
 """Rows, columns, and blue, green, red."""
 
 WEIGHTS = Path(__file__).parent / "weights"
+Given = TypeVar("Given")
+Found = TypeVar("Found")
 
 
 @cache
@@ -35,3 +40,9 @@ def run(name: str, batch: NDArray[np.generic]) -> list[Floats]:
     session = _session(name)
     outputs: list[Floats] = session.run(None, {session.get_inputs()[0].name: batch})
     return outputs
+
+
+def side_by_side(work: Callable[[Given], Found], each: Iterable[Given]) -> list[Found]:
+    """For work that is mostly a net's, and that frames must wait for. A Pi has four slow cores."""
+    with ThreadPoolExecutor(4) as pool:
+        return list(pool.map(work, each))

@@ -32,7 +32,13 @@ class EndlessWatcher:
     def wants(self, t):
         return True
 
-    def see(self, t, image, ruleset):
+    def frame(self, t, image):
+        return t
+
+    def perceive(self, t):
+        return t
+
+    def decode(self, t, ruleset):
         self.settled_s = max(0.0, t - 1)
         if not self._pending:
             n = next(self._hands)

@@ -31,7 +31,7 @@ from wallwatch_vision import watcher  # noqa: E402
 from wallwatch_vision.perception import perceiver, surveying, things, tracking  # noqa: E402
 
 STAGES = {
-    "scene": (perceiver.Perceiver, "_frame"),
+    "scene": (perceiver.Perceiver, "frame"),
     "surveys": (surveying.Surveyor, "see"),
     "walls": (tracking.Track, "read"),
     "dice and faces": (things.Things, "see"),

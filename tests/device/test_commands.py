@@ -38,10 +38,10 @@ class Run(NamedTuple):
 
 
 class Interrupted(ScriptedWatcher):
-    def see(self, t, image, ruleset):
+    def decode(self, t, ruleset):
         if t == 35:
             signal.raise_signal(signal.SIGINT)
-        return super().see(t, image, ruleset)
+        return super().decode(t, ruleset)
 
 
 @pytest.fixture(scope="module")
@@ -491,7 +491,7 @@ def test_ctrl_c_keeps_the_deals_seen_so_far(wallwatch, script):
 
 def test_a_defect_is_not_mistaken_for_a_fault_and_spares_the_other_inputs(wallwatch, script):
     class Broken(ScriptedWatcher):
-        def see(self, t, image, ruleset):
+        def decode(self, t, ruleset):
             raise ZeroDivisionError
 
     script([], Broken)

@@ -23,8 +23,14 @@ class ScriptedWatcher:
     def wants(self, t):
         return t - max(self.seen, default=-math.inf) >= self._every_s
 
-    def see(self, t, image, ruleset):
+    def frame(self, t, image):
         self.seen[t] = image
+        return t
+
+    def perceive(self, t):
+        return t
+
+    def decode(self, t, ruleset):
         return self._settle(t - LAG_S)
 
     def finish(self):

@@ -13,7 +13,7 @@ def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT, standing=None):
     offsets = cells - now[abs(cells[:, None] - now).argmin(1)]
     shows = np.where(np.searchsorted(hidden, cells) % 2, HIDDEN, 2 * (abs(offsets) <= 0.5))
     reading = Reading(
-        np.eye(HIDDEN + 1)[shows].T, 20 * np.exp(2j * np.pi * offsets), *[np.zeros(len(cells))] * 3
+        np.eye(HIDDEN + 1)[shows].T, 20 * np.exp(2j * np.pi * offsets), *[np.zeros(len(cells))] * 4
     )
     standing = np.ones(18) if standing is None else standing
     return shifts(tracked, standing, np.ones(18, bool), fixed > BUILT, cells, reading)

@@ -107,9 +107,9 @@ def test_a_cut_to_new_walls_where_the_old_ones_stood_starts_another_deal():
 def test_lettering_that_passes_for_a_die_has_always_been_there_and_dice_have_not():
     perceiver, dice = Perceiver(), Dice()
     for t, image in frames("wrong-break", end=1.2):
-        perceiver.see(t, image())
+        perceiver.see(perceiver.frame(t, image()))
     first, later = (
-        perceiver._frame(t, image())
+        perceiver.frame(t, image()).frame
         for start in (0.5, 11.3)
         for t, image in islice(frames("wrong-break", start), 1)
     )
@@ -135,7 +135,7 @@ def test_noise_of_any_size_is_no_deal(shape):
 def test_the_view_and_its_drawing_show_each_stack():
     watcher = Watcher()
     for t, image in frames("wrong-break", end=1):
-        watcher.see(t, picture := image(), RULESETS["mcr"])
+        watcher.perceive(watcher.frame(t, picture := image()))
     assert [(wall.side, len(wall.stacks)) for wall in watcher.view.walls] == [
         (side, 18) for side in ("bottom", "right", "top", "left")
     ]
@@ -150,9 +150,8 @@ def test_the_side_that_cuts_off_a_wall_is_named(turns, side):
     watcher = Watcher()
     for t, image in frames("wrong-break", end=1.2):
         picture = image()
-        watcher.see(
-            t, np.ascontiguousarray(np.rot90(picture[: len(picture) * 6 // 10], turns)), RULESETS["mcr"]
-        )
+        cropped = np.rot90(picture[: len(picture) * 6 // 10], turns)
+        watcher.perceive(watcher.frame(t, np.ascontiguousarray(cropped)))
     assert (watcher.view.walls, watcher.view.out_of_view) == ((), (side,))
 
 

@@ -52,9 +52,8 @@ def _perceived(path: Path) -> tuple[list[Look], list[Numbers]]:
         with av.open(str(path)) as file:
             for frame in file.decode(video=0):
                 if perceiver.wants(frame.time):
-                    looks.append(
-                        perceiver.see(frame.time, np.asarray(frame.to_ndarray(format="bgr24"), np.uint8))
-                    )
+                    image = np.asarray(frame.to_ndarray(format="bgr24"), np.uint8)
+                    looks.append(perceiver.see(perceiver.frame(frame.time, image)))
                     planes.append(perceiver.plane.matrix)
         saved.write_bytes(pickle.dumps((to_bytes(looks), planes)))
     data, planes = pickle.loads(saved.read_bytes())

@@ -33,6 +33,8 @@ class Profile(msgspec.Struct, frozen=True):
     """A von Mises law: its angle is 0 at a stack's middle and ±π at a seam, and its size is how sure."""
     ridge: Numbers
     """The chance of a wall, as judged from its surroundings. A strip alone hardly tells one from a row."""
+    walled: Numbers
+    """The chance that the top of any wall is there: this one, or one that it meets."""
 
     @property
     def standing(self) -> Numbers:

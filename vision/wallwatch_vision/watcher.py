@@ -6,7 +6,7 @@ from wallwatch_engine import Event, Ruleset
 from wallwatch_models.runtime import Picture
 from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.evidence import Look
-from wallwatch_vision.perception.perceiver import Perceiver
+from wallwatch_vision.perception.perceiver import Framed, Perceiver
 from wallwatch_vision.view import View
 from wallwatch_vision.viewing import view_of
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Watcher:
+    """A wanted picture goes through `frame`, `perceive` and `decode`. Each may have its own thread."""
+
     def __init__(self, east: str | None = None, enrolment: "Enrolment | None" = None) -> None:
         self._perceiver, self._decoder = Perceiver(enrolment), Decoder(east)
         self._look: Look | None = None
@@ -31,9 +33,15 @@ class Watcher:
     def wants(self, t: float) -> bool:
         return self._perceiver.wants(t)
 
-    def see(self, t: float, image: Picture, ruleset: Ruleset) -> list[Event]:
-        self._look = self._perceiver.see(t, image)
-        return self._decoder.see(self._look, ruleset)
+    def frame(self, t: float, image: Picture) -> Framed:
+        return self._perceiver.frame(t, image)
+
+    def perceive(self, framed: Framed) -> Look:
+        self._look = self._perceiver.see(framed)
+        return self._look
+
+    def decode(self, look: Look, ruleset: Ruleset) -> list[Event]:
+        return self._decoder.see(look, ruleset)
 
     def finish(self) -> list[Event]:
         return self._decoder.finish()

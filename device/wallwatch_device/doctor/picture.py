@@ -11,7 +11,6 @@ from wallwatch_device.media.cameras.feed import Feed
 from wallwatch_device.media.files.colour import Picture
 from wallwatch_device.replay import new_watcher
 from wallwatch_device.table.aim import SMALLEST_TILE_PX, Aim, advice_on, judge_aim
-from wallwatch_engine import UNCHOSEN
 from wallwatch_vision.view import View
 
 SETTLED_S = 3.0
@@ -85,7 +84,7 @@ def _look(camera: Camera) -> Look:
             dropped = feed.dropped
             times.append(shot.t)
             if watcher.wants(shot.t):
-                watcher.see(shot.t, image := shot.image(), UNCHOSEN)
+                watcher.perceive(watcher.frame(shot.t, image := shot.image()))
             if shot.t - times[0] >= (SETTLED_S if watcher.view.walls else SEARCH_S):
                 break
             deadline = time.monotonic() + STALL_S

@@ -19,6 +19,8 @@ from wallwatch_models.scene import CELL, SIDE, TILE_PX
 class SceneNet(nn.Module):
     """A small U-net. It goes deep enough to follow an arm, and keeps enough detail to place a die."""
 
+    AXES = ()
+
     def __init__(self) -> None:
         super().__init__()
         self.down = nn.ModuleList(

@@ -124,11 +124,12 @@ def train(
     elif not given.afresh:
         load_shipped(net, WEIGHTS / f"{name}.onnx", drawn(8 * batch)[0])
     descend(net, _optimisers(net, given.rate), step, given.minutes, checkpoint)
-    export(name, net, drawn(2)[0])
+    export(name, net, drawn(1)[0])
 
 
 def export(name: str, net: nn.Module, example: Tensor) -> None:
-    part, sizes = WEIGHTS / f"{name}.part", {"picture": {0: "pictures", 1: "rows", 2: "columns"}}
+    """The net's `AXES` are those of its input that may have any size."""
+    part, sizes = WEIGHTS / f"{name}.part", {"picture": {axis: f"axis{axis}" for axis in net.AXES}}
     torch.onnx.export(
         net.eval(),
         (example,),

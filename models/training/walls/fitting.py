@@ -8,7 +8,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from training.shards import Shards
-from training.table.fit import Losses, arguments, as_input, train
+from training.table.fit import Losses, arguments, train
 from training.table.raster import Array
 from training.walls import real
 from training.walls.spoiling import Arms
@@ -31,8 +31,9 @@ class Backbone(nn.Module):
         # What photographs taught the first layer is kept.
         self.stem.requires_grad_(False)
 
-    def forward(self, pictures: Tensor) -> list[Tensor]:
-        levels = [self.stem((as_input(pictures[..., [2, 1, 0]]) - 114) / 58)]
+    def forward(self, planes: Tensor) -> list[Tensor]:
+        """They are red, green and blue, less 114 and over 58."""
+        levels = [self.stem(planes)]
         for stage in self.stages:
             levels.append(stage(levels[-1]))
         return levels[1:]

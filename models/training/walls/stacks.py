@@ -10,15 +10,15 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.table.fit import as_input, conv
+from training.table.fit import conv
 from training.table.raster import Array
 from training.walls.fitting import Backbone, train_on_stills
 from training.walls.spoiling import Arms, covered, spoilt
 from training.walls.still import PERSON, UNKNOWN, LabelledWall, Still
-from wallwatch_models.stacks import CELL, CELLS, HIDDEN, PITCH_PX, ROWS, SIZE_PX, Course
+from wallwatch_models.stacks import CELL, CELLS, HIDDEN, PITCH_PX, ROWS, SIZE_PX, Course, as_planes
 
 KNOTS = 13
-HEIGHT, PHASE, ASIDE, PITCH, COUNTED, FACE_UP, LOWERED = range(7)
+HEIGHT, PHASE, ASIDE, PITCH, COUNTED, FACE_UP, LOWERED, WALLED = range(8)
 """Rows of a label."""
 _IGNORED = -1
 _CRACK = 0.22
@@ -28,6 +28,8 @@ _ALONG = (np.arange((KNOTS - 1) * CELLS) + 0.5) / CELLS
 
 class StacksNet(nn.Module):
     """Folds each level's rows into one, and then reads along that line."""
+
+    AXES = (0, 3)
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,22 +52,18 @@ class StacksNet(nn.Module):
             nn.Sequential(conv(wide, wide, (1, 3), 1, (0, step), (1, step)), nn.Conv2d(wide, wide, 1))
             for step in (1, 2, 5, 10, 3, 1)
         )
-        self.head = nn.Conv2d(wide, 11, 1)
+        self.head = nn.Conv2d(wide, 12, 1)
 
-    def forward(self, pictures: Tensor) -> Tensor:
-        # A faint seam is a level or two deep, which the frozen first layer would all but lose.
-        # Colours come last here, so the pool runs along the wall.
-        sharp = pictures[..., :3].float()
-        sharp = 3 * sharp - 2 * functional.avg_pool2d(sharp, (9, 1), 1, (4, 0), count_include_pad=False)
+    def forward(self, given: Tensor) -> Tensor:
+        sharp, logs = given.contiguous(memory_format=torch.channels_last).split([3, 6], 1)
         fine, middle, deep = self.backbone(sharp)
         line = self.norm(self.fine(fine) + _unfolded(self.middle(middle), 2) + _unfolded(self.deep(deep), 4))
         # From above, a lone tile looks like a whole stack: only the earlier picture tells them apart.
-        # In logarithms, an edge is the same in shadow as in light.
-        line = line + self.changes((as_input(pictures) + 16).log() - 4.5)
+        line = line + self.changes(logs)
         for block in self.along:
             line = line + block(line)
         planes = self.head(line)[:, :, 0]
-        return planes * torch.tensor([1, 1, 1, 1, 1, 2, 2, 0.2, 0.1, 1, 1])[:, None]
+        return planes * torch.tensor([1, 1, 1, 1, 1, 2, 2, 0.2, 0.1, 1, 1, 1])[:, None]
 
 
 def _unfolded(line: Tensor, times: int) -> Tensor:
@@ -151,7 +149,19 @@ def _label(course: Course, wall: LabelledWall) -> Array:
         if wall.marks is None
         else wall.marks[:, there][:, nearest] * is_wall
     )
-    return np.array([*rows, *marks], np.float32)
+    return np.array([*rows, *marks, heights > 0], np.float32)
+
+
+def _crossed(course: Course, asides: Array, others: list[LabelledWall]) -> Array:
+    """Where the top of another wall lies across the line. Its tiles' length runs along the course."""
+    line, is_crossed = course.at(_ALONG, asides), np.zeros(len(_ALONG), bool)
+    ways = (course.at(_ALONG + 0.1) - course.at(_ALONG - 0.1))[:, None] * 5
+    for wall in others:
+        offsets, steps = line[:, None] - wall.tops, wall.steps
+        area = (ways / steps).imag + 1e-9
+        across, along = (offsets / steps).imag / area, (offsets / ways).imag / ((steps / ways).imag + 1e-9)
+        is_crossed |= ((abs(along) < 0.55) & (abs(across) < 0.68) & (wall.heights > 0)).any(1)
+    return is_crossed
 
 
 def _course_in_view(rng: Generator, still: Still, picture: Array) -> tuple[int, Course]:
@@ -193,8 +203,12 @@ def examples(rng: Generator, still: Still, arms: Arms) -> list[tuple[Array, Arra
         if course is None:
             continue
         label = (
-            _label(course, wall) if wall and wall.heights.any() else np.zeros((7, len(_ALONG)), np.float32)
+            _label(course, wall) if wall and wall.heights.any() else np.zeros((8, len(_ALONG)), np.float32)
         )
+        others = [other for other in still.walls if other is not wall]
+        label[WALLED, _crossed(course, label[ASIDE].clip(-1, 1), others)] = 1
+        # Not every wall in a photograph is labelled, nor where exactly it ends.
+        label[WALLED, (label[HEIGHT] <= 0) & (still.is_real or not wall)] = _IGNORED
         line = course.at(_ALONG, label[ASIDE].clip(-1, 1) * (label[HEIGHT] > 0)) / 2
         x, y = line.real.astype(np.float32), line.imag.astype(np.float32)
         under = cv2.remap(regions, x, y, cv2.INTER_NEAREST, borderValue=[PERSON]).ravel()
@@ -212,11 +226,10 @@ def examples(rng: Generator, still: Still, arms: Arms) -> list[tuple[Array, Arra
         if rng.random() < 0.5:
             strip, whole, label[ASIDE] = strip[::-1].copy(), whole[::-1], -label[ASIDE]
         if has_whole:
-            made.append(
-                (np.dstack(np.split(spoilt(rng, np.vstack([strip, whole]), still.is_real), 2)), label)
-            )
+            strip, whole = np.split(spoilt(rng, np.vstack([strip, whole]), still.is_real), 2)
         else:
-            made.append((np.dstack([spoilt(rng, strip, still.is_real), np.zeros_like(whole)]), label))
+            strip, whole = spoilt(rng, strip, still.is_real), np.zeros_like(whole)
+        made.append((as_planes(np.dstack([strip, whole])), label))
     return made
 
 
@@ -228,8 +241,10 @@ def losses(planes: Tensor, labels: Tensor) -> dict[str, Tensor]:
     surprise = torch.special.i0e(sureness).log() + sureness - cosine * phase.cos() - sine * phase.sin()
     marks = labels[:, FACE_UP:]
     unmarked = functional.binary_cross_entropy_with_logits(planes[:, 9:], marks.clamp(0), reduction="none")
+    unmarked = unmarked * (marks >= 0) * (heights < HIDDEN)[:, None]
     return {
-        "marks": 30 * (unmarked * (marks >= 0) * (heights < HIDDEN)[:, None]).mean(),
+        "marks": 30 * unmarked[:, :2].mean(),
+        "walled": 5 * unmarked[:, 2].mean(),
         "heights": 10 * functional.cross_entropy(planes[:, :5], heights, ignore_index=_IGNORED),
         "phase": 0.6 * surprise.mean(),
         "aside": functional.smooth_l1_loss(aside, labels[:, ASIDE][on_wall], beta=0.05),

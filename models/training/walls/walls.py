@@ -9,7 +9,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.table.fit import conv
+from training.table.fit import as_input, conv
 from training.table.raster import Array
 from training.walls.fitting import Backbone, train_on_stills
 from training.walls.spoiling import Arms, covered, spoilt
@@ -26,6 +26,8 @@ _CELLS = (_AXIS + 1j * _AXIS[:, None]).astype(np.complex64)
 
 
 class WallsNet(nn.Module):
+    AXES = (0, 1, 2)
+
     def __init__(self) -> None:
         super().__init__()
         self.backbone = Backbone()
@@ -36,7 +38,7 @@ class WallsNet(nn.Module):
         self.head.bias.data[:3] = -3
 
     def forward(self, pictures: Tensor) -> Tensor:
-        fine, middle, deep = self.backbone(pictures)
+        fine, middle, deep = self.backbone((as_input(pictures[..., [2, 1, 0]]) - 114) / 58)
         middle = self.middle(middle + functional.interpolate(self.deep(deep), scale_factor=2.0))
         return self.head(self.fine(fine + functional.interpolate(middle, scale_factor=2.0)))
 

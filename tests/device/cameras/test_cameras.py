@@ -135,9 +135,10 @@ def test_a_camera_that_cannot_exist_is_refused_with_the_cause(name, cause):
 def test_a_slow_reader_crosses_a_bounded_backlog_in_short_steps_to_the_newest_frame():
     feed = Feed(ScriptedCamera(until_s=9.9, patience_s=-math.inf))
     feed.start()
-    until(lambda: feed.dropped == 88)
+    until(lambda: feed.dropped == 74)
     assert feed.behind
-    assert [shot.t for shot in iter(lambda: feed.take(0), None)] == [9.1, 9.4, 9.6, 9.7, 9.8, 9.9]
+    taken = [round(10 * shot.t) for shot in iter(lambda: feed.take(0), None)]
+    assert taken == [*range(50, 99, 2), 99]
     assert not feed.behind
     feed.stop()
 

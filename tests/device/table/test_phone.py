@@ -135,9 +135,9 @@ def test_the_first_frame_is_watched_under_the_rules_that_were_given_at_the_start
     used = []
 
     class Noting(ScriptedWatcher):
-        def see(self, t, image, ruleset):
+        def decode(self, t, ruleset):
             used.append(ruleset.name)
-            return super().see(t, image, ruleset)
+            return super().decode(t, ruleset)
 
     serve(watcher=Noting, rules="riichi")
     assert until(lambda: used)[0] == "riichi"

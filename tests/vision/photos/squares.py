@@ -21,7 +21,7 @@ def profile(
     own = [(heights or {}).get(n, 2 * (0 < n <= stacks)) for n in np.ceil(along).astype(int)]
     chances = np.eye(HIDDEN + 1)[own].T * 0.9995 + 0.0001
     phase = plainness * np.exp(2j * np.pi * (along - 0.5))
-    return Profile(places, sizes, chances, phase, np.full(len(along), ridge))
+    return Profile(places, sizes, chances, phase, np.full(len(along), ridge), chances[1:HIDDEN].sum(0))
 
 
 def seen_at(table, tilt=0.7):

@@ -51,12 +51,14 @@ def as_built(layout: Layout, due: int, certainly_right: float = CERTAIN) -> Wall
         for stack, (height, chance) in odd.items()
         if chance >= (min(low, high) if is_borne_out else SURE)
     }
-    if any(heights.values()):  # its fellow may be under a hand, so the set is not known to be short
+    if any(
+        heights.values()
+    ):  # its fellow may be under a hand, or misread, so the set is not known to be short
         heights |= {
             f"{seat}{number + 1}": None
             for seat, wall in walls.items()
-            for number in np.flatnonzero(wall.heights[HIDDEN] > 0.5)
-            if stacks[seat] and not is_borne_out
+            for number in np.flatnonzero((wall.heights[HIDDEN] > 0.5) | (wall.heights[3] > 1 - CERTAIN))
+            if stacks[seat] and not is_borne_out and not heights.get(f"{seat}{number + 1}")
         }
     is_square = _is_square(layout.walls)
     # A wall that is not wholly seen may reach further than it seems to.

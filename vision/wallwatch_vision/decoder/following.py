@@ -26,6 +26,8 @@ from wallwatch_vision.evidence import Layout, Look
 
 LAG_S = float(LIFTING[-1])
 _SETTLE_S, _SLID_S = 0.3, 5.0
+_PLAY_STEP_S = 0.16
+"""The least time between two steps of the search in play, where takes are far apart."""
 _BLIND_S, _MISSED_S = 1.5, 0.35
 """Between two frames: a whole turn may pass unseen, or part of one."""
 _OPEN_S, _REVISED_S = 0.5, 8.0
@@ -77,8 +79,10 @@ class Following:
             self._go_back(layings)
         steps = 0
         while self._waiting and self._waiting[0].t <= look.t - LAG_S + 0.01:
-            self._step(self._waiting.popleft())
-            steps += 1
+            due, is_brisk = self._waiting.popleft(), self.search.beam[0].node.state.part != "play"
+            if is_brisk or due.t - self._t > _PLAY_STEP_S or due.is_blind != self._is_blind:
+                self._step(due)
+                steps += 1
         return self._tell(self._t - _SETTLE_S) if steps else []
 
     def finish(self, is_cut_off: bool) -> list[ev.Event]:

@@ -183,7 +183,8 @@ class Layings:
             and self._is_by_a_player(old.latest) == self._is_by_a_player(tile.first)
             for old in self._open.left_for(tile, _NUDGED_S)
         )
-        return _MOVED if was_moved else float(law.face(face_odds(tile.first)))
+        odds = face_odds(tile.first, may_be_print=not self._is_by_a_player(tile.first))
+        return _MOVED if was_moved else float(law.face(odds))
 
     def odds_at(self, places: Places, law: Likelihoods) -> Numbers:
         """That a face lies at each, or 0 where none is known."""

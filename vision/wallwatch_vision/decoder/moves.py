@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import BONUS_FACES, SEATS, stack_of
 from wallwatch_engine.opening import throws
+from wallwatch_engine.play import indicators
 from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Option
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
@@ -133,7 +134,9 @@ def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Mov
             event = ev.Indicator(0, slot)
         after = node.after(move := Move((event,), shows=turned))
         if after and after.findings <= node.findings:
-            yield move
+            # Any earlier blind spell excuses a wrong one, but only an unseen kong would account for it.
+            is_odd = s.part == "opening" and s.spells and slot != indicators.due(s)
+            yield Move((event,), priors.UNSEEN_KONG, shows=turned) if is_odd else move
         elif s.part == "play":  # a hand that has been won unseen leaves tiles face up
             yield Move((), priors.KNOCKED_OFF, shows=turned)
         elif after:

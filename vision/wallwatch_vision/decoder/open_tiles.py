@@ -82,15 +82,20 @@ class OpenTiles:
         return [(place, lying[n]) for place, n in np.argwhere(is_on).tolist()]
 
 
-def face_odds(tile: Thing) -> float:
+def face_odds(tile: Thing, may_be_print: bool = True) -> float:
     """Dice and printing can look like a face, but like none in particular."""
-    plainest = max(tile.chances[:-1].max(), tile.chances[len(ORDINARY) : -1].sum())
-    real = (1 - tile.chances[-1]) * min(1.0, plainest / _PLAIN) ** 4
+    real = (1 - tile.chances[-1]) * _plainness(tile) ** (4 * may_be_print)
     return float(np.log((real + 1e-6) / (1.000001 - real)))
 
 
 def bonus_odds(tile: Thing) -> float:
-    return float(np.log(tile.chances[len(ORDINARY) : -1].max() / tile.chances[: len(ORDINARY)].max()))
+    """A face that cannot be made out may be of either kind."""
+    odds = np.log(tile.chances[len(ORDINARY) : -1].max() / tile.chances[: len(ORDINARY)].max())
+    return float(odds * _plainness(tile) ** 2)
+
+
+def _plainness(tile: Thing) -> float:
+    return float(min(1.0, max(tile.chances[:-1].max(), tile.chances[len(ORDINARY) : -1].sum()) / _PLAIN))
 
 
 def likeliest_ordinary(tile: Thing) -> str:

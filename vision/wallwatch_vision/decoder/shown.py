@@ -1,5 +1,6 @@
 """What tiles that have been laid face up may have been, at one node: the engine's acts, and their excuses."""
 
+import dataclasses
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -38,14 +39,14 @@ def showing(node: Node, event: Laid) -> Iterator[Move]:
 def _with_the_indicator(node: Node, move: Move) -> Iterator[Move]:
     """One that is overdue may have been turned up under a hand."""
     after, slot = node.after(move), indicators.due(node.state)
-    if (
-        after
-        and slot
-        and "indicator" in after.broken - node.broken
-        and (index := node.index(slot)) is not None
-    ):
+    if not after or not slot or (index := node.index(slot)) is None:
+        yield move
+    elif "indicator" in after.broken - node.broken:
         yield Move(move.events, priors.NO_INDICATOR, "indicator")
         yield Move((UNSEEN, *move.events), priors.UNSEEN_BEHIND_A_HAND, shows=((index, FACE_UP),))
+    elif after.state.part == "play" and node.state.part == "opening" and not node.state.turned:
+        # An earlier blind spell excuses it, but the wall must then show it.
+        yield dataclasses.replace(move, shows=(*move.shows, (index, FACE_UP)))
     else:
         yield move
 

@@ -1,5 +1,7 @@
 """One camera model for every view, fitted to the tiles' own spacing."""
 
+import cmath
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -28,23 +30,21 @@ class Camera(NamedTuple):
 
     def on_table(self, pixels: Places) -> Places:
         """Seen from above, with x to the picture's right and y toward its bottom."""
-        across, down = self._rays(pixels)
-        return np.asarray(across / down * np.exp(self.terms[3]))
+        return self.measure(pixels)[0]
 
     def tile_size(self, pixels: Places) -> Numbers:
         """In pixels, not foreshortened."""
-        focal = np.exp(self.terms[2]) * max(self.columns, self.rows)
-        return np.asarray(focal * self._rays(pixels)[1] / np.exp(self.terms[3]))
+        return self.measure(pixels)[1]
 
-    def _rays(self, pixels: Places) -> tuple[Places, Numbers]:
-        right, up, focal, _, barrel, x, y = self.terms
-        off_axis = (pixels - complex(self.columns, self.rows) / 2) / max(self.columns, self.rows) - complex(
-            x, y
-        )
-        lean = np.exp(1j * np.arctan2(-up, right))
-        ray = off_axis * (1 + barrel * abs(off_axis) ** 2) / np.exp(focal) / lean
-        cosine, sine = np.cos(self.tilt), np.sin(self.tilt)
-        return (ray.real * cosine + sine + 1j * ray.imag) * lean, np.maximum(cosine - ray.real * sine, 0.02)
+    def measure(self, pixels: Places) -> tuple[Places, Numbers]:
+        """Both of those."""
+        right, up, focal, height, barrel, x, y = self.terms.tolist()
+        longer, tilt = max(self.columns, self.rows), math.hypot(right, up)
+        off_axis = (pixels - complex(self.columns, self.rows) / 2) / longer - complex(x, y)
+        lean, cosine, sine = cmath.rect(1, math.atan2(-up, right)), math.cos(tilt), math.sin(tilt)
+        ray = off_axis * (1 + barrel * abs(off_axis) ** 2) / (np.exp(focal) * lean)
+        down = np.maximum(cosine - ray.real * sine, 0.02) / np.exp(height)
+        return (ray.real * cosine + sine + 1j * ray.imag) * lean / down, np.exp(focal) * longer * down
 
 
 class Spans(NamedTuple):
@@ -75,11 +75,12 @@ class Fit(NamedTuple):
 
 def fit_camera(columns: int, rows: int, spans: Spans, near: Camera | None = None) -> Fit:
     """Never from equal walls or right angles: real walls have neither, and their length is being checked."""
+    pixels = np.array([spans.starts, spans.stops, (spans.starts + spans.stops) / 2])
 
     def misfits(terms: Numbers) -> Numbers:
         camera = Camera(columns, rows, terms)
-        lengths = abs(camera.on_table(spans.stops) - camera.on_table(spans.starts)) + 1e-9
-        sizes = camera.tile_size((spans.starts + spans.stops) / 2)
+        (starts, stops, _), (_, _, sizes) = camera.measure(pixels)
+        lengths = abs(stops - starts) + 1e-9
         seen = np.concatenate(
             [np.log(lengths / spans.lengths) / spans.errors, np.log(sizes / spans.sizes) / _SIZE_ERROR]
         )

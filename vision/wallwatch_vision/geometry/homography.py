@@ -39,12 +39,13 @@ class Homography(NamedTuple):
         return Homography(outer.matrix @ self.matrix)
 
     def inverse(self) -> "Homography":
-        return Homography(np.asarray(np.linalg.inv(self.matrix), float))
+        return Homography(np.asarray(cv2.invert(self.matrix.astype(float))[1]))
 
     def scale(self, points: Places | complex) -> Numbers:
         """How much it magnifies there, in the direction that is not foreshortened."""
-        across, down = ((self(points + step) - self(points)) / 0.01 for step in (0.01, 0.01j))
-        return np.asarray((abs(across - 1j * down) + abs(across + 1j * down)) / 2)
+        here, right, below = self(np.add.outer((0, 0.01, 0.01j), points))
+        across, down = right - here, 1j * (below - here)
+        return np.asarray((abs(across - down) + abs(across + down)) / 0.02)
 
     def cut(self, image: Picture, side: int) -> Picture:
         """A square picture, each of whose pixels this maps into `image`. Beyond the image it is black."""

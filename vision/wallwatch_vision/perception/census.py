@@ -34,7 +34,7 @@ class Census:
         self._cells = (np.arange((len(along) - 1) * PITCH_PX // 16 * 16 // CELL) + 0.5) / CELLS
         self._line = Course(self._knots, np.ones(len(along)))
         self._places, count = self._line.at(self._cells), len(self._cells)
-        self._weights, self._shown, self._asides = np.zeros((3, count))
+        self._weights, self._shown, self._asides, self._walled = np.zeros((4, count))
         self._heights, self._phases = np.zeros((HIDDEN, count)), np.zeros(count, complex)
         self._read_s, self.readings, self.profile = -np.inf, 0, self._mean()
 
@@ -49,13 +49,14 @@ class Census:
             return False
         size = _SIZES[self.readings % len(_SIZES)]
         course = Course(frame.plane(self._knots), size * frame.plane.scale(self._knots))
-        reading = read_stacks(course.cut(frame.image), views=2)
+        reading = read_stacks(course.cut(frame.image, is_quick=True), views=2)
         shown *= (1 - reading.heights[HIDDEN]) * (is_wanted | (not is_dealing))
         weights = _weight(shown)
         self._weights += weights
         self._heights += weights * np.log(reading.heights[:HIDDEN] + 1e-6)
         self._phases += weights * reading.phase
         self._asides += weights * reading.aside * size
+        self._walled += weights * reading.walled
         self._shown = np.maximum(self._shown, shown)
         self._read_s, self.readings, self.profile = frame.t, self.readings + 1, self._mean()
         return True
@@ -75,7 +76,8 @@ class Census:
         heights = np.vstack([heights / heights.sum(0) * self._shown, 1 - self._shown])
         places = self._line.at(self._cells, self._asides / weights * heights[1:HIDDEN].sum(0))
         ones = np.ones(len(places))
-        return Profile(places, ones, heights, np.asarray(self._phases / weights, complex), ones)
+        phases = np.asarray(self._phases / weights, complex)
+        return Profile(places, ones, heights, phases, ones, self._walled / weights * self._shown)
 
     def chains(self, profile: Profile) -> list[Chain]:
         """Those that are this wall's, or none if tiles may have gone from between them."""

@@ -19,6 +19,7 @@ def grid(cell: int) -> Homography:
 
 CELLS = grid(CELL)(np.arange(SIDE // CELL) + 1j * np.arange(SIDE // CELL)[:, None])
 CELL_AREA = (CELL / TILE_PX) ** 2
+_MIDDLE = abs(CELLS) < 8
 _AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
 
 
@@ -32,17 +33,19 @@ def sample(plane: Floats | Picture, places: Places) -> Floats:
     return np.asarray(values, np.float32).reshape(*np.shape(places), *plane.shape[2:])
 
 
-def peaks(plane: Floats, least: float, most: int, reach: int = 1) -> tuple[Places, Floats]:
-    """Places and heights, the highest first."""
-    high = np.flatnonzero(plane >= least)
-    if len(high):
-        high = high[plane.flat[high] == cv2.dilate(plane, np.ones((2 * reach + 1,) * 2, np.uint8)).flat[high]]
-    tops = high[np.argsort(-plane.flat[high], kind="stable")[:most]]
-    rows, columns = np.divmod(tops[:, None], len(plane)) + _AROUND
-    is_within = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < len(plane))
-    weights = plane.take(rows * len(plane) + columns, mode="wrap") ** 3 * is_within
+def peaks(planes: Floats, least: float, reach: int = 1) -> tuple[np.ndarray, Places, Floats]:
+    """The plane, place and height of each, the highest first."""
+    side, sheet = planes.shape[-1], planes.reshape(-1, planes.shape[-1])
+    if not len(high := np.flatnonzero(sheet >= least)):
+        return high, np.zeros(0, complex), np.zeros(0, np.float32)
+    high = high[sheet.take(high) == cv2.dilate(sheet, np.ones((2 * reach + 1,) * 2, np.uint8)).take(high)]
+    tops = high[np.argsort(-sheet.take(high), kind="stable")]
+    numbers, cells = np.divmod(tops[:, None], side**2)
+    rows, columns = np.divmod(cells, side) + _AROUND
+    is_within = (np.minimum(rows, columns) >= 0) & (np.maximum(rows, columns) < side)
+    weights = sheet.take((numbers * side + rows) * side + columns, mode="wrap") ** 3 * is_within
     middles = ((columns + 1j * rows) * weights).sum(1) / weights.sum(1)
-    return grid(SIDE // len(plane))(middles), plane.flat[tops]
+    return numbers[:, 0], grid(SIDE // side)(middles), sheet.take(tops)
 
 
 class Frame:
@@ -53,10 +56,11 @@ class Frame:
     @cached_property
     def fingers(self) -> tuple[Places, Numbers]:
         """Two places for each chair, and how sure each is."""
-        places, sureness = np.zeros((4, 2), complex), np.zeros((4, 2))
-        for chair, plane in enumerate(self.scene.fingers):
-            found, heights = peaks(plane, 0.06, 2, reach=3)
-            places[chair, : len(found)], sureness[chair, : len(found)] = found, heights
+        planes, places, sureness = self.scene.fingers, np.zeros((4, 2), complex), np.zeros((4, 2))
+        chairs, found, heights = peaks(planes, 0.06, reach=3)
+        for chair in range(4):
+            own = np.flatnonzero(chairs == chair)[:2]
+            places[chair, : len(own)], sureness[chair, : len(own)] = found[own], heights[own]
         return places, sureness
 
     @cached_property
@@ -68,7 +72,7 @@ class Frame:
 
     @cached_property
     def heaped(self) -> float:
-        return float(((self.scene.loose > 0.5) & (abs(CELLS) < 8)).sum() * CELL_AREA)
+        return float(np.count_nonzero((self.scene.loose > 0.5) & _MIDDLE) * CELL_AREA)
 
     def is_touched(self, places: Places, reach: float) -> np.ndarray:
         fingers, sureness = self.fingers

@@ -1,11 +1,12 @@
 """Maps a picture whose tiles may be of any size."""
 
+from functools import partial
 from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
 
-from wallwatch_models.runtime import Picture
+from wallwatch_models.runtime import Picture, side_by_side
 from wallwatch_models.stacks import Numbers, Places
 from wallwatch_models.walls import CELL, TILE_PX, WallMap, map_walls
 
@@ -70,6 +71,8 @@ def mapped(picture: Picture, is_quick: bool) -> Mapped:
 
 def _look(picture: Picture, zoom: float, *, mirror: bool = False) -> WallMap:
     columns, rows = (CELL * max(1, round(side * zoom / CELL)) for side in picture.shape[1::-1])
+    while picture.shape[1] >= 2 * columns and min(picture.shape[:2]) > 1:  # halving costs far less
+        picture = cast(Picture, cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2)))
     resized = cv2.resize(
         picture, (columns, rows), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
     )
@@ -84,9 +87,8 @@ def _look(picture: Picture, zoom: float, *, mirror: bool = False) -> WallMap:
 def _tile_size(picture: Picture) -> float:
     """The median of the widths along whatever looks most like a wall."""
     sizes, weights = [], []
-    for side in _PROBES_PX:
-        zoom = side / max(picture.shape[:2])
-        look = _look(picture, zoom)
+    zooms = [side / max(picture.shape[:2]) for side in _PROBES_PX]
+    for zoom, look in zip(zooms, side_by_side(partial(_look, picture), zooms), strict=True):
         tile_px = look.size * zoom
         is_known = (tile_px > 1.1 * TILE_PX[0]) & (tile_px < TILE_PX[1] / 1.1)
         sizes.append(look.size.ravel())

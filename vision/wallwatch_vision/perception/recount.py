@@ -18,7 +18,8 @@ class Recount:
     def __init__(self, walls: list[Built], is_doubted: bool = False) -> None:
         """`is_doubted` if they may have been changed since they were counted."""
         self.walls = walls if is_doubted else [_tempered(wall, walls) for wall in walls]
-        self._is_doubted = is_doubted
+        self._is_doubted, self._first_lengths = is_doubted, _lengths(walls)
+        self._has_changed = False
         self._censuses: list[Census] = []
         self._poses: list[tuple[Track, np.ndarray]] = []
 
@@ -29,7 +30,7 @@ class Recount:
         is_unread = (
             self._is_doubted and min((each.readings for each in self._censuses), default=0) < _READINGS
         )
-        return not is_unread and min(map(_chance, self.walls), default=1) >= (
+        return not (is_unread or self._has_changed) and min(map(_chance, self.walls), default=1) >= (
             _BORNE_OUT if is_equal else _SURE
         )
 
@@ -46,17 +47,24 @@ class Recount:
             for own, moved, sure in zip(self._censuses, has_moved, is_sure, strict=True)
         ]
         for n in range(len(walls)):
-            if has_read[n] and not is_sure[n] and (new := counted(self._censuses, n)):
-                new = new if self._censuses[n].readings >= _READINGS else _tempered(new, walls)
-                # Walls grow as more of them shows. One that seems to shrink is being dealt from, or pushed.
-                lost = len(walls[n].places) - len(new.places)
-                short = np.median([len(wall.places) for wall in walls]) - len(new.places)
-                may_shrink = _chance(walls[n]) < _BORNE_OUT or (self._is_doubted and lost <= 2)
-                may_shrink &= short <= (0 if is_dealing else 2)
-                if (lost <= 0 or may_shrink) and _is_news(new, walls[n]):
-                    walls[n] = new
-        is_news, self.walls = any(new is not old for new, old in zip(walls, self.walls, strict=True)), walls
+            if (has_read[n] or (self._has_changed and not has_moved[n])) and not is_sure[n]:
+                walls[n] = self._recounted(walls, n, is_dealing)
+        is_news = any(new is not old for new, old in zip(walls, self.walls, strict=True))
+        self._has_changed, self.walls = self._is_doubted and is_news, walls
         return walls if is_news else None
+
+    def _recounted(self, walls: list[Built], n: int, is_dealing: bool) -> Built:
+        if not (new := counted(self._censuses, n)):
+            return walls[n]
+        new = new if self._censuses[n].readings >= _READINGS else _tempered(new, walls)
+        # Walls grow as more of them shows. One that seems to shrink is being dealt from, or pushed,
+        # unless it was too long or its stacks have gone to another.
+        lengths = _lengths(walls)
+        usual, lost = np.median(lengths), lengths[n] - len(new.places)
+        is_moved = lost <= 2 and (lengths[n] > usual or (lengths > self._first_lengths).any())
+        may_shrink = _chance(walls[n]) < _BORNE_OUT or (self._is_doubted and is_moved)
+        may_shrink &= usual - len(new.places) <= (0 if is_dealing else 2)
+        return new if (lost <= 0 or may_shrink) and _is_news(new, walls[n]) else walls[n]
 
     def _notice_moves(self, tracks: list[Track], is_dealing: bool) -> list[bool]:
         """The census of a wall that has moved starts again, unless tiles may have gone from it."""
@@ -75,6 +83,10 @@ class Recount:
                 )
             has_moved.append(moved)
         return has_moved
+
+
+def _lengths(walls: list[Built]) -> np.ndarray:
+    return np.array([len(wall.places) for wall in walls])
 
 
 def _chance(wall: Built) -> float:

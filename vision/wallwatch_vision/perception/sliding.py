@@ -1,6 +1,7 @@
 """Finds how a wall's stacks have slid along it, by the Viterbi algorithm, or been pushed aside."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import HIDDEN, Numbers, Places, Reading
@@ -51,13 +52,18 @@ def shifts(
 
     def links(own: slice) -> Numbers:
         """The cost of each pair of shifts, for each pair of neighbours."""
-        steps = _SHIFTS[own, None] - _SHIFTS[own]
-        widths = spacings[:, None, None] + steps
-        parted = np.where(is_free, _PARTED_UNSEEN, _PARTED)[:, None, None] * (steps != 0)
+        # A crack's width depends only on the difference of two shifts, and its place on their sum.
+        count = len(_SHIFTS[own])
+        steps = np.arange(1 - count, count) / 10
+        widths, middles = spacings[:, None] + steps, (along[1:] + along[:-1])[:, None] / 2 + steps / 2
+        parted = np.where(is_free, _PARTED_UNSEEN, _PARTED)[:, None] * (steps != 0)
+        parted[(steps < 0) & (widths < 0.96)] = np.inf
         # A crack that shows as wall is none. Otherwise a track would stretch as its wall is pushed.
-        cracks = np.interp((tried[1:, own, None] + tried[:-1, None, own]) / 2, cells, there)
-        filled = _FILLED * cracks * (standing[1:] * standing[:-1])[:, None, None] * (widths - 1.1).clip(0, 1)
-        return np.where((steps < 0) & (widths < 0.96), np.inf, parted + filled)
+        filled = _FILLED * (standing[1:] * standing[:-1])[:, None] * (widths - 1.1).clip(0, 1)
+        parted, filled, cracks = sliding_window_view(
+            np.array([parted, filled, np.interp(middles, cells, there)]), count, -1
+        )
+        return np.asarray(parted[..., ::-1] + filled[..., ::-1] * cracks)
 
     best, path = scores[:, _STILL].sum() - links(_STILL).sum() + _SLID, np.zeros(len(along))
     # With an end hidden, slides that differ by a whole stack fit alike, and the shorter is the likelier.

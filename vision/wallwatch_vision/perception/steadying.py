@@ -6,7 +6,8 @@ import numpy as np
 from wallwatch_models.runtime import Floats, Picture
 from wallwatch_vision.geometry.homography import Homography
 
-_RENEW_S, _LOST_S = 3.0, 4.0
+_RENEW_S, _LOST_S, _STEADY_S, _AGAIN_S = 3.0, 4.0, 2.0, 0.25
+"""The last two: a camera that has been still so long is checked only so often."""
 _LEAST_CORNERS, _ALIKE = 10, 0.6
 
 
@@ -34,13 +35,15 @@ class Steadier:
         self._key = self._clear = np.zeros((0, 0), np.uint8)
         self._corners = self._key_edges = np.zeros((0, 1, 2), np.float32)
         self._keyed_s, self._is_lost = -_RENEW_S, False
+        self._checked_s = self._moved_s = -_STEADY_S
 
-    def drift(self, picture: Picture, players: Floats) -> Homography | None:
+    def drift(self, t: float, picture: Picture, players: Floats) -> Homography | None:
         """Where the key picture's pixels are in this one, if they have moved. `players` is a coarse map."""
         self._is_lost = False
-        if len(self._corners) < _LEAST_CORNERS:
+        is_steady = t - self._moved_s > _STEADY_S and t - self._checked_s < _AGAIN_S
+        if is_steady or len(self._corners) < _LEAST_CORNERS:
             return None
-        grey = _evened(picture)
+        self._checked_s, grey = t, _evened(picture)
         columns, rows = self._corners[:, 0].astype(int).T
         if (np.abs(grey[rows, columns].astype(int) - self._key[rows, columns]) <= 2).mean() > 0.5:
             return None
@@ -52,6 +55,7 @@ class Steadier:
         # While a good share of the corners stay put, it is the things on the table that move.
         if len(before) < _LEAST_CORNERS or (np.abs(after - before).max(axis=(1, 2)) < 0.25).mean() > 0.3:
             return None
+        self._moved_s = t
         matrix, agreeing = cv2.estimateAffine2D(before, after, ransacReprojThreshold=0.4)
         is_a_guess = matrix is not None and agreeing.sum() > 0.35 * len(self._corners)
         return self._aligned(grey, players, matrix if is_a_guess else np.eye(2, 3))

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 _READINGS, _AT_ONCE = 4, 4
 _RECHECK_S, _REMEMBERED_S, _ALWAYS_S = 0.4, 0.7, -1e3
 _PATCH, _CHANGE = (np.linspace(-0.25, 0.25, 5) + 1j * np.linspace(-0.25, 0.25, 5)[:, None]).ravel(), 30
+_POOL = np.maximum(abs(CELLS.real), abs(CELLS.imag)) < 10
+_DARK, _UNLIKE = 10, 0.25
+"""In grey levels; and the log of the ratio of two colours."""
 
 
 @dataclass(eq=False)
@@ -73,7 +76,6 @@ class Things(ABC):
         self._spots: list[_Spot] = []
         self._numbers = itertools.count()
         self._bare_s = np.full(CELLS.shape, _ALWAYS_S)
-        self._peaks: tuple[Floats | None, Places] = None, np.zeros(0, complex)
 
     @abstractmethod
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
@@ -86,10 +88,10 @@ class Things(ABC):
     def see(self, frame: Frame, heat: Floats) -> tuple[Thing, ...]:
         """Gives those of which there is news."""
         t, live = frame.t, [spot for spot in self._spots if not spot.is_gone]
-        if heat is not self._peaks[0]:
-            self._peaks = heat, peaks(heat, self._FAINTEST, self._MOST)[0]
-        wanted = self._wanted(frame, live, self._peaks[1])[:_AT_ONCE]
-        news = {spot for found in self._read(frame, wanted) for spot in self._note(frame, *found)}
+        proposed = peaks(heat, self._FAINTEST)[1][: self._MOST]
+        wanted = self._wanted(frame, live, proposed)[:_AT_ONCE] if live or len(proposed) else []
+        readings = self._read(frame, wanted) if wanted else ()
+        news = {spot for found in readings for spot in self._note(frame, *found)}
         for spot in live:  # what was found at its place belongs to another
             if spot.place in wanted and spot.read_s < t:
                 spot.is_gone, spot.read_s = True, t
@@ -192,7 +194,7 @@ class Dice(Things):
         change = cv2.cvtColor(cv2.absdiff(frame.small, self._cloth), cv2.COLOR_BGR2GRAY)
         has_changed = cv2.resize(change, heat.shape, interpolation=cv2.INTER_AREA) > _CHANGE
         is_clear = cv2.resize(frame.shaded, heat.shape) < 0.3
-        news = super().see(frame, np.where(has_changed & is_clear, heat**0.45, heat))
+        news = super().see(frame, np.power(heat, 0.45, heat.copy(), where=has_changed & is_clear))
         for pixel in (complex(grid(1).inverse()(die.place)) for die in news if die.chances[-1] < 0.1):
             cv2.circle(self._cloth, (round(pixel.real), round(pixel.imag)), TILE_PX // 2, (0, 0, 0), -1)
         return news
@@ -224,7 +226,7 @@ class Dice(Things):
             spots += [(pixel, edge)] * _is_apart((pixel, 0.85 * edge), spots)
         # Seen aslant, a die's top and its side can be proposed apart. Centring brings them together.
         proposed, spots = [(pixel.real, pixel.imag, edge) for pixel, edge in spots], []
-        for x, y, edge in centred(frame.image, proposed) if proposed else ():
+        for x, y, edge in centred(frame.image, proposed):
             spots += [(complex(x, y), edge)] * _is_apart((complex(x, y), edge), spots)
         readings = read_pips(frame.image, [(pixel.real, pixel.imag, edge) for pixel, edge in spots])
         back = frame.plane.inverse()
@@ -248,7 +250,22 @@ class Faces(Things):
 
     def __init__(self, enrolment: "Enrolment | None") -> None:
         super().__init__()
-        self._enrolment = enrolment
+        self._enrolment, self._backs = enrolment, np.ones(3, np.float32)
+
+    def note_backs(self, frame: Frame, stacks: Places) -> None:
+        self._backs = np.median(sample(frame.small, stacks), 0) + _DARK
+
+    def see(self, frame: Frame, heat: Floats) -> tuple[Thing, ...]:
+        """The net hardly sees a blank face, so among the discards a faint peak will do."""
+        is_clear = _POOL & (np.maximum(frame.scene.wall, frame.shaded) < 0.1)
+        return super().see(frame, np.power(heat, 0.45, heat.copy(), where=is_clear.repeat(2, 0).repeat(2, 1)))
+
+    def _are_white(self, frame: Frame, places: Places) -> list[bool]:
+        """Pale, and unlike the backs in any light."""
+        colours = sample(frame.small, places) + _DARK
+        over_backs = np.log(colours / self._backs)
+        is_unlike = (np.ptp(over_backs, axis=1) > _UNLIKE) | (over_backs.min(1) > 2 * _UNLIKE)
+        return list(is_unlike & (np.ptp(np.log(colours), axis=1) < 2 * _UNLIKE))
 
     def _has_changed(self, frame: Frame, spots: list[_Spot], places: Places, peaks: Places) -> np.ndarray:
         """Every passing shadow changes their picture, and late in a hand there are a hundred."""
@@ -257,8 +274,6 @@ class Faces(Things):
 
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
         """Straightened, since a low camera shears them."""
-        if not places:
-            return iter(())
         side = self._WINDOW
         windows = (
             Homography.similarity(1 / self._WIDTH_PX, at - side / 2 / self._WIDTH_PX * (1 + 1j))
@@ -266,7 +281,8 @@ class Faces(Things):
         )
         sheet = np.hstack([window.then(frame.plane).cut(frame.image, side) for window in windows])
         spots = [((n + 0.5) * side, side / 2, self._LENGTH * self._WIDTH_PX) for n in range(len(places))]
-        return zip(places, read_faces(sheet, spots, self._enrolment), strict=True)
+        chances = read_faces(sheet, spots, self._enrolment, self._are_white(frame, np.array(places)))
+        return zip(places, chances, strict=True)
 
 
 def _is_apart(spot: tuple[complex, float], others: list[tuple[complex, float]]) -> bool:

@@ -13,7 +13,7 @@ from wallwatch_vision.perception.likeness import PATCH, differ, patches, resembl
 
 _WINDOW = 10
 """Stacks read at once."""
-_SPARSEST, _UNMOVED, _PUSHED, _WIDENED = 2.0, 0.17, 1.0, 0.15
+_UNMOVED, _PUSHED, _WIDENED = 0.17, 1.0, 0.15
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
 _HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
@@ -169,8 +169,8 @@ class Track:
         as_built = line + (self._built - self._at)[abs(along[:, None] - self._at.real).argmin(1)]
         course = self._course(frame.plane, line)
         reading = read_stacks(
-            course.cut(frame.image, _SPARSEST),
-            self._course(self._plane, as_built).cut(self._whole, _SPARSEST),
+            course.cut(frame.image, is_quick=True),
+            self._course(self._plane, as_built).cut(self._whole, is_quick=True),
             1,
         )
         knots = (np.arange(len(reading.aside)) + 0.5) / CELLS

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from wallwatch_models.runtime import Picture
+from wallwatch_models.runtime import Picture, side_by_side
 from wallwatch_models.stacks import CELLS, Course, Net, Numbers, Reading, read_stacks
 from wallwatch_vision.evidence import Profile, Sight
 from wallwatch_vision.perception.mapping import Mapped, mapped
@@ -24,8 +24,12 @@ def sight_of(picture: Picture, *, is_in_video: bool = False) -> Sight:
     chart = mapped(picture, is_quick=is_in_video)
     net: Net = "dealing" if is_in_video else "stacks"
     glance, read = (partial(read_stacks, views=n, net=net) for n in ((1, 2) if is_in_video else (4, 4)))
-    courses = filter(None, (_refined(picture, course, glance) for course in traces(chart)))
-    profiles = [_profile(picture, chart, course, _LOOKS[is_in_video:], read) for course in courses]
+
+    def profile_along(trace: Course) -> Profile | None:
+        course = _refined(picture, trace, glance)
+        return course and _profile(picture, chart, course, _LOOKS[is_in_video:], read)
+
+    profiles = [profile for profile in side_by_side(profile_along, traces(chart)) if profile]
     size = np.median(np.concatenate([p.sizes for p in profiles])) if profiles else max(picture.shape)
     loose, people = (
         chart.scattered(plane, _TILE_AREA * size**2) for plane in (chart.planes.loose, chart.planes.person)
@@ -58,7 +62,7 @@ def _profile(
 ) -> Profile:
     numbers = np.arange(len(course.knots))
     along = (np.arange(numbers[-1] * CELLS) + 0.5) / CELLS
-    heights, phases, asides = [], [], []
+    heights, phases, asides, walled = [], [], [], []
     for pitch, size in looks:
         knots = np.arange(0, numbers[-1], pitch)
         look = Course(course.at(knots), np.interp(knots, numbers, course.sizes) * size)
@@ -70,7 +74,8 @@ def _profile(
             np.interp(along, at, reading.phase / np.exp(2j * np.pi * at)) * np.exp(2j * np.pi * along)
         )
         asides.append(np.interp(along, at, reading.aside) * size)
+        walled.append(np.interp(along, at, reading.walled))
     chances = np.mean(heights, 0)
     places = course.at(along, np.mean(asides, 0) * chances[1:4].sum(0))
     sizes = np.interp(along, numbers, course.sizes)
-    return Profile(places, sizes, chances, np.mean(phases, 0), chart.ridge_along(places))
+    return Profile(places, sizes, chances, np.mean(phases, 0), chart.ridge_along(places), np.mean(walled, 0))

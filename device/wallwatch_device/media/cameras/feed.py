@@ -12,9 +12,10 @@ from wallwatch_device.media.cameras.camera import Camera, CameraLost, Shot
 
 log = logging.getLogger(__name__)
 
-BACKLOG_S = 1.2
-"""No frame waits longer. It is what a slow moment can add to an alert's delay."""
-_MOST_WAITING = 12
+_BEHIND_S, _THINNED_S = 0.35, 0.21
+"""Once frames have waited so long, they are thinned until they are up to so far apart."""
+_BACKLOG_S, _MOST_WAITING = 5.0, 26
+"""No frame waits longer. On a Pi 4, counting new walls takes most of that."""
 
 
 class Feed:
@@ -51,16 +52,15 @@ class Feed:
 
     @property
     def behind(self) -> bool:
-        return len(self._waiting) > 1
+        with self._turn:
+            return bool(self._waiting) and self._latest_t - self._waiting[0].t > _BEHIND_S
 
     def take(self, timeout_s: float) -> Shot | None:
-        """A backlog is crossed in short steps: a leap to the newest frame could miss a whole take."""
+        """The oldest: a leap to the newest frame could miss a whole take."""
         with self._turn:
             self._turn.wait_for(lambda: self._waiting or self._over, timeout_s)
             if not self._waiting:
                 return None
-            for _ in range((len(self._waiting) - 1) // 3):
-                self._drop()
             self._turn.notify_all()
             return self._waiting.popleft()
 
@@ -100,12 +100,14 @@ class Feed:
             if patience_s > 0:
                 self._turn.wait_for(lambda: not self._waiting or self._over, min(patience_s, 3600))
             self._waiting.append(shot)
-            while len(self._waiting) > _MOST_WAITING or shot.t - self._waiting[0].t > BACKLOG_S:
-                self._drop()
+            if len(self._waiting) > 2 and shot.t - self._waiting[-3].t < _THINNED_S and self.behind:
+                self._drop(-2)
+            while len(self._waiting) > _MOST_WAITING or shot.t - self._waiting[0].t > _BACKLOG_S:
+                self._drop(0)
             self._turn.notify_all()
 
-    def _drop(self) -> None:
-        self._waiting.popleft()
+    def _drop(self, index: int) -> None:
+        del self._waiting[index]
         self.dropped += 1
 
     def _lose(self, error: Exception) -> None:

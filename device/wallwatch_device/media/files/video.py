@@ -59,7 +59,8 @@ class Video:
             self.close()
             raise
         self._stream.codec_context.thread_count = 1
-        self._stream.codec_context.options = dict(SIZE_LIMIT)
+        # Smoothing the blocks of frames that no other is built on is a tenth of the cost, and changes little.
+        self._stream.codec_context.options = SIZE_LIMIT | {"skip_loop_filter": "noref"}
         self._tick_s = float(self._stream.time_base or 1)
         self._convert = Converter(mirror=mirror)
         self._kind = self._container.format.name.split(",")[0]
