@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from itertools import count
+from itertools import count, cycle
 
 import msgspec
 import numpy as np
@@ -51,13 +51,13 @@ class EndlessWatcher:
 
 
 class LoopCamera:
-    """Ten frames for each second, none dropped: the bundled clip over and over, or else one small still."""
+    """Ten frames for each second, none dropped: the clips over and over, or else one small still."""
 
     name = "loop"
     patience_s = math.inf
 
-    def __init__(self, real, seconds=math.inf, speed=math.inf):
-        self._real, self._seconds, self._speed = real, seconds, speed
+    def __init__(self, real, seconds=math.inf, speed=math.inf, clips=(SAMPLE,)):
+        self._real, self._seconds, self._speed, self._clips = real, seconds, speed, clips
 
     def shots(self, started):
         for n, image in enumerate(self._images()):
@@ -67,8 +67,8 @@ class LoopCamera:
             yield Shot(n / 10, image)
 
     def _images(self):
-        while True:
-            with Video(SAMPLE) as video:
+        for clip in cycle(self._clips):
+            with Video(clip) as video:
                 if self._real:
                     yield from (frame.image for frame in video.frames())
                     continue

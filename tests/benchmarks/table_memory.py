@@ -1,6 +1,8 @@
 """Feeds the whole table service at full speed, and compares its memory after a tenth with that at the end.
 
-python -m tests.benchmarks.table_memory [--minutes 150] [--watcher scripted|real]
+python -m tests.benchmarks.table_memory [--minutes 150] [CLIP...]
+
+The real watcher sees the clips, of 10 frames a second, over and over. With none, deals are recited.
 """
 
 import argparse
@@ -17,6 +19,7 @@ import httpx
 from tests.benchmarks.reciting import EndlessWatcher, LoopCamera
 from tests.device.table.serving import TOKEN
 from wallwatch_device.cli.process import save_cpu
+from wallwatch_device.cli.serve import SAMPLE
 from wallwatch_device.store.store import Search
 from wallwatch_device.table.service import Table
 from wallwatch_device.table.site import Site
@@ -36,13 +39,14 @@ def follow(url):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=150)
-    parser.add_argument("--watcher", choices=("scripted", "real"), default="scripted")
+    parser.add_argument("clips", nargs="*", type=Path)
     options = parser.parse_args()
-    real, seconds = options.watcher == "real", options.minutes * 60
+    real, seconds = bool(options.clips), options.minutes * 60
     save_cpu()
     samples = []
     with TemporaryDirectory() as folder:
-        table = Table(Path(folder), LoopCamera(real, seconds), None if real else EndlessWatcher)
+        camera = LoopCamera(real, seconds, clips=options.clips or [SAMPLE])
+        table = Table(Path(folder), camera, None if real else EndlessWatcher)
         table.games.start()
         site = Site(table, listen("127.0.0.1", 0), TOKEN)
         service = threading.Thread(target=site.run)
@@ -51,17 +55,18 @@ def main():
         while table.camera_state != "ended":
             samples.append((table.scribe.t, resident_mb()))
             time.sleep(0.05)
-        deals = sum(1 for _ in table.store.every(Search()))
+        deals = sorted((deal.report for deal in table.store.every(Search())), key=lambda deal: deal.start_s)
+        films = len(list(Path(folder).rglob("*.mp4")))
         site.stop()
         service.join()
-    # Each figure is the median over the minute before it, since an encoder comes and goes with each deal.
-    early, late = (median(mb for t, mb in samples if at - 60 < t <= at) for at in (seconds / 10, seconds))
-    print(f"{options.watcher} watcher, {deals} deals, {time.process_time():.0f} s of CPU")
-    print(
-        f"{early:.1f} MB after {options.minutes / 10:g} min, {late:.1f} MB after {options.minutes:g}", end=""
-    )
-    print(f": {late / early - 1:+.1%}")
-    return late > 1.1 * early or not deals
+    # Each figure is a median over five minutes, since an encoder comes and goes with each deal.
+    early, late = (median(mb for t, mb in samples if at - 300 < t <= at) for at in (seconds / 10, seconds))
+    print(f"{len(deals)} deals, {films} filmed, {time.process_time():.0f} s of CPU")
+    print(f"{early:.1f} MB after a tenth, {late:.1f} MB at the end: {late / early - 1:+.1%}")
+    judged = [(deal.verdict, *(found.rule for found in deal.findings), deal.play) for deal in deals]
+    for outcome in dict.fromkeys(judged):
+        print(*outcome, "in deals", *(n for n, each in enumerate(judged, 1) if each == outcome))
+    return late > 1.05 * early or not deals
 
 
 if __name__ == "__main__":

@@ -66,6 +66,12 @@ def test_backs_dice_and_cloth_are_no_faces():
     assert read_faces(image, spots)[:, NOT_A_FACE].min() > 0.5
 
 
+def test_a_blank_tile_is_a_white_dragon_only_where_it_cannot_be_a_back():
+    image = cloth()
+    spots = [lay(image, tile(colour=IVORY), 60 + 70 * n, 60, 40, 25 * n) for n in range(2)]
+    assert names(read_faces(image, spots, are_white=[True, False])) == ("WD", None)
+
+
 def test_no_spots_give_no_rows():
     assert read_faces(cloth(), []).shape == (0, 43)
 

@@ -89,6 +89,27 @@ def test_a_jump_that_is_hidden_throughout_is_unverified():
     assert (deal.verdict, deal.unverified, deal.findings) == ("unverified", ("takes-unseen",), ())
 
 
+@pytest.mark.parametrize("mistake", ["wrong-indicator", "no-indicator"])
+def test_a_misreading_in_mid_deal_does_not_excuse_the_indicator(mistake):
+    rules = RULESETS["riichi"]
+    events = opening(4, rules, mistake)
+    acted, block = Acted(events), takes(events)[6]
+    looks = during(acted.looks(), block.t - 1, block.t - 0.7, reading(acted.index(block.tiles[-1]), 0))
+    assert named(decoded(looks, rules)) == [("indicator", None)]
+
+
+def test_a_tile_that_is_laid_out_and_cannot_be_read_may_have_been_owed_a_replacement():
+    events = opening(4, mistake="no-replacement")
+    owed = [event for event in events if isinstance(event, ev.Expose)][-1]
+    unread = 0.16 / len(FACES) + np.eye(len(FACES) + 1)[[4, -1]].T @ (0.34, 0.5)
+
+    def blurred(look):
+        return replace(look, faces=tuple(replace(face, chances=unread) for face in look.faces))
+
+    deal = decoded(during(Acted(events).looks(), owed.t, owed.t + 1, blurred))
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
 def test_a_die_that_may_be_another_holds_back_the_alert_and_the_tick():
     events = opening(5)
     second = [event for event in events if isinstance(event, ev.Throw)][1]

@@ -1,5 +1,6 @@
 """The real watcher and nets on the bundled clips, as they are and as accidents would leave them."""
 
+from collections import deque
 from itertools import islice
 from pathlib import Path
 
@@ -80,6 +81,16 @@ def test_a_wrong_break_is_raised_within_two_seconds_on_a_turned_and_bumped_pictu
     assert (deal.east, rules(deal)) == ("right", ["break-position"])
     assert (deal.break_.wall, deal.break_.after) == ("S", 14)
     assert 12 < deal.findings[0].alerted_s < 12.5 + 2
+
+
+def test_frames_may_be_framed_some_way_ahead_of_their_perception():
+    pipeline, ahead = Pipeline(Watcher(), Checker(RULESETS["mcr"])), deque()
+    for t, image in frames("wrong-break", end=16):
+        if pipeline.watcher.wants(t):
+            ahead.append(pipeline.watcher.frame(t, image()))
+        if len(ahead) > 5:
+            pipeline.decode(ahead[0].t, pipeline.watcher.perceive(ahead.popleft()))
+    assert rules(pipeline.checker.current) == ["break-position"]
 
 
 def test_a_break_whose_throws_were_hidden_is_unverified():

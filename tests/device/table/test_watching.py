@@ -192,7 +192,8 @@ def test_a_blocked_view_shows_for_as_long_as_it_lasts(serve):
     assert table.display()["camera"] == "watching"
 
 
-def test_a_watcher_that_breaks_is_replaced_and_its_deal_is_kept(serve, monkeypatch):
+@pytest.mark.parametrize("stage", ["frame", "perceive", "decode"])
+def test_a_watcher_that_breaks_is_replaced_and_its_deal_is_kept(serve, monkeypatch, stage):
     table = serve(deal(10))
     table.see_until(BROKEN_S)
     first = table.table.watch._pipeline.watcher
@@ -200,7 +201,7 @@ def test_a_watcher_that_breaks_is_replaced_and_its_deal_is_kept(serve, monkeypat
         ScriptedWatcher, "__init__", lambda self, _, init=ScriptedWatcher.__init__: init(self, [])
     )
     monkeypatch.setattr(watch, "STALL_S", 0.5)
-    first.pending = None
+    setattr(first, stage, None)
     until(lambda: table.deals()[0]["interrupted"])
     until(lambda: table.display()["camera"] == "watching")
     assert table.alerts() == ["break-position"]

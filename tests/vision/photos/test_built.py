@@ -110,6 +110,14 @@ def test_a_corner_stack_that_one_wall_plainly_has_is_not_also_its_neighbours():
     assert {wall.stacks for wall in walls_in(sight(east, south)).walls} == {18, 20}
 
 
+@pytest.mark.parametrize(("walled", "counts"), [(0.999, {18, 17}), (0.3, {None, 17})])
+def test_a_corner_stack_that_its_neighbour_plainly_lacks_is_a_walls_own(walled, counts):
+    east, south = profile(18, 0, out=9.7), profile(17, 1, out=8.5)
+    east = changed(east, 1, [0.7, 0, 0.3, 0, 0])
+    east.walled[4 * CELLS : 5 * CELLS] = walled
+    assert {wall.stacks for wall in walls_in(sight(east, south), crack=0).walls} == counts
+
+
 def test_an_end_that_may_be_one_more_low_stack_raises_nothing():
     east = changed(profile(18, 0), 19, [0.001, 0.9, 0.099, 0, 0])
     assert stacks(sight(east, *square()[1:])) == [None, 18, 18, 18]

@@ -73,7 +73,8 @@ class Following:
         self._places = look.places if len(look.places) else self._places
         self._waiting.append(look)
         self._rows.see(look, self.search.beam[0].node.state.part == "opening")
-        for cast in self._casts.see(look) if not self.is_dealt else ():
+        may_throw = any(each.node.state.part == "setup" for each in self.search.beam)
+        for cast in self._casts.see(look) if may_throw else ():
             self._revise(cast)
         if layings := [laying for laying in self._layings.see(look) if self._revise(laying)]:
             self._go_back(layings)

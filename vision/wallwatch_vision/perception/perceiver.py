@@ -90,7 +90,7 @@ class Perceiver:
             if layout.turn is not None:
                 self._aim(Framer(frame.image.shape, plate.plane))
                 frame, self.plane = self._frame_of(framed) or frame, plate.plane
-            tracks = [Track(wall, plate.picture, plate.plane) for wall in layout.walls]
+            tracks = [Track(wall, plate.picture, plate.plane, t) for wall in layout.walls]
             self._follow(list(map(Track.going_on_from, tracks, self.tracks)) if layout.is_recount else tracks)
             if tracks:
                 self.faces.note_backs(frame, np.concatenate([track.places for track in tracks]))

@@ -17,13 +17,16 @@ _UNMOVED, _PUSHED, _WIDENED = 0.17, 1.0, 0.15
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
 _HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
+_SETTLING_S = 2.0
+"""A wall may be found while it is still rising out of the table, or being squared up."""
 _BARE, _UNSEEN = np.eye(LOWERED + 1)[[0, HIDDEN], :, None]
 
 
 class Track:
     """Its own coordinates run along the wall and across it, in pitches."""
 
-    def __init__(self, built: Built, whole: Picture, plane: Homography) -> None:
+    def __init__(self, built: Built, whole: Picture, plane: Homography, t: float) -> None:
+        self._settled_s = t + _SETTLING_S
         self.built, run = built, built.places[-1] - built.places[0]
         self._origin, self._step = built.places[0], run / abs(run) * np.median(abs(np.diff(built.places)))
         self._at, count = (built.places - self._origin) / self._step, len(built.places)
@@ -51,6 +54,7 @@ class Track:
             return earlier
         distances = abs(self.places[:, None] - earlier.places)
         is_known, nearest = distances.min(1) < 0.5, distances.argmin(1)
+        self._settled_s = earlier._settled_s
         self.standing = np.where(is_known, earlier.standing[nearest], 1)
         self._has_shown = is_known & earlier._has_shown[nearest]
         return self
@@ -92,7 +96,7 @@ class Track:
         self._is_covered = ((sample(frame.scene.person, places) > 0.85) | ~frame.shows(places)) & is_in_use
         is_handled = is_touched & (has_changed | self._is_covered)
         is_handled |= self._was_shaded & (sample(frame.shaded, places) < 0.3)
-        self._is_handled |= is_handled
+        self._is_handled |= is_handled | (has_changed & (frame.t < self._settled_s))
         self._is_stale |= is_touched & self._is_covered
         self._due = np.maximum(
             self._due, np.where(is_handled, 1 + is_touched, has_changed & (self.standing > 0.1))
@@ -120,7 +124,12 @@ class Track:
             self.readings[2].min() > 0.5
             and not (self._was_shaded | self._has_changed & (self._read_s < frame.t)).any()
         )
-        if is_plain and abs(moved).max() > _PUSHED and abs(np.diff(moved.real)).max() < _WIDENED:
+        has_settled = frame.t < self._settled_s and not self._is_in_place.all()
+        if (
+            is_plain
+            and (has_settled or abs(moved).max() > _PUSHED)
+            and abs(np.diff(moved.real)).max() < _WIDENED
+        ):
             self._begin_from(frame.image, frame.plane)
 
     def _compare_with_the_first(self, frame: Frame) -> None:
