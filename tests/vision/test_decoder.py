@@ -94,7 +94,7 @@ def test_a_misreading_in_mid_deal_does_not_excuse_the_indicator(mistake):
     rules = RULESETS["riichi"]
     events = opening(4, rules, mistake)
     acted, block = Acted(events), takes(events)[6]
-    looks = during(acted.looks(), block.t - 1, block.t - 0.7, reading(acted.index(block.tiles[-1]), 0))
+    looks = during(acted.looks(), block.t - 1, block.t - 0.3, reading(acted.index(block.tiles[-1]), 0))
     assert named(decoded(looks, rules)) == [("indicator", None)]
 
 

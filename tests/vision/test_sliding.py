@@ -33,7 +33,7 @@ def test_a_block_that_is_taken_is_no_slide_even_if_the_far_end_is_hidden(hidden)
 
 
 def test_a_lone_tile_with_a_bare_end_before_it_is_easts_jump_and_no_gap():
-    assert not slid(np.delete(BUILT, [0, 2]), standing=1.0 * (BUILT > 0)).any()
+    assert not slid(np.delete(BUILT, [0, 2]), hidden=(-4, -0.25, 16, 22)).any()
 
 
 def test_a_wall_that_is_nudged_as_a_block_is_taken_has_not_slid_under_the_hand_on_its_far_end():

@@ -19,10 +19,12 @@ from wallwatch_vision.decoder.gestures import GATHERING, THROWING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.evidence import Look, Thing
 
-_AT_REST, _BOWL, _SAME_PLACE, _SCATTER = 3, 3.0, 0.25, 15.0
+_AT_REST, _BOWL, _WALLS, _SAME_PLACE, _SCATTER = 3, 3.0, 9.0, 0.25, 15.0
 """Readings; and tile widths, from the middle and from each other."""
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _MOST_ODDS, _SUREST_THROWER, _SUREST_DIE = 8.0, 10.0, 6.0
+_PLAIN_THROWER = 6.0
+"""Only so sure a sight of the first thrower is a reason, beyond the sight itself, to take them for East."""
 _SAME_MOMENT_S, _ROLL_S, _GATHERED_S, _ILL_TIMED = 0.25, 0.6, 6.0, -5.0
 _MISSED, _UNKNOWN_OF = 0.005, 0.0001
 """The odds of a thrown die that was not seen: if the rules or the gathering call for one more, and if not."""
@@ -86,6 +88,8 @@ class Casts:
     def _is_new(self, die: Thing) -> bool:
         """No hand's throw puts a die back just as it was, so that is a mark on the table, noticed again."""
         if die.is_gone or die.first_s <= (self._start_s or 0) + _FROM_THE_START_S:
+            return False
+        if not self._is_manual and abs(die.place) > _WALLS:
             return False
         return all(die.number not in cast.things for cast in self._casts) and not any(
             self._is_manual
@@ -170,7 +174,7 @@ class Casts:
             odds = law.throwing(hands)[:, 0]
             odds -= np.logaddexp.reduce(odds)
             throwers = dict(enumerate(np.maximum(odds, -_SUREST_THROWER).tolist()))
-            cast.easts = tuple(np.maximum(odds - odds.max(), priors.NOT_FIRST).tolist())
+            cast.easts = tuple((odds - odds.max() + _PLAIN_THROWER).clip(priors.NOT_FIRST, 0).tolist())
         return {
             (chair, total): Option(Throw(0, None, dice), chair, thrown + by + read)
             for total, (dice, read) in self._totals(cast, law).items()

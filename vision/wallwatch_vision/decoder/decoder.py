@@ -13,7 +13,11 @@ from wallwatch_vision.decoder.building import SURE, as_built, may_be_dealt, unco
 from wallwatch_vision.decoder.following import Following
 from wallwatch_vision.decoder.likelihoods import Likelihoods, shipped_law
 from wallwatch_vision.decoder.reel import Reel
+from wallwatch_vision.decoder.telling import Telling
 from wallwatch_vision.evidence import HEAP, Layout, Look
+
+_FALLEN = 0.1
+"""The share of the stacks that is gone."""
 
 
 class Decoder:
@@ -35,17 +39,22 @@ class Decoder:
         is_new_table = layout is not None and layout.turn is not None
         is_recount = layout is not None and layout.is_recount
         was_dealt = False
-        if self.following and (layout or look.heaped > HEAP):
+        if self.following and (layout or self._is_shuffled(look)):
             # Walls that are pushed away seem to be dealt from, until they are found again.
             was_dealt = self.following.is_dealt if is_recount else self.following.has_takers
-            if is_new_table or look.heaped > HEAP or (was_dealt and not is_recount):
+            if is_new_table or self._is_shuffled(look) or (was_dealt and not is_recount):
                 events += self._end()
+        if layout and not (self.following or is_recount):
+            self._reel = Reel()
         layout = layout and self._with_earlier_counts(layout)
         if layout and layout.walls and rules.table != "dealing":
             # With no tiles before the players, short walls are short, or not yet wholly seen.
             dealt = replace(layout, has_other_tiles=was_dealt or look.held > HELD)
             if may_be_dealt(dealt, rules.stacks):
-                layout = uncounted(layout, rules.stacks) if self.following else None
+                layout = uncounted(layout, rules.stacks)
+                if not self.following:  # a recount may yet show that they are whole
+                    self._reel.recount(layout)
+                    layout = None
         if layout and (layout.walls or self.following or (is_new_table and look.held <= HELD)):
             events += self._follow(layout, rules)
         if (
@@ -54,13 +63,18 @@ class Decoder:
             and not (self._reel.is_full and self.following.is_dealt)
         ):
             self._decode_again(rules)
-        if self.following:
-            self._reel.add(look, self.following.is_dealt)
-            return events + self.following.see(look)
-        return events + self._watch_between(look)
+        if self.following or self._reel.layout.walls:
+            self._reel.add(look, bool(self.following and self.following.is_dealt))
+        return events + (self.following.see(look) if self.following else self._watch_between(look))
 
     def finish(self) -> list[ev.Event]:
         return self.following.finish(is_cut_off=True) if self.following else []
+
+    def _is_shuffled(self, look: Look) -> bool:
+        """Inside four whole walls, a heap is a pattern on the cloth."""
+        if look.heaped <= HEAP or not self.following:
+            return False
+        return self.following.is_dealt or not len(look.places) or bool(look.stacks[0].mean() > _FALLEN)
 
     def _with_earlier_counts(self, layout: Layout) -> Layout:
         """A wall that has been pushed, and seems as long as it was, is counted as surely as it was."""
@@ -78,7 +92,7 @@ class Decoder:
         events, earlier = self._stop_going_by(), self.following
         if not earlier:
             self._before = [*filter(None, [self._between.shuffle(layout.turn)])]
-            self._reel, self._between = Reel(), Between()
+            self._between = Between()
         elif layout.is_recount and (
             (self._reel.is_full and earlier.is_dealt)
             or _gist(layout, rules) == _gist(self._reel.layout, rules)
@@ -89,19 +103,21 @@ class Decoder:
         return events
 
     def _decode_again(self, rules: Ruleset) -> None:
-        earlier = self.following
-        start_s = earlier.telling.start_s if earlier else round(self._t, 2)
+        told, looks = (
+            self.following.telling if self.following else Telling(round(self._t, 2)),
+            self._reel.looks,
+        )
+        start_s = min([told.start_s, *(round(look.t, 2) for look in looks[:1])])
         self.following = Following(self._reel.layout, self._before, rules, self._east, self._law, start_s)
-        for look in self._reel.looks:
+        for look in looks:
             self.following.see(look)
-        if earlier:
-            self.following.telling.go_on_from(earlier.telling)
+        self.following.telling.go_on_from(told)
 
     def _end(self) -> list[ev.Event]:
         assert self.following
         events, was_dealt = self.following.finish(is_cut_off=False), self.following.is_dealt
         self.following, self._has_followed, self._counts = None, was_dealt, {}
-        self._east = None if was_dealt else self._east
+        self._east, self._reel = None if was_dealt else self._east, Reel()
         return [*events, ev.End(round(self._t, 2))]
 
     def _watch_between(self, look: Look) -> list[ev.Event]:

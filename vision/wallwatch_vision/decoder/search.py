@@ -158,7 +158,8 @@ class Search:
         if is_seen:
             self.has_had_a_face |= moment.faces > 0
             gaps = moment.newest.gaps if len(moment.newest.gaps) == count else np.zeros(count)
-            costs = stacks.costs(look.stacks, gaps, moment.faces, np.array(look.veiled), self._law)
+            veiled = np.maximum(look.veiled, moment.newest.veiled)
+            costs = stacks.costs(look.stacks, gaps, moment.faces, veiled, self._law)
         floor = self.beam[0].score - WIDTH
         candidates = list(self._explaining(moment, floor))
         if is_seen:
@@ -258,7 +259,11 @@ class Search:
         )
         tellable = next((each for each in in_play if each.node.findings <= self.alerted), None)
         ranked = [each for each in ranked if each.score > best - WIDTH or each is tellable]
-        spared = {id(each) for key in (partial(_kind, now), _reading) for each in _best_of_each(ranked, key)}
+        spared = {
+            id(each)
+            for key in (partial(_kind, now), _reading, _waiting)
+            for each in _best_of_each(ranked, key)
+        }
         self.beam = [each for n, each in enumerate(ranked) if n < MOST or id(each) in spared]
 
 
@@ -279,6 +284,12 @@ def _reading(each: Hypothesis) -> Hashable:
     """Of the dice. One that is dropped before the break shows would leave only a false alert."""
     state = each.node.state
     return state.part == "setup" and not each.node.findings and (each.node.east, state.throws)
+
+
+def _waiting(each: Hypothesis) -> Hashable:
+    """Dice that roll on may read otherwise, and only a history that has not yet explained them can follow."""
+    node, cues = each.node, frozenset(cue for cue, _ in each.claims)
+    return node.state.part == "setup" and not (node.findings or node.state.spells) and (node.east, cues)
 
 
 def _follows(step: Step | None, earlier: Step) -> bool:

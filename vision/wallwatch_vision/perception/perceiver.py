@@ -8,7 +8,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from wallwatch_models.runtime import Picture
-from wallwatch_models.scene import SIDE, TILE_PX
 from wallwatch_vision.evidence import CHAIRS, LOWERED, Layout, Look, Thing
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception.frame import CELL_AREA, CELLS, Frame
@@ -17,6 +16,7 @@ from wallwatch_vision.perception.pace import Pace
 from wallwatch_vision.perception.surveying import Surveyor
 from wallwatch_vision.perception.things import Dice, Faces
 from wallwatch_vision.perception.tracking import Track
+from wallwatch_vision.perception.veils import Veils
 
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
@@ -27,10 +27,8 @@ _STRIPS, _PRESSING = 2, 9
 """The most that are read in one frame, and the urgency that the second needs."""
 _UPHEAVAL, _UPHEAVAL_S, _SLEEVE_S = 14, 1.5, 6.0
 """So many stacks cannot come or go so quickly in a deal, unless a sleeve has just passed for the cloth."""
-_VEILED_S, _DEALT_FROM, _TILE_AREA = 1.0, 3, 1.35
+_DEALT_FROM = 3
 _OUTWARD = (CELLS / CHAIRS[:, None, None]).real
-_BEFORE = (_OUTWARD > 9) & (abs(CELLS) < 1.25 * _OUTWARD)
-_BY_CHAIR = [CELLS[before] / way for before, way in zip(_BEFORE, CHAIRS, strict=True)]
 _BEYOND_THE_WALLS = abs(CELLS) > 10
 _BY_THE_ROW = ((_OUTWARD > 12) & (_OUTWARD.max(0) == _OUTWARD)).reshape(4, -1).astype(np.float32) * CELL_AREA
 
@@ -53,7 +51,7 @@ class Perceiver:
 
     def _aim(self, framer: Framer | None) -> None:
         self._framer = framer
-        self._clear_s, self._rows = np.full(CELLS.shape, self._t), np.tile((0.0, SIDE / TILE_PX), (4, 1))
+        self._veils = Veils(self._t)
         self.dice, self.faces = Dice(), Faces(self._enrolment)
         self._whole = Look.blind(-math.inf)
         self._follow([])
@@ -143,7 +141,7 @@ class Perceiver:
 
     def _look(self, frame: Frame, layout: Layout | None) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers
-        self._clear_s[scene.person < 0.5] = t
+        self._veils.see(frame)
         is_loose, tracks = scene.loose > 0.5, self.tracks
         return Look(
             t,
@@ -155,25 +153,9 @@ class Perceiver:
             gaps=np.concatenate([np.zeros(0), *(track.gaps for track in tracks)]),
             dice=self._see_dice(frame),
             faces=self._see_faces(frame),
-            veiled=self._veiled(frame, is_loose) if self._is_dealt_from else (0, 0, 0, 0),
+            veiled=self._veils.areas(frame) if self._is_dealt_from else (0, 0, 0, 0),
             stood=tuple((_BY_THE_ROW @ (scene.standing > 0.5).ravel()).tolist()),
             walled=self.surveyor.walled,
             held=float(np.count_nonzero(is_loose & _BEYOND_THE_WALLS) * CELL_AREA),
             heaped=frame.heaped,
         )
-
-    def _veiled(self, frame: Frame, is_loose: np.ndarray) -> tuple[float, ...]:
-        """Between each chair's row and the walls, where bonus tiles are laid."""
-        areas, is_veiled = list[float](), self._clear_s < frame.t - _VEILED_S
-        # A face that peeps from under a hand cannot be read, however little of it is hidden.
-        is_peeping = (frame.scene.faces[::2, ::2] > 0.3) & (frame.shaded > 0.4)
-        for line, before, cells in zip(self._rows, _BEFORE, _BY_CHAIR, strict=True):
-            # Walls may stand askew to the table, and so a row to them.
-            if len(row := cells[is_loose[before]]) * CELL_AREA > 4:
-                offsets = row - (middle := row.mean())
-                slope = offsets.real @ offsets.imag / (offsets.imag @ offsets.imag + len(row))
-                line[:] = slope, middle.real - slope * middle.imag
-            veiled = cells[is_veiled[before]]
-            area = np.count_nonzero(veiled.real < line[0] * veiled.imag + line[1] - 1) * CELL_AREA
-            areas.append(float(area + _TILE_AREA * is_peeping[before].any()))
-        return tuple(areas)

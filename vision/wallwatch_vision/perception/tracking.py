@@ -80,7 +80,10 @@ class Track:
         widened = np.diff(self._at.real) - np.diff(self._built.real)
         crack = self._cracks[:-1].clip(0.01, 0.98)
         odds = np.where(widened > _WIDENED, np.log(crack / (1 - crack)) + 5 * widened.clip(0, 0.5), -5)
-        return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5), 0)
+        # A crack that was there all along, or may have been, takes the blame for any slide nearby.
+        is_known, is_clear = self.built.heights[HIDDEN] < 0.5, self._was_seen[1:] & self._was_seen[:-1]
+        is_new = is_known[1:] & is_known[:-1] & (is_clear | (np.diff(self._built.real) < 1 + _WIDENED))
+        return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5) * (is_new | (odds < 0)), 0)
 
     def notice(self, frame: Frame) -> float:
         """Notes what has changed, and says how urgently it wants reading: 0 for not now."""
