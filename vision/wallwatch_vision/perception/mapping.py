@@ -71,8 +71,6 @@ def mapped(picture: Picture, is_quick: bool) -> Mapped:
 
 def _look(picture: Picture, zoom: float, *, mirror: bool = False) -> WallMap:
     columns, rows = (CELL * max(1, round(side * zoom / CELL)) for side in picture.shape[1::-1])
-    while picture.shape[1] >= 2 * columns and min(picture.shape[:2]) > 1:  # halving costs far less
-        picture = cast(Picture, cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2)))
     resized = cv2.resize(
         picture, (columns, rows), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
     )

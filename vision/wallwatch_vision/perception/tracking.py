@@ -18,7 +18,7 @@ _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
 _HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
 _SETTLING_S = 2.0
-"""A wall may be found while it is still rising out of the table, or being squared up."""
+"""A wall may be found while it is still rising out of the table. One that is touched has risen."""
 _BARE, _UNSEEN = np.eye(LOWERED + 1)[[0, HIDDEN], :, None]
 
 
@@ -99,6 +99,7 @@ class Track:
         self._is_covered = ((sample(frame.scene.person, places) > 0.85) | ~frame.shows(places)) & is_in_use
         is_handled = is_touched & (has_changed | self._is_covered)
         is_handled |= self._was_shaded & (sample(frame.shaded, places) < 0.3)
+        self._settled_s = -np.inf if is_touched.any() else self._settled_s
         self._is_handled |= is_handled | (has_changed & (frame.t < self._settled_s))
         self._is_stale |= is_touched & self._is_covered
         self._due = np.maximum(
