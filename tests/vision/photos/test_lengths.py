@@ -37,6 +37,12 @@ def test_neighbours_that_may_have_swapped_a_corner_do_not_bear_each_other_out():
     assert are_certain(long, RIGHT, RIGHT, short) == [False, True, True, False]
 
 
+def test_a_doubtful_count_that_is_far_out_is_not_given():
+    far = np.full(40, 1e-9)
+    far[21:24] = 0.02, 0.97, 0.01
+    assert are_certain(far, RIGHT, far, RIGHT) == [False, True, False, True]
+
+
 def test_four_walls_of_a_smaller_set_bear_each_other_out():
     assert all(are_certain(*[counted(17, 0.97)] * 4))
 

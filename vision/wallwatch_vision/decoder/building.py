@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from wallwatch_engine.events import Walls
 from wallwatch_engine.names import SEATS
-from wallwatch_models.stacks import HIDDEN, Numbers
+from wallwatch_models.stacks import HIDDEN
 from wallwatch_vision.decoder.lengths import chances_together
 from wallwatch_vision.evidence import Built, Layout
 
@@ -15,7 +15,6 @@ SURE, CERTAIN = 0.9, 0.99
 """The chances from which a count is given: on its own evidence, and with the other walls' and the prior."""
 _PUSHED_IN = 4.5
 """The widest gap between two walls of a square, in tile widths."""
-_CLOSED, _SWALLOWED = 1.4, 0.002
 
 
 def as_built(layout: Layout, due: int, certainly_right: float = CERTAIN) -> Walls:
@@ -26,7 +25,7 @@ def as_built(layout: Layout, due: int, certainly_right: float = CERTAIN) -> Wall
     if not layout.walls:
         return Walls(0.0, dict.fromkeys(SEATS))
     walls = dict(zip(SEATS, layout.walls, strict=True))
-    together = chances_together([_in_the_square(wall, layout.walls) for wall in layout.walls], due)
+    together = chances_together([wall.counts for wall in layout.walls], due)
     # The prior can hold a count back, but only what was seen can give one.
     stacks = {
         seat: len(wall.places)
@@ -63,13 +62,6 @@ def as_built(layout: Layout, due: int, certainly_right: float = CERTAIN) -> Wall
     is_square = _is_square(layout.walls)
     # A wall that is not wholly seen may reach further than it seems to.
     return Walls(0.0, stacks, heights or None, is_square if is_square or all(stacks.values()) else None)
-
-
-def _in_the_square(wall: Built, walls: list[Built]) -> Numbers:
-    """Its counts, given that a closed corner can swallow a stack however plain the seams are."""
-    others = np.concatenate([other.places for other in walls if other is not wall])
-    is_closed = abs(wall.places[[0, -1], None] - others).min() < _CLOSED
-    return np.asarray(wall.counts + is_closed * _SWALLOWED * np.roll(wall.counts, 1))
 
 
 def may_be_dealt(layout: Layout, due: int) -> bool:

@@ -20,13 +20,14 @@ def chances_together(counts: Sequence[Numbers], due: int) -> Numbers:
     rivals = [{due, *own.argsort()[-_RIVALS:].tolist()} & set(range(len(own))) for own in counts]
     squares = np.array(list(itertools.product(*rivals)))
     chances = np.column_stack([own[lengths] for own, lengths in zip(counts, squares.T, strict=True)])
-    chances += _ASTRAY
+    shifts, doubts = squares - likeliest, np.array([1 - own.max() for own in counts])
+    # A pattern that passes for seams leaves a count in some doubt, but far from the truth.
+    chances += _ASTRAY + _FURTHER * doubts * (abs(shifts) > 2)
     # A corner's stack that is read into the wrong wall is one misreading, though it changes two counts.
-    shifts = squares - likeliest
     is_swapped = shifts * np.roll(shifts, 1, 1) == -1
     spared = np.where(is_swapped, np.maximum(chances, np.roll(chances, 1, 1)), 1).min(1)
-    usual = np.median(squares, axis=1).round()[:, None]
-    prior = np.maximum(_prior(squares - due), _OTHER_SET * _prior(squares - usual))
+    of_another_set = np.max([_prior(squares - usual[:, None]) for usual in squares.T], 0)
+    prior = np.maximum(_prior(squares - due), _OTHER_SET * of_another_set)
     weights = chances.prod(1) / (spared + 1e-30) * prior
     return np.asarray(weights @ (shifts == 0) / weights.sum())
 
