@@ -64,8 +64,7 @@ def test_a_wall_far_from_its_neighbours_is_not_square():
     [
         (sight(), "no wall"),
         (sight(*square()[1:]), "four whole walls"),
-        (sight(profile(18, 0, heights={9: HIDDEN}), *square()[1:]), "hidden"),
-        (sight(profile(18, 0, heights={18: HIDDEN, 19: HIDDEN}), *square()[1:]), "hidden"),
+        (sight(profile(18, 0, heights={17: HIDDEN, 18: HIDDEN}), *square()[1:]), "hidden"),
         (sight(profile(18, 0, heights={4: 0, 5: 0}), *square()[1:]), "pieces"),
         (sight(*square((14, 18, 18, 18)), loose=[15j] * 8), "dealt"),
         (sight(*square((16, 18, 18, 18)), people=[12j] * 20), "dealt"),
@@ -75,6 +74,12 @@ def test_what_may_be_a_hand_in_play_is_not_judged(seen, reason):
     found = survey(seen, "bottom", 18)
     assert reason in found.unjudged
     assert set(found.event.stacks.values()) == {None}
+
+
+@pytest.mark.parametrize("hidden", [(9,), (18, 19), (19, 20)])
+def test_a_wall_that_is_partly_hidden_is_not_counted_but_the_others_are(hidden):
+    first = profile(18, 0, heights=dict.fromkeys(hidden, HIDDEN))
+    assert stacks(sight(first, *square((18, 17, 18, 19))[1:])) == [None, 17, 18, 19]
 
 
 @pytest.mark.parametrize("far", [{"loose": [-30j] * 8}, {"people": [-19j] * 20}])

@@ -49,6 +49,11 @@ class SeenWall(NamedTuple):
     def of(cls, pieces: list[Piece], law: Likelihoods) -> "SeenWall":
         return cls(pieces, reduce(np.convolve, (piece.counts(law) for piece in pieces)))
 
+    def uncounted(self) -> "SeenWall":
+        """Any count is as likely, from the stacks that show upward."""
+        counts = np.arange(len(self.counts)) >= len(self.places)
+        return self._replace(counts=counts / counts.sum())
+
     @property
     def places(self) -> Places:
         """Of each stack's top, in no order."""

@@ -29,8 +29,15 @@ def survey(sight: Sight, east: str, due: int) -> Survey:
         if not (camera := seen.camera):
             raise NotWhole("no wall was found")
         four = square_of(seen.walls, camera, 2 * due / 3)
-        if any(wall.is_partly_hidden for wall in four):
+        # The others can be judged beside one that is partly hidden, unless it may hide a deal.
+        lengths = [len(wall.places) for wall in four]
+        if (
+            any(wall.is_partly_hidden for wall in four)
+            and len(set(lengths)) > 1
+            and sum(lengths) < 4 * due - 1
+        ):
             raise NotWhole("part of a wall is hidden, or outside the picture")
+        four = [wall.uncounted() if wall.is_partly_hidden else wall for wall in four]
         first = np.argmax([(wall.ends.mean() / CHAIRS[SIDES.index(east)]).real for wall in four])
         layout = layout_of(sight, four, camera, int(first), len(seen.walls) > 4)
         if may_be_dealt(layout, due):
