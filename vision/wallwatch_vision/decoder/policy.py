@@ -221,7 +221,7 @@ def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> boo
         slot[0] for take in takes for slot in take.tiles
     }
     named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
-    if lost and finding.rule == "break-position":
+    if finding.rule == "break-position" and (lost or not _are_dice_read(history)):
         return True
     # A hole that never closed before it was dealt past shows a slide too.
     shown = {
@@ -229,6 +229,15 @@ def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     }
     lost |= {node.name(index)[0] for index, value in shown.items() if value == 0}
     return any(slot[0] in lost for slots in named for slot in slots)
+
+
+def _are_dice_read(history: list[Step]) -> bool:
+    """A die that was not read may have been cocked, and the throw made again unseen."""
+    throws: list[ev.Throw] = []
+    for event in (event for step in history for event in step.move.events):
+        if isinstance(event, ev.Throw | ev.Void):
+            throws = [*throws, event] if isinstance(event, ev.Throw) else throws[:-1]
+    return all(None not in (throw.dice or ()) for throw in throws)
 
 
 def _faces_agree(search: Search, node: Node, finding: Finding) -> bool:

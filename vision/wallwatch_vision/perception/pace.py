@@ -7,8 +7,8 @@ import numpy as np
 from wallwatch_vision.perception.frame import Frame
 
 _BUSY_FRAME_S, _CALM_FRAME_S, _EARLY_S, _BUSY_S = 0.1, 0.2, 0.04, 0.5
-_MOVED, _IN_PLAY = 0.7, 12
-"""In tile widths: from one frame to the next, and from the middle toward a chair."""
+_MOVED, _IN_PLAY = 0.7, 16
+"""In tile widths: from one frame to the next, and from the middle. Less would confuse who took."""
 
 
 class Pace:
@@ -28,8 +28,7 @@ class Pace:
     def follow_hands(self, frame: Frame) -> None:
         fingers, sureness = frame.fingers
         has_moved = abs(fingers[..., None] - self._fingers[:, None]).min(2) > _MOVED
-        is_in_play = np.maximum(abs(fingers.real), abs(fingers.imag)) < _IN_PLAY
-        if (has_moved & is_in_play & (sureness > 0.2)).any():
+        if (has_moved & (abs(fingers) < _IN_PLAY) & (sureness > 0.2)).any():
             self.quicken(frame.t)
         self._fingers = fingers
 

@@ -5,7 +5,6 @@ from collections import deque
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from wallwatch_models.runtime import Picture
 from wallwatch_vision.evidence import CHAIRS, LOWERED, Layout, Look, Thing
@@ -21,8 +20,6 @@ from wallwatch_vision.perception.veils import Veils
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
-_WALLS_S = 0.16
-"""The least time between two looks at the walls. Frames in between follow only what moves: hands and dice."""
 _STRIPS, _PRESSING = 2, 9
 """The most that are read in one frame, and the urgency that the second needs."""
 _UPHEAVAL, _UPHEAVAL_S, _SLEEVE_S = 14, 1.5, 6.0
@@ -53,7 +50,6 @@ class Perceiver:
         self._framer = framer
         self._veils = Veils(self._t)
         self.dice, self.faces = Dice(), Faces(self._enrolment)
-        self._whole = Look.blind(-math.inf)
         self._follow([])
 
     def _follow(self, tracks: list[Track]) -> None:
@@ -76,10 +72,6 @@ class Perceiver:
         if not (frame := self._frame_of(framed)):
             return Look.blind(t)
         self.plane = frame.plane
-        if t - self._whole.t < _WALLS_S:
-            fingers, sureness = frame.fingers
-            moving = replace(self._whole, t=t, fingers=fingers, sureness=sureness, dice=self._see_dice(frame))
-            return replace(moving, layout=None, faces=self._see_faces(frame))
         if self._is_upheaval(t):
             self._follow([])
         layout = Layout([]) if had_walls and not self.tracks else None
@@ -93,8 +85,7 @@ class Perceiver:
             if tracks:
                 self.faces.note_backs(frame, np.concatenate([track.places for track in tracks]))
         self._read_walls(frame, are_new=bool(found))
-        self._whole = self._look(frame, layout)
-        return self._whole
+        return self._look(frame, layout)
 
     def _frame_of(self, framed: Framed) -> Frame | None:
         """The table may have been found anew since it was framed."""
@@ -136,9 +127,6 @@ class Perceiver:
             self._pace.quicken(frame.t)
         return dice
 
-    def _see_faces(self, frame: Frame) -> tuple[Thing, ...]:
-        return self.faces.see(frame, frame.scene.faces) if self.tracks else ()
-
     def _look(self, frame: Frame, layout: Layout | None) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers
         self._veils.see(frame)
@@ -152,7 +140,7 @@ class Perceiver:
             stacks=np.hstack([np.zeros((LOWERED + 1, 0)), *(track.readings for track in tracks)]),
             gaps=np.concatenate([np.zeros(0), *(track.gaps for track in tracks)]),
             dice=self._see_dice(frame),
-            faces=self._see_faces(frame),
+            faces=self.faces.see(frame, scene.faces) if tracks else (),
             veiled=self._veils.areas(frame) if self._is_dealt_from else (0, 0, 0, 0),
             stood=tuple((_BY_THE_ROW @ (scene.standing > 0.5).ravel()).tolist()),
             walled=self.surveyor.walled,
