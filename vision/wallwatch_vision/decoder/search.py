@@ -158,8 +158,7 @@ class Search:
         if is_seen:
             self.has_had_a_face |= moment.faces > 0
             gaps = moment.newest.gaps if len(moment.newest.gaps) == count else np.zeros(count)
-            veiled = np.maximum(look.veiled, moment.newest.veiled)
-            costs = stacks.costs(look.stacks, gaps, moment.faces, veiled, self._law)
+            costs = stacks.costs(look.stacks, gaps, moment.faces, np.array(look.veiled), self._law)
         floor = self.beam[0].score - WIDTH
         candidates = list(self._explaining(moment, floor))
         if is_seen:
