@@ -14,8 +14,9 @@ def save_cpu() -> None:
         os.environ.setdefault(pool, "1")
     # glibc hands each freed frame back to the kernel. Faulting the next one in costs more than converting it.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        trim_threshold, mmap_threshold = -1, -3
+        trim_threshold, mmap_threshold, arena_max = -1, -3, -8
         mallopt(trim_threshold, 64 << 20)
         mallopt(mmap_threshold, 32 << 20)
+        mallopt(arena_max, 1)  # or each thread would keep that much for itself
     # Python would free every loaded module's objects one by one, just before the kernel frees them all.
     atexit.register(gc.freeze)

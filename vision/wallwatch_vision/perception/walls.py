@@ -13,7 +13,7 @@ from wallwatch_vision.perception.tracing import course_through, traces
 
 Reader = Callable[[Picture], Reading]
 
-_REFINEMENTS = 2
+_REFINEMENTS, _FAINT = 2, 5.0
 _LOOKS = ((1.0, 1.0), (0.96, 0.88), (1.04, 1.12))
 """Each last look's pitch and size, over the course's. What is really there is read alike in all."""
 _TILE_AREA = 1.3
@@ -26,8 +26,13 @@ def sight_of(picture: Picture, *, is_in_video: bool = False) -> Sight:
     glance, read = (partial(read_stacks, views=n, net=net) for n in ((1, 2) if is_in_video else (4, 4)))
 
     def profile_along(trace: Course) -> Profile | None:
-        course = _refined(picture, trace, glance)
-        return course and _profile(picture, chart, course, _LOOKS[is_in_video:], read)
+        if not (course := _refined(picture, trace, glance, _REFINEMENTS)):
+            return None
+        profile = _profile(picture, chart, course, _LOOKS[is_in_video:], read)
+        # Faint seams show only once the course has their pitch.
+        if is_in_video or _plainness(profile) > _FAINT or not (again := _refined(picture, course, glance, 1)):
+            return profile
+        return max(profile, _profile(picture, chart, again, _LOOKS, read), key=_plainness)
 
     profiles = [profile for profile in side_by_side(profile_along, traces(chart)) if profile]
     size = np.median(np.concatenate([p.sizes for p in profiles])) if profiles else max(picture.shape)
@@ -37,13 +42,18 @@ def sight_of(picture: Picture, *, is_in_video: bool = False) -> Sight:
     return Sight(picture.shape[1], picture.shape[0], profiles, loose, people)
 
 
+def _plainness(profile: Profile) -> float:
+    """How sure its seams are."""
+    return float(np.average(abs(profile.phase), weights=profile.standing + 1e-9))
+
+
 def _along(reading: Reading) -> Numbers:
     return (np.arange(len(reading.aside)) + 0.5) / CELLS
 
 
-def _refined(picture: Picture, course: Course, read: Reader) -> Course | None:
+def _refined(picture: Picture, course: Course, read: Reader, rounds: int) -> Course | None:
     """The course that the wall itself shows, if there may be one."""
-    for _ in range(_REFINEMENTS):
+    for _ in range(rounds):
         reading = read(course.cut(picture))
         standing = reading.heights[1:4].sum(0).astype(float)
         if (there := standing > 0.3).sum() < CELLS:
