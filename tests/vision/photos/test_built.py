@@ -79,7 +79,7 @@ def test_what_may_be_a_hand_in_play_is_not_judged(seen, reason):
 @pytest.mark.parametrize("hidden", [(9,), (18, 19), (19, 20)])
 def test_a_wall_that_is_partly_hidden_is_not_counted_but_the_others_are(hidden):
     first = profile(18, 0, heights=dict.fromkeys(hidden, HIDDEN))
-    assert stacks(sight(first, *square((18, 17, 18, 19))[1:])) == [None, 17, 18, 19]
+    assert stacks(sight(first, *square((18, 17, 19, 18))[1:])) == [None, 17, 19, 18]
 
 
 @pytest.mark.parametrize("far", [{"loose": [-30j] * 8}, {"people": [-19j] * 20}])

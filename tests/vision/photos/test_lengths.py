@@ -35,6 +35,7 @@ def test_neighbours_that_may_have_swapped_a_corner_do_not_bear_each_other_out():
     long, short = counted(19, 0.995), counted(17, 0.9)
     assert are_certain(long, RIGHT, short, RIGHT)[0]
     assert are_certain(long, RIGHT, RIGHT, short) == [False, True, True, False]
+    assert are_certain(counted(19, 0.9995), RIGHT, RIGHT, short) == [False, True, True, False]
 
 
 def test_a_doubtful_count_that_is_far_out_is_not_given():

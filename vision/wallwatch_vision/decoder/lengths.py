@@ -24,8 +24,11 @@ def chances_together(counts: Sequence[Numbers], due: int) -> Numbers:
     # A pattern that passes for seams leaves a count in some doubt, but far from the truth.
     chances += _ASTRAY + _FURTHER * doubts * (abs(shifts) > 2)
     # A corner's stack that is read into the wrong wall is one misreading, though it changes two counts.
+    # Where that would make two right walls wrong, it is as likely as the more doubtful of them allows.
     is_swapped = shifts * np.roll(shifts, 1, 1) == -1
-    spared = np.where(is_swapped, np.maximum(chances, np.roll(chances, 1, 1)), 1).min(1)
+    surer, doubtful = np.sort([chances, np.roll(chances, 1, 1)], 0)
+    is_right = (squares == due) & (np.roll(squares, 1, 1) == due)
+    spared = np.where(is_swapped, np.where(is_right, surer, doubtful), 1).min(1)
     of_another_set = np.max([_prior(squares - usual[:, None]) for usual in squares.T], 0)
     prior = np.maximum(_prior(squares - due), _OTHER_SET * of_another_set)
     weights = chances.prod(1) / (spared + 1e-30) * prior
