@@ -50,9 +50,8 @@ def as_built(layout: Layout, due: int, certainly_right: float = CERTAIN) -> Wall
         for stack, (height, chance) in odd.items()
         if chance >= (min(low, high) if is_borne_out else SURE)
     }
-    if any(
-        heights.values()
-    ):  # its fellow may be under a hand, or misread, so the set is not known to be short
+    # Its fellow may be under a hand, or misread, so the set is not known to be short.
+    if any(heights.values()):
         heights |= {
             f"{seat}{number + 1}": None
             for seat, wall in walls.items()

@@ -38,11 +38,11 @@ class Decoder:
         self._t, events, layout = look.t, list[ev.Event](), look.layout
         is_new_table = layout is not None and layout.turn is not None
         is_recount = layout is not None and layout.is_recount
-        was_dealt = False
-        if self.following and (layout or self._is_shuffled(look)):
+        was_dealt, is_shuffled = False, self._is_shuffled(look)
+        if self.following and (layout or is_shuffled):
             # Walls that are pushed away seem to be dealt from, until they are found again.
             was_dealt = self.following.is_dealt if is_recount else self.following.has_takers
-            if is_new_table or self._is_shuffled(look) or (was_dealt and not is_recount):
+            if is_new_table or is_shuffled or (was_dealt and not is_recount):
                 events += self._end()
         if layout and not (self.following or is_recount):
             self._reel = Reel()
@@ -103,10 +103,8 @@ class Decoder:
         return events
 
     def _decode_again(self, rules: Ruleset) -> None:
-        told, looks = (
-            self.following.telling if self.following else Telling(round(self._t, 2)),
-            self._reel.looks,
-        )
+        told = self.following.telling if self.following else Telling(round(self._t, 2))
+        looks = self._reel.looks
         start_s = min([told.start_s, *(round(look.t, 2) for look in looks[:1])])
         self.following = Following(self._reel.layout, self._before, rules, self._east, self._law, start_s)
         for look in looks:

@@ -8,6 +8,7 @@ import numpy as np
 from wallwatch_models.runtime import Floats, Picture
 from wallwatch_models.scene import CELL, SIDE, TILE_PX, SceneMap
 from wallwatch_models.stacks import Numbers, Places
+from wallwatch_vision.evidence import CHAIRS
 from wallwatch_vision.geometry.homography import Homography
 
 
@@ -19,6 +20,8 @@ def grid(cell: int) -> Homography:
 
 CELLS = grid(CELL)(np.arange(SIDE // CELL) + 1j * np.arange(SIDE // CELL)[:, None])
 CELL_AREA = (CELL / TILE_PX) ** 2
+OUTWARD = (CELLS / CHAIRS[:, None, None]).real
+"""How far toward each chair a cell lies."""
 _MIDDLE = abs(CELLS) < 8
 _AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from wallwatch_models.runtime import Picture
-from wallwatch_vision.evidence import CHAIRS, LOWERED, Layout, Look, Thing
+from wallwatch_vision.evidence import LOWERED, Layout, Look, Thing
 from wallwatch_vision.geometry.homography import Homography
-from wallwatch_vision.perception.frame import CELL_AREA, CELLS, Frame
+from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame
 from wallwatch_vision.perception.framing import Framer
 from wallwatch_vision.perception.pace import Pace
 from wallwatch_vision.perception.surveying import Surveyor
@@ -25,9 +25,8 @@ _STRIPS, _PRESSING = 2, 9
 _UPHEAVAL, _UPHEAVAL_S, _SLEEVE_S = 14, 1.5, 6.0
 """So many stacks cannot come or go so quickly in a deal, unless a sleeve has just passed for the cloth."""
 _DEALT_FROM = 3
-_OUTWARD = (CELLS / CHAIRS[:, None, None]).real
 _BEYOND_THE_WALLS = abs(CELLS) > 10
-_BY_THE_ROW = ((_OUTWARD > 12) & (_OUTWARD.max(0) == _OUTWARD)).reshape(4, -1).astype(np.float32) * CELL_AREA
+_BY_THE_ROW = ((OUTWARD > 12) & (OUTWARD.max(0) == OUTWARD)).reshape(4, -1).astype(np.float32) * CELL_AREA
 
 
 class Framed(NamedTuple):

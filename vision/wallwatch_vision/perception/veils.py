@@ -4,13 +4,12 @@ import numpy as np
 
 from wallwatch_models.scene import SIDE, TILE_PX
 from wallwatch_vision.evidence import CHAIRS
-from wallwatch_vision.perception.frame import CELL_AREA, CELLS, Frame
+from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame
 
 _VEILED_S, _TILE_AREA, _LEAST_ROW = 1.0, 1.5, 4
 _EDGE, _BORDER = SIDE / TILE_PX / 2, 1.5
 """Of the scene, in tile widths. The net sees little in the border."""
-_OUTWARD = (CELLS / CHAIRS[:, None, None]).real
-_BEFORE = (_OUTWARD > 9) & (abs(CELLS) < 1.25 * _OUTWARD)
+_BEFORE = (OUTWARD > 9) & (abs(CELLS) < 1.25 * OUTWARD)
 _BY_CHAIR = [CELLS[before] / way for before, way in zip(_BEFORE, CHAIRS, strict=True)]
 _CORNERS = np.array([-9j, 9j]) - 1.5
 """Of that cloth, from the middle of the row."""
