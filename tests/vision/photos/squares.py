@@ -30,11 +30,10 @@ def seen_at(table, tilt=0.7):
     return complex(COLUMNS, ROWS) / 2 + (table.real + 1j * table.imag * np.cos(tilt)) * sizes, sizes
 
 
-def sight(*profiles, loose=(), people=()):
-    """`loose` and `people` are places on the table."""
-    return Sight(
-        COLUMNS, ROWS, list(profiles), *(seen_at(np.array(each, complex))[0] for each in (loose, people))
-    )
+def sight(*profiles, loose=(), backs=(), people=()):
+    """All but the profiles are places on the table."""
+    others = (seen_at(np.array(each, complex))[0] for each in ([*loose, *backs], backs, people))
+    return Sight(COLUMNS, ROWS, list(profiles), *others)
 
 
 def square(counts=(18, 18, 18, 18), **view):

@@ -67,6 +67,7 @@ def test_a_wall_far_from_its_neighbours_is_not_square():
         (sight(profile(18, 0, heights={17: HIDDEN, 18: HIDDEN}), *square()[1:]), "hidden"),
         (sight(profile(18, 0, heights={4: 0, 5: 0}), *square()[1:]), "pieces"),
         (sight(*square((14, 18, 18, 18)), loose=[15j] * 8), "dealt"),
+        (sight(*square((16, 18, 18, 18)), backs=[15j] * 3), "dealt"),
         (sight(*square((16, 18, 18, 18)), people=[12j] * 20), "dealt"),
     ],
 )
@@ -82,8 +83,8 @@ def test_a_wall_that_is_partly_hidden_is_not_counted_but_the_others_are(hidden):
     assert stacks(sight(first, *square((18, 17, 19, 18))[1:])) == [None, 17, 19, 18]
 
 
-@pytest.mark.parametrize("far", [{"loose": [-30j] * 8}, {"people": [-19j] * 20}])
-def test_tiles_and_people_away_from_the_walls_do_not_excuse_a_short_one(far):
+@pytest.mark.parametrize("far", [{"backs": [-30j] * 8}, {"loose": [15j] * 8}, {"people": [-19j] * 20}])
+def test_neither_what_is_far_off_nor_what_shows_no_back_excuses_a_missing_block(far):
     assert stacks(sight(*square((16, 18, 18, 18)), **far)) == [16, 18, 18, 18]
 
 

@@ -17,8 +17,8 @@ def counted(count, chance=0.9999):
 RIGHT = counted(18)
 
 
-def are_certain(*walls):
-    return list(chances_together(walls, 18) >= CERTAIN)
+def are_certain(*walls, meet=True):
+    return list(chances_together(walls, 18, [meet] * 4) >= CERTAIN)
 
 
 def test_plain_counts_stand_whatever_the_prior():
@@ -51,3 +51,9 @@ def test_four_walls_of_a_smaller_set_bear_each_other_out():
 def test_more_stacks_than_the_set_holds_need_more_evidence_than_too_few():
     assert are_certain(counted(17, 0.9995), RIGHT, RIGHT, RIGHT)[0]
     assert not are_certain(counted(19, 0.9995), RIGHT, RIGHT, RIGHT)[0]
+
+
+def test_one_misread_corner_explains_two_counts_only_if_those_walls_meet_end_to_end():
+    walls = counted(19, 0.9995), counted(17, 0.99), RIGHT, RIGHT
+    assert are_certain(*walls, meet=True)[:2] == [False, False]
+    assert are_certain(*walls, meet=False)[:2] == [True, True]

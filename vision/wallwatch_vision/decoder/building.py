@@ -13,24 +13,26 @@ from wallwatch_vision.evidence import Built, Layout
 
 SURE, CERTAIN = 0.9, 0.99
 """The chances from which a count is given: on its own evidence, and with the other walls' and the prior."""
-_PUSHED_IN = 4.5
-"""The widest gap between two walls of a square, in tile widths."""
+_PLAINLY_WRONG = 0.97
+"""In place of `SURE`, for a count that would raise an alert."""
+_PUSHED_IN, _END_TO_END = 4.5, 2.5
+"""In tile widths: the widest gap between two walls of a square, and between two that may share a stack."""
 
 
-def as_built(layout: Layout, due: int, certainly_right: float = CERTAIN) -> Walls:
+def as_built(layout: Layout, due: int, right: float, wrong: float = CERTAIN) -> Walls:
     """The first wall is called East's. `due` is the number of stacks in a right wall.
 
-    `certainly_right` takes the place of `CERTAIN` for a wall of that many.
+    A wall is said to have so many, or another number, from the chances `right` and `wrong`.
     """
     if not layout.walls:
         return Walls(0.0, dict.fromkeys(SEATS))
     walls = dict(zip(SEATS, layout.walls, strict=True))
-    together = chances_together([wall.counts for wall in layout.walls], due)
+    together = chances_together([wall.counts for wall in layout.walls], due, _shared_corners(layout.walls))
     # The prior can hold a count back, but only what was seen can give one.
     stacks = {
         seat: len(wall.places)
-        if wall.counts[len(wall.places)] >= SURE
-        and chance >= (certainly_right if len(wall.places) == due else CERTAIN)
+        if wall.counts[len(wall.places)] >= (SURE if len(wall.places) == due else _PLAINLY_WRONG)
+        and chance >= (right if len(wall.places) == due else wrong)
         else None
         for (seat, wall), chance in zip(walls.items(), together, strict=True)
     }
@@ -84,6 +86,12 @@ def uncounted(layout: Layout, due: int) -> Layout:
             own if len(own.places) >= due else other for own, other in zip(layout.walls, flat, strict=True)
         ],
     )
+
+
+def _shared_corners(walls: list[Built]) -> list[bool]:
+    """Whether each wall ends by an end of the one before. In a pinwheel, it ends at that one's side."""
+    ends = [wall.places[[0, -1]] for wall in walls]
+    return [bool(abs(own[:, None] - ends[n - 1]).min() < _END_TO_END) for n, own in enumerate(ends)]
 
 
 def _is_square(walls: list[Built]) -> bool | None:

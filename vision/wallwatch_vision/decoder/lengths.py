@@ -14,8 +14,11 @@ _RIVALS, _ASTRAY, _FURTHER = 4, 2e-5, 0.05
 """The chance that a count is nothing like the truth; and the odds of each wrong stack past the second."""
 
 
-def chances_together(counts: Sequence[Numbers], due: int) -> Numbers:
-    """The chance of each wall's likeliest count, given all four walls' chances in seat order."""
+def chances_together(counts: Sequence[Numbers], due: int, meets: Sequence[bool]) -> Numbers:
+    """The chance of each wall's likeliest count, given all four walls' chances in seat order.
+
+    `meets` says of each whether it shares a corner with the one before.
+    """
     likeliest = [own.argmax() for own in counts]
     rivals = [{due, *own.argsort()[-_RIVALS:].tolist()} & set(range(len(own))) for own in counts]
     squares = np.array(list(itertools.product(*rivals)))
@@ -25,7 +28,7 @@ def chances_together(counts: Sequence[Numbers], due: int) -> Numbers:
     chances += _ASTRAY + _FURTHER * doubts * (abs(shifts) > 2)
     # A corner's stack that is read into the wrong wall is one misreading, though it changes two counts.
     # Where that would make two right walls wrong, it is as likely as the more doubtful of them allows.
-    is_swapped = shifts * np.roll(shifts, 1, 1) == -1
+    is_swapped = (shifts * np.roll(shifts, 1, 1) == -1) & meets
     surer, doubtful = np.sort([chances, np.roll(chances, 1, 1)], 0)
     is_right = (squares == due) & (np.roll(squares, 1, 1) == due)
     spared = np.where(is_swapped, np.where(is_right, surer, doubtful), 1).min(1)

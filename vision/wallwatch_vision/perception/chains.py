@@ -25,6 +25,8 @@ class Likelihoods(msgspec.Struct, frozen=True):
     """How many independent readings of the phase a stack gives."""
     ends: float
     """And of whether it stands."""
+    bare: float
+    """And of whether any wall's does."""
     misread: float
     """The chance that a phase is nonsense."""
     spacing: float
@@ -126,17 +128,19 @@ def laid(profile: Profile, law: Likelihoods) -> tuple[Numbers, Numbers]:
     seen = np.exp(_phase_odds(profile, middles, law))
     # What is hidden says nothing: it is as likely with a stack as without.
     hidden = profile.heights[HIDDEN] + 1e-3
-    odds = np.cumsum([0, *np.log((profile.standing + hidden) / (profile.heights[0] + hidden))])
+    odds = law.ends * np.log((profile.standing + hidden) / (profile.heights[0] + hidden))
+    # An end is plainer where no wall stands at all than where the stack may be a neighbour's.
+    bare = np.log(np.minimum(1, 2 * (profile.walled + hidden))) * profile.heights[0]
+    odds = np.cumsum([0, *odds + law.bare * bare])
     before, upto = (
-        np.interp(middles + edge, np.arange(len(odds)) - 0.5, odds) * law.ends / CELLS
+        np.interp(middles + edge, np.arange(len(odds)) - 0.5, odds) / CELLS
         for edge in (-CELLS / 2, CELLS / 2)
     )
     starts, stops = np.exp(before.min() - before), np.exp(upto - upto.max())
     most = len(cells) // CELLS + 4
     kernels = [_spacings(scale, law) for scale in _SCALES]
     forward = np.array([_forward(starts, seen, kernel, most) for kernel in kernels])
-    plainness = np.average(abs(profile.phase), weights=profile.standing)
-    spread = law.scale + law.seamless / (1 + plainness**2)
+    spread = law.scale + law.seamless / (1 + profile.plainness**2)
     chances = forward @ stops * (1 + (_SCALES[:, None] / spread) ** 2 / 4) ** -2.5 + 1e-300
     counts = np.concatenate([[0], chances.sum(0) / chances.sum()])
     count = counts.argmax()

@@ -12,6 +12,9 @@ from wallwatch_vision.evidence import CHAIRS, Built, Sight
 from wallwatch_vision.perception.counting import SeenWalls, walls_in
 from wallwatch_vision.perception.square import LOOSELY_BUILT, NotWhole, layout_of, square_of
 
+_CERTAIN = 0.97
+"""As for any alert. Video asks for more of a count, since a better look will come."""
+
 
 class Survey(NamedTuple):
     seen: SeenWalls
@@ -39,11 +42,14 @@ def survey(sight: Sight, east: str, due: int) -> Survey:
             raise NotWhole("part of a wall is hidden, or outside the picture")
         four = [wall.uncounted() if wall.is_partly_hidden else wall for wall in four]
         first = np.argmax([(wall.ends.mean() / CHAIRS[SIDES.index(east)]).real for wall in four])
-        layout = layout_of(sight, four, camera, int(first), len(seen.walls) > 4)
+        # A table is seldom caught with just its first block gone, and that block would show its backs.
+        is_one_block = sum(lengths) >= 4 * due - 2
+        sight = replace(sight, loose=sight.backs) if is_one_block else sight
+        layout = layout_of(sight, four, camera, int(first), len(seen.walls) > 4 and not is_one_block)
         if may_be_dealt(layout, due):
             raise NotWhole("tiles may have been dealt")
     except NotWhole as reason:
         return Survey(seen, {}, Walls(0.0, dict.fromkeys(SEATS)), str(reason))
     on_table = [replace(wall, places=camera.on_table(wall.places)) for wall in layout.walls]
-    event = as_built(replace(layout, walls=on_table), due)
+    event = as_built(replace(layout, walls=on_table), due, _CERTAIN, _CERTAIN)
     return Survey(seen, dict(zip(SEATS, layout.walls, strict=True)), event)
