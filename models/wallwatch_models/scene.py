@@ -21,8 +21,10 @@ class SceneMap(NamedTuple):
     dice: Floats
     faces: Floats
     """These peak at each die and each face-up tile, in cells of half the size."""
+    kongs: Floats
+    """And this, in whole cells, at each four tiles that lie face down in a line."""
 
 
 def map_scene(picture: Picture) -> SceneMap:
-    [cells], [peaks] = run("scene", picture[None])
-    return SceneMap(cells[0], cells[1], cells[2], cells[3], cells[4:], peaks[0], peaks[1])
+    [cells], [peaks], [kongs] = run("scene", picture[None])
+    return SceneMap(cells[0], cells[1], cells[2], cells[3], cells[4:], peaks[0], peaks[1], kongs)

@@ -84,7 +84,8 @@ class Acted:
             case ev.Expose() | ev.Discard():
                 self._lay(by, t, [event.face], is_discard=isinstance(event, ev.Discard))
             case ev.Meld(faces=(None, *_)):
-                self._reach(self.chair(by), t, 13 * CHAIRS[self.chair(by)])
+                self._reach(self.chair(by), t, at := (13 + 6j) * CHAIRS[self.chair(by)])
+                self._things.append((t + 0.4, 1e9, at, np.array([0.9, 0.1])))
             case ev.Meld():
                 if event.from_:
                     start, _, *rest = self._things[n := self._rivers[event.from_].pop()]
@@ -133,7 +134,7 @@ class Acted:
                 at,
                 start,
                 min(t, stop),
-                start - 0.1 - 0.8 * (len(chances) > 7),
+                start - 0.1 - 0.8 * (len(chances) != 7),
                 min(4, round(10 * (t - start)) + 1),
                 chances,
                 t >= stop,
@@ -141,13 +142,11 @@ class Acted:
             for number, (start, stop, at, chances) in enumerate(self._things)
             if -0.01 < t - start < 0.35 or 0 <= t - stop < 0.1
         ]
-        dice, faces = (
-            tuple(thing for thing in news if (len(thing.chances) == 7) == is_die) for is_die in (True, False)
-        )
+        things = (tuple(thing for thing in news if len(thing.chances) == n) for n in (7, len(FACES) + 1, 2))
         layout = None if t else self._layout
         is_shown = any(isinstance(e, ev.Expose | ev.Discard | ev.Meld) and e.t - 2 < t for e in self.events)
         sureness, gaps, stood = np.full((4, 2), 0.7), gaps * (heights > 0), (9.0 * is_shown,) * 4
-        return Look(t, fingers, sureness, layout, self._places, stacks, gaps, dice, faces, stood=stood)
+        return Look(t, fingers, sureness, layout, self._places, stacks, gaps, *things, stood=stood)
 
 
 def decoded(looks, rules=MCR, east=None):

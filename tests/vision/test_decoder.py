@@ -1,5 +1,6 @@
 """The search and its policy, on evidence with no net behind it."""
 
+from functools import reduce
 from random import Random
 
 import numpy as np
@@ -14,8 +15,9 @@ from wallwatch_engine.acts import MISTAKES
 from wallwatch_engine.names import SIDES
 from wallwatch_models.faces import FACES
 from wallwatch_models.stacks import HIDDEN
+from wallwatch_vision.decoder.between import Between
 from wallwatch_vision.decoder.decoder import Decoder
-from wallwatch_vision.evidence import FACE_UP, Look, Thing, from_bytes, to_bytes
+from wallwatch_vision.evidence import CHAIRS, FACE_UP, HEAP, Look, Thing, from_bytes, to_bytes
 
 NO_KONGS = {"win": 0, "kong": 0, "pung": 0, "chow": 0, "expose": 0.3}
 
@@ -62,11 +64,14 @@ def test_each_mistake_is_named_as_the_engine_names_it_from_the_true_log(mistake)
     assert sorted(named(deal), key=str) == sorted(named(judged(events, rules)), key=str)
 
 
-def test_a_stack_that_is_misread_for_a_moment_raises_nothing():
+@pytest.mark.parametrize("seconds", [0.2, 1.0])
+def test_a_stack_that_is_misread_for_a_moment_raises_nothing(seconds):
     events = opening(1)
     acted, fifth = Acted(events), takes(events)[4]
     misread = reading(acted.index(takes(events)[5].tiles[0]), 0)
-    assert decoded(during(acted.looks(), fifth.t + 0.4, fifth.t + 0.6, misread)).verdict == "correct"
+    assert (
+        decoded(during(acted.looks(), fifth.t + 0.3, fifth.t + 0.3 + seconds, misread)).verdict == "correct"
+    )
 
 
 @pytest.mark.parametrize("mistake", [None, "takes-out-of-turn"])
@@ -307,6 +312,44 @@ def test_rules_that_are_chosen_while_the_walls_stand_hold_for_that_deal():
     decoder, looks = Decoder(), Acted(opening(4, mistake="wrong-wall")).looks()
     told = [e for look in looks for e in decoder.see(look, MCR if look.t > 1 else RULESETS["riichi"])]
     assert named(judged([*told, *decoder.finish()], MCR)) == named(decoded(looks)) != []
+
+
+def with_easts_kong(*replacement):
+    """A face-down one, in an opening with no bonus tile."""
+    *dealt, discard = next(e for n in range(99) if len(takes(e := opening(n))) == 16)
+    s = reduce(State.apply, dealt, State.under(MCR))
+    drawn = [ev.Take(0, "E", s.slots(s.tail() if end == "tail" else s.head)) for end in replacement]
+    return paced([*dealt, ev.Meld(0, "E", (None,) * 4), *drawn, discard])
+
+
+@pytest.mark.parametrize(
+    ("ends", "verdict", "rules"),
+    [(["tail"], "correct", []), (["head"], "fault", ["replacement-end"]), ([], "unverified", [])],
+)
+def test_four_backs_call_for_a_replacement_but_raise_nothing_alone(ends, verdict, rules):
+    deal = decoded(Acted(with_easts_kong(*ends)).looks())
+    assert (deal.verdict, [found.rule for found in deal.findings]) == (verdict, rules)
+
+
+def test_four_backs_that_are_picked_up_again_were_no_kong():
+    looks = Acted(with_easts_kong()).looks()
+    n, backs = [(n, look.kongs[0]) for n, look in enumerate(looks) if look.kongs][-1]
+    looks[n + 5] = replace(looks[n + 5], kongs=(replace(backs, is_gone=True),))
+    assert decoded(looks).verdict == "correct"
+
+
+def test_a_cloth_that_passes_for_a_heap_does_not_end_the_deal():
+    looks = [replace(look, heaped=HEAP * (1.5 + np.sin(look.t))) for look in Acted(opening(1)).looks()]
+    assert decoded(looks).verdict == "correct"
+
+
+@pytest.mark.parametrize(("sweep", "by"), [(0.1, "ESW"), (1.5, "ESWN")])
+def test_a_hand_at_the_edge_of_the_heap_shuffles_only_if_it_moves(sweep, by):
+    between = Between()
+    for n in range(30):
+        fingers = (np.array([5, 5, 5, 10 + 1j * sweep * (n % 2)]) * CHAIRS)[:, None].repeat(2, 1)
+        between.see(Look(n / 5, fingers, np.full((4, 2), 0.7), heaped=2 * HEAP * (n > 0)))
+    assert between.shuffle(0).by == tuple(by)
 
 
 def test_saved_evidence_decodes_alike():

@@ -96,10 +96,11 @@ def test_a_kong_that_shows_two_faces_is_told_under_riichi():
     assert (deal.findings, deal.play.verified) == ((), len(discards(events)))
 
 
-def test_a_kong_that_lies_face_down_is_not_seen_and_raises_nothing():
-    events = hand(*TURN, "draw", "kong", "replace", "discard", *TURN * 2)
-    deal = decoded(Acted(events).looks())
-    assert (deal.verdict, deal.findings, deal.play.turns, deal.play.verified) == ("correct", (), 5, 3)
+@pytest.mark.parametrize(("is_seen", "verified"), [(True, 5), (False, 3)])
+def test_a_kong_that_lies_face_down_raises_nothing_and_is_verified_if_it_is_seen(is_seen, verified):
+    looks = Acted(hand(*TURN, "draw", "kong", "replace", "discard", *TURN * 2)).looks()
+    deal = decoded(looks if is_seen else [replace(look, kongs=()) for look in looks])
+    assert (deal.verdict, deal.findings, deal.play.turns, deal.play.verified) == ("correct", (), 5, verified)
 
 
 def test_a_tile_of_another_meld_that_shows_late_does_not_spoil_a_new_one():

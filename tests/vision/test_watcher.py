@@ -14,8 +14,9 @@ from wallwatch_device.replay import Pipeline
 from wallwatch_engine import RULESETS, Checker
 from wallwatch_engine.events import Discard, Expose, Take, Throw, Walls
 from wallwatch_vision.annotate import draw
+from wallwatch_vision.perception.cloth import Cloth
+from wallwatch_vision.perception.dice import Dice
 from wallwatch_vision.perception.perceiver import Perceiver
-from wallwatch_vision.perception.things import Dice
 from wallwatch_vision.watcher import Watcher
 
 CLIPS = {
@@ -116,7 +117,7 @@ def test_a_cut_to_new_walls_where_the_old_ones_stood_starts_another_deal():
 
 
 def test_lettering_that_passes_for_a_die_has_always_been_there_and_dice_have_not():
-    perceiver, dice = Perceiver(), Dice()
+    perceiver, dice = Perceiver(), Dice(cloth := Cloth())
     for t, image in frames("wrong-break", end=1.2):
         perceiver.see(perceiver.frame(t, image()))
     first, later = (
@@ -124,7 +125,7 @@ def test_lettering_that_passes_for_a_die_has_always_been_there_and_dice_have_not
         for start in (0.5, 11.3)
         for t, image in islice(frames("wrong-break", start), 1)
     )
-    dice.see(first, 0 * first.scene.dice)
+    cloth.see(first)
     heat = later.scene.dice.copy()
     heat[80, 83] = 1  # the R in the middle of the cloth
     found = [die for die in dice.see(later, heat) if die.chances[-1] < 0.5]

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from fitting.films import Film
 from fitting.undrawn import Errors, kind_of, renamed
-from training.deals.truth import FPS, Lying
+from training.deals.truth import FPS, KONG, Lying
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder import stacks
 from wallwatch_vision.decoder.casts import values_of
@@ -36,7 +36,7 @@ def measured(films: Iterable[Film]) -> Errors:
                 odds["pips"] += np.log(
                     values_of(thing)[kind - 1] / np.delete(values_of(thing), kind - 1)
                 ).tolist()
-            elif thing:
+            elif thing and kind != KONG:
                 odds["bonus"].append(bonus_odds(thing) * (1 if kind == "bonus" else -1))
     spells = [tape or ideal for tape, ideal in zip(tapes, Errors.none().stacks, strict=True)]
     for name, true, other in (("presence", 0, 2), ("presence", 2, 0), ("height", 2, 1), ("lone", 1, 2)):
@@ -44,7 +44,7 @@ def measured(films: Iterable[Film]) -> Errors:
         odds[name] += (said[:, true] - said[:, other]).tolist()
     for name, own in odds.items():
         _print_trust(name, np.array(own))
-    return Errors(np.concatenate(fingers), spells, dict(things))
+    return Errors(np.concatenate(fingers), spells, Errors.none().things | things)
 
 
 def _print_trust(name: str, odds: Numbers) -> None:
@@ -112,9 +112,9 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | Non
     """Each that lay for a while. Notes in `faces` how real each face that was found seemed."""
     latest = [
         {thing.number: thing for look in film.looks for thing in getattr(look, kind)}
-        for kind in ("dice", "faces")
+        for kind in ("dice", "faces", "kongs")
     ]
-    dice, tiles = ([thing for thing in each.values() if thing.readings >= _AT_REST] for each in latest)
+    dice, tiles, kongs = ([thing for thing in each.values() if thing.readings >= _AT_REST] for each in latest)
     taken_s = next((each.t for each in film.truth.gestures if each.kind != "throw"), np.inf)
     real = set()
     for lying in film.truth.lying:
@@ -123,12 +123,12 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | Non
         place = film.place(lying.at, film.truth.level / (5 if is_die else 2))
         near = [
             thing
-            for thing in (dice if is_die else tiles)
-            if abs(thing.place - place) < (0.45 if is_die else 0.6)
+            for thing in (dice if is_die else kongs if kind == KONG else tiles)
+            if abs(thing.place - place) < (0.45 if is_die else 1.5 if kind == KONG else 0.6)
             and lying.rolled_s - 0.5 < thing.first_s < stop_s
             and thing.last_s > lying.start_s
         ]
-        real |= {thing.number for thing in near if not is_die}
+        real |= {thing.number for thing in near if not is_die and kind != KONG}
         if film.looks[0].t < lying.start_s < stop_s - _PLAIN_S and not (
             is_die and (lying.start_s > taken_s or abs(place) > 11)
         ):

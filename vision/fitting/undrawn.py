@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from training.deals import casting
-from training.deals.truth import FPS, Lying, Truth, truth_of
+from training.deals.truth import FPS, KONG, Lying, Truth, truth_of
 from training.table.look import Look as Table
 from wallwatch_models.faces import BONUS, FACES, ORDINARY
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
@@ -29,7 +29,7 @@ class Errors(NamedTuple):
     stacks: list[list[Numbers]]
     """For each thing that a stack may show, the spells in which it was in sight: a row for each frame."""
     things: dict[int | str, list[Numbers | None]]
-    """For each value of a die, "bonus", and "ordinary" as if it were the first face. None was not found."""
+    """For each value of a die, `KONG`, "bonus", and "ordinary" as the first face. None was not found."""
 
     @classmethod
     def none(cls) -> "Errors":
@@ -39,8 +39,11 @@ class Errors(NamedTuple):
         faces = {
             kind: [0.98 * np.eye(len(FACES) + 1)[n] + 5e-4] for kind, n in (("ordinary", 0), ("bonus", -2))
         }
+        kongs = [np.array([0.9, 0.1])]
         spells = [[np.tile(row, (FPS, 1))] for row in stacks]
-        return cls(np.array([[0, 0.8, 0]], complex), spells, dict([*dice.items(), *faces.items()]))
+        return cls(
+            np.array([[0, 0.8, 0]], complex), spells, dict([*dice.items(), *faces.items(), (KONG, kongs)])
+        )
 
 
 @cache
@@ -54,7 +57,7 @@ def acted(number: int, photos: Path, mistake: str | None = None, turns: int = 1)
 
 
 def kind_of(lying: Lying) -> int | str:
-    return lying.shows if isinstance(lying.shows, int) else "bonus" if lying.shows in BONUS else "ordinary"
+    return "bonus" if lying.shows in BONUS else "ordinary" if lying.shows in ORDINARY else lying.shows
 
 
 def renamed(chances: Numbers, shows: int | str, way: int) -> Numbers:
@@ -114,6 +117,7 @@ def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
             gaps[n],
             dice=tuple(thing for thing in news[n] if len(thing.chances) == 7),
             faces=tuple(thing for thing in news[n] if len(thing.chances) > 7),
+            kongs=tuple(thing for thing in news[n] if len(thing.chances) < 7),
             veiled=tuple(5.0 * is_resting[n].any(1)),
         )
         for n in range(first, frames)

@@ -17,6 +17,8 @@ FACE_UP, LOWERED = 5, 6
 """Rows of a stack's reading, after those of its height."""
 HEAP = 45
 """In square tile widths, how much of loose tiles in the middle is a shuffle."""
+TILE_AREA = 1.5
+"""So much hidden cloth may have a tile on it."""
 Evidence = TypeVar("Evidence")
 
 
@@ -40,6 +42,11 @@ class Profile(msgspec.Struct, frozen=True):
     def standing(self) -> Numbers:
         return np.asarray(self.heights[1:4].sum(0))
 
+    @property
+    def plainness(self) -> float:
+        """How sure its seams are."""
+        return float(np.average(abs(self.phase), weights=self.standing + 1e-9))
+
     def part(self, cells: slice) -> "Profile":
         return Profile(*(readings[..., cells] for readings in msgspec.structs.astuple(self)))
 
@@ -52,6 +59,8 @@ class Sight(msgspec.Struct, frozen=True):
     profiles: list[Profile]
     loose: Places
     """About one for each tile that shows and is in no wall."""
+    backs: Places
+    """Those of them that have the colour of the walls' tops, as this set's tiles do when face down."""
     people: Places
     """One for each tile's area that shows of people."""
 
@@ -80,7 +89,7 @@ class Layout(msgspec.Struct, frozen=True):
 
 
 class Thing(msgspec.Struct, frozen=True):
-    """A die or a face-up tile, for as long as it lies still."""
+    """A die, a face-up tile or a concealed kong, for as long as it lies still."""
 
     number: int
     place: complex
@@ -113,7 +122,8 @@ class Look(msgspec.Struct, frozen=True):
     """The log odds that a gap has opened after each."""
     dice: tuple[Thing, ...] = ()
     faces: tuple[Thing, ...] = ()
-    """Of both, only those of which there is news."""
+    kongs: tuple[Thing, ...] = ()
+    """Of all three, only those of which there is news."""
     veiled: tuple[float, ...] = (0, 0, 0, 0)
     """How much cloth before each chair has been hidden for a second. Areas are in square tile widths."""
     stood: tuple[float, ...] = (0, 0, 0, 0)

@@ -33,6 +33,8 @@ class Acting:
         self.east = int(self._rng.integers(4))
         self.events: list[ev.LogEvent] = []
         self.gestures: list[Gesture] = []
+        self.kongs: list[Gesture] = []
+        """Those that were laid face down."""
         self.t = self.built_s = 0.0
         built = next(act.event for act in script if isinstance(act.event, ev.Walls))
         self.square = Square(stage, self.east, built)
@@ -316,6 +318,7 @@ class Acting:
             stage.pick_up(hand, hand.free_s + self._rng.uniform(0.3, 1.5), claimed)
         self._log(self._lay(hand, places), event)
         melds.append(pieces + claimed)
+        self.kongs += self.gestures[-1:] * all(lie.pose == "down" for lie in lies)
 
     def _win(self, chair: int, event: ev.Win) -> None:
         """Both hands topple the row."""

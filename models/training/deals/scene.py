@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training import shards
-from training.deals.scene_samples import CHAIR, DICE, FINGERS, PERSON, PLANES
+from training.deals.scene_samples import CHAIR, DICE, FINGERS, KONGS, PERSON, PLANES
 from training.table.fit import arguments, as_input, conv, recolour, train
 from training.table.raster import Array
 from training.walls import real
@@ -37,7 +37,7 @@ class SceneNet(nn.Module):
         self.head.bias.data[FINGERS:CHAIR] = -5
         self.places = torch.stack(torch.meshgrid([torch.linspace(-3, 3, SIDE // 16)] * 2, indexing="ij"))
 
-    def forward(self, pictures: Tensor) -> Tensor | tuple[Tensor, Tensor]:
+    def forward(self, pictures: Tensor) -> Tensor | tuple[Tensor, ...]:
         levels = [as_input(pictures) / 64 - 1.5]
         for down in self.down[:-1]:
             levels.append(down(levels[-1]))
@@ -51,7 +51,7 @@ class SceneNet(nn.Module):
         if self.training:
             return planes
         chances = planes[:, :CHAIR].sigmoid()
-        return chances[:, :DICE], functional.pixel_shuffle(chances[:, DICE:], 2)
+        return chances[:, :DICE], functional.pixel_shuffle(chances[:, DICE:KONGS], 2), chances[:, KONGS]
 
 
 def _example(rng: Generator, sample: tuple[bytes, bytes], arms: Arms) -> tuple[Array, Array]:
@@ -64,7 +64,7 @@ def _example(rng: Generator, sample: tuple[bytes, bytes], arms: Arms) -> tuple[A
             (picture[:, ::-1], label[..., ::-1]) if is_across else (picture.swapaxes(0, 1), label.mT)
         )
         chairs, halves = np.array([[0, 3, 2, 1], [1, 0, 3, 2]] if is_across else [[1, 0, 3, 2], [0, 2, 1, 3]])
-        label = label[[*range(FINGERS), *FINGERS + chairs, *DICE + halves, *DICE + 4 + halves, CHAIR]]
+        label = label[[*range(FINGERS), *FINGERS + chairs, *DICE + halves, *DICE + 4 + halves, KONGS, CHAIR]]
         label[CHAIR] = np.append(0, chairs + 1)[label[CHAIR]]
     picture = recolour(rng, picture)
     knows_whose = np.full_like(label[:1], label[CHAIR].any())
@@ -88,7 +88,8 @@ def losses(planes: Tensor, labels: Tensor) -> dict[str, Tensor]:
         "fingers": 250 * (missed[:, FINGERS:] * knows_whose).mean(),
         "chairs": 2 * whose.mean(),
         "dice": 0.1 * (2 * found + invented)[:, :4].sum() / len(labels),
-        "faces": 0.04 * (2 * found + invented)[:, 4:].sum() / len(labels),
+        "faces": 0.04 * (2 * found + invented)[:, 4:8].sum() / len(labels),
+        "kongs": 0.06 * (2 * found + invented)[:, 8].sum() / len(labels),
     }
 
 

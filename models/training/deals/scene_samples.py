@@ -20,10 +20,11 @@ from training.table.look import Look
 from training.table.raster import Array
 from training.table.render import Scene, Shot, render_players, render_table
 from training.walls.still import coded
+from wallwatch_engine.names import FACES as NAMES
 from wallwatch_models.scene import CELL, SIDE, TILE_PX
 
 # Planes of a label. Dice and faces are marked in half cells, so each takes four.
-WALL, LOOSE, PERSON, STANDING, FINGERS, DICE, FACES, CHAIR, PLANES = 0, 1, 2, 3, 4, 8, 12, 16, 17
+WALL, LOOSE, PERSON, STANDING, FINGERS, DICE, FACES, KONGS, CHAIR, PLANES = 0, 1, 2, 3, 4, 8, 12, 16, 17, 18
 """The last has 1 to 4 on each player, or 0 where the view does not say who sits where."""
 _CELLS = SIDE // CELL
 _CANVAS = 432
@@ -91,15 +92,39 @@ def _label(
         label[plane : plane + 4] = (
             heat.reshape(_CELLS, 2, _CELLS, 2).transpose(1, 3, 0, 2).reshape(4, _CELLS, -1)
         )
+    is_down = is_loose & (boxes[:, raster.HALF - 1] > 0.9)
+    fours = [four for four in _fours(stage.look, boxes, is_down) if seen[four].min() > 0.4 * tile_area]
+    middles = np.array([camera.project(boxes[four, :3] * (1, 1, 2)).mean() for four in fours])
+    label[KONGS] = _heat(middles, window, CELL, 3.5)
     return np.asarray(label * 255).round().astype(np.uint8)
 
 
+def _fours(look: Look, boxes: Array, is_down: Array) -> list[Array]:
+    """The indices of each four that lie face down in a line, with none on them or at either end."""
+    down, fours = np.flatnonzero(is_down), []
+    places, ways = (boxes[down, n] + 1j * boxes[down, n + 1] for n in (0, raster.AXES))
+    for place, way in zip(places, ways, strict=True):
+        local = (places - place) / way / look.width
+        is_near = (abs(local.imag) < 0.5) & (abs(local.real - 1.5) < 2.8)
+        if is_near.sum() == 4 and abs(np.sort(local.real[is_near]) - np.arange(4)).max() < 0.4:
+            fours.append(down[is_near])
+    return fours
+
+
 def _strewn(rng: Generator, look: Look, lying: list[things.Row]) -> list[things.Row]:
-    """More dice and faces than one deal would show."""
+    """More dice, faces and concealed kongs than one deal would show."""
     more: list[things.Row] = []
     for _ in range(rng.choice([0, 2, 5])):
         about = complex(*rng.uniform(-0.85, 0.85, 2)) * look.half_table
         more += layout.open_tiles(rng, look, about, layout.places_of(lying + more))
+    for tile in more:  # a white dragon may be blank
+        tile[raster.FACE] = NAMES.index("WD") if rng.random() < 0.2 else tile[raster.FACE]
+    for count in rng.choice([1, 2, 3, 3, 4, 4, 4, 4, 4, 4, 4, 5, 6, 8, 13], rng.choice([0, 5, 10])):
+        turn = cmath.rect(1, rng.integers(4) * math.pi / 2 + rng.normal(0, rng.choice([0.03, 0.2])))
+        start = complex(rng.uniform(-0.85, 0.6), rng.uniform(-0.95, -0.45)) * look.half_table * turn
+        line = layout.line_of_tiles(rng, look, start, cmath.phase(turn), count, "down")
+        taken = layout.places_of(lying + more)
+        more += line * all(layout.spaced([at], 1.02 * look.length, taken) for at in layout.places_of(line))
     # A die is hardest to see on a centrepiece's lettering.
     printed, solid = (
         layout.places_of([box for box in lying if (box[raster.HALF + 2] < 1) == is_flat])

@@ -10,14 +10,14 @@ from training.table.raster import Array
 from wallwatch_engine import Checker, DealReport, Ruleset
 from wallwatch_engine.names import FACES
 
-FPS = 10
+FPS, KONG = 10, "kong"
 FACE_UP, LOWERED = 4, 5
 """What a stack may show, after its heights."""
 _AFTER_A_FAULT_S, _AFTER_THE_DISCARD_S = 6.0, 2.5
 
 
 class Lying(NamedTuple):
-    """A die or a face-up tile, between two moves."""
+    """A die, a face-up tile or a `KONG`, between two moves."""
 
     start_s: float
     stop_s: float
@@ -87,7 +87,7 @@ def truth_of(acting: Acting) -> Truth:
         places,
         fingers[..., 0],
         fingers[..., 1].real - GRIP_MM,
-        _lying(acting),
+        _lying(acting) + [Lying(kong.t, np.inf, kong.at, KONG, kong.t) for kong in acting.kongs],
         [gesture for gesture in acting.gestures if gesture.t < seconds],
     )
 

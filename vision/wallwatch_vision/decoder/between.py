@@ -11,7 +11,9 @@ from wallwatch_vision.evidence import HEAP, Look
 HELD, _DEALT = 4, 7
 """In square tile widths: what the players hold, and how much wall must go."""
 _SHUFFLE_S, _WINDOW_S = 3.0, 12.0
-_MIXING, _ALIGNED, _A_HAND = 11, 0.5, 0.4
+_IN_THE_HEAP, _AT_ITS_EDGE, _STIRRED = 8.5, 11, 1.0
+"""In tile widths: from the middle, and from one look to the next. At the edge, a hand may only be resting."""
+_ALIGNED, _A_HAND = 0.5, 0.4
 
 
 class Between:
@@ -19,6 +21,7 @@ class Between:
         self._walled = deque[tuple[float, float]]()
         self._mixing_s, self._heap_s, self._t = np.zeros(4), 0.0, 0.0
         self._saw_the_start, self._hand_s = False, -_WINDOW_S
+        self._fingers = np.zeros((4, 2), complex)
 
     def see(self, look: Look) -> None:
         lasted, self._t = min(look.t - self._t, 0.5), look.t
@@ -26,7 +29,10 @@ class Between:
         if look.heaped > HEAP:
             self._walled.clear()
             self._heap_s += lasted
-            self._mixing_s += lasted * ((abs(look.fingers) < _MIXING) & (look.sureness > 0.2)).any(1)
+            has_moved = abs(look.fingers[..., None] - self._fingers[:, None]).min(2) > _STIRRED
+            is_mixing = abs(look.fingers) < np.where(has_moved, _AT_ITS_EDGE, _IN_THE_HEAP)
+            self._mixing_s += lasted * (is_mixing & (look.sureness > 0.2)).any(1)
+            self._fingers = look.fingers
         elif not look.is_blind:
             self._saw_the_start |= not self._heap_s
             self._walled.append((look.t, look.walled if look.held > HELD else 0))

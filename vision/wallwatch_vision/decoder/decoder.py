@@ -18,6 +18,7 @@ from wallwatch_vision.evidence import HEAP, Layout, Look
 
 _FALLEN = 0.1
 """The share of the stacks that is gone."""
+_PATTERN_VARIES = 1.5
 
 
 class Decoder:
@@ -28,6 +29,8 @@ class Decoder:
         self.following: Following | None = None
         self._reel, self._before, self._t = Reel(), list[ev.LogEvent](), 0.0
         self._counts: dict[tuple[int, int], Numbers] = {}
+        self._pattern = 0.0
+        """How much of the cloth has passed for loose tiles."""
         self._is_going_by = self._has_followed = self._is_blind = False
 
     @property
@@ -72,9 +75,11 @@ class Decoder:
 
     def _is_shuffled(self, look: Look) -> bool:
         """Inside four whole walls, a heap is a pattern on the cloth."""
-        if look.heaped <= HEAP or not self.following:
-            return False
-        return self.following.is_dealt or not len(look.places) or bool(look.stacks[0].mean() > _FALLEN)
+        if not self.following:
+            self._pattern = 0.0
+        elif len(look.places) and not self.following.is_dealt and look.stacks[0].mean() <= _FALLEN:
+            self._pattern = max(self._pattern, look.heaped)
+        return bool(self.following) and look.heaped > HEAP + _PATTERN_VARIES * self._pattern
 
     def _with_earlier_counts(self, layout: Layout) -> Layout:
         """A wall that has been pushed, and seems as long as it was, is counted as surely as it was."""

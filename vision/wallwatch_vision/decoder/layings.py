@@ -1,4 +1,4 @@
-"""Gathers tiles that are laid face up together, and weighs what each laying may have been."""
+"""Gathers tiles that are laid down together, and weighs what each laying may have been."""
 
 from collections import deque
 from collections.abc import Hashable, Iterator
@@ -15,6 +15,7 @@ from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import LAYING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.open_tiles import (
+    AT_REST,
     OpenTiles,
     Tile,
     bonus_odds,
@@ -32,6 +33,9 @@ _MOVED, _NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -4.0, -2.5, -4.0, -7.0
 """Log odds of being new, for a tile like one that has just left; of a meld's last tile being missed, and any
 other; of a tile lying where its kind does not."""
 _BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
+_BACKS, _SAME_KONG = 5.5, 2.5
+"""The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
+And in tile widths, how near to earlier ones they are the same."""
 _WINNING, _AS_LIKELY, _BESIDE = 8, 2.5, 2.4
 _SUITS, _WITHIN_A_SUIT = np.arange(len(ORDINARY)) // 9, 4.5
 """However sure it reads, one tile in a hundred is another of its suit, as when a finger hides two dots."""
@@ -56,6 +60,7 @@ class Layings:
     def __init__(self, hands: Hands, layout: Layout) -> None:
         self._hands, self._open = hands, OpenTiles()
         self._layings = deque[Laying](maxlen=16)
+        self._kongs: list[Laying] = []
         self._start_s: float | None = None
         self._starts = np.cumsum([len(wall.places) for wall in layout.walls])[:-1]
         self._walls = np.full(4, _POOL)
@@ -74,8 +79,9 @@ class Layings:
             told += [tile] if tile else []
             if tile and is_new and self._is_news(thing, look):
                 self._place(tile)
+        kongs = [kong for thing in look.kongs if (kong := self._note_kong(thing))]
         # A tile that goes, or comes back, says whether one like it is new.
-        return [
+        return kongs + [
             laying
             for laying in self._layings
             if look.t - laying.tiles[-1].first.first_s < _TOGETHER_S
@@ -84,6 +90,16 @@ class Layings:
                 or (told and len(self._with(laying)) > 1)
             )
         ]
+
+    def _note_kong(self, thing: Thing) -> Laying | None:
+        for kong in self._kongs:
+            if abs((tile := kong.tiles[0]).first.place - thing.place) < _SAME_KONG:
+                tile.latest = thing
+                return kong
+        if thing.is_gone or thing.readings < AT_REST or not self._is_by_a_player(thing):
+            return None
+        self._kongs.append(Laying(thing.first_s, tiles=[Tile(thing, thing)]))
+        return self._kongs[-1]
 
     def _is_news(self, tile: Thing, look: Look) -> bool:
         """One in a wall is the wall's own evidence."""
@@ -119,6 +135,8 @@ class Layings:
         )
 
     def weigh(self, laying: Laying, law: Likelihoods) -> dict[Hashable, Option]:
+        if laying in self._kongs:
+            return self._weigh_kong(laying, law)
         newness = {each: self._newness(each, law) for each in laying.tiles}
         tiles = sorted(newness, key=newness.__getitem__, reverse=True)
         tile, faces = tiles[0].first, [each.first for each in tiles if each.first.chances[-1] < 0.5]
@@ -149,6 +167,14 @@ class Layings:
                 (chair, key): Option(event, chair, before + odds) for key, (event, odds) in kinds.items()
             }
         return options
+
+    def _weigh_kong(self, kong: Laying, law: Likelihoods) -> dict[Hashable, Option]:
+        """One that is picked up again was none."""
+        backs = kong.tiles[0].latest
+        chair, (real, none) = int(self._outward(backs.place).argmax()), backs.chances + 1e-3
+        odds = np.log(real / none) + np.clip(self._gestures(kong, law)[chair], *_GESTURE)
+        event = ev.Meld(0, None, (None,) * 4)
+        return {(chair, "kong"): Option(event, chair, _ASTRAY if backs.is_gone else min(odds, _BACKS))}
 
     def _with(self, laying: Laying) -> list[Laying]:
         """Those at about the same time by the same player, itself among them."""

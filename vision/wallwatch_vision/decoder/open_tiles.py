@@ -8,7 +8,7 @@ from wallwatch_models.faces import FACES, ORDINARY
 from wallwatch_models.stacks import Places
 from wallwatch_vision.evidence import Thing
 
-_AT_REST, _SAME_PLACE, _AT_ONCE_S, _FORGOTTEN_S = 3, 0.6, 2.0, 40.0
+AT_REST, _SAME_PLACE, _AT_ONCE_S, _FORGOTTEN_S = 3, 0.6, 2.0, 40.0
 _PLAIN = 0.6
 
 
@@ -30,7 +30,7 @@ class OpenTiles:
     def note(self, thing: Thing) -> tuple[Tile | None, bool]:
         """The tile that it tells of, if any yet, and whether that is new."""
         if not (tile := self._numbered.get(thing.number)):
-            if thing.is_gone or thing.readings < _AT_REST:
+            if thing.is_gone or thing.readings < AT_REST:
                 return None, False
             if not (tile := self._seen_again(thing)):
                 self._forget(thing.first_s)

@@ -26,6 +26,8 @@ WIDTH, MOST, MOST_NEW = 17.0, 36, 70
 """How far behind one may fall, in logs; how many are kept by score; and tried in a step."""
 _SPELL_S, _FORGET_S = 0.35, 0.7
 """A reading that lasts this long has had its say, until the stack has read otherwise."""
+_BRIEF, _LASTING = 7.0, 2.0
+"""Even a sure misreading is mostly brief, so this much is paid at once, and the rest by the second."""
 _LIFT = (-7.0, 6.0)
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
 _NOTICED, _BORNE_OUT = 1.0, 3.5
@@ -177,7 +179,9 @@ class Search:
             options = sorted(cue.options.items(), key=lambda each: -each[1].odds)
             floor = max(floor, self.beam[0].score + min(options[0][1].odds, 2) - WIDTH)
             for each in self.beam:
-                if all(claimed is not cue for claimed, _ in each.claims):
+                # Throws come in the order in which their dice lay still.
+                since_s = cue.t if each.node.state.part == "setup" else math.inf
+                if all(claimed is not cue and claimed.t <= since_s for claimed, _ in each.claims):
                     is_open = not (self.graph.is_east_given or each.node.state.throws)
                     first = cue.easts[each.node.east] * is_open
                     for key, option in options:
@@ -325,7 +329,8 @@ def _child(candidate: _Candidate) -> Hypothesis | None:
 def _pay(beam: list[Hypothesis], costs: Numbers, lasted: float) -> None:
     owed = costs[np.arange(len(costs)), np.array([each.node.shows for each in beam])]
     paid = np.array([each.paid for each in beam])
-    due = np.minimum(np.maximum(owed - paid, 0), owed * min(1.0, lasted / _SPELL_S))
+    at_once = np.minimum(np.minimum(owed, _BRIEF) - paid, np.minimum(owed, _BRIEF) * lasted / _SPELL_S)
+    due = np.minimum(owed - paid, np.maximum(at_once, _LASTING * lasted)).clip(0)
     is_borne_out = (owed == 0) & (costs.max(1) > _BORNE_OUT)
     paid = (paid + due) * np.where(is_borne_out, math.exp(-lasted / _FORGET_S), 1)
     for each, row, total in zip(beam, paid, due.sum(1).tolist(), strict=True):

@@ -25,8 +25,8 @@ def showing(node: Node, event: Laid) -> Iterator[Move]:
     if s.part == "setup" or s.won:
         return
     if isinstance(event, ev.Meld) and event.faces and not event.faces[0]:
-        # Two faces between two backs: under riichi, that is how a concealed kong is shown.
-        if not (s.rules.indicators and s.part == "play" and (s.step, s.turn) == ("drawn", event.by)):
+        # A concealed kong shows backs, or under riichi two faces between them. So may a player's own tiles.
+        if not _may_kong(node, event) or (event.faces[1] and not s.rules.indicators):
             return
         event = replace(event, faces=event.faces[1:2] * 4)
     is_ordinary = isinstance(event, ev.Expose) and event.face != "bonus"
@@ -34,6 +34,13 @@ def showing(node: Node, event: Laid) -> Iterator[Move]:
         return
     for move in _in_play(node, event) if s.part == "play" else _in_the_opening(node, event):
         yield from _with_the_indicator(node, move) if s.rules.indicators else [move]
+
+
+def _may_kong(node: Node, kong: ev.Meld) -> bool:
+    s = node.state
+    if s.part == "play":
+        return (s.step, s.turn) == ("drawn", kong.by)
+    return any(_is_like(act, kong) for act in node.acts)
 
 
 def _with_the_indicator(node: Node, move: Move) -> Iterator[Move]:

@@ -14,7 +14,7 @@ _BEHIND_THE_WALL, _BEHIND_THE_NEXT = 0.2, 0.025
 """The chance that a lowered tile does not show, or a lone one."""
 _RARITY = 4
 """Lone tiles are rare where the net learnt, so its chance of one understates the likelihood."""
-_FACE_ALONE, _IN_PLAIN_SIGHT, _TILE_AREA = 5.5, 6.5, 1.5
+_FACE_ALONE, _IN_PLAIN_SIGHT = 5.5, 6.5
 
 
 def log_chances(stacks: Numbers) -> Numbers:
@@ -47,5 +47,5 @@ def costs(stacks: Numbers, gaps: Numbers, faces: Numbers, veiled: Numbers, law: 
         1 + faces[is_up, None] / _FACE_ALONE
     )
     found[count:-4, CLOSED], found[count:-4, OPEN] = law.gap(gaps.clip(0)), law.gap((-gaps).clip(0))
-    found[-4:, LAID_UNSEEN] = _IN_PLAIN_SIGHT * (1 - veiled / _TILE_AREA).clip(0)
+    found[-4:, LAID_UNSEEN] = _IN_PLAIN_SIGHT * (1 - veiled / evidence.TILE_AREA).clip(0)
     return found

@@ -7,13 +7,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from wallwatch_models.runtime import Picture
-from wallwatch_vision.evidence import LOWERED, Layout, Look, Thing
+from wallwatch_models.stacks import HIDDEN, Places
+from wallwatch_vision.evidence import FACE_UP, LOWERED, Layout, Look, Thing
 from wallwatch_vision.geometry.homography import Homography
+from wallwatch_vision.perception.cloth import Cloth
+from wallwatch_vision.perception.dice import Dice
+from wallwatch_vision.perception.faces import Faces
 from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame
 from wallwatch_vision.perception.framing import Framer
 from wallwatch_vision.perception.pace import Pace
 from wallwatch_vision.perception.surveying import Surveyor
-from wallwatch_vision.perception.things import Dice, Faces
+from wallwatch_vision.perception.things import Kongs
 from wallwatch_vision.perception.tracking import Track
 from wallwatch_vision.perception.veils import Veils
 
@@ -47,8 +51,8 @@ class Perceiver:
 
     def _aim(self, framer: Framer | None) -> None:
         self._framer = framer
-        self._veils = Veils(self._t)
-        self.dice, self.faces = Dice(), Faces(self._enrolment)
+        self._veils, self._cloth = Veils(self._t), Cloth()
+        self.dice, self.faces, self._kongs = Dice(self._cloth), Faces(self._enrolment), Kongs()
         self._follow([])
 
     def _follow(self, tracks: list[Track]) -> None:
@@ -94,13 +98,14 @@ class Perceiver:
         return framed.frame if framed.framer is framer else framer.frame(framed.t, framed.image)
 
     def _read_walls(self, frame: Frame, are_new: bool) -> None:
-        urgencies = [track.notice(frame) for track in self.tracks]
+        standing = [track.places[track.standing > 0.5] for track in self.tracks]
+        urgencies = [
+            track.notice(frame, np.concatenate(standing[:n] + standing[n + 1 :]))
+            for n, track in enumerate(self.tracks)
+        ]
         for n in np.argsort(urgencies)[::-1][: 4 if are_new else _STRIPS]:
             if urgencies[n] > (0 if urgencies[n] == max(urgencies) or are_new else _PRESSING):
-                others = (
-                    track.places[track.standing > 0.5] for track in self.tracks if track is not self.tracks[n]
-                )
-                self.tracks[n].read(frame, np.concatenate([*others]))
+                self.tracks[n].read(frame)
 
     def _is_upheaval(self, t: float) -> bool:
         if not self.tracks:
@@ -121,25 +126,38 @@ class Perceiver:
 
     def _see_dice(self, frame: Frame) -> tuple[Thing, ...]:
         is_due = self.surveyor.is_fitted and not self._is_dealt_from
-        dice = self.dice.see(frame, frame.scene.dice) if is_due else ()
-        if any(frame.t - die.first_s < 0.3 for die in dice):
-            self._pace.quicken(frame.t)
+        dice = self.dice.see(frame, self._cloth.raised(frame.scene.dice)) if is_due else ()
+        for die in dice:
+            if die.chances[-1] < 0.1:
+                self._cloth.forget(die.place)
+            if frame.t - die.first_s < 0.3:
+                self._pace.quicken(frame.t)
         return dice
+
+    def _see_faces(self, frame: Frame, turned_up: Places) -> tuple[Thing, ...]:
+        """The stacks net sees a face in a wall that the scene net may not."""
+        is_on_the_cloth = np.maximum(frame.scene.wall, frame.scene.loose) < 0.2
+        return self.faces.see(frame, self._cloth.raised(frame.scene.faces, is_on_the_cloth), turned_up)
 
     def _look(self, frame: Frame, layout: Layout | None) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers
         self._veils.see(frame)
+        self._cloth.see(frame)
         is_loose, tracks = scene.loose > 0.5, self.tracks
+        places = np.concatenate([np.zeros(0, complex), *(track.places for track in tracks)])
+        stacks = np.hstack([np.zeros((LOWERED + 1, 0)), *(track.readings for track in tracks)])
+        is_turned_up = stacks[FACE_UP] * stacks[1:HIDDEN].sum(0) > 0.5
         return Look(
             t,
             fingers,
             sureness,
             layout,
-            places=np.concatenate([np.zeros(0, complex), *(track.places for track in tracks)]),
-            stacks=np.hstack([np.zeros((LOWERED + 1, 0)), *(track.readings for track in tracks)]),
+            places,
+            stacks,
             gaps=np.concatenate([np.zeros(0), *(track.gaps for track in tracks)]),
             dice=self._see_dice(frame),
-            faces=self.faces.see(frame, scene.faces) if tracks else (),
+            faces=self._see_faces(frame, places[is_turned_up]) if tracks else (),
+            kongs=self._kongs.see(frame, scene.kongs) if self._is_dealt_from else (),
             veiled=self._veils.areas(frame) if self._is_dealt_from else (0, 0, 0, 0),
             stood=tuple((_BY_THE_ROW @ (scene.standing > 0.5).ravel()).tolist()),
             walled=self.surveyor.walled,

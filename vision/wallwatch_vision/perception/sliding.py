@@ -5,12 +5,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import HIDDEN, Numbers, Places, Reading
-from wallwatch_vision.perception.frame import sample
 
 _SHIFTS = np.arange(-22, 23) / 10
 _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
 _STILL, _NUDGES, _WITHIN_A_STACK = slice(22, 23), slice(17, 28), slice(11, 34)
-_GAP = (0.5, 1.8)
+_GAP, _BLOCKS = (0.5, 1.8), 4
 # Log odds. Tiles are taken far more often than walls slide by a whole stack.
 _MOST_SEEN, _SEAMS, _TAKEN, _TAKEN_ALONE, _PUT_BACK = 5.0, 1.5, 0.7, 3.0, 1.5
 _SLID, _SLID_FAR, _SLID_FURTHER, _EACH, _FIXED = 1.5, 1.5, 3.0, 0.03, 20.0
@@ -24,8 +23,12 @@ def shifts(
     is_fixed: np.ndarray,
     cells: Numbers,
     reading: Reading,
+    has_grown: bool = False,
 ) -> Numbers:
-    """`along` has the stacks' last places, and `cells` the reading's, in pitches. `standing` are chances."""
+    """`along` has the stacks' last places, and `cells` the reading's, in pitches. `standing` are chances.
+
+    `has_grown` if the scene too shows wall beyond an end.
+    """
     there, tried = reading.heights[2:HIDDEN].sum(0), along[:, None] + _SHIFTS
 
     # A lone tile may have been set down anywhere.
@@ -67,7 +70,7 @@ def shifts(
 
     best, path = scores[:, _STILL].sum() - links(_STILL).sum() + _SLID, np.zeros(len(along))
     # With an end hidden, slides that differ by a whole stack fit alike, and the shorter is the likelier.
-    far = 0 if is_a_gap else _SLID_FAR
+    far = 0 if is_a_gap or has_grown else _SLID_FAR
     for own, cost in ((_NUDGES, 0), (_WITHIN_A_STACK, far), (slice(None), far + _SLID_FURTHER)):
         if scores[:, own].max(1).sum() - cost > best:
             score, found = _viterbi(scores[:, own], links(own))
@@ -86,14 +89,20 @@ def _viterbi(scores: Numbers, links: Numbers) -> tuple[float, list[int]]:
     return float(best.max()), path[::-1]
 
 
-def push(walls: Floats, places: Places, way: complex) -> Numbers:
-    """How far aside each of these stacks has been pushed, where that is too far for a strip to show.
-
-    `walls` is the scene's map of them. It is 0 unless the wall fits much better elsewhere.
-    """
+def pushed(places: Places, way: complex) -> Places:
+    """A row for each way in which these stacks may have been pushed aside. In the middle one, they stay."""
     along = ((places - places.mean()) / way).real
-    tried = _ASIDES[:, None, None] + _TURNS[:, None] * along
-    fits = sample(walls, (places + 1j * way * tried).reshape(-1, len(places))).sum(1)
-    if fits.max() < max(fits[len(fits) // 2] + _PUSHED, 0.7 * len(places)):
-        return np.zeros(len(places))
-    return np.asarray(tried.reshape(len(fits), -1)[fits > fits.max() - 0.5].mean(0))
+    asides = _ASIDES[:, None, None] + _TURNS[:, None] * along
+    return np.asarray(places + 1j * way * asides).reshape(-1, len(places))
+
+
+def push(fits: Floats, tried: Places, way: complex, standing: int) -> Numbers:
+    """How far aside each stack has gone, where that is too far for a strip to show.
+
+    `fits` has how many lie on the scene's walls, in each row `tried`. All stay unless one fits much better.
+    """
+    unmoved, enough = len(fits) // 2, 0.7 * max(standing, min(tried.shape[1], _BLOCKS))
+    if fits.max() < max(fits[unmoved] + min(_PUSHED, enough), enough):
+        return np.zeros(tried.shape[1])
+    best = tried[fits > fits.max() - 0.2 * min(_PUSHED, enough)]
+    return np.asarray(((best - tried[unmoved]) / way).imag.mean(0))

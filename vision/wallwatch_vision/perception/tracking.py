@@ -16,7 +16,8 @@ _WINDOW = 10
 _UNMOVED, _PUSHED, _WIDENED = 0.17, 1.0, 0.15
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
-_HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
+_HANDFUL, _AT_ONCE_S, _OFF_THE_WALL, _FEWEST_PUSHED = 4, 1.2, 1.0, 2
+_OUTWARD, _BESIDE, _ENDS_S, _STALE = np.array([-1.1, 1.1]), 1.1, 0.6, 10
 _SETTLING_S = 2.0
 """A wall may be found while it is still rising out of the table. One that is touched has risen."""
 _BARE, _UNSEEN = np.eye(LOWERED + 1)[[0, HIDDEN], :, None]
@@ -26,7 +27,7 @@ class Track:
     """Its own coordinates run along the wall and across it, in pitches."""
 
     def __init__(self, built: Built, whole: Picture, plane: Homography, t: float) -> None:
-        self._settled_s = t + _SETTLING_S
+        self._settled_s, self._others = t + _SETTLING_S, np.zeros(0, complex)
         self.built, run = built, built.places[-1] - built.places[0]
         self._origin, self._step = built.places[0], run / abs(run) * np.median(abs(np.diff(built.places)))
         self._at, count = (built.places - self._origin) / self._step, len(built.places)
@@ -42,11 +43,14 @@ class Track:
         self._shown_s, self._has_shown = np.full(count, -np.inf), np.zeros(count, bool)
         self._is_covered, self._is_handled = np.zeros(count, bool), np.ones(count, bool)
         self._is_stale, self._was_seen = np.ones(count, bool), np.ones(count, bool)
+        self._has_grown, self._ends_read_s = np.zeros(2, bool), -np.inf
+        """Whether there is now wall beyond each end."""
         self._was_shaded, self._stood_s, self._may_have_slid = np.zeros(count, bool), np.zeros(count), 0.0
 
     def _begin_from(self, whole: Picture, plane: Homography) -> None:
         self._built, self._whole, self._plane, self._first_places = self._at.copy(), whole, plane, self.places
-        self._first = patches(grid(1).then(plane).cut(whole, SIDE), self.places, self._step)
+        self._first_small = grid(1).then(plane).cut(whole, SIDE)
+        self._first = patches(self._first_small, self.places, self._step)
 
     def going_on_from(self, earlier: "Track") -> "Track":
         """The track of a wall that has been recounted."""
@@ -85,9 +89,13 @@ class Track:
         is_new = is_known[1:] & is_known[:-1] & (is_clear | (np.diff(self._built.real) < 1 + _WIDENED))
         return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5) * (is_new | (odds < 0)), 0)
 
-    def notice(self, frame: Frame) -> float:
-        """Notes what has changed, and says how urgently it wants reading: 0 for not now."""
-        places = self.places
+    def notice(self, frame: Frame, others: Places) -> float:
+        """Notes what has changed, and says how urgently it wants reading: 0 for not now.
+
+        `others` are the standing stacks of the other walls.
+        """
+        places, self._others = self.places, others
+        self._has_grown = self._grown(frame, places)
         self._latest = patches(frame.small, places, self._step)
         self._has_changed = has_changed = differ(self._latest, self._patches)
         # Tiles that are put back go beside those that stand.
@@ -105,35 +113,49 @@ class Track:
         self._due = np.maximum(
             self._due, np.where(is_handled, 1 + is_touched, has_changed & (self.standing > 0.1))
         )
-        return float(self._urgency(frame.t).sum())
+        return float(self._urgency(frame.t).sum()) + _STALE * self._are_ends_due(frame.t)
+
+    def _grown(self, frame: Frame, places: Places) -> np.ndarray:
+        """A wall that slides by a whole stack looks as it did, but for the cloth beyond its end."""
+        beyond = places[[0, -1]] + self._step * _OUTWARD
+        has_grown = (sample(frame.scene.wall, beyond) > 0.6) & (self.standing[[0, -1]] > 0.5)
+        if has_grown.any() and (has_grown := has_grown & ~self._is_anothers(beyond, _BESIDE)).any():
+            now, first = (patches(each, beyond, self._step) for each in (frame.small, self._first_small))
+            has_grown &= differ(now, first) & ~resemble(now, first)
+        return np.asarray(has_grown)
+
+    def _are_ends_due(self, t: float) -> bool:
+        return bool(self._has_grown.any()) and t - self._ends_read_s > _ENDS_S
+
+    def _is_anothers(self, places: Places, within: float) -> np.ndarray:
+        return np.asarray((abs(places[..., None] - self._others) < within).any(-1))
 
     def _urgency(self, t: float) -> Numbers:
         waited = np.minimum(t - self._read_s, 3)
         is_due = (self._due > 0) & ~self._is_covered
         is_due &= self._is_stale | (waited > np.where(self._is_handled, _AGAIN_S, _IDLY_S))
-        return np.asarray(is_due * np.where(self._is_stale, 10, np.where(self._is_handled, 3, 0.1 * waited)))
+        return np.asarray(
+            is_due * np.where(self._is_stale, _STALE, np.where(self._is_handled, 3, 0.1 * waited))
+        )
 
-    def read(self, frame: Frame, others: Places) -> None:
-        """`others` are the standing stacks of the other walls."""
+    def read(self, frame: Frame) -> None:
         self._compare_with_the_first(frame)
         self._follow_a_push(frame)
-        along, urgency = self._at.real, self._urgency(frame.t)
+        along, urgency = self._at.real, self._urgency(frame.t) + 1e-9
         middle = np.average(along, weights=urgency * (abs(along - along[urgency.argmax()]) < _WINDOW / 2))
-        is_whole = self._may_have_slid or ((urgency > 1).any() and np.ptp(along[urgency > 1]) > _WINDOW)
-        if is_whole or not self._read(frame, others, middle - _WINDOW / 2, middle + _WINDOW / 2, False):
-            self._read(frame, others, along[0] - 3, along[-1] + 3, True)
+        is_spread = (urgency > 1).any() and np.ptp(along[urgency > 1]) > _WINDOW
+        is_whole = is_spread or self._may_have_slid or self._are_ends_due(frame.t)
+        if is_whole or not self._read(frame, middle - _WINDOW / 2, middle + _WINDOW / 2, False):
+            self._read(frame, along[0] - 3, along[-1] + 3, True)
+            self._ends_read_s = frame.t
         # From another place, a wall shows other sides of itself.
         moved = self._at - self._built
-        is_plain = (
-            self.readings[2].min() > 0.5
-            and not (self._was_shaded | self._has_changed & (self._read_s < frame.t)).any()
-        )
-        has_settled = frame.t < self._settled_s and not self._is_in_place.all()
-        if (
-            is_plain
-            and (has_settled or abs(moved).max() > _PUSHED)
-            and abs(np.diff(moved.real)).max() < _WIDENED
-        ):
+        is_clear = not (self._was_shaded | self._has_changed & (self._read_s < frame.t)).any()
+        was_pushed = abs(moved).max() > _PUSHED and self.readings[2].min() > 0.5
+        # Beside a picture of itself half risen, a stack may seem to be of any height.
+        has_risen = frame.t < self._settled_s and not self._is_in_place.all()
+        has_risen &= self.readings[1:HIDDEN].sum(0).min() > 0.5
+        if is_clear and (has_risen or was_pushed) and abs(np.diff(moved.real)).max() < _WIDENED:
             self._begin_from(frame.image, frame.plane)
 
     def _compare_with_the_first(self, frame: Frame) -> None:
@@ -143,6 +165,7 @@ class Track:
         self._is_in_line = np.convolve(is_a_run, np.ones(9))[4:-4] > 0
         # One stack looks like the next, so only from an end does that show that nothing has slid.
         is_same = ~differ(now, self._first)
+        is_same[[0, -1]] &= ~self._grown(frame, self._first_places)
         self._is_in_place = (
             np.logical_and.accumulate(is_same) | np.logical_and.accumulate(is_same[::-1])[::-1]
         )
@@ -162,17 +185,17 @@ class Track:
 
     def _follow_a_push(self, frame: Frame) -> None:
         has_stood = (self.standing > 0.5) | (frame.t - self._stood_s < _LATELY_S)
-        own = np.flatnonzero(has_stood & (sample(frame.shaded, self.places) < 0.3))
-        if (
-            len(own) > max(4, has_stood.sum() / 2)
-            and ((sample(frame.scene.wall, self.places[own]) < 0.4) & self._has_changed[own]).sum() > 2
-        ):
-            asides = sliding.push(frame.scene.wall, self.places[own], self._step)
-            if asides.any():
+        is_clear = has_stood & (sample(frame.shaded, self.places) < 0.3)
+        is_bare = is_clear & self._has_changed & (sample(frame.scene.wall, self.places) < 0.4)
+        own, standing = np.flatnonzero(is_clear), (self.standing[is_clear] > 0.5).sum()
+        if is_bare.sum() >= _FEWEST_PUSHED and len(own) > has_stood.sum() / 2:
+            tried = sliding.pushed(self.places[own], self._step)
+            fits = sample(frame.scene.wall, tried) * ~self._is_anothers(tried, _BESIDE)
+            if (asides := sliding.push(fits.sum(1), tried, self._step, standing)).any():
                 line = np.polyfit(self._at.real[own], asides, 1)
                 self._move_to(self._at + 1j * np.polyval(line, self._at.real))
 
-    def _read(self, frame: Frame, others: Places, start: float, stop: float, is_whole: bool) -> bool:
+    def _read(self, frame: Frame, start: float, stop: float, is_whole: bool) -> bool:
         """A slide is believed only with both ends of the wall in the strip."""
         along, order = np.arange(start, stop + 0.5), self._at.real.argsort()
         # The net says how far aside the wall is from any smooth line.
@@ -194,7 +217,7 @@ class Track:
         reading.heights[2, is_as_built] += reading.heights[0, is_as_built]
         reading.heights[0, is_as_built] = 0
         heights = np.where(sample(frame.shaded, places) > 0.5, _UNSEEN[: HIDDEN + 1], reading.heights)
-        is_anothers = (abs(places[:, None] - others) < _CORNER).any(1) & ~is_as_built
+        is_anothers = self._is_anothers(places, _CORNER) & ~is_as_built
         heights = np.where(is_anothers, _BARE[: HIDDEN + 1], heights)
         sure = reading._replace(heights=heights.astype(np.float32))
         moves = self._moves(frame.t, start + knots, ((places - self._origin) / self._step).imag, sure)
@@ -207,7 +230,7 @@ class Track:
         # Seams cannot tell a slide by a whole stack, and one end can be misread, so that must be seen twice.
         slid, is_dealt_from = moves.real[abs(moves.real).argmax()], (self.standing < 0.5).any()
         is_doubtful = abs(slid) > 0.6 and (is_dealt_from or abs(slid - round(slid)) < 0.25)
-        is_doubtful &= abs(slid - self._may_have_slid) > 0.25
+        is_doubtful &= abs(slid - self._may_have_slid) > 0.25 and not self._has_grown[int(slid > 0)]
         self._may_have_slid = slid * is_doubtful
         self._at += moves * (is_whole and not is_doubtful)
         if abs(self._at - self._built).max() < _UNMOVED:
@@ -226,14 +249,15 @@ class Track:
         )
         if len(own) < 2:
             return np.zeros(len(self._at), complex)
-        at = self._at[own]
-        shifts = sliding.shifts(
-            at.real, self.standing[own], self._was_seen[own], self._is_in_place[own], cells, reading
-        )
+        at, has_grown = self._at[own], bool(self._has_grown.any())
+        known = self.standing[own], self._was_seen[own], self._is_in_place[own]
+        shifts = sliding.shifts(at.real, *known, cells, reading, has_grown)
         along = at.real + shifts
         weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
         is_far = abs(shifts) > 0.6
-        if is_far.any() and (self.standing < 0.5).any() and weights[is_far].sum() < _FEWEST_SLID:
+        was_parted, is_parted = (abs(np.diff(x - self._built.real[own])).sum() for x in (at.real, along))
+        is_few = weights[is_far].sum() < _FEWEST_SLID - has_grown and is_parted > was_parted - 0.5
+        if is_far.any() and (self.standing < 0.5).any() and is_few:
             along, shifts = at.real, np.zeros(len(own))  # the last stacks of a wall are too easily confused
             weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
         offs = np.interp(along, cells, asides) - at.imag

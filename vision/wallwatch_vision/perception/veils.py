@@ -3,10 +3,10 @@
 import numpy as np
 
 from wallwatch_models.scene import SIDE, TILE_PX
-from wallwatch_vision.evidence import CHAIRS
+from wallwatch_vision.evidence import CHAIRS, TILE_AREA
 from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame
 
-_VEILED_S, _TILE_AREA, _LEAST_ROW = 1.0, 1.5, 4
+_VEILED_S, _LEAST_ROW = 1.0, 4
 _EDGE, _BORDER = SIDE / TILE_PX / 2, 1.5
 """Of the scene, in tile widths. The net sees little in the border."""
 _BEFORE = (OUTWARD > 9) & (abs(CELLS) < 1.25 * OUTWARD)
@@ -41,5 +41,5 @@ class Veils:
                 corners.real.max() > _EDGE - _BORDER or not frame.shows(corners * CHAIRS[chair]).all()
             )
             area = np.count_nonzero(veiled.real < slope * veiled.imag + out - 1) * CELL_AREA
-            areas.append(float(area + _TILE_AREA * (is_cut_off or is_peeping[before].any())))
+            areas.append(float(area + TILE_AREA * (is_cut_off or is_peeping[before].any())))
         return tuple(areas)

@@ -1,0 +1,51 @@
+"""Reads tiles that lie face up."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wallwatch_models.faces import read_faces
+from wallwatch_models.runtime import Floats
+from wallwatch_models.stacks import Places
+from wallwatch_vision.geometry.homography import Homography
+from wallwatch_vision.perception.frame import Frame, sample
+from wallwatch_vision.perception.things import Things
+
+if TYPE_CHECKING:
+    from wallwatch_models.enrolment import Enrolment
+
+_DARK, _UNLIKE = 10, 0.25
+"""In grey levels; and the log of the ratio of two colours."""
+
+
+class Faces(Things):
+    _APART, _TWINS, _MOST, _FAINTEST, _AGREEING = 0.51, 0.7, 160, 0.35, 0.03
+    _LENGTH, _WIDTH_PX, _WINDOW, _STEADY_S = 1.35, 30, 88, math.inf
+
+    def __init__(self, enrolment: "Enrolment | None") -> None:
+        super().__init__()
+        self._enrolment, self._backs = enrolment, np.ones(3, np.float32)
+
+    def note_backs(self, frame: Frame, stacks: Places) -> None:
+        self._backs = np.median(sample(frame.small, stacks), 0) + _DARK
+
+    def _are_white(self, frame: Frame, places: Places) -> list[bool]:
+        """Pale, and unlike the backs in any light."""
+        colours = sample(frame.small, places) + _DARK
+        over_backs = np.log(colours / self._backs)
+        is_unlike = (np.ptp(over_backs, axis=1) > _UNLIKE) | (over_backs.min(1) > 2 * _UNLIKE)
+        return list(is_unlike & (np.ptp(np.log(colours), axis=1) < 2 * _UNLIKE))
+
+    def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
+        """Straightened, since a low camera shears them."""
+        side = self._WINDOW
+        windows = (
+            Homography.similarity(1 / self._WIDTH_PX, at - side / 2 / self._WIDTH_PX * (1 + 1j))
+            for at in places
+        )
+        sheet = np.hstack([window.then(frame.plane).cut(frame.image, side) for window in windows])
+        spots = [((n + 0.5) * side, side / 2, self._LENGTH * self._WIDTH_PX) for n in range(len(places))]
+        chances = read_faces(sheet, spots, self._enrolment, self._are_white(frame, np.array(places)))
+        return zip(places, chances, strict=True)
