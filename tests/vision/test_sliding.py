@@ -7,11 +7,12 @@ from wallwatch_vision.perception.sliding import shifts
 BUILT = np.arange(18.0)
 
 
-def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT, standing=None):
+def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT, standing=None, lone=-9):
     """The shifts that are found, where stacks stand at `now` and `hidden` bounds the covered stretches."""
     cells = np.arange(-4, 22, 1 / CELLS)
     offsets = cells - now[abs(cells[:, None] - now).argmin(1)]
     shows = np.where(np.searchsorted(hidden, cells) % 2, HIDDEN, 2 * (abs(offsets) <= 0.5))
+    shows[abs(cells - lone) < 0.5] = 1
     reading = Reading(
         np.eye(HIDDEN + 1)[shows].T, 20 * np.exp(2j * np.pi * offsets), *[np.zeros(len(cells))] * 4
     )
@@ -33,7 +34,7 @@ def test_a_block_that_is_taken_is_no_slide_even_if_the_far_end_is_hidden(hidden)
 
 
 def test_a_lone_tile_with_a_bare_end_before_it_is_easts_jump_and_no_gap():
-    assert not slid(np.delete(BUILT, [0, 2]), hidden=(-4, -0.25, 16, 22)).any()
+    assert slid(BUILT[1:] - 0.2, hidden=(16, 22), lone=1.8)[1:] == pytest.approx(np.full(17, -0.2), abs=0.11)
 
 
 def test_a_wall_that_is_nudged_as_a_block_is_taken_has_not_slid_under_the_hand_on_its_far_end():

@@ -91,9 +91,12 @@ class Casts:
             return False
         if not self._is_manual and abs(die.place) > _WALLS:
             return False
-        return all(die.number not in cast.things for cast in self._casts) and not any(
-            self._is_manual
-            and old.readings >= _AT_REST
+        is_known = any(die.number in cast.things for cast in self._casts)
+        return not (is_known or (self._is_manual and self._lay_there_before(die)))
+
+    def _lay_there_before(self, die: Thing) -> bool:
+        return any(
+            old.readings >= _AT_REST
             and (_odds(old) > 0 or _odds(die) < 1)
             and old.first_s < die.first_s - _TOGETHER_S
             and abs(old.place - die.place) < _SAME_PLACE
@@ -154,6 +157,8 @@ class Casts:
             at_dice[:, len(THROWING) - 4 : len(THROWING)].max(),
             not self._is_manual,
             min(len(gathered), 2) / 2,
+            min(len(cast.things) - len(dice), 4) / 4,
+            np.mean([self._lay_there_before(die) for die in dice]),
         )
         # Whoever throws has first picked the dice up.
         first = min(gathered, key=attrgetter("last_s"), default=dice[0])

@@ -1,15 +1,17 @@
-"""Compares the picture about a wall's stacks with an earlier one, apart from a change of light."""
+"""Compares one part of a picture with another, or with an earlier one, apart from a change of light."""
 
 import numpy as np
 
 from wallwatch_models.runtime import Floats, Picture
-from wallwatch_models.stacks import Places
+from wallwatch_models.stacks import Numbers, Places
 from wallwatch_vision.perception.frame import sample
 
 PATCH = (np.linspace(-0.5, 0.5, 5) + 1j * np.linspace(-1.5, 1.5, 9)[:, None]).ravel()
 """In pitches, along the wall and across it."""
 _CHANGE, _ALIKE = 16, 0.93
 """In grey levels; and a correlation."""
+_DARK, _HUE, _SHADE = 10.0, 0.3, 0.8
+"""In grey levels; and the logs of how much one colour may differ from place to place."""
 
 
 def patches(small: Picture, places: Places, step: complex) -> Floats:
@@ -26,3 +28,13 @@ def resemble(now: Floats, earlier: Floats) -> np.ndarray:
     now, earlier = (each - each.mean(1, keepdims=True) for each in (now, earlier))
     sizes = np.sqrt((now**2).sum((1, 2)) * (earlier**2).sum((1, 2)))
     return np.asarray((now * earlier).sum((1, 2)) > _ALIKE * sizes)
+
+
+def colours(picture: Picture, pixels: Places) -> Numbers:
+    """A row of logs for each."""
+    x, y = (part.astype(int) for part in (pixels.real, pixels.imag))
+    return np.asarray(np.log(picture[y.clip(0, len(picture) - 1), x.clip(0, picture.shape[1] - 1)] + _DARK))
+
+
+def are_like(some: Numbers, colour: Numbers) -> np.ndarray:
+    return np.asarray((np.ptp(some - colour, axis=1) < _HUE) & (abs((some - colour).mean(1)) < _SHADE))

@@ -1,6 +1,7 @@
 """Finds the table in a clean plate: its plane, its four walls, or the side that cuts them off."""
 
 from contextlib import suppress
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from wallwatch_vision.geometry.camera import Camera
 from wallwatch_vision.geometry.homography import CORNERS, Homography
 from wallwatch_vision.perception.chains import shipped_law
 from wallwatch_vision.perception.counting import SeenWall, walls_in
+from wallwatch_vision.perception.likeness import are_like, colours
 from wallwatch_vision.perception.plate import Plate
 from wallwatch_vision.perception.square import LOOSELY_BUILT, NotWhole, built_of, square_of
 from wallwatch_vision.perception.walls import sight_of
@@ -35,6 +37,7 @@ def survey(plate: Plate, is_fitted: bool) -> Survey:
     walls, camera = walls_in(sight_of(plate.picture, is_in_video=True), LOOSELY_BUILT)
     if not camera or sum(len(wall.places) for wall in walls) < _FEWEST_IN_ALL:
         return Survey(cut_off=_cut_off(walls, camera) if camera else ())
+    walls = _of_one_set(plate, walls)
     with suppress(NotWhole):
         walls = square_of(walls, camera, _FEWEST)
     fitted = _plane(walls, camera, plate.plane)
@@ -43,10 +46,20 @@ def survey(plate: Plate, is_fitted: bool) -> Survey:
     is_kept = is_fitted and abs(before(0)) < _NEAR and abs(change) < _ALIKE
     plane, turn = (plate.plane, None) if is_kept else (fitted, float(change.imag))
     four = [built for way in CHAIRS if (built := _before(way, walls, plane.inverse()))]
+    if len(four) < 4 and not any(wall.stacks and wall.stacks >= _FEWEST for wall in walls):
+        return Survey(cut_off=_cut_off(walls, camera))  # printed lines can pass for walls of tiny tiles
     is_whole = len(four) == 4 and not any(wall.is_partly_hidden for wall in walls)
     return Survey(
         plane, Layout(four * (len(four) == 4), turn=turn), () if is_whole else _cut_off(walls, camera)
     )
+
+
+def _of_one_set(plate: Plate, walls: list[SeenWall]) -> list[SeenWall]:
+    """Without any of another colour than four that are alike, such as a ruled sheet of paper."""
+    backs = [colours(plate.picture, wall.places) for wall in walls]
+    is_like = are_like(np.array([np.median(own, 0) for own in backs]), np.median(np.concatenate(backs), 0))
+    alike = list(compress(walls, is_like))
+    return alike if sum(len(wall.places) >= _FEWEST for wall in alike) >= 4 else walls
 
 
 def _before(way: complex, walls: list[SeenWall], on_table: Homography) -> Built | None:

@@ -118,7 +118,8 @@ class Track:
     def _grown(self, frame: Frame, places: Places) -> np.ndarray:
         """A wall that slides by a whole stack looks as it did, but for the cloth beyond its end."""
         beyond = places[[0, -1]] + self._step * _OUTWARD
-        has_grown = (sample(frame.scene.wall, beyond) > 0.6) & (self.standing[[0, -1]] > 0.5)
+        tiles = sample(frame.scene.wall, beyond) + sample(frame.scene.loose, beyond)
+        has_grown = (tiles > 0.6) & (self.standing[[0, -1]] > 0.5)
         if has_grown.any() and (has_grown := has_grown & ~self._is_anothers(beyond, _BESIDE)).any():
             now, first = (patches(each, beyond, self._step) for each in (frame.small, self._first_small))
             has_grown &= differ(now, first) & ~resemble(now, first)

@@ -8,6 +8,7 @@ import numpy as np
 from wallwatch_models.runtime import Picture, side_by_side
 from wallwatch_models.stacks import CELLS, Course, Net, Numbers, Places, Reading, read_stacks
 from wallwatch_vision.evidence import Profile, Sight
+from wallwatch_vision.perception.likeness import are_like, colours
 from wallwatch_vision.perception.mapping import Mapped, mapped
 from wallwatch_vision.perception.tracing import course_through, traces
 
@@ -17,8 +18,6 @@ _REFINEMENTS, _FAINT = 2, 5.0
 _LOOKS = ((1.0, 1.0), (0.96, 0.88), (1.04, 1.12))
 """Each last look's pitch and size, over the course's. What is really there is read alike in all."""
 _TILE_AREA = 1.3
-_DARK, _HUE, _SHADE = 10.0, 0.3, 0.8
-"""In grey levels; and the logs of how much one colour may differ from place to place."""
 
 
 def sight_of(picture: Picture, *, is_in_video: bool = False) -> Sight:
@@ -49,15 +48,9 @@ def sight_of(picture: Picture, *, is_in_video: bool = False) -> Sight:
 def _backs(picture: Picture, profiles: list[Profile], loose: Places) -> Places:
     """Printing, and the tiles of another table, are loose too."""
     tops = np.concatenate([loose[:0], *(each.places[each.standing * each.ridge > 0.5] for each in profiles)])
-    if not len(tops):
-        return tops
-
-    def colours(places: Places) -> Numbers:
-        x, y = (part.astype(int) for part in (places.real, places.imag))
-        return np.log(picture[y.clip(0, len(picture) - 1), x.clip(0, picture.shape[1] - 1)] + _DARK)
-
-    over_backs = colours(loose) - np.median(colours(tops), 0)
-    return np.asarray(loose[(np.ptp(over_backs, axis=1) < _HUE) & (abs(over_backs.mean(1)) < _SHADE)])
+    return (
+        loose[are_like(colours(picture, loose), np.median(colours(picture, tops), 0))] if len(tops) else tops
+    )
 
 
 def _along(reading: Reading) -> Numbers:
