@@ -18,7 +18,6 @@ from wallwatch_vision.evidence import HEAP, Layout, Look
 
 _FALLEN = 0.1
 """The share of the stacks that is gone."""
-_PATTERN_VARIES = 1.5
 
 
 class Decoder:
@@ -29,9 +28,7 @@ class Decoder:
         self.following: Following | None = None
         self._reel, self._before, self._t = Reel(), list[ev.LogEvent](), 0.0
         self._counts: dict[tuple[int, int], Numbers] = {}
-        self._pattern = 0.0
-        """How much of the cloth has passed for loose tiles."""
-        self._is_going_by = self._has_followed = self._is_blind = False
+        self._is_going_by = self._has_followed = self._is_blind = self._is_patterned = False
 
     @property
     def settled_s(self) -> float:
@@ -74,12 +71,12 @@ class Decoder:
         return self.following.finish(is_cut_off=True) if self.following else []
 
     def _is_shuffled(self, look: Look) -> bool:
-        """Inside four whole walls, a heap is a pattern on the cloth."""
+        """Inside four whole walls, a heap is a pattern on the cloth. Only new walls then end the deal."""
         if not self.following:
-            self._pattern = 0.0
+            self._is_patterned = False
         elif len(look.places) and not self.following.is_dealt and look.stacks[0].mean() <= _FALLEN:
-            self._pattern = max(self._pattern, look.heaped)
-        return bool(self.following) and look.heaped > HEAP + _PATTERN_VARIES * self._pattern
+            self._is_patterned |= look.heaped > HEAP / 2
+        return bool(self.following) and look.heaped > HEAP and not self._is_patterned
 
     def _with_earlier_counts(self, layout: Layout) -> Layout:
         """A wall that has been pushed, and seems as long as it was, is counted as surely as it was."""

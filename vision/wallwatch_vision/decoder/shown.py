@@ -26,7 +26,7 @@ def showing(node: Node, event: Laid) -> Iterator[Move]:
         return
     if isinstance(event, ev.Meld) and event.faces and not event.faces[0]:
         # A concealed kong shows backs, or under riichi two faces between them. So may a player's own tiles.
-        if not _may_kong(node, event) or (event.faces[1] and not s.rules.indicators):
+        if not _may_kong(node, event) or bool(event.faces[1]) != s.rules.indicators:
             return
         event = replace(event, faces=event.faces[1:2] * 4)
     is_ordinary = isinstance(event, ev.Expose) and event.face != "bonus"

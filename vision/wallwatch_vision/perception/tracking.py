@@ -16,7 +16,7 @@ _WINDOW = 10
 _UNMOVED, _PUSHED, _WIDENED = 0.17, 1.0, 0.15
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
-_HANDFUL, _AT_ONCE_S, _OFF_THE_WALL, _FEWEST_PUSHED = 4, 1.2, 1.0, 2
+_HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
 _OUTWARD, _BESIDE, _ENDS_S, _STALE = np.array([-1.1, 1.1]), 1.1, 0.6, 10
 _SETTLING_S = 2.0
 """A wall may be found while it is still rising out of the table. One that is touched has risen."""
@@ -189,9 +189,11 @@ class Track:
         is_clear = has_stood & (sample(frame.shaded, self.places) < 0.3)
         is_bare = is_clear & self._has_changed & (sample(frame.scene.wall, self.places) < 0.4)
         own, standing = np.flatnonzero(is_clear), (self.standing[is_clear] > 0.5).sum()
-        if is_bare.sum() >= _FEWEST_PUSHED and len(own) > has_stood.sum() / 2:
+        if is_bare.sum() >= np.clip(standing, 2, 3) and len(own) > has_stood.sum() / 2:
             tried = sliding.pushed(self.places[own], self._step)
-            fits = sample(frame.scene.wall, tried) * ~self._is_anothers(tried, _BESIDE)
+            fits = sample(frame.scene.wall, tried)
+            # Nothing is gained by landing on another wall.
+            fits = np.where(self._is_anothers(tried, _BESIDE), np.minimum(fits, fits[len(fits) // 2]), fits)
             if (asides := sliding.push(fits.sum(1), tried, self._step, standing)).any():
                 line = np.polyfit(self._at.real[own], asides, 1)
                 self._move_to(self._at + 1j * np.polyval(line, self._at.real))
