@@ -36,6 +36,7 @@ _BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
 _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
+_PLAIN_BACKS = 0.55
 _WINNING, _AS_LIKELY, _BESIDE = 8, 2.5, 2.4
 _SUITS, _WITHIN_A_SUIT = np.arange(len(ORDINARY)) // 9, 4.5
 """However sure it reads, one tile in a hundred is another of its suit, as when a finger hides two dots."""
@@ -96,7 +97,8 @@ class Layings:
             if abs((tile := kong.tiles[0]).first.place - thing.place) < _SAME_KONG:
                 tile.latest = thing
                 return kong
-        if thing.is_gone or thing.readings < AT_REST or not self._is_by_a_player(thing):
+        is_new = thing.first_s > (self._start_s or 0) and not thing.is_gone
+        if not (is_new and thing.readings >= AT_REST and self._is_by_a_player(thing)):
             return None
         self._kongs.append(Laying(thing.first_s, tiles=[Tile(thing, thing)]))
         return self._kongs[-1]
@@ -169,12 +171,12 @@ class Layings:
         return options
 
     def _weigh_kong(self, kong: Laying, law: Likelihoods) -> dict[Hashable, Option]:
-        """One that is picked up again was none."""
+        """A hand over a row can leave four backs showing, but not for long, nor plainly."""
         backs = kong.tiles[0].latest
         chair, (real, none) = int(self._outward(backs.place).argmax()), backs.chances + 1e-3
-        odds = np.log(real / none) + np.clip(self._gestures(kong, law)[chair], *_GESTURE)
-        event = ev.Meld(0, None, (None,) * 4)
-        return {(chair, "kong"): Option(event, chair, _ASTRAY if backs.is_gone else min(odds, _BACKS))}
+        odds = min(_BACKS, np.log(real / none) + np.clip(self._gestures(kong, law)[chair], *_GESTURE))
+        is_none = backs.is_gone or real < _PLAIN_BACKS
+        return {(chair, "kong"): Option(ev.Meld(0, None, (None,) * 4), chair, _ASTRAY if is_none else odds)}
 
     def _with(self, laying: Laying) -> list[Laying]:
         """Those at about the same time by the same player, itself among them."""

@@ -27,7 +27,7 @@ WIDTH, MOST, MOST_NEW = 17.0, 36, 70
 _SPELL_S, _FORGET_S = 0.35, 0.7
 """A reading that lasts this long has had its say, until the stack has read otherwise."""
 _BRIEF, _LASTING = 7.0, 2.0
-"""Even a sure misreading is mostly brief, so this much is paid at once, and the rest by the second."""
+"""A stack is seldom misread for long, so this much is paid at once, and the rest by the second."""
 _LIFT = (-7.0, 6.0)
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
 _NOTICED, _BORNE_OUT = 1.0, 3.5
@@ -171,7 +171,7 @@ class Search:
         )
         beam = self.beam + [child for each in best if (child := _child(each))]
         if is_seen:
-            _pay(beam, costs, moment.lasted)
+            _pay(beam, costs, count, moment.lasted)
         self._keep(beam)
 
     def _explaining(self, moment: Moment, floor: float) -> Iterator[_Candidate]:
@@ -326,10 +326,13 @@ def _child(candidate: _Candidate) -> Hypothesis | None:
     return child
 
 
-def _pay(beam: list[Hypothesis], costs: Numbers, lasted: float) -> None:
+def _pay(beam: list[Hypothesis], costs: Numbers, count: int, lasted: float) -> None:
+    """The first `count` rows of `costs` are the stacks'."""
     owed = costs[np.arange(len(costs)), np.array([each.node.shows for each in beam])]
     paid = np.array([each.paid for each in beam])
-    at_once = np.minimum(np.minimum(owed, _BRIEF) - paid, np.minimum(owed, _BRIEF) * lasted / _SPELL_S)
+    brief = owed.copy()
+    brief[:, :count] = np.minimum(brief[:, :count], _BRIEF)
+    at_once = np.minimum(brief - paid, brief * lasted / _SPELL_S)
     due = np.minimum(owed - paid, np.maximum(at_once, _LASTING * lasted)).clip(0)
     is_borne_out = (owed == 0) & (costs.max(1) > _BORNE_OUT)
     paid = (paid + due) * np.where(is_borne_out, math.exp(-lasted / _FORGET_S), 1)

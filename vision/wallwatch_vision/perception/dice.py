@@ -9,10 +9,9 @@ from wallwatch_models.cutting import cut
 from wallwatch_models.pips import centred, read_pips
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import Places
-from wallwatch_vision.perception.cloth import CHANGE, Cloth
+from wallwatch_vision.perception.cloth import CHANGE
 from wallwatch_vision.perception.frame import Frame, sample
-from wallwatch_vision.perception.likeness import resemble
-from wallwatch_vision.perception.things import ALWAYS_S, PATCH, Spot, Things
+from wallwatch_vision.perception.things import PATCH, Spot, Things
 
 
 class Dice(Things):
@@ -20,16 +19,6 @@ class Dice(Things):
     _EDGE, _EDGE_PX, _WINDOW, _BOX = 0.56, 17, 96, 1.25
     """A die's usual edge, in tile widths and in the finder's window; and its box over its edge."""
     _STEADY_S = 20.0
-
-    def __init__(self, cloth: Cloth) -> None:
-        super().__init__()
-        self._cloth = cloth
-
-    def _arrival(self, frame: Frame, place: complex) -> tuple[float, float]:
-        """A passing shadow can make lettering look like a die, but it was there all along."""
-        itself_and_around = place + np.outer([1, 2], PATCH)
-        now, first = (sample(picture, itself_and_around) for picture in (frame.small, self._cloth.picture))
-        return (ALWAYS_S, ALWAYS_S) if resemble(now, first).all() else super()._arrival(frame, place)
 
     def _has_changed(self, frame: Frame, spots: list[Spot], places: Places, peaks: Places) -> np.ndarray:
         """A machine rolls them untouched."""

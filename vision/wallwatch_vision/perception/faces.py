@@ -10,6 +10,7 @@ from wallwatch_models.faces import read_faces
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import Places
 from wallwatch_vision.geometry.homography import Homography
+from wallwatch_vision.perception.cloth import Cloth
 from wallwatch_vision.perception.frame import Frame, sample
 from wallwatch_vision.perception.things import Things
 
@@ -24,8 +25,8 @@ class Faces(Things):
     _APART, _TWINS, _MOST, _FAINTEST, _AGREEING = 0.51, 0.7, 160, 0.35, 0.03
     _LENGTH, _WIDTH_PX, _WINDOW, _STEADY_S = 1.35, 30, 88, math.inf
 
-    def __init__(self, enrolment: "Enrolment | None") -> None:
-        super().__init__()
+    def __init__(self, cloth: Cloth, enrolment: "Enrolment | None") -> None:
+        super().__init__(cloth)
         self._enrolment, self._backs = enrolment, np.ones(3, np.float32)
 
     def note_backs(self, frame: Frame, stacks: Places) -> None:

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from typing import TYPE_CHECKING, NamedTuple
 
+import cv2
 import numpy as np
 
 from wallwatch_models.runtime import Picture
@@ -52,7 +53,8 @@ class Perceiver:
     def _aim(self, framer: Framer | None) -> None:
         self._framer = framer
         self._veils, self._cloth = Veils(self._t), Cloth()
-        self.dice, self.faces, self._kongs = Dice(self._cloth), Faces(self._enrolment), Kongs()
+        self.dice, self.faces = Dice(self._cloth), Faces(self._cloth, self._enrolment)
+        self._kongs = Kongs(self._cloth)
         self._follow([])
 
     def _follow(self, tracks: list[Track]) -> None:
@@ -136,8 +138,10 @@ class Perceiver:
 
     def _see_faces(self, frame: Frame, turned_up: Places) -> tuple[Thing, ...]:
         """The stacks net sees a face in a wall that the scene net may not."""
-        is_on_the_cloth = np.maximum(frame.scene.wall, frame.scene.loose) < 0.2
-        return self.faces.see(frame, self._cloth.raised(frame.scene.faces, is_on_the_cloth), turned_up)
+        scene = frame.scene
+        dice = cv2.dilate(scene.dice, np.ones((4, 4), np.uint8))[1::2, 1::2]
+        is_unexplained = np.maximum.reduce([scene.wall, scene.loose, dice - 0.1]) < 0.2
+        return self.faces.see(frame, self._cloth.raised(scene.faces, is_unexplained), turned_up)
 
     def _look(self, frame: Frame, layout: Layout | None) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers

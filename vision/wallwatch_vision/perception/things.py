@@ -11,10 +11,12 @@ import numpy as np
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import Numbers, Places
 from wallwatch_vision.evidence import Thing
+from wallwatch_vision.perception.cloth import Cloth
 from wallwatch_vision.perception.frame import CELLS, Frame, peaks, sample
+from wallwatch_vision.perception.likeness import resemble
 
 _READINGS, _AT_ONCE = 4, 4
-_RECHECK_S, _REMEMBERED_S, ALWAYS_S = 0.4, 0.7, -1e3
+_RECHECK_S, _REMEMBERED_S, _ALWAYS_S = 0.4, 0.7, -1e3
 PATCH = (np.linspace(-0.25, 0.25, 5) + 1j * np.linspace(-0.25, 0.25, 5)[:, None]).ravel()
 
 
@@ -57,10 +59,11 @@ class Things(ABC):
     _AGREEING: float
     """The least chance that a reading agrees with the earlier ones, for it to be of the same thing."""
 
-    def __init__(self) -> None:
+    def __init__(self, cloth: Cloth) -> None:
+        self._cloth = cloth
         self._spots: list[Spot] = []
         self._numbers = itertools.count()
-        self._bare_s = np.full(CELLS.shape, ALWAYS_S)
+        self._bare_s = np.full(CELLS.shape, _ALWAYS_S)
 
     @abstractmethod
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
@@ -125,7 +128,14 @@ class Things(ABC):
         return np.asarray(sample(frame.scene.person, around).max(1, initial=0) > 0.4)
 
     def _arrival(self, frame: Frame, place: complex) -> tuple[float, float]:
-        """Of something new: when it was first there, and when its place was last bare."""
+        """Of something new: when it was first there, and when its place was last bare.
+
+        A passing shadow can make lettering look like a die, or sticks like a face, that were always there.
+        """
+        patches = place + np.outer([1, 2], PATCH)
+        itself, around = resemble(*(sample(each, patches) for each in (frame.small, self._cloth.picture)))
+        if itself and (around or sample(frame.scene.person, patches[1]).max() > 0.3):
+            return _ALWAYS_S, _ALWAYS_S
         return frame.t, float(self._bare_s.flat[abs(CELLS - place).argmin()])
 
     def _note(self, frame: Frame, place: complex, reading: Floats) -> Iterator[Spot]:
@@ -165,7 +175,7 @@ class Things(ABC):
 class Kongs(Things):
     """Backs have nothing to read, so the scene net's word is all."""
 
-    _APART, _TWINS, _MOST, _FAINTEST, _AGREEING, _STEADY_S = 1.0, 1.5, 8, 0.4, 0.0, math.inf
+    _APART, _TWINS, _MOST, _FAINTEST, _AGREEING, _STEADY_S = 1.0, 1.5, 8, 0.43, 0.0, math.inf
 
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
         # A net that learns peaks among so much bare cloth understates their chances.
