@@ -192,6 +192,14 @@ def test_a_wrong_first_thrower_is_named_once_the_dealing_shows_who_east_is():
     assert named(decoded(Acted(events, east=1).looks(), rules)) == named(judged(events, rules)) != []
 
 
+def test_single_stacks_that_seem_to_go_early_cost_nothing_once_the_dealing_has_passed_them_in_step():
+    acted, blocks = Acted(opening(1)), takes(opening(1))
+    looks = acted.looks()
+    for early, due in ((1, 5), (6, 10)):
+        looks = during(looks, blocks[early].t, blocks[due].t, reading(acted.index(blocks[due].tiles[0]), 0))
+    assert decoded(looks).verdict == "correct"
+
+
 def test_a_stack_that_vanishes_for_good_earns_no_tick():
     events = opening(1)
     acted, first = Acted(events), takes(events)[0]

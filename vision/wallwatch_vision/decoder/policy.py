@@ -196,11 +196,14 @@ def _supposed(node: Node, history: list[Step]) -> list[Step]:
             steps.pop(index, None)
             steps |= {index: step} if value != 2 else {}
         steps |= {} if step.move.shows else {step.move: step}
-    doubtful = [step for step in steps.values() if step.move.doubt]
-    match doubtful:
-        case [Step(move=Move(shows=[(index, 0)]))] if node.state.counted and index not in node.supposed_gone:
-            return []
-    return doubtful
+    return [step for step in steps.values() if step.move.doubt and not _was_dealt_past(node, step)]
+
+
+def _was_dealt_past(node: Node, step: Step) -> bool:
+    match step.move.shows:
+        case [(index, 0)]:
+            return bool(node.state.counted) and index not in node.supposed_gone
+    return False
 
 
 def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> bool:

@@ -19,6 +19,10 @@ class Cloth:
         self._is_unseen = np.ones(CELLS.shape, bool)
         self._has_changed = np.zeros(CELLS.shape, bool)
 
+    def renew(self) -> None:
+        """Or else a tile that lies where one lay in an earlier hand would seem always to have been there."""
+        self._is_unseen[:] = True
+
     def see(self, frame: Frame) -> None:
         is_clear = frame.shaded < 0.3
         if (is_new := self._is_unseen & is_clear).any():

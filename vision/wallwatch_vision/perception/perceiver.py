@@ -85,6 +85,8 @@ class Perceiver:
             if layout.turn is not None:
                 self._aim(Framer(frame.image.shape, plate.plane))
                 frame, self.plane = self._frame_of(framed) or frame, plate.plane
+            elif layout.walls and not self.tracks:
+                self._cloth.renew()
             tracks = [Track(wall, plate.picture, plate.plane, t) for wall in layout.walls]
             self._follow(list(map(Track.going_on_from, tracks, self.tracks)) if layout.is_recount else tracks)
             if tracks:

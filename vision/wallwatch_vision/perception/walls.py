@@ -40,17 +40,16 @@ def sight_of(picture: Picture, *, is_in_video: bool = False) -> Sight:
     loose, people = (
         chart.scattered(plane, _TILE_AREA * size**2) for plane in (chart.planes.loose, chart.planes.person)
     )
-    return Sight(
-        picture.shape[1], picture.shape[0], profiles, loose, _backs(picture, profiles, loose), people
-    )
+    backs = _backs(picture, profiles, loose)
+    return Sight(picture.shape[1], picture.shape[0], profiles, loose, backs, people)
 
 
 def _backs(picture: Picture, profiles: list[Profile], loose: Places) -> Places:
     """Printing, and the tiles of another table, are loose too."""
     tops = np.concatenate([loose[:0], *(each.places[each.standing * each.ridge > 0.5] for each in profiles)])
-    return (
-        loose[are_like(colours(picture, loose), np.median(colours(picture, tops), 0))] if len(tops) else tops
-    )
+    if not len(tops):
+        return tops
+    return np.asarray(loose[are_like(colours(picture, loose), np.median(colours(picture, tops), 0))])
 
 
 def _along(reading: Reading) -> Numbers:
