@@ -12,7 +12,7 @@ from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.acting import random_hand
 from wallwatch_engine.acts import MISTAKES
-from wallwatch_engine.names import SIDES
+from wallwatch_engine.names import SIDES, stack_of
 from wallwatch_models.faces import FACES
 from wallwatch_models.stacks import HIDDEN
 from wallwatch_vision.decoder.between import Between
@@ -129,6 +129,24 @@ def test_a_die_that_may_be_another_holds_back_the_alert_and_the_tick():
 
     deal = decoded(map(blurred, Acted(events).looks()))
     assert (deal.verdict, deal.unverified, deal.findings) == ("unverified", ("dice-unread",), ())
+
+
+def test_a_break_is_not_judged_by_a_throw_that_may_have_been_one_too_many():
+    events = opening(4, mistake="miscount")
+    n, last = [(n, event) for n, event in enumerate(events) if isinstance(event, ev.Throw)][-1]
+    looks = Acted(paced([*events[:n], replace(last, dice=last.dice[:1]), *events[n:]])).looks()
+    assert decoded(looks).findings == ()
+
+
+@pytest.mark.parametrize(("blocks", "rules"), [(1, []), (2, ["break-position"])])
+def test_it_takes_two_blocks_to_show_a_break_where_nobody_would_make_one(blocks, rules):
+    events = opening(4)
+    wall, number = stack_of(takes(events)[0].tiles[0])
+    first = (number + 6) % 14 + 1
+    slots = [[f"{wall}{first + n + k}{layer}" for k in (0, 1) for layer in "UL"] for n in (0, 2)]
+    thrown = [event for event in events if isinstance(event, ev.Walls | ev.Throw)]
+    dealt = [ev.Take(0, seat, tuple(own)) for seat, own in zip("ES", slots[:blocks], strict=False)]
+    assert [found.rule for found in decoded(Acted(paced(thrown + dealt)).looks()).findings] == rules
 
 
 def test_a_die_is_revised_until_it_lies_still():

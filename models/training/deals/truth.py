@@ -51,9 +51,10 @@ def truth_of(acting: Acting) -> Truth:
     """A faulty deal is cut off soon after its fault."""
     seconds, stage = acting.t + _AFTER_THE_DISCARD_S, acting.stage
     if findings := _judged(acting, seconds).findings:
-        # Only the dealing shows who East is, and so who should have thrown.
+        # Only the dealing shows who East is, and so who should have thrown, or whose wall a machine built.
         takes = [gesture.t for gesture in acting.gestures if gesture.kind == "take"]
-        known_s = max(findings[0].alerted_s, takes[1] if findings[0].rule == "thrower" else 0)
+        is_machines = acting.rules.table != "manual" and findings[0].rule.startswith("wall")
+        known_s = max(findings[0].alerted_s, takes[1] if is_machines or findings[0].rule == "thrower" else 0)
         after_s = _AFTER_A_FAULT_S * (1 + (findings[0].stage == "play"))
         seconds = min(seconds, max(known_s + after_s, acting.built_s + 8))
     times = np.arange(round(seconds * FPS)) / FPS

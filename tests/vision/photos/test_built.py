@@ -88,6 +88,18 @@ def test_neither_what_is_far_off_nor_what_shows_no_back_excuses_a_missing_block(
     assert stacks(sight(*square((16, 18, 18, 18)), **far)) == [16, 18, 18, 18]
 
 
+def test_low_stacks_in_walls_of_full_length_are_no_deal():
+    low = profile(18, 0, heights=dict.fromkeys(range(3, 9), 1))
+    assert stacks(sight(low, *square()[1:], backs=[15j] * 8)) == [18] * 4
+
+
+def test_faint_seams_do_not_outweigh_a_walls_length():
+    striped = profile(17, 0, plainness=12)
+    middle = striped.places.mean()
+    striped = replace(striped, places=middle + (striped.places - middle) * 1.09)
+    assert stacks(sight(striped, *square((18, 19, 18, 18))[1:]))[0] is None
+
+
 def test_something_across_a_walls_line_is_no_piece_of_it():
     assert (
         stacks(sight(*square(), profile(21, 1, out=15, heights=dict.fromkeys(range(1, 19), 0)))) == [18] * 4

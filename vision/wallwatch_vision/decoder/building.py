@@ -68,7 +68,7 @@ def as_built(layout: Layout, due: int, right: float, wrong: float = CERTAIN) -> 
 def may_be_dealt(layout: Layout, due: int) -> bool:
     """Dealing leaves the walls unequal and a block or more short, and the tiles are then somewhere else."""
     tiles = [int((wall.heights[1:HIDDEN].argmax(0) + 1).sum()) for wall in layout.walls]
-    if len(set(tiles)) == 1 or sum(tiles) > 8 * due - 4:
+    if len(set(tiles)) == 1 or sum(len(wall.places) for wall in layout.walls) > 4 * due - 2:
         return False
     short = [seat for seat, count in enumerate(tiles) if count != max(tiles)]
     are_first_blocks = (

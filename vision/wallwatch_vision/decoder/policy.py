@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from wallwatch_engine import events as ev
+from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.nodes import MISCOUNTED, UNSEEN, Finding, Move, Node
 from wallwatch_vision.decoder.search import WIDTH, Hypothesis, Search, Step
 
@@ -224,7 +225,7 @@ def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> boo
         slot[0] for take in takes for slot in take.tiles
     }
     named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
-    if finding.rule == "break-position" and (lost or not _are_dice_read(history)):
+    if finding.rule == "break-position" and (lost or _is_break_unsure(history)):
         return True
     # A hole that never closed before it was dealt past shows a slide too.
     shown = {
@@ -234,13 +235,16 @@ def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     return any(slot[0] in lost for slots in named for slot in slots)
 
 
-def _are_dice_read(history: list[Step]) -> bool:
-    """A die that was not read may have been cocked, and the throw made again unseen."""
-    throws: list[ev.Throw] = []
-    for event in (event for step in history for event in step.move.events):
-        if isinstance(event, ev.Throw | ev.Void):
-            throws = [*throws, event] if isinstance(event, ev.Throw) else throws[:-1]
-    return all(None not in (throw.dice or ()) for throw in throws)
+def _is_break_unsure(history: list[Step]) -> bool:
+    """A die that was not read may have been cocked or not, so it is not known which throw counts.
+
+    And stacks that are pushed to open a gap can pass for a block, so one at an odd place shows no break.
+    """
+    events = [event for step in history for event in step.move.events]
+    if any(isinstance(event, ev.Throw) and None in (event.dice or ()) for event in events):
+        return True
+    takes = [step.move for step in history if any(isinstance(event, ev.Take) for event in step.move.events)]
+    return [move.prior for move in takes] == [priors.ANY_GAP]
 
 
 def _faces_agree(search: Search, node: Node, finding: Finding) -> bool:

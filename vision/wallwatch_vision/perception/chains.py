@@ -15,7 +15,7 @@ _STEPS = CELLS * _FINER
 """Places tried for a stack's middle, in each stack's width."""
 _SCALES = np.linspace(-0.21, 0.21, 15)
 _LEAST_STACKS = 1.5
-_CRACK, _FAINT = 0.8, 0.1
+_CRACK, _FAINT, _PLAIN = 0.8, 0.1, 15.0
 
 
 class Likelihoods(msgspec.Struct, frozen=True):
@@ -29,6 +29,8 @@ class Likelihoods(msgspec.Struct, frozen=True):
     """And of whether any wall's does."""
     misread: float
     """The chance that a phase is nonsense."""
+    aliased: float
+    """And, where the seams are faint, that they give one stack more, or one fewer."""
     spacing: float
     """How much one stack's spacing differs from the wall's."""
     scale: float
@@ -145,6 +147,9 @@ def laid(profile: Profile, law: Likelihoods) -> tuple[Numbers, Numbers]:
     counts = np.concatenate([[0], chances.sum(0) / chances.sum()])
     count = counts.argmax()
     best = chances[:, count - 1].argmax()
+    # Stripes on the backs can outdo faint seams, all along a wall.
+    aliased = law.aliased / (1 + (profile.plainness / _PLAIN) ** 2)
+    counts = np.convolve(counts, [aliased, 1 - 2 * aliased, aliased], "same")
     found = [(forward[best, count - 1] * stops).argmax()]
     for before in forward[best, : count - 1][::-1]:
         steps = np.arange(min(len(kernels[best]), found[0] + 1))
