@@ -35,15 +35,13 @@ class Errors(NamedTuple):
     def none(cls) -> "Errors":
         stacks = np.eye(evidence.LOWERED + 1)[[0, 1, 2, 3, 2, 1]]
         stacks[-2:, -2:] = np.eye(2)
-        dice = {value: [0.994 * np.eye(7)[value - 1] + 1e-3] for value in range(1, 7)}
-        faces = {
+        things: dict[int | str, list[Numbers | None]] = {KONG: [np.array([0.9, 0.1])]}
+        things |= {value: [0.994 * np.eye(7)[value - 1] + 1e-3] for value in range(1, 7)}
+        things |= {
             kind: [0.98 * np.eye(len(FACES) + 1)[n] + 5e-4] for kind, n in (("ordinary", 0), ("bonus", -2))
         }
-        kongs = [np.array([0.9, 0.1])]
         spells = [[np.tile(row, (FPS, 1))] for row in stacks]
-        return cls(
-            np.array([[0, 0.8, 0]], complex), spells, dict([*dice.items(), *faces.items(), (KONG, kongs)])
-        )
+        return cls(np.array([[0, 0.8, 0]], complex), spells, things)
 
 
 @cache
