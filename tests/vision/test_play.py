@@ -103,6 +103,17 @@ def test_a_kong_that_lies_face_down_raises_nothing_and_is_verified_if_it_is_seen
     assert (deal.verdict, deal.findings, deal.play.turns, deal.play.verified) == ("correct", (), 5, verified)
 
 
+def test_a_discard_that_is_read_again_from_beside_itself_is_no_new_one():
+    events = hand(*TURN * 6)
+    looks, first, later = Acted(events).looks(), discards(events)[0], discards(events)[4]
+    old, n = looks[round(10 * first.t) + 7].faces[0], round(10 * later.t) + 7
+    t = looks[n].t
+    echo = replace(old, number=999, place=old.place * 0.85, first_s=t - 0.4, last_s=t, bare_s=t - 1.5)
+    looks[n] = replace(looks[n], faces=(echo, *looks[n].faces))
+    deal = decoded(looks)
+    assert (public(deal.events), deal.play.verified) == (public(events), len(discards(events)))
+
+
 def test_a_tile_of_another_meld_that_shows_late_does_not_spoil_a_new_one():
     events = hand(*TURN, "pung", "discard", *TURN)
     meld, looks = next(event for event in events if isinstance(event, ev.Meld)), Acted(events).looks()

@@ -32,7 +32,7 @@ _GESTURE = (-6.0, 4.0)
 _MOVED, _NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -4.0, -2.5, -4.0, -7.0
 """Log odds of being new, for a tile like one that has just left; of a meld's last tile being missed, and any
 other; of a tile lying where its kind does not."""
-_BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
+_BONUS_DISCARDED, _BEFORE_ANOTHER, _ECHO = -3.0, -2.0, -0.5
 _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
@@ -211,8 +211,9 @@ class Layings:
             and self._is_by_a_player(old.latest) == self._is_by_a_player(tile.first)
             for old in self._open.left_for(tile, _NUDGED_S)
         )
-        odds = face_odds(tile.first, may_be_print=not self._is_by_a_player(tile.first))
-        return _MOVED if was_moved else float(law.face(odds))
+        is_discard = not self._is_by_a_player(tile.first)
+        odds = float(law.face(face_odds(tile.first, may_be_print=is_discard)))
+        return _MOVED if was_moved else min(odds, _ECHO) if is_discard and self._open.may_echo(tile) else odds
 
     def odds_at(self, places: Places, law: Likelihoods) -> Numbers:
         """That a face lies at each, or 0 where none is known."""

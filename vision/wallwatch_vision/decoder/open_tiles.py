@@ -9,7 +9,7 @@ from wallwatch_models.stacks import Places
 from wallwatch_vision.evidence import Thing
 
 AT_REST, _SAME_PLACE, _AT_ONCE_S, _FORGOTTEN_S = 3, 0.6, 2.0, 40.0
-_PLAIN = 0.6
+_PLAIN, _TOO_NEAR = 0.6, 0.9
 
 
 @dataclass(eq=False)
@@ -74,6 +74,15 @@ class OpenTiles:
             and -0.5 < new.first.first_s - old.latest.last_s < within_s
             and old.is_like(new.first)
         ]
+
+    def may_echo(self, new: Tile) -> bool:
+        """A peak between two tiles reads as one of them, so its like lies too near for both to be there."""
+        earlier = self.tiles[: self.tiles.index(new)] if new in self.tiles else []
+        return any(
+            min(abs(own.place - new.first.place) for own in (old.first, old.latest)) < _TOO_NEAR
+            and old.is_like(new.first)
+            for old in earlier
+        )
 
     def lying_at(self, places: Places) -> list[tuple[int, Thing]]:
         """Each tile that lies at one of the places, with the index of that place."""
