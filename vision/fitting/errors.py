@@ -14,9 +14,9 @@ from wallwatch_vision.decoder import stacks
 from wallwatch_vision.decoder.casts import values_of
 from wallwatch_vision.decoder.likelihoods import Trust
 from wallwatch_vision.decoder.open_tiles import bonus_odds, face_odds
-from wallwatch_vision.evidence import CHAIRS, Thing
+from wallwatch_vision.evidence import AT_REST, CHAIRS, Thing
 
-_SPELL, _AT_REST, _NEAR, _PLAIN_S = 3, 3, 3.0, 1.0
+_SPELL, _NEAR, _PLAIN_S = 3, 3.0, 1.0
 
 
 def measured(films: Iterable[Film]) -> Errors:
@@ -114,7 +114,7 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | Non
         {thing.number: thing for look in film.looks for thing in getattr(look, kind)}
         for kind in ("dice", "faces", "kongs")
     ]
-    dice, tiles, kongs = ([thing for thing in each.values() if thing.readings >= _AT_REST] for each in latest)
+    dice, tiles, kongs = ([thing for thing in each.values() if thing.readings >= AT_REST] for each in latest)
     taken_s = next((each.t for each in film.truth.gestures if each.kind != "throw"), np.inf)
     real = set()
     for lying in film.truth.lying:

@@ -17,6 +17,8 @@ FACE_UP, LOWERED = 5, 6
 """Rows of a stack's reading, after those of its height."""
 HEAP = 45
 """In square tile widths, how much of loose tiles in the middle is a shuffle."""
+AT_REST = 3
+"""After so many readings, a thing is lying still."""
 TILE_AREA = 1.5
 """So much hidden cloth may have a tile on it."""
 Evidence = TypeVar("Evidence")
@@ -138,6 +140,11 @@ class Look(msgspec.Struct, frozen=True):
     @classmethod
     def blind(cls, t: float) -> "Look":
         return cls(t, np.zeros((4, 2), complex), np.zeros((4, 2)), is_blind=True)
+
+
+def travelled(fingers: Places, earlier: Places) -> Numbers:
+    """From the nearer of the same chair's earlier hands, since a chair's two come in no order."""
+    return np.asarray(abs(fingers[..., None] - earlier[:, None]).min(2))
 
 
 def to_bytes(evidence: Sight | list[Look]) -> bytes:

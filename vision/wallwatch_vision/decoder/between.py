@@ -6,7 +6,7 @@ import numpy as np
 
 from wallwatch_engine.events import Shuffle
 from wallwatch_engine.names import SEATS
-from wallwatch_vision.evidence import HEAP, Look
+from wallwatch_vision.evidence import HEAP, Look, travelled
 
 HELD, _DEALT = 4, 7
 """In square tile widths: what the players hold, and how much wall must go."""
@@ -29,7 +29,7 @@ class Between:
         if look.heaped > HEAP:
             self._walled.clear()
             self._heap_s += lasted
-            has_moved = abs(look.fingers[..., None] - self._fingers[:, None]).min(2) > _STIRRED
+            has_moved = travelled(look.fingers, self._fingers) > _STIRRED
             is_mixing = abs(look.fingers) < np.where(has_moved, _AT_ITS_EDGE, _IN_THE_HEAP)
             self._mixing_s += lasted * (is_mixing & (look.sureness > 0.2)).any(1)
             self._fingers = look.fingers

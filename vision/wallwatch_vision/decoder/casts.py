@@ -17,10 +17,10 @@ from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import GATHERING, THROWING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
-from wallwatch_vision.evidence import Look, Thing
+from wallwatch_vision.evidence import AT_REST, Look, Thing
 
-_AT_REST, _BOWL, _WALLS, _SAME_PLACE, _SCATTER = 3, 3.0, 9.0, 0.25, 15.0
-"""Readings; and tile widths, from the middle and from each other."""
+_BOWL, _WALLS, _SAME_PLACE, _SCATTER = 3.0, 9.0, 0.25, 15.0
+"""In tile widths, from the middle and from each other."""
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _MOST_ODDS, _SUREST_THROWER, _SUREST_DIE = 8.0, 10.0, 6.0
 _PLAIN_THROWER = 6.0
@@ -96,7 +96,7 @@ class Casts:
 
     def _lay_there_before(self, die: Thing) -> bool:
         return any(
-            old.readings >= _AT_REST
+            old.readings >= AT_REST
             and (_odds(old) > 0 or _odds(die) < 1)
             and old.first_s < die.first_s - _TOGETHER_S
             and abs(old.place - die.place) < _SAME_PLACE
@@ -148,7 +148,7 @@ class Casts:
         places, start_s = np.array([die.place for die in dice]), min(die.first_s for die in dice)
         # Dice may roll far from the hand, but it has been over the middle of the table.
         at_dice, at_middle = self._hands.features(np.full(2, start_s), np.array([places.mean(), 0]), THROWING)
-        gathered = [die for die in self._gathered(cast) if die.readings >= _AT_REST]
+        gathered = [die for die in self._gathered(cast) if die.readings >= AT_REST]
         own = (
             len(dice) >= min(self._rules.dice),
             min(1 - die.chances[-1] for die in dice),
@@ -234,7 +234,7 @@ def _took_the_place(later: Thing, die: Thing) -> bool:
 
 
 def _is_at_rest(die: Thing) -> bool:
-    return not die.is_gone and die.readings >= _AT_REST and bool(die.chances[-1] < 0.7)
+    return not die.is_gone and die.readings >= AT_REST and bool(die.chances[-1] < 0.7)
 
 
 def _is_plain(die: Thing) -> bool:

@@ -38,7 +38,8 @@ class Decoder:
         self._t, events, layout = look.t, list[ev.Event](), look.layout
         is_new_table = layout is not None and layout.turn is not None
         is_recount = layout is not None and layout.is_recount
-        was_dealt, is_shuffled = False, self._is_shuffled(look)
+        self._note_pattern(look)
+        was_dealt, is_shuffled = False, look.heaped > HEAP and not self._is_patterned
         if self.following and (layout or is_shuffled):
             # Walls that are pushed away seem to be dealt from, until they are found again.
             was_dealt = self.following.is_dealt if is_recount else self.following.has_takers
@@ -70,13 +71,12 @@ class Decoder:
     def finish(self) -> list[ev.Event]:
         return self.following.finish(is_cut_off=True) if self.following else []
 
-    def _is_shuffled(self, look: Look) -> bool:
+    def _note_pattern(self, look: Look) -> None:
         """Inside four whole walls, a heap is a pattern on the cloth. Only new walls then end the deal."""
         if not self.following:
             self._is_patterned = False
         elif len(look.places) and not self.following.is_dealt and look.stacks[0].mean() <= _FALLEN:
             self._is_patterned |= look.heaped > HEAP / 2
-        return bool(self.following) and look.heaped > HEAP and not self._is_patterned
 
     def _with_earlier_counts(self, layout: Layout) -> Layout:
         """A wall that has been pushed, and seems as long as it was, is counted as surely as it was."""

@@ -15,7 +15,6 @@ from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import LAYING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.open_tiles import (
-    AT_REST,
     OpenTiles,
     Tile,
     bonus_odds,
@@ -23,7 +22,7 @@ from wallwatch_vision.decoder.open_tiles import (
     face_of,
     likeliest_ordinary,
 )
-from wallwatch_vision.evidence import CHAIRS, FACE_UP, Layout, Look, Thing
+from wallwatch_vision.evidence import AT_REST, CHAIRS, FACE_UP, Layout, Look, Thing
 
 _FROM_THE_START_S, _TOGETHER_S, _HIDDEN_S, _MOVED_S, _NUDGED_S = 0.8, 7.0, 4.0, 4.0, 20.0
 _POOL, _POOL_EDGE = 9.0, 0.45

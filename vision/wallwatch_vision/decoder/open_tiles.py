@@ -6,9 +6,9 @@ import numpy as np
 
 from wallwatch_models.faces import FACES, ORDINARY
 from wallwatch_models.stacks import Places
-from wallwatch_vision.evidence import Thing
+from wallwatch_vision.evidence import AT_REST, Thing
 
-AT_REST, _SAME_PLACE, _AT_ONCE_S, _FORGOTTEN_S = 3, 0.6, 2.0, 40.0
+_SAME_PLACE, _AT_ONCE_S, _FORGOTTEN_S = 0.6, 2.0, 40.0
 _PLAIN, _TOO_NEAR = 0.6, 0.9
 
 

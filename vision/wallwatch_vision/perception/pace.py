@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from wallwatch_vision.evidence import travelled
 from wallwatch_vision.perception.frame import Frame
 
 _BUSY_FRAME_S, _CALM_FRAME_S, _EARLY_S, _BUSY_S = 0.1, 0.2, 0.04, 0.5
@@ -27,7 +28,7 @@ class Pace:
 
     def follow_hands(self, frame: Frame) -> None:
         fingers, sureness = frame.fingers
-        has_moved = abs(fingers[..., None] - self._fingers[:, None]).min(2) > _MOVED
+        has_moved = travelled(fingers, self._fingers) > _MOVED
         if (has_moved & (abs(fingers) < _IN_PLAY) & (sureness > 0.2)).any():
             self.quicken(frame.t)
         self._fingers = fingers
