@@ -181,5 +181,5 @@ def test_the_hall_shows_what_a_table_does_by_itself_and_fits_a_small_phone(scree
         table.send("game/end")
         expect(phone.locator(".caution")).to_have_text("The game was ended at the table.")
         assert_fits(phone)
-        hall.hall.roster.timer = lambda: float(10**9)
+        hall.silence(table)
         expect(phone.locator("#warnings")).to_have_text("1 table is silent.")

@@ -76,6 +76,12 @@ class ServedHall:
             until(lambda: (tile := self.tile(table.table.store.settings.name)) and not tile["silent"])
         return table
 
+    def silence(self, table, seconds=60):
+        """The hall's timer follows its only table's last report, since one may still be on its way."""
+        table.stop()
+        (member,) = self.hall.roster.members()
+        self.hall.roster.timer = lambda: member.heard_at + seconds
+
     def kill_broker(self):
         os.kill(mosquitto_of(os.getpid()), signal.SIGKILL)
 

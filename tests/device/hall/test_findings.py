@@ -117,8 +117,7 @@ def test_a_silent_table_shows_as_silent_and_nothing_stale_is_shown_of_it(hall):
     until(lambda: hall.tile("1")["phase"] == "breaking")
     until(hall.deals)
     assert hall.get("results")["total"]["deals"] == 0, "it is still being dealt"
-    table.stop()
-    hall.hall.roster.timer = lambda: hall.hall.roster.members()[0].heard_at + 14
+    hall.silence(table, 14)
     tile = hall.tile("1")
     assert (tile["silent"], tile["heard_s"], tile["phase"], tile["camera"]) == (True, 14, None, None)
     assert hall.get("status")["tables"] == {"joined": 1, "silent": 1, "unwatched": 0}
