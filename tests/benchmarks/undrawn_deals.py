@@ -38,9 +38,8 @@ def main():
     parser.add_argument("--mistakes", action="store_true", help="put one in every other deal")
     parser.add_argument("--hands", action="store_true", help="play on to the end")
     given = parser.parse_args()
-    errors = (
-        pickle.loads((given.films / "errors.pickle").read_bytes()) if given.films else undrawn.Errors.none()
-    )
+    saved = given.films and (given.films / "errors.pickle").read_bytes()
+    errors = pickle.loads(saved) if saved else [undrawn.Errors.none()]
     tally, reasons, turns = Counter(), Counter(), WHOLE_HAND if given.hands else 1
     for number in range(given.first, given.first + given.count):
         mistake = mistake_in(number, turns) if given.mistakes else None

@@ -29,7 +29,7 @@ def _filmed(film: Film) -> Labelled:
     return Labelled(film.truth.rules, film.looks, list(moved))
 
 
-def _undrawn(photos: Path, measured: undrawn.Errors, count: int) -> Iterator[Labelled]:
+def _undrawn(photos: Path, measured: list[undrawn.Errors], count: int) -> Iterator[Labelled]:
     for number in range(count):
         truth, rng = undrawn.acted(number, photos, turns=8 if number % 5 == 0 else 1)
         moved = (g._replace(at=complex(undrawn.to_table(truth, g.at))) for g in truth.gestures)

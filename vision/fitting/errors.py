@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from fitting.films import Film
-from fitting.undrawn import Errors, kind_of, renamed
+from fitting.undrawn import Errors, is_in_sight, kind_of, renamed
 from training.deals.truth import FPS, KONG, Lying
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder import stacks
@@ -19,32 +19,50 @@ from wallwatch_vision.evidence import AT_REST, CHAIRS, Thing
 _SPELL, _NEAR, _PLAIN_S = 3, 3.0, 1.0
 
 
-def measured(films: Iterable[Film]) -> Errors:
-    fingers, tapes = list[Places](), [list[Numbers]() for _ in range(stacks.ANY)]
-    things: dict[int | str, list[Numbers | None]] = defaultdict(list)
+def measured(films: Iterable[Film]) -> list[Errors]:
+    """Errors come by the table, so each film's are kept together. What it never showed, the others give."""
     odds: dict[str, list[float]] = defaultdict(list)
     """In logs, for the truth against each thing that it might be taken for."""
-    for film in films:
-        fingers += _fingers(film)
-        for shows, spell in _spells(film):
-            tapes[shows].append(spell)
-        odds["gap"] += _gaps(film)
-        for lying, thing in _things(film, odds["face"]):
-            kind = kind_of(lying)
-            things[kind].append(renamed(thing.chances, lying.shows, -1) if thing else None)
-            if thing and isinstance(kind, int):
-                odds["pips"] += np.log(
-                    values_of(thing)[kind - 1] / np.delete(values_of(thing), kind - 1)
-                ).tolist()
-            elif thing and kind != KONG:
-                odds["bonus"].append(bonus_odds(thing) * (1 if kind == "bonus" else -1))
-    spells = [tape or ideal for tape, ideal in zip(tapes, Errors.none().stacks, strict=True)]
+    tables = [_errors_of(film, odds) for film in films]
+    ideal = Errors.none()
+    spells = [
+        [spell for table in tables for spell in table.stacks[shows]] or ideal.stacks[shows]
+        for shows in range(stacks.ANY)
+    ]
+    things = {
+        kind: [each for table in tables for each in table.things.get(kind, [])] or own
+        for kind, own in ideal.things.items()
+    }
     for name, true, other in (("presence", 0, 2), ("presence", 2, 0), ("height", 2, 1), ("lone", 1, 2)):
         said = stacks.log_chances(np.array([spell.mean(0) for spell in spells[true]]).T)
         odds[name] += (said[:, true] - said[:, other]).tolist()
     for name, own in odds.items():
         _print_trust(name, np.array(own))
-    return Errors(np.concatenate(fingers), spells, Errors.none().things | things)
+    return [
+        Errors(
+            table.fingers,
+            [own or others for own, others in zip(table.stacks, spells, strict=True)],
+            things | table.things,
+        )
+        for table in tables
+    ]
+
+
+def _errors_of(film: Film, odds: dict[str, list[float]]) -> Errors:
+    tapes = [list[Numbers]() for _ in range(stacks.ANY)]
+    things: dict[int | str, list[Numbers | None]] = defaultdict(list)
+    for shows, spell in _spells(film):
+        tapes[shows].append(spell)
+    odds["gap"] += _gaps(film)
+    for lying, thing in _things(film, odds["face"]):
+        kind = kind_of(lying)
+        things[kind].append(renamed(thing.chances, lying.shows, -1) if thing else None)
+        if thing and isinstance(kind, int):
+            values = values_of(thing)
+            odds["pips"] += np.log(values[kind - 1] / np.delete(values, kind - 1)).tolist()
+        elif thing and kind != KONG:
+            odds["bonus"].append(bonus_odds(thing) * (1 if kind == "bonus" else -1))
+    return Errors(np.concatenate(list(_fingers(film))), tapes, things)
 
 
 def _print_trust(name: str, odds: Numbers) -> None:
@@ -109,7 +127,7 @@ def _gaps(film: Film) -> Iterator[float]:
 
 
 def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | None]]:
-    """Each that lay for a while. Notes in `faces` how real each face that was found seemed."""
+    """Each that lay in sight for a while. Notes in `faces` how real each face that was found seemed."""
     latest = [
         {thing.number: thing for look in film.looks for thing in getattr(look, kind)}
         for kind in ("dice", "faces", "kongs")
@@ -120,20 +138,18 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | Non
     for lying in film.truth.lying:
         kind, stop_s = kind_of(lying), min(lying.stop_s, len(film.truth.shows) / FPS)
         is_die = isinstance(kind, int)
-        place = film.place(lying.at, film.truth.level / (5 if is_die else 2))
+        # A face may lie on the cloth, or on top of a wall.
+        places = film.place(lying.at, film.truth.level * np.array([1 / 3] if is_die else [1 / 2, 1]))
         near = [
             thing
             for thing in (dice if is_die else kongs if kind == KONG else tiles)
-            if abs(thing.place - place) < (0.45 if is_die else 1.5 if kind == KONG else 0.6)
+            if abs(thing.place - places).min() < (0.5 if is_die else 1.5 if kind == KONG else 0.6)
             and lying.rolled_s - 0.5 < thing.first_s < stop_s
             and thing.last_s > lying.start_s
         ]
         real |= {thing.number for thing in near if not is_die and kind != KONG}
-        if film.looks[0].t < lying.start_s < stop_s - _PLAIN_S and not (
-            is_die and (lying.start_s > taken_s or abs(place) > 11)
-        ):
-            yield (
-                lying,
-                min(near, key=lambda thing: thing.chances[-1] + abs(thing.place - place), default=None),
-            )
+        in_sight = is_in_sight(film.truth, lying.at)[round(lying.start_s * FPS) : round(stop_s * FPS)]
+        is_aside = is_die and (lying.start_s > taken_s or abs(places[0]) > 11)
+        if film.looks[0].t < lying.start_s and in_sight.sum() > _PLAIN_S * FPS and not is_aside:
+            yield lying, min(near, key=lambda t: t.chances[-1] + abs(t.place - places).min(), default=None)
     faces += [face_odds(t) * (1 if t.number in real else -1) for t in tiles]

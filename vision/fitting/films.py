@@ -73,6 +73,7 @@ def films_in(folder: Path) -> Iterator[Film]:
         )
         swayed = to_pixels.then(Homography.similarity(*handling.moved(looks[start].t, side / 2 * (1 + 1j))))
         to_table = swayed.then(Homography(planes[start]).inverse())
-        turns = int((to_table(truth.places[-1, : truth.lengths[0]].mean()) / CHAIRS).real.argmax())
+        way = to_table(truth.places[-1, : truth.lengths[0]].mean()) - to_table(0j)
+        turns = int((way / CHAIRS).real.argmax())
         if [len(wall.places) for wall in layout.walls] == np.roll(truth.lengths, turns).tolist():
             yield Film(truth, looks[start:], to_table, complex(*camera.eye[:2]), camera.eye[2], turns)

@@ -24,7 +24,7 @@ _BATCH = 256
 _SIZES = {
     "lifting": (64, 20_000, 0.03),
     "laying": (32, 8000, 0.03),
-    "throwing": (32, 3000, 0.2),
+    "throwing": (32, 3000, 0.4),
     "cast": (24, 6000, 0.03),
 }
 """Each net's width, its steps of training, and the noise on its features: more where examples are few."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from training.deals import casting
@@ -18,11 +19,13 @@ from wallwatch_vision import evidence
 from wallwatch_vision.evidence import CHAIRS, Built, Layout, Look, Thing
 
 _ARM_MM, _FINGERS_MM, _SHOULDER_MM = 42, 25, 700
-_TABLES, _READINGS = 40, 4
+_TABLES, _READINGS, _SPACING = 40, 4, 1.5
+_BEFORE_A_ROW = (np.arange(-9, 10, _SPACING) - 1j * np.arange(9.5, 15, _SPACING)[:, None]).ravel()
+"""The first chair's, in tile widths."""
 
 
 class Errors(NamedTuple):
-    """Tapes of what perception gave, in the order in which it came, so that errors keep their runs."""
+    """Tapes of what perception gave at a table, in order, so that errors keep their runs."""
 
     fingers: Places
     """Rows of a hand's offset from its true place, its sureness, and how many chairs out it was."""
@@ -86,8 +89,21 @@ def _is_covered(truth: Truth, places: Places) -> np.ndarray:
     return np.asarray(((local.real > -_FINGERS_MM) & (abs(local.imag) < _ARM_MM)).any(-1))
 
 
-def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
-    frames, count = truth.shows.shape
+def is_in_sight(truth: Truth, place: complex) -> np.ndarray:
+    return np.asarray(~_is_covered(truth, np.full((len(truth.fingers), 1), place))[:, 0])
+
+
+def _veiled(truth: Truth) -> Numbers:
+    """For each frame and chair, how much cloth before the row has been hidden for a second."""
+    places = (_BEFORE_A_ROW * 1j ** np.arange(4)[:, None]).ravel() * truth.width
+    is_covered = _is_covered(truth, np.tile(places, (len(truth.fingers), 1)))
+    is_veiled = sliding_window_view(np.pad(is_covered, ((FPS, 0), (0, 0))), FPS + 1, 0).all(-1)
+    return np.asarray(is_veiled.reshape(len(is_veiled), 4, -1).sum(-1) * _SPACING**2)
+
+
+def looks_of(truth: Truth, tables: list[Errors], rng: Generator) -> list[Look]:
+    """With the errors of one of those tables."""
+    errors, (frames, count) = tables[rng.integers(len(tables))], truth.shows.shape
     fingers, sureness = _fingers(truth, errors, rng)
     stacks, places = _stacks(truth, errors, rng), to_table(truth, truth.places)
     first = round(truth.built_s * FPS) + 1
@@ -102,8 +118,7 @@ def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
     heights = np.eye(HIDDEN + 1)[np.where(truth.shows[first] > 3, 2, truth.shows[first])]
     walls = (np.split(each, np.cumsum(truth.lengths)[:-1]) for each in (places[first], heights))
     layout = Layout([Built(np.eye(30)[len(at)], at, own.T) for at, own in zip(*walls, strict=True)], turn=0)
-    outward = (fingers / CHAIRS[:, None]).real * (sureness > 0)
-    is_resting = (outward < 13) & (outward != 0) & (abs(fingers - np.roll(fingers, FPS, 0)) < 2)
+    veiled = _veiled(truth)
     return [
         Look(
             n / FPS,
@@ -116,7 +131,7 @@ def looks_of(truth: Truth, errors: Errors, rng: Generator) -> list[Look]:
             dice=tuple(thing for thing in news[n] if len(thing.chances) == 7),
             faces=tuple(thing for thing in news[n] if len(thing.chances) > 7),
             kongs=tuple(thing for thing in news[n] if len(thing.chances) < 7),
-            veiled=tuple(5.0 * is_resting[n].any(1)),
+            veiled=tuple(veiled[n]),
         )
         for n in range(first, frames)
     ]
@@ -155,9 +170,7 @@ def _sightings(
     kind = kind_of(lying)
     chances = errors.things[kind][rng.integers(len(errors.things[kind]))]
     times, place = np.arange(len(truth.fingers)) / FPS, complex(to_table(truth, lying.at))
-    is_clear = ~_is_covered(truth, np.full((len(times), 1), lying.at))[:, 0] & (
-        np.arange(len(times)) >= first
-    )
+    is_clear = is_in_sight(truth, lying.at) & (np.arange(len(times)) >= first)
     shown = np.flatnonzero(is_clear & (times >= lying.start_s) & (times < lying.stop_s)).tolist()
     if chances is None or not shown:
         return
