@@ -242,6 +242,17 @@ def test_a_wall_that_is_tracked_a_stack_out_from_its_gap_raises_nothing(seed):
     assert not decoded(during(looks, first.t - 2, 1e9, slid)).findings
 
 
+@pytest.mark.parametrize(("ahead", "rules"), [(4, []), (12, ["east-jump"])])
+def test_no_alert_is_raised_where_the_wall_is_not_as_the_best_history_says(ahead, rules):
+    events = opening(4, mistake="wrong-jump")
+    wrong = judged(events, MCR).findings[0]
+    acted = Acted([event for event in events if event.t <= wrong.time_s + 2])
+    misread = reading((acted.index(wrong.seen[-1]) + ahead) % 72, 3)
+    deal = decoded(during(acted.looks(), wrong.time_s - 3, 1e9, misread))
+    assert [found.rule for found in deal.findings] == rules
+    assert deal.verdict != "correct"
+
+
 def test_something_like_a_face_that_sends_the_search_back_does_not_cost_it_a_throw():
     events = opening(1)
     t = round(takes(events)[0].t, 1) + 1.5

@@ -10,17 +10,14 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from wallwatch_engine import events as ev
-from wallwatch_vision.decoder import priors
-from wallwatch_vision.decoder.nodes import MISCOUNTED, UNSEEN, Finding, Move, Node
+from wallwatch_vision.decoder.doubts import UNDECIDED_S, Doubt, is_ill_seen, own_doubts
+from wallwatch_vision.decoder.nodes import MISCOUNTED, UNSEEN, Finding, Move
 from wallwatch_vision.decoder.search import WIDTH, Hypothesis, Search, Step
 
 CERTAIN = 0.97
 MARGIN = math.log(10)
-_UNDECIDED_S = 1.6
-"""A rival this young may yet be refuted, so what follows its mistake waits."""
 _PATIENCE_S, _OPEN_S = 3.0, 12.0
 """In play: how long a finding must stay certain, since the next act may explain it; and a turn stays open."""
-_BUILDING = ("wall-length", "wall-shape")
 _REASONS = {
     "thrower": "thrower-unseen",
     "throw-count": "throws-unseen",
@@ -34,9 +31,6 @@ _REASONS = {
     "indicator": "indicator-unseen",
     "face-up-tile": "walls-uncounted",
 }
-
-Doubt = tuple[str, float]
-"""Its reason, and when its step was."""
 
 
 class Verdict(NamedTuple):
@@ -73,7 +67,7 @@ class Policy:
         history = self._history(chosen)
         waiting, doubts = self._rivals(search, chosen, history, now)
         opened_s = self._opening_end_s(history)
-        doubts += _own_doubts(chosen.node, history, opened_s)
+        doubts += own_doubts(chosen.node, history, opened_s)
         settled_s = self._told_s = max(min([settled_s, *(t - 0.01 for t in waiting)]), self._told_s)
         history = list(takewhile(lambda step: step.t <= settled_s, history))
         discards = [step for step in history if _is_discard(step)]
@@ -93,7 +87,7 @@ class Policy:
         waiting, doubts = [], []
         for rival in search.beam:
             if (step := rival.mistake) and _is_a_rival(rival, chosen):
-                if step.t > now - _UNDECIDED_S or not rival.node.findings.isdisjoint(self._certain_s):
+                if step.t > now - UNDECIDED_S or not rival.node.findings.isdisjoint(self._certain_s):
                     waiting.append(step.t)
                 else:
                     doubts.append((_reason(step, history, self._history(rival)), step.t))
@@ -127,13 +121,9 @@ class Policy:
                 holders[finding].append(each)
         certain_s, self._certain_s = self._certain_s, {}
         for finding, own in holders.items():
-            if _share(search.beam, own) < CERTAIN or _is_ill_seen(
-                own[0], history := self._history(own[0]), finding
-            ):
+            if _share(search.beam, own) < CERTAIN:
                 continue
-            if finding.rule in ("face-up-tile", "indicator") and not _faces_agree(
-                search, own[0].node, finding
-            ):
+            if is_ill_seen(search, own[0], history := self._history(own[0]), finding):
                 continue
             is_in_play = own[0].mistake and own[0].mistake.t > self._opening_end_s(history)
             if is_in_play and now < math.inf and now - certain_s.get(finding, now) < _PATIENCE_S:
@@ -176,85 +166,6 @@ def _is_a_rival(rival: Hypothesis, chosen: Hypothesis) -> bool:
     if rival.mistake is chosen.mistake:
         return rival is chosen
     return rival.waived - max(rival.habits, chosen.habits) > chosen.score - chosen.habits - MARGIN
-
-
-def _own_doubts(node: Node, history: list[Step], opened_s: float) -> list[Doubt]:
-    in_the_opening = _supposed(node, [step for step in history if step.t <= opened_s])
-    in_play = [step for step in history if step.t > opened_s and step.move.doubt and step.move.events]
-    return [(step.move.doubt or "", step.t) for step in in_the_opening + in_play]
-
-
-def _supposed(node: Node, history: list[Step]) -> list[Step]:
-    """Its doubtful moves. A recount settles them, as does a stack's coming back.
-
-    So does the dealing's having gone past a single one: had it been taken, every later block would be out.
-    """
-    steps = dict[object, Step]()
-    for step in history:
-        if any(isinstance(event, ev.Walls) for event in step.move.events):
-            steps.clear()
-        for index, value in step.move.shows:
-            steps.pop(index, None)
-            steps |= {index: step} if value != 2 else {}
-        steps |= {} if step.move.shows else {step.move: step}
-    return [step for step in steps.values() if step.move.doubt and not _was_dealt_past(node, step)]
-
-
-def _was_dealt_past(node: Node, step: Step) -> bool:
-    match step.move.shows:
-        case [(index, 0)]:
-            return bool(node.state.counted) and index not in node.supposed_gone
-    return False
-
-
-def _is_ill_seen(each: Hypothesis, history: list[Step], finding: Finding) -> bool:
-    """Whether its own history casts doubt on the finding.
-
-    Stacks that have left a wall unexplained may only have slid, and put all its others out, or may have been
-    the first take. And while several are misread at once, something is hiding the hands too.
-    """
-    node, mistaken_s = each.node, each.mistake.t if each.mistake else math.inf
-    is_veiled = (
-        s.move.doubt and len(s.move.shows) > 2 and abs(s.t - mistaken_s) < _UNDECIDED_S for s in history
-    )
-    if finding.rule not in _BUILDING and any(is_veiled):
-        return True
-    moves = [step.move for step in _supposed(node, history) if step.t < mistaken_s + _UNDECIDED_S]
-    takes = [event for move in moves for event in move.events if isinstance(event, ev.Take) and not event.by]
-    lost = {name[0] for name in node.supposed_gone.values()} | {
-        slot[0] for take in takes for slot in take.tiles
-    }
-    named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
-    if finding.rule == "break-position" and (lost or _is_break_unsure(history)):
-        return True
-    # A hole that never closed before it was dealt past shows a slide too.
-    shown = {
-        index: value for step in history for index, value in step.move.shows if index < node.graph.stacks
-    }
-    lost |= {node.name(index)[0] for index, value in shown.items() if value == 0}
-    return any(slot[0] in lost for slots in named for slot in slots)
-
-
-def _is_break_unsure(history: list[Step]) -> bool:
-    """A die that was not read may have been cocked or not, so it is not known which throw counts.
-
-    And stacks that are pushed to open a gap can pass for a block, so one at an odd place shows no break.
-    """
-    events = [event for step in history for event in step.move.events]
-    if any(isinstance(event, ev.Throw) and None in (event.dice or ()) for event in events):
-        return True
-    takes = [step.move for step in history if any(isinstance(event, ev.Take) for event in step.move.events)]
-    return [move.prior for move in takes] == [priors.ANY_GAP]
-
-
-def _faces_agree(search: Search, node: Node, finding: Finding) -> bool:
-    """A patterned back can deceive the stacks net again and again, so the reader of faces must agree."""
-
-    def has_a_face(slots: tuple[str, ...]) -> bool:
-        return any(search.has_had_a_face[index] for index in map(node.index, slots) if index is not None)
-
-    found = [found for found in node.state.findings if found.rule == finding.rule][-1]
-    return has_a_face(found.seen) if found.seen else not has_a_face(found.expected)
 
 
 def _is_discard(step: Step) -> bool:

@@ -30,7 +30,8 @@ _BRIEF, _LASTING = 7.0, 2.0
 """A stack is seldom misread for long, so this much is paid at once, and the rest by the second."""
 _LIFT = (-7.0, 6.0)
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
-_NOTICED, _BORNE_OUT = 1.0, 3.5
+_NOTICED, BELIED = 1.0, 3.5
+"""What a contrary reading must cost to call for a move, and to be believed."""
 _REWIND_S, _AGAIN_S = 7.0, 1.0
 
 
@@ -239,7 +240,7 @@ class Search:
         is_fresh = (paid < owed - 0.01) | (t % _AGAIN_S < moment.lasted) | moment.has_slid
         for n in np.flatnonzero((is_contrary & is_fresh).any(1)).tolist():
             each, contrary = self.beam[n], np.flatnonzero(is_contrary[n]).tolist()
-            is_borne_out = moment.has_slid or (paid[n, :count] > _BORNE_OUT)[is_contrary[n, :count]].any()
+            is_borne_out = moment.has_slid or (paid[n, :count] > BELIED)[is_contrary[n, :count]].any()
             misread, walls = {index: read[index] for index in contrary}, self.walls[each.node.east]
             for move, supposed in moves.following(each.node, misread, walls, not each.has_seen_a_gap):
                 prior = move.prior + (supposed == THROW_UNSEEN) * moment.unseen_throw
@@ -334,7 +335,7 @@ def _pay(beam: list[Hypothesis], costs: Numbers, count: int, lasted: float) -> N
     brief[:, :count] = np.minimum(brief[:, :count], _BRIEF)
     at_once = np.minimum(brief - paid, brief * lasted / _SPELL_S)
     due = np.minimum(owed - paid, np.maximum(at_once, _LASTING * lasted)).clip(0)
-    is_borne_out = (owed == 0) & (costs.max(1) > _BORNE_OUT)
+    is_borne_out = (owed == 0) & (costs.max(1) > BELIED)
     paid = (paid + due) * np.where(is_borne_out, math.exp(-lasted / _FORGET_S), 1)
     for each, row, total in zip(beam, paid, due.sum(1).tolist(), strict=True):
         each.paid, each.score = row, each.score - total

@@ -1,0 +1,114 @@
+"""What a history itself leaves in doubt, however far it is ahead of its rivals."""
+
+import math
+
+import numpy as np
+
+from wallwatch_engine import events as ev
+from wallwatch_vision.decoder import priors
+from wallwatch_vision.decoder.nodes import Finding, Node
+from wallwatch_vision.decoder.search import BELIED, Hypothesis, Search, Step
+
+UNDECIDED_S = 1.6
+"""A mistake this young may yet be refuted."""
+_BUILDING = ("wall-length", "wall-shape")
+_NEARBY = 4
+"""Stacks."""
+
+Doubt = tuple[str, float]
+"""Its reason, and when its step was."""
+
+
+def own_doubts(node: Node, history: list[Step], opened_s: float) -> list[Doubt]:
+    in_the_opening = _supposed(node, [step for step in history if step.t <= opened_s])
+    in_play = [step for step in history if step.t > opened_s and step.move.doubt and step.move.events]
+    return [(step.move.doubt or "", step.t) for step in in_the_opening + in_play]
+
+
+def _supposed(node: Node, history: list[Step]) -> list[Step]:
+    """Its doubtful moves. A recount settles them, as does a stack's coming back.
+
+    So does the dealing's having gone past a single one: had it been taken, every later block would be out.
+    """
+    steps = dict[object, Step]()
+    for step in history:
+        if any(isinstance(event, ev.Walls) for event in step.move.events):
+            steps.clear()
+        for index, value in step.move.shows:
+            steps.pop(index, None)
+            steps |= {index: step} if value != 2 else {}
+        steps |= {} if step.move.shows else {step.move: step}
+    return [step for step in steps.values() if step.move.doubt and not _was_dealt_past(node, step)]
+
+
+def _was_dealt_past(node: Node, step: Step) -> bool:
+    match step.move.shows:
+        case [(index, 0)]:
+            return bool(node.state.counted) and index not in node.supposed_gone
+    return False
+
+
+def is_ill_seen(search: Search, each: Hypothesis, history: list[Step], finding: Finding) -> bool:
+    """Whether the finding is too doubtful for an alert."""
+    if finding.rule in ("face-up-tile", "indicator") and not _faces_agree(search, each.node, finding):
+        return True
+    return _is_belied(each, finding) or _is_confused(each, history, finding)
+
+
+def _is_belied(each: Hypothesis, finding: Finding) -> bool:
+    """The best of all histories may still be wrong, if the wall at its mistake is not as it says."""
+    node = each.node
+    named = (found.seen for found in node.state.findings if found.rule == finding.rule)
+    stacks = [index for slots in named for slot in slots if (index := node.index(slot)) is not None]
+    contrary = np.flatnonzero(each.paid[: node.graph.stacks] > BELIED).tolist()
+    return any(node.graph.apart(own, other) <= _NEARBY for own in stacks for other in contrary)
+
+
+def _is_confused(each: Hypothesis, history: list[Step], finding: Finding) -> bool:
+    """Whether it has had to suppose too much.
+
+    Stacks that have left a wall unexplained may only have slid, and put all its others out, or may have been
+    the first take. And while several are misread at once, something is hiding the hands too.
+    """
+    node, mistaken_s = each.node, each.mistake.t if each.mistake else math.inf
+    is_veiled = (
+        s.move.doubt and len(s.move.shows) > 2 and abs(s.t - mistaken_s) < UNDECIDED_S for s in history
+    )
+    if finding.rule not in _BUILDING and any(is_veiled):
+        return True
+    moves = [step.move for step in _supposed(node, history) if step.t < mistaken_s + UNDECIDED_S]
+    takes = [event for move in moves for event in move.events if isinstance(event, ev.Take) and not event.by]
+    lost = {name[0] for name in node.supposed_gone.values()} | {
+        slot[0] for take in takes for slot in take.tiles
+    }
+    named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
+    if finding.rule == "break-position" and (lost or _is_break_unsure(history)):
+        return True
+    # A hole that never closed before it was dealt past shows a slide too.
+    shown = {
+        index: value for step in history for index, value in step.move.shows if index < node.graph.stacks
+    }
+    lost |= {node.name(index)[0] for index, value in shown.items() if value == 0}
+    return any(slot[0] in lost for slots in named for slot in slots)
+
+
+def _is_break_unsure(history: list[Step]) -> bool:
+    """A die that was not read may have been cocked or not, so it is not known which throw counts.
+
+    And stacks that are pushed to open a gap can pass for a block, so one at an odd place shows no break.
+    """
+    events = [event for step in history for event in step.move.events]
+    if any(isinstance(event, ev.Throw) and None in (event.dice or ()) for event in events):
+        return True
+    takes = [step.move for step in history if any(isinstance(event, ev.Take) for event in step.move.events)]
+    return [move.prior for move in takes] == [priors.ANY_GAP]
+
+
+def _faces_agree(search: Search, node: Node, finding: Finding) -> bool:
+    """A patterned back can deceive the stacks net again and again, so the reader of faces must agree."""
+
+    def has_a_face(slots: tuple[str, ...]) -> bool:
+        return any(search.has_had_a_face[index] for index in map(node.index, slots) if index is not None)
+
+    found = [found for found in node.state.findings if found.rule == finding.rule][-1]
+    return has_a_face(found.seen) if found.seen else not has_a_face(found.expected)
