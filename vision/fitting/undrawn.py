@@ -98,7 +98,7 @@ def _veiled(truth: Truth) -> Numbers:
     places = (_BEFORE_A_ROW * 1j ** np.arange(4)[:, None]).ravel() * truth.width
     is_covered = _is_covered(truth, np.tile(places, (len(truth.fingers), 1)))
     is_veiled = sliding_window_view(np.pad(is_covered, ((FPS, 0), (0, 0))), FPS + 1, 0).all(-1)
-    return np.asarray(is_veiled.reshape(len(is_veiled), 4, -1).sum(-1) * _SPACING**2)
+    return np.asarray(is_veiled.reshape(len(truth.fingers), 4, -1).sum(-1) * _SPACING**2)
 
 
 def looks_of(truth: Truth, tables: list[Errors], rng: Generator) -> list[Look]:
