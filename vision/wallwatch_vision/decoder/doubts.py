@@ -6,8 +6,9 @@ import numpy as np
 
 from wallwatch_engine import events as ev
 from wallwatch_vision.decoder import priors
+from wallwatch_vision.decoder.hypotheses import BELIED, Hypothesis, Step
 from wallwatch_vision.decoder.nodes import Finding, Node
-from wallwatch_vision.decoder.search import BELIED, Hypothesis, Search, Step
+from wallwatch_vision.decoder.search import Search
 
 UNDECIDED_S = 1.6
 """A mistake this young may yet be refuted."""

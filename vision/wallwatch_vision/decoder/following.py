@@ -15,12 +15,13 @@ from wallwatch_vision.decoder.building import SURE, as_built
 from wallwatch_vision.decoder.casts import Cast, Casts
 from wallwatch_vision.decoder.cues import Cue
 from wallwatch_vision.decoder.gestures import LIFTING, Hands
+from wallwatch_vision.decoder.hypotheses import Hypothesis, Step
 from wallwatch_vision.decoder.layings import Laying, Layings
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.nodes import Graph, Move
 from wallwatch_vision.decoder.policy import Policy, Verdict, history_of
 from wallwatch_vision.decoder.rows import Rows
-from wallwatch_vision.decoder.search import Hypothesis, Moment, Search, Step
+from wallwatch_vision.decoder.search import Moment, Search
 from wallwatch_vision.decoder.telling import Telling
 from wallwatch_vision.evidence import Layout, Look
 

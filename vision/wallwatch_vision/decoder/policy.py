@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from wallwatch_engine import events as ev
 from wallwatch_vision.decoder.doubts import UNDECIDED_S, Doubt, is_ill_seen, own_doubts
+from wallwatch_vision.decoder.hypotheses import Hypothesis, Step
 from wallwatch_vision.decoder.nodes import MISCOUNTED, UNSEEN, Finding, Move
-from wallwatch_vision.decoder.search import WIDTH, Hypothesis, Search, Step
+from wallwatch_vision.decoder.pruning import WIDTH
+from wallwatch_vision.decoder.search import Search
 
 CERTAIN = 0.97
 MARGIN = math.log(10)

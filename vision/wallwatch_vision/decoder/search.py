@@ -4,10 +4,7 @@ import heapq
 import itertools
 import math
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
-from functools import partial
-from operator import attrgetter
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,68 +14,20 @@ from wallwatch_models.stacks import HIDDEN, Numbers
 from wallwatch_vision.decoder import moves, priors, stacks
 from wallwatch_vision.decoder.cues import Cue
 from wallwatch_vision.decoder.gestures import LIFTING, Hands
+from wallwatch_vision.decoder.hypotheses import BELIED, Candidate, Hypothesis, Step, child_of, follows, pay
 from wallwatch_vision.decoder.likelihoods import Likelihoods
-from wallwatch_vision.decoder.nodes import Finding, Graph, Move, Node
+from wallwatch_vision.decoder.nodes import Finding, Graph, Move
+from wallwatch_vision.decoder.pruning import WIDTH, pruned
 from wallwatch_vision.decoder.takes import BORNE_OUT, KEPT, PASSED, THROW_UNSEEN, takes_of
 from wallwatch_vision.evidence import CHAIRS, Look
 
-WIDTH, MOST, MOST_NEW = 17.0, 36, 70
-"""How far behind one may fall, in logs; how many are kept by score; and tried in a step."""
-_SPELL_S, _FORGET_S = 0.35, 0.7
-"""A reading that lasts this long has had its say, until the stack has read otherwise."""
-_BRIEF, _LASTING = 7.0, 2.0
-"""A stack is seldom misread for long, so this much is paid at once, and the rest by the second."""
+_MOST_NEW = 70
+"""Hypotheses tried in a step."""
 _LIFT = (-7.0, 6.0)
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
-_NOTICED, BELIED = 1.0, 3.5
-"""What a contrary reading must cost to call for a move, and to be believed."""
+_NOTICED = 1.0
+"""What a contrary reading must cost to call for a move."""
 _REWIND_S, _AGAIN_S = 7.0, 1.0
-
-
-@dataclass(eq=False, slots=True)
-class Step:
-    """The last of a history."""
-
-    before: "Step | None"
-    t: float
-    move: Move
-    claim: tuple[Cue, Hashable] | None = None
-
-
-@dataclass(slots=True)
-class Hypothesis:
-    node: Node
-    score: float
-    paid: Numbers
-    """For each stack and gap, what the present spell of contrary readings has cost."""
-    last: Step | None = None
-    habits: float = 0.0
-    """The part of the score that is the prior of harmless habits."""
-    mistake: Step | None = None
-    """Its least likely one, of those not yet told."""
-    claims: frozenset[tuple[Cue, Hashable]] = frozenset()
-    lifted_s: tuple[float, ...] = (-math.inf,) * 4
-    has_seen_a_gap: bool = False
-
-    @property
-    def waived(self) -> float:
-        """Its score, had that mistake been as likely as the legal act."""
-        return self.score - (self.mistake.move.prior if self.mistake else 0)
-
-    def copy(self) -> "Hypothesis":
-        return Hypothesis(*_FIELDS(self))
-
-
-_FIELDS = attrgetter(*Hypothesis.__slots__)
-
-
-class _Candidate(NamedTuple):
-    score: float
-    parent: Hypothesis
-    move: Move
-    t: float
-    claim: tuple[Cue, Hashable] | None = None
-    lifter: int | None = None
 
 
 class Moment(NamedTuple):
@@ -109,7 +58,8 @@ class Search:
     def force(self, t: float, event: ev.LogEvent) -> None:
         move = Move((event,))
         self.forget()
-        self._keep([child for each in self.beam if (child := _child(_Candidate(each.score, each, move, t)))])
+        children = (child_of(Candidate(each.score, each, move, t)) for each in self.beam)
+        self.beam = pruned(filter(None, children), self.alerted)
 
     def revise(self, cue: Cue, before: dict[Hashable, float]) -> None:
         """`before` has the odds at which its options were claimed."""
@@ -146,11 +96,11 @@ class Search:
         """Keeps only the histories with that step. Any mistake up to it is no longer in question."""
         beams = [self.beam, *(beam for _, beam in self._past)]
         for beam in beams:
-            beam[:] = [each for each in beam if _follows(each.last, step)]
+            beam[:] = [each for each in beam if follows(each.last, step)]
         while not all(beam for _, beam in self._past):
             self._past.popleft()
         for each in itertools.chain(*beams):
-            if each.mistake and _follows(step, each.mistake):
+            if each.mistake and follows(step, each.mistake):
                 each.mistake = None
 
     def step(self, moment: Moment) -> None:
@@ -168,14 +118,14 @@ class Search:
             candidates += self._taking(moment, costs, floor)
             candidates += self._following(moment, costs, floor)
         best = heapq.nlargest(
-            MOST_NEW, candidates, key=lambda each: each.score - each.move.prior * bool(each.move.rule) / 2
+            _MOST_NEW, candidates, key=lambda each: each.score - each.move.prior * bool(each.move.rule) / 2
         )
-        beam = self.beam + [child for each in best if (child := _child(each))]
+        beam = self.beam + [child for each in best if (child := child_of(each))]
         if is_seen:
-            _pay(beam, costs, count, moment.lasted)
-        self._keep(beam)
+            pay(beam, costs, count, moment.lasted)
+        self.beam = pruned(beam, self.alerted)
 
-    def _explaining(self, moment: Moment, floor: float) -> Iterator[_Candidate]:
+    def _explaining(self, moment: Moment, floor: float) -> Iterator[Candidate]:
         for cue in moment.cues:
             options = sorted(cue.options.items(), key=lambda each: -each[1].odds)
             floor = max(floor, self.beam[0].score + min(options[0][1].odds, 2) - WIDTH)
@@ -192,9 +142,9 @@ class Search:
                             supposing = (first, moment.unseen_throw, first + priors.THROW_DUE)[supposed]
                             score = each.score + option.odds + move.prior + supposing
                             if score > floor:
-                                yield _Candidate(score, each, move, cue.t, (cue, key))
+                                yield Candidate(score, each, move, cue.t, (cue, key))
 
-    def _taking(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[_Candidate]:
+    def _taking(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[Candidate]:
         look, takes = moment.look, [takes_of(each.node) for each in self.beam]
         first, last, chairs, lifted, supposed = np.concatenate([each.rows for each in takes]).T
         counts = [len(each.moves) for each in takes]
@@ -229,9 +179,9 @@ class Search:
         for n in np.flatnonzero((scores > floor) & is_free & ((gestures > -3.5) | has_gone)).tolist():
             parent, lifter = int(parents[n]), int(lifters[n])
             move = takes[parent].moves[n - starts[parent]]
-            yield _Candidate(float(scores[n]), self.beam[parent], move, look.t, lifter=lifter)
+            yield Candidate(float(scores[n]), self.beam[parent], move, look.t, lifter=lifter)
 
-    def _following(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[_Candidate]:
+    def _following(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[Candidate]:
         """What the walls show, and a hypothesis does not."""
         count, read, t = self.graph.stacks, costs[:, : stacks.ANY].argmin(1).tolist(), moment.look.t
         owed = costs[np.arange(len(costs)), np.array([each.node.shows for each in self.beam])]
@@ -248,94 +198,4 @@ class Search:
                     prior = max(prior, priors.AFTER_A_SLIDE) if moment.has_slid else prior
                 if (score := each.score + prior) > floor and (is_borne_out or supposed != BORNE_OUT):
                     is_a_gap = bool(move.shows) and move.shows[-1][0] >= count
-                    yield _Candidate(score, each, move, moment.newest.t if is_a_gap else t)
-
-    def _keep(self, hypotheses: list[Hypothesis]) -> None:
-        """The best, and the best with each mistake whatever its prior, or a rare fault would get a tick."""
-        distinct: dict[object, Hypothesis] = {}
-        for each in sorted(hypotheses, key=lambda each: -each.score):
-            distinct.setdefault((each.node, each.claims), each)
-        ranked = list(distinct.values())
-        best, now = ranked[0].score, max((each.last.t for each in ranked if each.last), default=0)
-        # Play must go on being told, even while every likely history has a finding in doubt.
-        in_play = (
-            each for each in ranked if each.node.state.counted and each.node.east == ranked[0].node.east
-        )
-        tellable = next((each for each in in_play if each.node.findings <= self.alerted), None)
-        ranked = [each for each in ranked if each.score > best - WIDTH or each is tellable]
-        spared = {
-            id(each)
-            for key in (partial(_kind, now), _reading, _waiting)
-            for each in _best_of_each(ranked, key)
-        }
-        self.beam = [each for n, each in enumerate(ranked) if n < MOST or id(each) in spared]
-
-
-def _best_of_each(ranked: list[Hypothesis], key: Callable[[Hypothesis], Hashable]) -> list[Hypothesis]:
-    best: dict[Hashable, Hypothesis] = {}
-    for each in ranked:
-        best.setdefault(key(each), each)
-    return list(best.values())[:MOST]
-
-
-def _kind(now: float, each: Hypothesis) -> Hashable:
-    step, node, state = each.mistake, each.node, each.node.state
-    mistake = step and (step.move.rule, now - step.t > 2)
-    return mistake, node.east, node.findings, state.spells, state.part == "setup" and len(state.throws)
-
-
-def _reading(each: Hypothesis) -> Hashable:
-    """Of the dice. One that is dropped before the break shows would leave only a false alert."""
-    state = each.node.state
-    return state.part == "setup" and not each.node.findings and (each.node.east, state.throws)
-
-
-def _waiting(each: Hypothesis) -> Hashable:
-    """Dice that roll on may read otherwise, and only a history that has not yet explained them can follow."""
-    node, cues = each.node, frozenset(cue for cue, _ in each.claims)
-    return node.state.part == "setup" and not (node.findings or node.state.spells) and (node.east, cues)
-
-
-def _follows(step: Step | None, earlier: Step) -> bool:
-    while step and step is not earlier:
-        step = step.before
-    return step is earlier
-
-
-def _child(candidate: _Candidate) -> Hypothesis | None:
-    score, parent, move, t, claim, lifter = candidate
-    if not (node := parent.node.after(move)):
-        return None
-    step = Step(parent.last, t, move, claim)
-    is_worse = move.rule and (not parent.mistake or move.prior < parent.mistake.move.prior)
-    is_new = not parent.mistake and not node.findings <= parent.node.findings
-    child = parent.copy()
-    child.node, child.last, child.paid = node, step, parent.paid * (node.shows == parent.node.shows)
-    # Or else any misreading would be a reason to suppose a mistake before it.
-    child.score = score + priors.BEFORE_THE_ALERT * (move.is_excused and parent.mistake is not None)
-    was = parent.node.state
-    if was.part == "play" and not (move.rule or node.findings <= parent.node.findings or was.suspected()):
-        child.score += priors.IN_PLAY  # each act was legal, but not in that order
-    child.habits += move.prior * (not move.rule and not move.doubt)
-    is_mended = node.is_mended and not (parent.node.is_mended and node.state.part == "play")
-    child.mistake = None if is_mended and not is_worse else step if is_worse or is_new else parent.mistake
-    child.has_seen_a_gap |= any(isinstance(event, ev.Break) for event in move.events)
-    if claim:
-        child.claims |= {claim}
-    if lifter is not None:
-        child.lifted_s = (*parent.lifted_s[:lifter], t, *parent.lifted_s[lifter + 1 :])
-    return child
-
-
-def _pay(beam: list[Hypothesis], costs: Numbers, count: int, lasted: float) -> None:
-    """The first `count` rows of `costs` are the stacks'."""
-    owed = costs[np.arange(len(costs)), np.array([each.node.shows for each in beam])]
-    paid = np.array([each.paid for each in beam])
-    brief = owed.copy()
-    brief[:, :count] = np.minimum(brief[:, :count], _BRIEF)
-    at_once = np.minimum(brief - paid, brief * lasted / _SPELL_S)
-    due = np.minimum(owed - paid, np.maximum(at_once, _LASTING * lasted)).clip(0)
-    is_borne_out = (owed == 0) & (costs.max(1) > BELIED)
-    paid = (paid + due) * np.where(is_borne_out, math.exp(-lasted / _FORGET_S), 1)
-    for each, row, total in zip(beam, paid, due.sum(1).tolist(), strict=True):
-        each.paid, each.score = row, each.score - total
+                    yield Candidate(score, each, move, moment.newest.t if is_a_gap else t)

@@ -6,6 +6,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import HIDDEN, Numbers, Places, Reading
 
+UNMOVED = 0.17
+"""In pitches."""
 _SHIFTS = np.arange(-22, 23) / 10
 _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
 _STILL, _NUDGES, _WITHIN_A_STACK = slice(22, 23), slice(17, 28), slice(11, 34)
@@ -87,6 +89,18 @@ def _viterbi(scores: Numbers, links: Numbers) -> tuple[float, list[int]]:
     for source in reversed(sources):
         path.append(source[path[-1]])
     return float(best.max()), path[::-1]
+
+
+def nudges(along: Numbers, offs: Numbers, weights: Numbers, is_standing: np.ndarray) -> Numbers:
+    """How far aside each stack has gone, by the `offs` in a strip. Each length of wall moves as one."""
+    across = np.zeros(len(along))
+    for part in np.split(np.arange(len(along)), np.flatnonzero(np.diff(along) > 1.25) + 1):
+        if weights[part].sum() > max(1.5, 0.4 * is_standing[part].sum()):
+            terms = np.vander(along[part] - np.average(along[part], weights=weights[part]), 2)
+            weighed = terms.T * weights[part]
+            fitted = terms @ np.linalg.solve(weighed @ terms + np.diag([8, 0]), weighed @ offs[part])
+            across[part] = fitted * (abs(fitted * weights[part]).max() > UNMOVED)
+    return across
 
 
 def pushed(places: Places, way: complex) -> Places:

@@ -3,17 +3,17 @@
 import numpy as np
 
 from wallwatch_models.runtime import Picture
-from wallwatch_models.scene import SIDE
 from wallwatch_models.stacks import CELLS, HIDDEN, Course, Numbers, Places, Reading, read_stacks
 from wallwatch_vision.evidence import FACE_UP, LOWERED, Built
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception import sliding
-from wallwatch_vision.perception.frame import Frame, grid, sample
-from wallwatch_vision.perception.likeness import PATCH, differ, patches, resemble
+from wallwatch_vision.perception.frame import Frame, sample
+from wallwatch_vision.perception.likeness import PATCH, differ, patches
+from wallwatch_vision.perception.original import Original
 
 _WINDOW = 10
 """Stacks read at once."""
-_UNMOVED, _PUSHED, _WIDENED = 0.17, 1.0, 0.15
+_PUSHED, _WIDENED = 1.0, 0.15
 _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
 _HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
@@ -31,13 +31,12 @@ class Track:
         self.built, run = built, built.places[-1] - built.places[0]
         self._origin, self._step = built.places[0], run / abs(run) * np.median(abs(np.diff(built.places)))
         self._at, count = (built.places - self._origin) / self._step, len(built.places)
-        self._begin_from(whole, plane)
+        self._original = Original(self._at, self.places, self._step, whole, plane)
         self.standing = np.ones(count)
         """The chance that each stood when it last showed."""
         self._readings, self._cracks = _UNSEEN.repeat(count, 1), np.zeros(count)
         self._patches = self._latest = np.zeros((count, len(PATCH), 3), np.float32)
         self._has_changed = np.ones(count, bool)
-        self._is_in_line, self._is_in_place = np.zeros((2, count), bool)
         self._read_s, self._due = np.full(count, -np.inf), np.ones(count, int)
         """When each was read, and how many more readings it is due."""
         self._shown_s, self._has_shown = np.full(count, -np.inf), np.zeros(count, bool)
@@ -46,11 +45,6 @@ class Track:
         self._has_grown, self._ends_read_s = np.zeros(2, bool), -np.inf
         """Whether there is now wall beyond each end."""
         self._was_shaded, self._stood_s, self._may_have_slid = np.zeros(count, bool), np.zeros(count), 0.0
-
-    def _begin_from(self, whole: Picture, plane: Homography) -> None:
-        self._built, self._whole, self._plane, self._first_places = self._at.copy(), whole, plane, self.places
-        self._first_small = grid(1).then(plane).cut(whole, SIDE)
-        self._first = patches(self._first_small, self.places, self._step)
 
     def going_on_from(self, earlier: "Track") -> "Track":
         """The track of a wall that has been recounted."""
@@ -81,12 +75,12 @@ class Track:
     def gaps(self) -> Numbers:
         """The log odds that one has opened after each stack."""
         there = self.readings[2:HIDDEN].sum(0)
-        widened = np.diff(self._at.real) - np.diff(self._built.real)
+        widened = np.diff(self._at.real) - np.diff(self._original.at.real)
         crack = self._cracks[:-1].clip(0.01, 0.98)
         odds = np.where(widened > _WIDENED, np.log(crack / (1 - crack)) + 5 * widened.clip(0, 0.5), -5)
         # A crack that was there all along, or may have been, takes the blame for any slide nearby.
         is_known, is_clear = self.built.heights[HIDDEN] < 0.5, self._was_seen[1:] & self._was_seen[:-1]
-        is_new = is_known[1:] & is_known[:-1] & (is_clear | (np.diff(self._built.real) < 1 + _WIDENED))
+        is_new = is_known[1:] & is_known[:-1] & (is_clear | (np.diff(self._original.at.real) < 1 + _WIDENED))
         return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5) * (is_new | (odds < 0)), 0)
 
     def notice(self, frame: Frame, others: Places) -> float:
@@ -121,8 +115,7 @@ class Track:
         tiles = sample(frame.scene.wall, beyond) + sample(frame.scene.loose, beyond)
         has_grown = (tiles > 0.6) & (self.standing[[0, -1]] > 0.5)
         if has_grown.any() and (has_grown := has_grown & ~self._is_anothers(beyond, _BESIDE)).any():
-            now, first = (patches(each, beyond, self._step) for each in (frame.small, self._first_small))
-            has_grown &= differ(now, first) & ~resemble(now, first)
+            has_grown &= self._original.has_changed_at(frame, beyond)
         return np.asarray(has_grown)
 
     def _are_ends_due(self, t: float) -> bool:
@@ -140,7 +133,8 @@ class Track:
         )
 
     def read(self, frame: Frame) -> None:
-        self._compare_with_the_first(frame)
+        self._original.compare(frame, self._grown(frame, self._original.places))
+        self._move_to(self._at)
         self._follow_a_push(frame)
         along, urgency = self._at.real, self._urgency(frame.t) + 1e-9
         middle = np.average(along, weights=urgency * (abs(along - along[urgency.argmax()]) < _WINDOW / 2))
@@ -150,37 +144,17 @@ class Track:
             self._read(frame, along[0] - 3, along[-1] + 3, True)
             self._ends_read_s = frame.t
         # From another place, a wall shows other sides of itself.
-        moved = self._at - self._built
+        moved = self._at - self._original.at
         is_clear = not (self._was_shaded | self._has_changed & (self._read_s < frame.t)).any()
         was_pushed = abs(moved).max() > _PUSHED and self.readings[2].min() > 0.5
         # Beside a picture of itself half risen, a stack may seem to be of any height.
-        has_risen = frame.t < self._settled_s and not self._is_in_place.all()
+        has_risen = frame.t < self._settled_s and not self._original.is_in_place.all()
         has_risen &= self.readings[1:HIDDEN].sum(0).min() > 0.5
         if is_clear and (has_risen or was_pushed) and abs(np.diff(moved.real)).max() < _WIDENED:
-            self._begin_from(frame.image, frame.plane)
-
-    def _compare_with_the_first(self, frame: Frame) -> None:
-        """A track that has strayed under an arm is put back where the wall still looks as it was built."""
-        now = patches(frame.small, self._first_places, self._step)
-        is_a_run = np.convolve(resemble(now, self._first), np.ones(3))[1:-1] == 3
-        self._is_in_line = np.convolve(is_a_run, np.ones(9))[4:-4] > 0
-        # One stack looks like the next, so only from an end does that show that nothing has slid.
-        is_same = ~differ(now, self._first)
-        is_same[[0, -1]] &= ~self._grown(frame, self._first_places)
-        self._is_in_place = (
-            np.logical_and.accumulate(is_same) | np.logical_and.accumulate(is_same[::-1])[::-1]
-        )
-        self._move_to(self._at)
-
-    def _anchored(self, at: Places) -> Places:
-        at = np.where(self._is_in_line, at.real + 1j * self._built.imag, at)
-        # Nor can any other stack have slid into those.
-        room = np.where(self._is_in_place, 0, np.inf)
-        least, most = np.maximum.accumulate(-room), np.minimum.accumulate(room[::-1])[::-1]
-        return np.asarray(self._built.real + (at - self._built).real.clip(least, most) + 1j * at.imag)
+            self._original = Original(self._at, self.places, self._step, frame.image, frame.plane)
 
     def _move_to(self, at: Places) -> None:
-        before, self._at = self._at, self._anchored(at)
+        before, self._at = self._at, self._original.anchored(at)
         if abs(self._at - before).max() > 0.3:
             self._is_stale[:], self._due[:] = True, 2
 
@@ -205,17 +179,17 @@ class Track:
         line = along + 1j * np.interp(
             along + np.arange(-2, 3)[:, None], *self._at[order, None].view(float).T
         ).mean(0)
-        as_built = line + (self._built - self._at)[abs(along[:, None] - self._at.real).argmin(1)]
+        as_built = line + (self._original.at - self._at)[abs(along[:, None] - self._at.real).argmin(1)]
         course = self._course(frame.plane, line)
         reading = read_stacks(
             course.cut(frame.image, is_quick=True),
-            self._course(self._plane, as_built).cut(self._whole, is_quick=True),
+            self._course(self._original.plane, as_built).cut(self._original.picture, is_quick=True),
             1,
         )
         knots = (np.arange(len(reading.aside)) + 0.5) / CELLS
         places = frame.plane.inverse()(course.at(knots, reading.aside.astype(float)))
         # In a closed corner, the net may give an end to the other wall. One that looks as built has not gone.
-        ends = self._first_places[[0, -1]][self._is_in_place[[0, -1]]]
+        ends = self._original.places[[0, -1]][self._original.is_in_place[[0, -1]]]
         is_as_built = (abs(places[:, None] - ends) < 0.5).any(1)
         reading.heights[2, is_as_built] += reading.heights[0, is_as_built]
         reading.heights[0, is_as_built] = 0
@@ -224,7 +198,7 @@ class Track:
         heights = np.where(is_anothers, _BARE[: HIDDEN + 1], heights)
         sure = reading._replace(heights=heights.astype(np.float32))
         moves = self._moves(frame.t, start + knots, ((places - self._origin) / self._step).imag, sure)
-        moves = self._anchored(self._at + moves) - self._at
+        moves = self._original.anchored(self._at + moves) - self._at
         # A striped sleeve can pass for the wall in a strip, but not in the scene.
         before, after = sample(frame.scene.wall, self.places + self._step * np.outer([0, 1], moves))
         moves *= (before - after) @ self.standing < _OFF_THE_WALL
@@ -236,8 +210,8 @@ class Track:
         is_doubtful &= abs(slid - self._may_have_slid) > 0.25 and not self._has_grown[int(slid > 0)]
         self._may_have_slid = slid * is_doubtful
         self._at += moves * (is_whole and not is_doubtful)
-        if abs(self._at - self._built).max() < _UNMOVED:
-            self._at = self._built.copy()
+        if abs(self._at - self._original.at).max() < sliding.UNMOVED:
+            self._at = self._original.at.copy()
         self._note(frame, start + knots, reading, has_moved=abs(moves).max() > 0.45)
         return True
 
@@ -253,25 +227,20 @@ class Track:
         if len(own) < 2:
             return np.zeros(len(self._at), complex)
         at, has_grown = self._at[own], bool(self._has_grown.any())
-        known = self.standing[own], self._was_seen[own], self._is_in_place[own]
+        known = self.standing[own], self._was_seen[own], self._original.is_in_place[own]
         shifts = sliding.shifts(at.real, *known, cells, reading, has_grown)
         along = at.real + shifts
         weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
         is_far = abs(shifts) > 0.6
-        was_parted, is_parted = (abs(np.diff(x - self._built.real[own])).sum() for x in (at.real, along))
+        was_parted, is_parted = (
+            abs(np.diff(x - self._original.at.real[own])).sum() for x in (at.real, along)
+        )
         is_few = weights[is_far].sum() < _FEWEST_SLID - has_grown and is_parted > was_parted - 0.5
         if is_far.any() and (self.standing < 0.5).any() and is_few:
             along, shifts = at.real, np.zeros(len(own))  # the last stacks of a wall are too easily confused
             weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
         offs = np.interp(along, cells, asides) - at.imag
-        across = np.zeros(len(own))
-        for part in np.split(np.arange(len(own)), np.flatnonzero(np.diff(along) > 1.25) + 1):
-            # Each length of wall moves as one: aside, and at an angle.
-            if weights[part].sum() > max(1.5, 0.4 * (self.standing[own][part] > 0.5).sum()):
-                terms = np.vander(along[part] - np.average(along[part], weights=weights[part]), 2)
-                weighed = terms.T * weights[part]
-                fitted = terms @ np.linalg.solve(weighed @ terms + np.diag([8, 0]), weighed @ offs[part])
-                across[part] = fitted * (abs(fitted * weights[part]).max() > _UNMOVED)
+        across = sliding.nudges(along, offs, weights, self.standing[own] > 0.5)
         return np.asarray((shifts + 1j * across)[abs(np.arange(len(self._at))[:, None] - own).argmin(1)])
 
     def _note(self, frame: Frame, cells: Numbers, reading: Reading, has_moved: bool) -> None:

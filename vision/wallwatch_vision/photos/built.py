@@ -8,12 +8,10 @@ from msgspec.structs import replace
 from wallwatch_engine.events import Walls
 from wallwatch_engine.names import SEATS, SIDES
 from wallwatch_vision.decoder.building import as_built, may_be_dealt
+from wallwatch_vision.decoder.policy import CERTAIN
 from wallwatch_vision.evidence import CHAIRS, Built, Sight
 from wallwatch_vision.perception.counting import SeenWalls, walls_in
 from wallwatch_vision.perception.square import LOOSELY_BUILT, NotWhole, layout_of, square_of
-
-_CERTAIN = 0.97
-"""As for any alert. Video asks for more of a count, since a better look will come."""
 
 
 class Survey(NamedTuple):
@@ -51,5 +49,6 @@ def survey(sight: Sight, east: str, due: int) -> Survey:
     except NotWhole as reason:
         return Survey(seen, {}, Walls(0.0, dict.fromkeys(SEATS)), str(reason))
     on_table = [replace(wall, places=camera.on_table(wall.places)) for wall in layout.walls]
-    event = as_built(replace(layout, walls=on_table), due, _CERTAIN, _CERTAIN)
+    # Video asks for more of a count than of other alerts, since a better look will come. Here none will.
+    event = as_built(replace(layout, walls=on_table), due, CERTAIN, CERTAIN)
     return Survey(seen, dict(zip(SEATS, layout.walls, strict=True)), event)
