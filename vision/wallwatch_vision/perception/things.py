@@ -101,7 +101,7 @@ class Things(ABC):
             abs(nearest - places) < 1.5 * self._TWINS,
             self._has_changed(frame, live, places, nearest),
         )
-        young, known, doubtful = list[complex](), list[complex](), list[complex]()
+        young, others = list[complex](), list[Spot]()
         rows = (each.tolist() for each in (places, is_covered, is_touched, has_peak, has_changed))
         for spot, place, covered, touched, shows, changed in zip(live, *rows, strict=True):
             spot.place, waited = place, t - spot.read_s
@@ -111,12 +111,16 @@ class Things(ABC):
             if not covered and (
                 spot.is_disturbed or is_young or waited > (self._STEADY_S if shows else _RECHECK_S)
             ):
-                if spot.is_real or shows:
-                    (doubtful if not spot.is_real else young if is_young else known).append(place)
+                if spot.is_real and is_young:
+                    young.append(place)
+                elif spot.is_real or shows:
+                    others.append(spot)
                 else:
                     self._spots.remove(spot)
         new = proposed[(abs(proposed[:, None] - places) > self._APART + 0.1).all(1)]
-        return [*young, *new[~self._is_covered(frame, new)].tolist(), *known, *doubtful]
+        # In turn, or on a crowded table one that was first read badly would never be read again.
+        others.sort(key=lambda spot: spot.read_s)
+        return [*young, *new[~self._is_covered(frame, new)].tolist(), *(spot.place for spot in others)]
 
     def _has_changed(self, frame: Frame, spots: list[Spot], places: Places, peaks: Places) -> np.ndarray:
         """Whether each may have been changed unseen. Its picture is no guide: every shadow changes that."""

@@ -1,0 +1,30 @@
+from types import SimpleNamespace
+
+import numpy as np
+
+from wallwatch_models.scene import SIDE
+from wallwatch_vision.perception.cloth import Cloth
+from wallwatch_vision.perception.faces import Faces
+from wallwatch_vision.perception.frame import CELLS, Frame
+
+
+class Crowded(Faces):
+    """The tile toward the bottom is still moving when it is first read."""
+
+    is_read = False
+
+    def _read(self, frame, places):
+        for place in places:
+            is_tile = place.imag < 0 or self.is_read
+            self.is_read |= place.imag > 0
+            yield place, np.array([0.99, 0.01] if is_tile else [0.01, 0.99])
+
+
+def test_a_tile_that_is_first_read_badly_is_read_again_on_a_crowded_table():
+    scene = SimpleNamespace(person=np.zeros(CELLS.shape, np.float32), fingers=np.zeros((4, *CELLS.shape)))
+    faces, heat = Crowded(Cloth(), None), np.zeros(CELLS.shape, np.float32)
+    for n in range(90):
+        # Thirty others have lost their peaks, as tiles in a row do, and so ask to be read again and again.
+        heat[10:28:6, 10:70:6], heat[60, 40] = n < 50, n > 60
+        faces.see(Frame(n / 10, None, None, np.zeros((SIDE, SIDE, 3), np.uint8), scene), heat)
+    assert sorted(tile.place.imag > 0 for tile in faces.lying) == [False] * 30 + [True]
