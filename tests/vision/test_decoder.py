@@ -149,6 +149,33 @@ def test_it_takes_two_blocks_to_show_a_break_where_nobody_would_make_one(blocks,
     assert [found.rule for found in decoded(Acted(paced(thrown + dealt)).looks()).findings] == rules
 
 
+def test_dice_that_tumble_out_of_sight_were_thrown_and_those_put_back_are_not_judged():
+    events = opening(4)
+    n, last = [(n, event) for n, event in enumerate(events) if isinstance(event, ev.Throw)][-1]
+    put_back = replace(last, dice=(last.dice[0], last.dice[1] + (1 if last.dice[1] < 6 else -1)))
+    looks = Acted(paced([*events[: n + 1], put_back, *events[n + 1 :]])).looks()
+
+    def tumbling(look):
+        glimpses = (
+            replace(die, number=100 + 4 * die.number + die.readings, readings=1, is_gone=True)
+            for die in look.dice
+        )
+        return replace(look, dice=tuple(glimpses))
+
+    deal = decoded(during(looks, last.t - 0.05, last.t + 3, tumbling))
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
+def test_a_bonus_tile_that_shows_only_after_its_replacement_owes_no_other():
+    events = opening(4, mistake="no-replacement")
+    owed = [event for event in events if isinstance(event, ev.Expose)][-1]
+    s = reduce(State.apply, events[: events.index(owed) + 1], State.under(MCR))
+    early = ev.Take(0, owed.by, s.slots(s.tail()))
+    events = paced([*events[: events.index(owed)], early, owed, events[-1]])
+    deal = decoded(replace(look, veiled=(9,) * 4) for look in Acted(events).looks())
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
 def test_a_die_is_revised_until_it_lies_still():
     events = opening(5)
 

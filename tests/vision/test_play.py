@@ -189,3 +189,31 @@ def test_a_sleeve_over_a_far_wall_costs_no_turn():
         looks = during(looks, t, t + 6, reading((acted.index(events[-2].tiles[0]) + 72 - step) % 72, 0))
     deal = decoded(looks)
     assert (public(deal.events), deal.play.verified) == (public(events), 5)
+
+
+@pytest.mark.parametrize("face", ["9p", "F1"])
+def test_a_tile_that_shows_as_the_discarding_hand_leaves_is_no_second_discard(face):
+    events = hand(*TURN * 6)
+    looks, n = Acted(events).looks(), round(10 * discards(events)[4].t) + 7
+    new = looks[n].faces[0]
+    chances = 0.995 * np.eye(len(FACES) + 1)[FACES.index(face)] + 1e-5
+    nudged = replace(new, number=999, place=new.place * 0.6, chances=chances)
+    looks[n] = replace(looks[n], faces=(*looks[n].faces, nudged))
+    deal = decoded(looks)
+    assert (public(deal.events), deal.play.verified) == (public(events), len(discards(events)))
+
+
+def test_a_discard_that_is_laid_on_printing_is_new():
+    events = hand(*TURN * 4)
+    looks, n = Acted(events).looks(), round(10 * discards(events)[2].t) + 7
+    new = looks[n].faces[0]
+    printed = replace(new, number=999, first_s=-1e3, bare_s=-1e3, chances=np.roll(new.chances, 9))
+    looks[20] = replace(looks[20], faces=(printed,))
+    deal = decoded(looks)
+    assert (public(deal.events), deal.play.verified) == (public(events), len(discards(events)))
+
+
+def test_a_bonus_tile_that_is_not_replaced_in_play_is_raised():
+    events = hand(*TURN, "draw", "expose", "replacement-forgotten", *TURN * 3)
+    events = [replace(event, face="F1") if isinstance(event, ev.Expose) else event for event in events]
+    assert named(decoded(Acted(events).looks())) == named(judged(events, MCR)) != []

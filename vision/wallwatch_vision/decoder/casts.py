@@ -28,6 +28,8 @@ _PLAIN_THROWER = 6.0
 _SAME_MOMENT_S, _ROLL_S, _GATHERED_S, _ILL_TIMED = 0.25, 0.6, 6.0, -5.0
 _MISSED, _UNKNOWN_OF = 0.005, 0.0001
 """The odds of a thrown die that was not seen: if the rules or the gathering call for one more, and if not."""
+_GLIMPSES, _TUMBLED = 4, 4.0
+"""So many sights of a die in motion are a throw, at these log odds."""
 
 Values = tuple[int | None, ...]
 
@@ -77,6 +79,9 @@ class Casts:
             if cast:
                 cast.things[die.number] = replace(die, last_s=t) if die.is_gone else die
                 changed += [cast] * (cast not in changed)
+        if self._is_manual and (rolled := self._rolled_out_of_sight(t)):
+            self._casts.append(rolled)
+            changed.append(rolled)
         if not look.is_blind and sum(_is_plain(die) for die in self._dice.values()) > 1:
             self._in_sight_s = t
         else:
@@ -84,6 +89,18 @@ class Casts:
         while self._spells and t - self._spells[0][0] > _RECENT_S:
             self._spells.popleft()
         return changed
+
+    def _rolled_out_of_sight(self, t: float) -> Cast | None:
+        """Dice that were seen to tumble, and never at rest."""
+        glimpses = {
+            n: die
+            for n, die in self._dice.items()
+            if die.is_gone and die.readings < AT_REST and _odds(die) > 1 and abs(die.place) < _WALLS
+            if _TOGETHER_S < t - die.first_s < 2 * _TOGETHER_S
+        }
+        if len(glimpses) < _GLIMPSES or any(cast.t > t - 3 * _TOGETHER_S for cast in self._casts):
+            return None
+        return Cast(max(die.first_s for die in glimpses.values()), things=glimpses)
 
     def _is_new(self, die: Thing) -> bool:
         """No hand's throw puts a die back just as it was, so that is a mark on the table, noticed again."""
@@ -174,6 +191,9 @@ class Casts:
         if len(dice := self._likely(cast)) == 1 and dice[0].bare_s < (self._start_s or 0):
             return {}  # a mark on the cloth, only now noticed
         thrown = min(float(law.cast(own)[0]), _MOST_ODDS)
+        totals = self._totals(cast, law)
+        if all(die.readings < AT_REST for die in cast.things.values()):
+            thrown, totals = _TUMBLED, {None: ((None,) * min(self._rules.dice), 0.0)}
         throwers: dict[int | None, float] = {None: 0.0}
         if self._is_manual:
             odds = law.throwing(hands)[:, 0]
@@ -182,7 +202,7 @@ class Casts:
             cast.easts = tuple((odds - odds.max() + _PLAIN_THROWER).clip(priors.NOT_FIRST, 0).tolist())
         return {
             (chair, total): Option(Throw(0, None, dice), chair, thrown + by + read)
-            for total, (dice, read) in self._totals(cast, law).items()
+            for total, (dice, read) in totals.items()
             for chair, by in throwers.items()
         }
 

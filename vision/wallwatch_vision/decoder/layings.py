@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import chain, permutations
 
 import numpy as np
 
@@ -36,6 +36,8 @@ _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
 _PLAIN_BACKS = 0.55
+_ONE_MOVEMENT_S, _PLAIN_GESTURE, _BY_GESTURE = 0.6, 5.0, 3.0
+"""Beyond those log odds a hand has surely laid something, which can add so much to a doubtful face."""
 _WINNING, _AS_LIKELY, _BESIDE = 8, 2.5, 2.4
 _SUITS, _WITHIN_A_SUIT = np.arange(len(ORDINARY)) // 9, 4.5
 """However sure it reads, one tile in a hundred is another of its suit, as when a finger hides two dots."""
@@ -81,7 +83,7 @@ class Layings:
                 self._place(tile)
         kongs = [kong for thing in look.kongs if (kong := self._note_kong(thing))]
         # A tile that goes, or comes back, says whether one like it is new.
-        return kongs + [
+        changed = [
             laying
             for laying in self._layings
             if look.t - laying.tiles[-1].first.first_s < _TOGETHER_S
@@ -90,6 +92,7 @@ class Layings:
                 or (told and len(self._with(laying)) > 1)
             )
         ]
+        return kongs + list(dict.fromkeys([*changed, *chain(*map(self._at_once_with, changed))]))
 
     def _note_kong(self, thing: Thing) -> Laying | None:
         for kong in self._kongs:
@@ -142,8 +145,12 @@ class Layings:
         tiles = sorted(newness, key=newness.__getitem__, reverse=True)
         tile, faces = tiles[0].first, [each.first for each in tiles if each.first.chances[-1] < 0.5]
         new, outward, gestures = newness[tiles[0]], self._outward(tile.place), self._gestures(laying, law)
-        # Hands are always about, so one does not make a doubtful face real.
-        by = new + np.maximum(gestures - max(0, gestures.max() - np.clip(new, 0, _GESTURE[1])), _GESTURE[0])
+        # Hands are always about, so it takes a plain gesture to make a doubtful discard real.
+        most = np.clip(gestures.max() - _PLAIN_GESTURE, 0, _BY_GESTURE) * (outward.max() <= 0)
+        if self._is_outdone(laying, law):
+            new, most = min(new, _MOVED), 0
+        most = np.clip(new, most, _GESTURE[1])
+        by = new + np.maximum(gestures - max(0, gestures.max() - most), _GESTURE[0])
         discarded, shown = (
             max(_ASTRAY, -np.logaddexp(0, way * outward.max() / _POOL_EDGE)) for way in (1, -1)
         )
@@ -176,6 +183,29 @@ class Layings:
         odds = min(_BACKS, np.log(real / none) + np.clip(self._gestures(kong, law)[chair], *_GESTURE))
         is_none = backs.is_gone or real < _PLAIN_BACKS
         return {(chair, "kong"): Option(ev.Meld(0, None, (None,) * 4), chair, _ASTRAY if is_none else odds)}
+
+    def _at_once_with(self, laying: Laying) -> list[Laying]:
+        """The others that may have been discarded at its time, if it lies among the discards itself."""
+        return [
+            each
+            for each in self._layings
+            if each is not laying
+            and abs(each.t - laying.t) < _HIDDEN_S
+            and not any(self._is_by_a_player(own.tiles[0].first) for own in (each, laying))
+        ]
+
+    def _is_outdone(self, laying: Laying, law: Likelihoods) -> bool:
+        """One movement lays one discard. What else shows as the hand leaves was nudged, or is misread."""
+
+        def odds(each: Laying) -> float:
+            return self._newness(each.tiles[0], law) + float(self._gestures(each, law).max())
+
+        return any(
+            self._gestures(each, law).argmax() == self._gestures(laying, law).argmax()
+            and abs(each.t - laying.t) < _ONE_MOVEMENT_S
+            and odds(each) > odds(laying)
+            for each in self._at_once_with(laying)
+        )
 
     def _with(self, laying: Laying) -> list[Laying]:
         """Those at about the same time by the same player, itself among them."""

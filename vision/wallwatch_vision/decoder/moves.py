@@ -73,10 +73,9 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
         is_excused = bool(node.findings) and s.rules.table == "manual"
         yield Move((throw,), priors.MENDING, is_excused=is_excused), PLAIN
     if thrown and thrown[-1].by == throw.by:
-        yield (
-            Move((ev.Void(0), throw), priors.VOID if throws.is_read(thrown[-1:]) else priors.VOID_UNREAD),
-            PLAIN,
-        )
+        again = Move((ev.Void(0), throw), priors.VOID if throws.is_read(thrown[-1:]) else priors.VOID_UNREAD)
+        is_due = len(thrown) < s.rules.throws[0] and None not in (throw.dice or ())
+        yield again, THROW_DUE if is_due else PLAIN
     if len(thrown) > 1 and throw.by == s.east != thrown[-1].by:  # the table starts again
         yield Move((*[ev.Void(0)] * len(thrown), throw), priors.VOID), PLAIN
     if not thrown and s.rules.throws[0] > 1:

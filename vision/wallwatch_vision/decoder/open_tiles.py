@@ -51,6 +51,7 @@ class OpenTiles:
             tile
             for tile in near
             if face_odds(tile.first) > 0
+            and tile.first.first_s >= 0  # or it is printing, which a tile has been laid on
             and (not tile.latest.is_gone or thing.first_s - tile.latest.last_s < _AT_ONCE_S)
         )
         return next(alike, None) or next(covered, None)

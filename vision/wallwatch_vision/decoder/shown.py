@@ -32,6 +32,10 @@ def showing(node: Node, event: Laid) -> Iterator[Move]:
     is_ordinary = isinstance(event, ev.Expose) and event.face != "bonus"
     if isinstance(event, ev.Expose) and (not s.rules.has_bonus_tiles or (is_ordinary and s.part == "play")):
         return
+    if isinstance(event, ev.Expose) and event.by and not is_ordinary:
+        cloth = node.chair(event.by) - 4
+        if node.shows[cloth] == LAID_UNSEEN:  # the one that a hand hid, showing at last
+            yield Move((), priors.PUT_RIGHT, shows=((cloth, 0),))
     for move in _in_play(node, event) if s.part == "play" else _in_the_opening(node, event):
         yield from _with_the_indicator(node, move) if s.rules.indicators else [move]
 
@@ -128,7 +132,7 @@ def _on_turn(node: Node, event: ev.Expose | ev.Discard | ev.Meld) -> Iterator[Mo
     if not (rule := _broken_by(node, event)):
         yield Move((event,))
         return
-    yield Move((event,), priors.IN_PLAY, rule)
+    yield Move((event,), priors.NO_REPLACEMENT if rule == "discard-without-draw" else priors.IN_PLAY, rule)
     if rule == "discard-without-draw":
         drawn = ev.Take(0, event.by, s.slots(s.tail())), event
         yield Move(drawn, priors.LIFTED_UNSEEN, doubt="taker-unseen")
