@@ -213,7 +213,23 @@ def test_a_discard_that_is_laid_on_printing_is_new():
     assert (public(deal.events), deal.play.verified) == (public(events), len(discards(events)))
 
 
-def test_a_bonus_tile_that_is_not_replaced_in_play_is_raised():
+@pytest.mark.parametrize(("covered_s", "rules"), [(0, ["discard-without-draw"]), (30, [])])
+def test_a_bonus_tile_that_is_not_replaced_in_play_is_raised_if_it_was_seen_to_come(covered_s, rules):
     events = hand(*TURN, "draw", "expose", "replacement-forgotten", *TURN * 3)
     events = [replace(event, face="F1") if isinstance(event, ev.Expose) else event for event in events]
-    assert named(decoded(Acted(events).looks())) == named(judged(events, MCR)) != []
+    looks = (
+        replace(look, faces=tuple(replace(tile, bare_s=tile.bare_s - covered_s) for tile in look.faces))
+        for look in Acted(events).looks()
+    )
+    assert [found.rule for found in decoded(looks).findings] == rules
+
+
+def test_a_chow_from_afar_is_raised_though_its_claimed_tile_is_never_read():
+    events = hand(*TURN * 2, "chow-from-afar", "discard", *TURN * 2)
+    shown = [
+        replace(e, faces=tuple(face for face in e.faces if face != e.claimed))
+        if isinstance(e, ev.Meld)
+        else e
+        for e in events
+    ]
+    assert named(decoded(Acted(shown).looks())) == named(judged(events, MCR)) != []

@@ -32,6 +32,8 @@ _MOVED, _NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -4.0, -2.5, -4.0, -7.0
 """Log odds of being new, for a tile like one that has just left; of a meld's last tile being missed, and any
 other; of a tile lying where its kind does not."""
 _BONUS_DISCARDED, _BEFORE_ANOTHER, _ECHO = -3.0, -2.0, -0.5
+_UNWATCHED = 4.0
+"""The most that a tile by a player is new, if its place had long been covered: an old one may have shown."""
 _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
@@ -242,6 +244,8 @@ class Layings:
         )
         is_discard = not self._is_by_a_player(tile.first)
         odds = float(law.face(face_odds(tile.first, may_be_print=is_discard)))
+        if not is_discard and tile.first.first_s - tile.first.bare_s > _NUDGED_S:
+            odds = min(odds, _UNWATCHED)
         return _MOVED if was_moved else min(odds, _ECHO) if is_discard and self._open.may_echo(tile) else odds
 
     def odds_at(self, places: Places, law: Likelihoods) -> Numbers:

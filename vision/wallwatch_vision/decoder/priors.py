@@ -45,7 +45,7 @@ UNSEEN, UNSEEN_BEHIND_A_HAND, UNSEEN_KONG = -10.0, -3.5, -6.0
 IN_PLAY, CLAIM, KONG, WIN = -7.0, -1.0, -2.0, -2.0
 """A hand has some sixty turns, so a mistake is rarer in each than in a step of the opening."""
 NO_REPLACEMENT = -5.5
-"""Few of those turns owe one."""
+"""For a bonus tile, which few of those turns have."""
 DISCARD_UNSEEN, MELD_UNSEEN, LIFTED_UNSEEN, MISREAD_FACE, TURNS_UNSEEN = -4.5, -6.0, -8.0, -11.5, -12.0
 MISREAD_TWICE = -7.0
 ANY_MOMENT, AT_ONCE = -2.3, -6.0

@@ -9,6 +9,7 @@ from wallwatch_engine import Act
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT
 from wallwatch_engine.play import indicators, melds
+from wallwatch_engine.table import Kind
 from wallwatch_models.faces import ORDINARY
 from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
@@ -132,7 +133,8 @@ def _on_turn(node: Node, event: ev.Expose | ev.Discard | ev.Meld) -> Iterator[Mo
     if not (rule := _broken_by(node, event)):
         yield Move((event,))
         return
-    yield Move((event,), priors.NO_REPLACEMENT if rule == "discard-without-draw" else priors.IN_PLAY, rule)
+    is_owed = any(claim.kind == Kind.BONUS for claim in s.claims) and rule == "discard-without-draw"
+    yield Move((event,), priors.NO_REPLACEMENT if is_owed else priors.IN_PLAY, rule)
     if rule == "discard-without-draw":
         drawn = ev.Take(0, event.by, s.slots(s.tail())), event
         yield Move(drawn, priors.LIFTED_UNSEEN, doubt="taker-unseen")
@@ -151,7 +153,8 @@ def _claiming(node: Node, meld: ev.Meld) -> Iterator[Move]:
         yield Move((UNSEEN, meld), priors.SOMETHING_ELSE)
         return
     rule = _broken_by(node, meld)
-    if s.step == "offered" or not rule:
+    is_unlike = s.offer.face and not meld.from_  # the engine cannot tell, while one of its tiles is unread
+    if (s.step == "offered" and rule) or not (rule or is_unlike):
         yield Move(
             (meld,), priors.IN_PLAY if rule else priors.CLAIM + priors.PUT_BACK * (s.step != "offered"), rule
         )
