@@ -6,7 +6,7 @@ from wallwatch_models.scene import SIDE, TILE_PX
 from wallwatch_vision.evidence import CHAIRS, TILE_AREA
 from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame
 
-_VEILED_S, _LEAST_ROW = 1.0, 4
+_VEILED_S, _LOST_S, _LEAST_ROW = 1.0, 3.0, 4
 _EDGE, _BORDER = SIDE / TILE_PX / 2, 1.5
 """Of the scene, in tile widths. The net sees little in the border."""
 _BEFORE = (OUTWARD > 9) & (abs(CELLS) < 1.25 * OUTWARD)
@@ -20,6 +20,7 @@ class Veils:
         self._clear_s = np.full(CELLS.shape, t)
         self._rows = [(0.0, _EDGE)] * 4
         """The slope of each, and how far out it passes before the middle of its wall."""
+        self._row_s = [t] * 4
 
     def see(self, frame: Frame) -> None:
         self._clear_s[frame.scene.person < 0.5] = frame.t
@@ -35,11 +36,14 @@ class Veils:
                 offsets = row - (middle := row.mean())
                 slope = offsets.real @ offsets.imag / (offsets.imag @ offsets.imag + len(row))
                 self._rows[chair] = slope, middle.real - slope * middle.imag
+                self._row_s[chair] = frame.t
             (slope, out), veiled = self._rows[chair], cells[is_veiled[before]]
             corners = _CORNERS + out + slope * _CORNERS.imag
             is_cut_off = (
                 corners.real.max() > _EDGE - _BORDER or not frame.shows(corners * CHAIRS[chair]).all()
             )
+            # Tiles that were set down on their way may have passed for a row that is out of view.
+            is_cut_off |= frame.t - self._row_s[chair] > _LOST_S
             area = np.count_nonzero(veiled.real < slope * veiled.imag + out - 1) * CELL_AREA
             areas.append(float(area + TILE_AREA * (is_cut_off or is_peeping[before].any())))
         return tuple(areas)

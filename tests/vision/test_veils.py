@@ -1,0 +1,20 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from wallwatch_vision.evidence import TILE_AREA
+from wallwatch_vision.perception.frame import CELLS
+from wallwatch_vision.perception.veils import Veils
+
+
+@pytest.mark.parametrize(("stays_s", "area"), [(99, 0), (1, TILE_AREA)])
+def test_the_cloth_before_a_row_is_in_sight_only_while_the_row_is(stays_s, area):
+    veils, bare = Veils(0), np.zeros(CELLS.shape)
+    row = (abs(CELLS.imag - 15) < 0.5) & (abs(CELLS.real) < 6)
+    for t in range(6):
+        scene = SimpleNamespace(person=bare, loose=row * (t < stays_s), faces=bare.repeat(2, 0).repeat(2, 1))
+        frame = SimpleNamespace(t=t, scene=scene, shaded=bare, shows=np.isfinite)
+        veils.see(frame)
+        bottom, *_ = veils.areas(frame)
+    assert bottom == area
