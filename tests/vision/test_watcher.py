@@ -69,7 +69,10 @@ def test_a_correct_deal_is_transcribed_whole_though_a_wall_is_pushed_and_the_tai
     ]
     last = [("E", {"E2U", "E4U"}), ("S", {"E2L"}), ("W", {"E3U"}), ("N", {"E3L"})]
     replacements = [("W", {"W13U"}), ("W", {"W13L"})]
-    assert [(take.by, set(take.tiles)) for take in of_kind(deal, Take)] == blocks + last + replacements
+    # The last block lies across a corner, and the hand gathers one stack and then the other.
+    in_parts = [*blocks[:-1], ("N", {"S18U", "S18L"}), ("N", {"E1U", "E1L"})]
+    told = [(take.by, set(take.tiles)) for take in of_kind(deal, Take)]
+    assert told in (blocks + last + replacements, in_parts + last + replacements)
     assert [expose.by for expose in of_kind(deal, Expose)] == ["W", "W"]
     assert [discard.by for discard in of_kind(deal, Discard)] == ["E"]
 
