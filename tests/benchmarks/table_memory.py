@@ -54,7 +54,7 @@ def main():
         threading.Thread(target=follow, args=(f"{site.url}/api/v1/table/stream",), daemon=True).start()
         while table.camera_state != "ended":
             samples.append((table.scribe.t, resident_mb()))
-            time.sleep(0.05)
+            time.sleep(0.5)  # or the samples themselves would be the growth
         deals = sorted((deal.report for deal in table.store.every(Search())), key=lambda deal: deal.start_s)
         films = len(list(Path(folder).rglob("*.mp4")))
         site.stop()
