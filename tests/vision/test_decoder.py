@@ -237,6 +237,21 @@ def test_a_wrong_first_thrower_is_named_once_the_dealing_shows_who_east_is():
     assert named(decoded(Acted(events, east=1).looks(), rules)) == named(judged(events, rules)) != []
 
 
+@pytest.mark.parametrize(("covered_s", "rules"), [(0, ["thrower"]), (2, [])])
+def test_the_hand_that_uncovers_dice_is_not_known_to_have_thrown_them(covered_s, rules):
+    events = opening(1)
+    second = [event for event in events if isinstance(event, ev.Throw)][1]
+    other = next(seat for seat in "SWN" if seat != second.by)
+    acted = Acted([replace(event, by=other) if event is second else event for event in events])
+
+    def covered(look):
+        return replace(look, dice=tuple(replace(die, bare_s=die.bare_s - covered_s) for die in look.dice))
+
+    deal = decoded(during(acted.looks(), second.t - 0.1, second.t + 1, covered))
+    assert [found.rule for found in deal.findings] == rules
+    assert deal.verdict != "correct"
+
+
 def test_single_stacks_that_seem_to_go_early_cost_nothing_once_the_dealing_has_passed_them_in_step():
     acted, blocks = Acted(opening(1)), takes(opening(1))
     looks = acted.looks()
@@ -370,6 +385,19 @@ def test_a_patterned_back_that_no_reader_takes_for_a_face_raises_nothing():
         return replace(look, stacks=stacks)
 
     assert decoded(map(patterned, Acted(opening(1)).looks())).findings == ()
+
+
+@pytest.mark.parametrize(("later_s", "rules"), [(0, ["indicator"]), (30, [])])
+def test_a_face_that_comes_long_afterwards_does_not_bear_out_a_wrong_indicator(later_s, rules):
+    riichi = RULESETS["riichi"]
+    events = opening(1, riichi, "wrong-indicator")
+    turned_s = next(event.t for event in events if isinstance(event, ev.Indicator))
+    looks = Acted([*events, ev.Look(turned_s + 40, "E")]).looks()
+    n = round(10 * turned_s) + 3
+    face = replace(looks[n].faces[0], first_s=turned_s + later_s)
+    looks = during(looks, turned_s - 0.1, turned_s + 0.5, lambda look: replace(look, faces=()))
+    looks[n + 10 * later_s] = replace(looks[n + 10 * later_s], faces=(face,))
+    assert [found.rule for found in decoded(looks, riichi).findings] == rules
 
 
 def test_rules_that_are_chosen_while_the_walls_stand_hold_for_that_deal():

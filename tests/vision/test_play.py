@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from tests.vision.acted import MCR, Acted, decoded, during, judged, named, paced, reading
+from tests.vision.acted import MCR, Acted, decoded, during, judged, named, paced, reading, taken, takes
 from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
-from wallwatch_engine.names import ORDINARY_FACES
+from wallwatch_engine.names import ORDINARY_FACES, stack_of
 from wallwatch_models.faces import FACES
 from wallwatch_vision.evidence import Look
 
@@ -233,3 +233,34 @@ def test_a_chow_from_afar_is_raised_though_its_claimed_tile_is_never_read():
         for e in events
     ]
     assert named(decoded(Acted(shown).looks())) == named(judged(events, MCR)) != []
+
+
+def test_a_discard_that_leaves_the_pool_was_claimed_though_its_meld_is_never_seen():
+    events = hand(*TURN * 2, "chow", "discard", *TURN * 4)
+    meld = next(event for event in events if isinstance(event, ev.Meld))
+    looks = during(Acted(events).looks(), meld.t, meld.t + 1, lambda look: replace(look, faces=()))
+    deal = decoded(looks)
+    assert (deal.findings, public(deal.events)[-4:]) == ((), public(events)[-4:])
+
+
+def test_far_stacks_that_seem_to_lose_a_tile_are_not_struck_off():
+    events = hand(*TURN * 10)
+    acted, t = Acted(events), discards(events)[1].t
+    looks, ring = acted.looks(), State.under(MCR).ring.stacks
+    tail = ring.index(stack_of(takes(events)[0].tiles[0]))
+    for far in (ring[tail - 8], ring[tail - 9]):
+        looks = during(looks, t, t + 25, reading(acted.index(str(far)), 1))
+    deal = decoded(looks)
+    assert (deal.findings, taken(deal.events)) == ((), taken(events))
+
+
+def test_a_kong_whose_ends_show_before_its_middle_is_one_meld():
+    events = hand(*TURN, "kong", "replace", "discard", *TURN)
+    t, looks = next(event.t for event in events if isinstance(event, ev.Meld)), Acted(events).looks()
+    n = round(10 * t) + 7
+    first, *middle, last = looks[n].faces
+    looks = during(looks, t, t + 1, lambda look: replace(look, faces=()))
+    looks[n] = replace(looks[n], faces=(first, last))
+    looks[n + 5] = replace(looks[n + 5], faces=tuple(replace(tile, first_s=t + 0.9) for tile in middle))
+    deal = decoded(looks)
+    assert (public(deal.events), deal.play.verified) == (public(events), len(discards(events)))

@@ -25,6 +25,8 @@ _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _MOST_ODDS, _SUREST_THROWER, _SUREST_DIE = 8.0, 10.0, 6.0
 _PLAIN_THROWER = 6.0
 """Only so sure a sight of the first thrower is a reason, beyond the sight itself, to take them for East."""
+_COVERED_S, _UNCOVERER = 1.0, 3.0
+"""Dice may have lain where the cloth was hidden so long. The hand that leaves them then says only so much."""
 _SAME_MOMENT_S, _ROLL_S, _GATHERED_S, _ILL_TIMED = 0.25, 0.6, 6.0, -5.0
 _MISSED, _UNKNOWN_OF = 0.005, 0.0001
 """The odds of a thrown die that was not seen: if the rules or the gathering call for one more, and if not."""
@@ -190,13 +192,16 @@ class Casts:
         own, hands = self.features(cast)
         if len(dice := self._likely(cast)) == 1 and dice[0].bare_s < (self._start_s or 0):
             return {}  # a mark on the cloth, only now noticed
-        thrown = min(float(law.cast(own)[0]), _MOST_ODDS)
-        totals = self._totals(cast, law)
-        if all(die.readings < AT_REST for die in cast.things.values()):
+        totals: dict[Hashable, tuple[Values, float]]
+        if any(die.readings >= AT_REST for die in cast.things.values()):
+            thrown, totals = min(float(law.cast(own)[0]), _MOST_ODDS), self._totals(cast, law)
+        else:
             thrown, totals = _TUMBLED, {None: ((None,) * min(self._rules.dice), 0.0)}
         throwers: dict[int | None, float] = {None: 0.0}
         if self._is_manual:
             odds = law.throwing(hands)[:, 0]
+            if min(die.first_s for die in dice) - max(die.bare_s for die in dice) > _COVERED_S:
+                odds = np.maximum(odds, odds.max() - _UNCOVERER)
             odds -= np.logaddexp.reduce(odds)
             throwers = dict(enumerate(np.maximum(odds, -_SUREST_THROWER).tolist()))
             cast.easts = tuple((odds - odds.max() + _PLAIN_THROWER).clip(priors.NOT_FIRST, 0).tolist())

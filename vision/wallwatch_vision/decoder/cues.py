@@ -31,3 +31,8 @@ class Cue:
     def done_s(self) -> float:
         """When the act was finished."""
         return self.t
+
+    @property
+    def has_left(self) -> bool:
+        """Whether its place has since been seen bare."""
+        return False

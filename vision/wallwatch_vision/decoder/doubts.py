@@ -15,6 +15,8 @@ UNDECIDED_S = 1.6
 _BUILDING = ("wall-length", "wall-shape")
 _NEARBY = 4
 """Stacks."""
+_SAME_FACE_S = 15.0
+"""A face that is found later than this may be a kong's indicator."""
 
 Doubt = tuple[str, float]
 """Its reason, and when its step was."""
@@ -51,9 +53,19 @@ def _was_dealt_past(node: Node, step: Step) -> bool:
 
 def is_ill_seen(search: Search, each: Hypothesis, history: list[Step], finding: Finding) -> bool:
     """Whether the finding is too doubtful for an alert."""
-    if finding.rule in ("face-up-tile", "indicator") and not _faces_agree(search, each.node, finding):
+    if finding.rule in ("face-up-tile", "indicator") and not _faces_agree(search, each, finding):
         return True
-    return _is_belied(each, finding) or _is_confused(each, history, finding)
+    return _is_belied(each, finding) or _is_confused(each, history, finding) or _follows_a_claim(each.mistake)
+
+
+def _follows_a_claim(mistake: Step | None) -> bool:
+    """The discard before it has left the pool with no meld in sight, so one may lie under a hand."""
+    step = mistake
+    while step and not any(isinstance(event, ev.Meld) for event in step.move.events):
+        if step is not mistake and step.is_discard:
+            return step.claim is not None and step.claim[0].has_left
+        step = step.before
+    return False
 
 
 def _is_belied(each: Hypothesis, finding: Finding) -> bool:
@@ -105,11 +117,16 @@ def _is_break_unsure(history: list[Step]) -> bool:
     return [move.prior for move in takes] == [priors.ANY_GAP]
 
 
-def _faces_agree(search: Search, node: Node, finding: Finding) -> bool:
+def _faces_agree(search: Search, each: Hypothesis, finding: Finding) -> bool:
     """A patterned back can deceive the stacks net again and again, so the reader of faces must agree."""
+    node, mistaken_s = each.node, each.mistake.t if each.mistake else math.inf
 
-    def has_a_face(slots: tuple[str, ...]) -> bool:
-        return any(search.has_had_a_face[index] for index in map(node.index, slots) if index is not None)
+    def faced_s(slots: tuple[str, ...]) -> float:
+        return float(
+            search.faced_s[[n for n in map(node.index, slots) if n is not None]].min(initial=math.inf)
+        )
 
     found = [found for found in node.state.findings if found.rule == finding.rule][-1]
-    return has_a_face(found.seen) if found.seen else not has_a_face(found.expected)
+    return (
+        faced_s(found.seen) < mistaken_s + _SAME_FACE_S if found.seen else faced_s(found.expected) == math.inf
+    )

@@ -31,6 +31,10 @@ class Step:
     move: Move
     claim: tuple[Cue, Hashable] | None = None
 
+    @property
+    def is_discard(self) -> bool:
+        return bool(self.move.events) and isinstance(self.move.events[-1], ev.Discard)
+
 
 @dataclass(slots=True)
 class Hypothesis:

@@ -59,6 +59,10 @@ class Laying(Cue):
     def done_s(self) -> float:
         return self.t if len(self.tiles) < 2 else max(self.t, self.tiles[-1].first.first_s - 0.4)
 
+    @property
+    def has_left(self) -> bool:
+        return all(tile.latest.is_gone for tile in self.tiles)
+
 
 class Layings:
     def __init__(self, hands: Hands, layout: Layout) -> None:
@@ -132,10 +136,10 @@ class Layings:
         return bool(self._outward(tile.place).max() > 0)
 
     def _joins(self, tile: Thing, laying: Laying) -> bool:
-        """A meld is not whole until it has three."""
+        """A meld is not whole until it has three, and a kong's two ends may show before its middle."""
         others = [each.first for each in laying.tiles]
         return (
-            min(abs(other.place - tile.place) for other in others) < _BESIDE
+            any(abs(each.first.place - tile.place) < _BESIDE + each.is_like(tile) for each in laying.tiles)
             and (tile.first_s - others[0].first_s < _TOGETHER_S or len(others) == 2)
             and all(self._is_by_a_player(each) and bonus_odds(each) < 0 for each in (tile, *others))
         )

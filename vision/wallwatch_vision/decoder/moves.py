@@ -144,16 +144,20 @@ def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Mov
             )
 
 
+def _is_far(node: Node, index: int) -> bool:
+    """From both the head and the tail."""
+    s = node.state
+    ends = (node.index(s.slots(tile)[0]) for tile in (s.head, s.tail()) if tile)
+    return all(end is None or node.graph.apart(index, end) > _NEAR_AN_END for end in ends)
+
+
 def _misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterator[Move]:
     """Stacks seem to have gone, and the deal goes on. It is in doubt until they are seen again."""
     s = node.state
     if s.part == "setup" or not s.line or not s.left:
         return
-    ends = [
-        index for tile in (s.head, s.tail()) if tile and (index := node.index(s.slots(tile)[0])) is not None
-    ]
     gone = [index for index, value in read.items() if value == 0]
-    far = [index for index in gone if all(node.graph.apart(index, end) > _NEAR_AN_END for end in ends)]
+    far = [index for index in gone if _is_far(node, index)]
     if far:
         yield Move((), priors.MISREAD, shows=tuple((index, 0) for index in far), doubt="takes-unseen")
     if far != gone and s.part == "opening":
@@ -180,7 +184,10 @@ def _something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
     is_lost = s.lost or s.adrift or s.won or (s.part == "play" and s.step == "lost")
     is_excused = s.part != "play" and (bool(node.findings) or s.blind_since_take)
     prior = priors.WHILE_LOST if is_lost else priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
-    if gone:
+    # A tile that is wrongly struck off would put the count out when the head gets there, many turns later.
+    has_ends = s.part == "play" and s.line and not (s.adrift or s.won)
+    lower = (index for index, value in read.items() if TILES[value] < TILES[node.shows[index]])
+    if gone and not (has_ends and all(_is_far(node, index) for index in lower)):
         yield Move(
             (UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),),
             prior,

@@ -72,7 +72,7 @@ class Policy:
         doubts += own_doubts(chosen.node, history, opened_s)
         settled_s = self._told_s = max(min([settled_s, *(t - 0.01 for t in waiting)]), self._told_s)
         history = list(takewhile(lambda step: step.t <= settled_s, history))
-        discards = [step for step in history if _is_discard(step)]
+        discards = [step for step in history if step.is_discard]
         unsure = {own for _, t in doubts if (own := next((s for s in discards if s.t >= t), None))}
         if now == math.inf and chosen.node.state.part == "play" and chosen.node.state.suspected():
             # The end of the log would bear the suspicion out, and nothing else has.
@@ -99,12 +99,12 @@ class Policy:
         return history_of(each.last, self._closed)
 
     def _opening_end_s(self, history: list[Step]) -> float:
-        return -math.inf if self._closed else next((s.t for s in history if _is_discard(s)), math.inf)
+        return -math.inf if self._closed else next((s.t for s in history if s.is_discard), math.inf)
 
     def _close(self, search: Search, chosen: Hypothesis, told: list[Step], now: float) -> int:
         """Makes old turns final, so that the beam has room for new doubts. Says how many steps they had."""
         best = search.beam[0]
-        old = [n for n, step in enumerate(told, 1) if step.t < now - _OPEN_S and _is_discard(step)]
+        old = [n for n, step in enumerate(told, 1) if step.t < now - _OPEN_S and step.is_discard]
         is_stuck = chosen.score < best.score - WIDTH and best.mistake and best.mistake.t < now - _OPEN_S
         if is_stuck and best.node.state.counted and now < math.inf:
             # A finding that never became certain has outlived every excuse.
@@ -168,10 +168,6 @@ def _is_a_rival(rival: Hypothesis, chosen: Hypothesis) -> bool:
     if rival.mistake is chosen.mistake:
         return rival is chosen
     return rival.waived - max(rival.habits, chosen.habits) > chosen.score - chosen.habits - MARGIN
-
-
-def _is_discard(step: Step) -> bool:
-    return bool(step.move.events) and isinstance(step.move.events[-1], ev.Discard)
 
 
 def _reason(mistake: Step, history: list[Step], rival: list[Step]) -> str:

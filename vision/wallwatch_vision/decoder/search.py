@@ -50,8 +50,8 @@ class Search:
         self.graph, self.beam, self._hands, self._law = graph, beam, hands, law
         self.walls: dict[int, ev.Walls] = {}
         """As each East names them."""
-        self.has_had_a_face = np.zeros(graph.stacks, bool)
-        """For each stack, as the reader of faces found."""
+        self.faced_s = np.full(graph.stacks, math.inf)
+        """When the reader of faces first found one on each stack."""
         self.alerted: set[Finding] = set()
         self._past = deque[tuple[Moment, list[Hypothesis]]]()
 
@@ -109,7 +109,7 @@ class Search:
         is_seen = len(look.places) == count > 0 and not look.is_blind
         costs = np.zeros((2 * count + 4, stacks.ANY + 1))
         if is_seen:
-            self.has_had_a_face |= moment.faces > 0
+            self.faced_s[(moment.faces > 0) & (self.faced_s > look.t)] = look.t
             gaps = moment.newest.gaps if len(moment.newest.gaps) == count else np.zeros(count)
             costs = stacks.costs(look.stacks, gaps, moment.faces, np.array(look.veiled), self._law)
         floor = self.beam[0].score - WIDTH
