@@ -29,11 +29,12 @@ _AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
 def sample(plane: Floats | Picture, places: Places) -> Floats:
     """`plane` covers the scene, at any resolution."""
     cell = SIDE // len(plane)
-    at = (np.atleast_2d(places) * TILE_PX + (SIDE - cell + 1) / 2 * (1 + 1j)) / cell
-    if not at.size:
-        return np.zeros(np.shape(places), np.float32)
-    values = cv2.remap(plane, at.real.astype(np.float32), at.imag.astype(np.float32), cv2.INTER_LINEAR)
-    return np.asarray(values, np.float32).reshape(*np.shape(places), *plane.shape[2:])
+    if not places.size:
+        return np.zeros(places.shape, np.float32)
+    at = (places * (TILE_PX / cell) + (SIDE - cell + 1) / 2 / cell * (1 + 1j)).astype(np.complex64)
+    rows = at.reshape(-1, places.shape[-1])
+    values = cv2.remap(plane, rows.real, rows.imag, cv2.INTER_LINEAR)
+    return np.asarray(values, np.float32).reshape(places.shape + plane.shape[2:])
 
 
 def peaks(planes: Floats, least: float, reach: int = 1) -> tuple[np.ndarray, Places, Floats]:

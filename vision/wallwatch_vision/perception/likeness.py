@@ -19,8 +19,10 @@ def patches(small: Picture, places: Places, step: complex) -> Floats:
 
 
 def differ(now: Floats, earlier: Floats) -> np.ndarray:
-    gain = (now.mean((1, 2), keepdims=True) + 5) / (earlier.mean((1, 2), keepdims=True) + 5)
-    return np.asarray(abs(now - gain * earlier).max((1, 2)) > _CHANGE)
+    now, earlier = now.reshape(len(now), -1), earlier.reshape(len(now), -1)
+    dark = 5 * now.shape[1]
+    gain = (now.sum(1) + dark) / (earlier.sum(1) + dark)
+    return np.asarray(abs(now - gain[:, None] * earlier).max(1) > _CHANGE)
 
 
 def resemble(now: Floats, earlier: Floats) -> np.ndarray:

@@ -1,7 +1,10 @@
 """Frames in, evidence out. What it looks at depends on motion, and never on what the decoder expects."""
 
 import math
+from bisect import bisect_left
 from collections import deque
+from itertools import islice
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
@@ -58,7 +61,7 @@ class Perceiver:
         self._follow([])
 
     def _follow(self, tracks: list[Track]) -> None:
-        self.tracks, self._standing = tracks, deque[tuple[float, np.ndarray, list[complex]]]()
+        self.tracks, self._standing = tracks, deque[tuple[float, np.ndarray, Places]]()
 
     def wants(self, t: float) -> bool:
         return self._pace.wants(t)
@@ -114,23 +117,23 @@ class Perceiver:
     def _is_upheaval(self, t: float) -> bool:
         if not self.tracks:
             return False
-        middles = [complex(track.places.mean()) for track in self.tracks]
-        self._standing.append((t, np.concatenate([track.standing for track in self.tracks]) > 0.5, middles))
+        middles = np.array([track.places.mean() for track in self.tracks])
+        standing = np.concatenate([track.standing for track in self.tracks]) > 0.5
+        self._standing.append((t, standing, middles))
         while t - self._standing[0][0] > _SLEEVE_S:
             self._standing.popleft()
-        times, standing, places = map(np.array, zip(*self._standing, strict=True))
-        earlier = standing[: (before := np.searchsorted(times, t - _UPHEAVAL_S)) + 1]
+        before = bisect_left(self._standing, t - _UPHEAVAL_S, key=itemgetter(0))
+        _, stood, were_at = self._standing[before]
         # Nor do players push all four walls at once in mid-deal: that is a cut to another table.
-        is_cut = (~earlier[-1]).sum() > _DEALT_FROM and abs(places[-1] - places[before]).min() > 1
-        return bool(is_cut or np.where(standing[-1], ~earlier.any(0), earlier[-1]).sum() >= _UPHEAVAL)
-
-    @property
-    def _is_dealt_from(self) -> bool:
-        return sum(track.taken for track in self.tracks) > _DEALT_FROM
+        if abs(middles - were_at).min() > 1 and (~stood).sum() > _DEALT_FROM:
+            return True
+        if (standing != stood).sum() < _UPHEAVAL:
+            return False
+        ever_stood = np.any([each for _, each, _ in islice(self._standing, before + 1)], 0)
+        return bool(np.where(standing, ~ever_stood, stood).sum() >= _UPHEAVAL)
 
     def _see_dice(self, frame: Frame) -> tuple[Thing, ...]:
-        is_due = self.surveyor.is_fitted and not self._is_dealt_from
-        dice = self.dice.see(frame, self._cloth.raised(frame.scene.dice)) if is_due else ()
+        dice = self.dice.see(frame, self._cloth.raised(frame.scene.dice))
         for die in dice:
             if die.chances[-1] < 0.1:
                 self._cloth.forget(die.place)
@@ -153,6 +156,7 @@ class Perceiver:
         places = np.concatenate([np.zeros(0, complex), *(track.places for track in tracks)])
         stacks = np.hstack([np.zeros((LOWERED + 1, 0)), *(track.readings for track in tracks)])
         is_turned_up = stacks[FACE_UP] * stacks[1:HIDDEN].sum(0) > 0.5
+        is_dealt_from = sum(track.taken for track in tracks) > _DEALT_FROM
         return Look(
             t,
             fingers,
@@ -161,10 +165,10 @@ class Perceiver:
             places,
             stacks,
             gaps=np.concatenate([np.zeros(0), *(track.gaps for track in tracks)]),
-            dice=self._see_dice(frame),
+            dice=self._see_dice(frame) if self.surveyor.is_fitted and not is_dealt_from else (),
             faces=self._see_faces(frame, places[is_turned_up]) if tracks else (),
-            kongs=self._kongs.see(frame, scene.kongs) if self._is_dealt_from else (),
-            veiled=self._veils.areas(frame) if self._is_dealt_from else (0, 0, 0, 0),
+            kongs=self._kongs.see(frame, scene.kongs) if is_dealt_from else (),
+            veiled=self._veils.areas(frame) if is_dealt_from else (0, 0, 0, 0),
             stood=tuple((_BY_THE_ROW @ (scene.standing > 0.5).ravel()).tolist()),
             walled=self.surveyor.walled,
             held=float(np.count_nonzero(is_loose & _BEYOND_THE_WALLS) * CELL_AREA),

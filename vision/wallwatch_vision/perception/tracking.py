@@ -60,7 +60,7 @@ class Track:
     @property
     def taken(self) -> int:
         """Stacks that were seen to stand, and have gone. Others were only supposed, under a hand."""
-        return int(((self.standing < 0.5) & self._has_shown).sum())
+        return int(np.count_nonzero(self.standing[self._has_shown] < 0.5))
 
     @property
     def places(self) -> Places:
