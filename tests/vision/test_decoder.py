@@ -103,6 +103,56 @@ def test_a_misreading_in_mid_deal_does_not_excuse_the_indicator(mistake):
     assert named(decoded(looks, rules)) == [("indicator", None)]
 
 
+def test_an_indicator_that_does_not_show_among_white_backs_may_be_a_white_dragon():
+    rules = RULESETS["riichi"]
+    looks = Acted(opening(4, rules, "no-indicator")).looks()
+    deal = decoded([replace(look, has_white_backs=True) for look in looks], rules)
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
+def test_a_tile_that_leaves_the_tail_by_no_seen_hand_is_not_taken_for_lowered():
+    rules = RULESETS["riichi"]
+    events = opening(4, rules, "extra-replacement")
+    extra = takes(events)[16]
+    looks = Acted(events).looks()
+    resting = looks[0].fingers
+    deal = decoded(during(looks, extra.t - 0.7, extra.t + 0.6, lambda k: replace(k, fingers=resting)), rules)
+    assert named(judged(events, rules)) == [("replacement-count", extra.by)]
+    assert deal.verdict != "correct"
+
+
+def test_the_dead_wall_may_be_set_apart_while_the_break_is_hidden():
+    rules = RULESETS["riichi"]
+    events = [event for event in opening(1, rules) if not isinstance(event, ev.Break)]
+    n = max(n for n, event in enumerate(events, 1) if isinstance(event, ev.Throw))
+    state = reduce(State.apply, events[:n], State.under(rules))
+    (gap,) = {act.event for act in state.acts() if act.name == "break"}
+    (apart,) = (act.event for act in state.apply(gap).acts() if act.name == "dead-wall-apart")
+    assert decoded(Acted(paced([*events[:n], apart, *events[n:]])).looks(), rules).verdict == "correct"
+
+
+def test_an_ordinary_tile_is_no_bonus_tile_however_long_the_walls_were():
+    events = opening(4, mistake="ordinary-tile-exposed")
+    acted = Acted(events)
+    first, *looks = acted.looks()
+    walls, chair = list(first.layout.walls), acted.chair(takes(events)[8].tiles[0][0])
+    walls[chair] = replace(walls[chair], counts=np.eye(25)[17:20].T @ (0.2, 0.6, 0.2))
+    deal = decoded([replace(first, layout=replace(first.layout, walls=walls)), *looks])
+    assert named(deal) == named(judged(events, MCR)) != []
+
+
+def test_a_die_that_is_set_down_after_another_has_been_picked_up_is_not_of_that_throw():
+    events = opening(1)
+    second = [event for event in events if isinstance(event, ev.Throw)][1]
+    looks, lifted_s = Acted(events).looks(), second.t + 1
+    die = [die for look in looks for die in look.dice][-1]
+    other = 0.994 * np.eye(7)[second.dice[1] % 6] + 1e-3
+    aside = Thing(99, die.place + 2j, lifted_s + 2, lifted_s + 2, second.t - 1, 4, other)
+    looks = during(looks, lifted_s, lifted_s + 0.1, lambda k: replace(k, dice=(replace(die, is_gone=True),)))
+    looks = during(looks, aside.first_s, aside.first_s + 0.4, lambda k: replace(k, dice=(aside,)))
+    assert decoded(looks).verdict == "correct"
+
+
 def test_a_tile_that_is_laid_out_and_cannot_be_read_may_have_been_owed_a_replacement():
     events = opening(4, mistake="no-replacement")
     owed = [event for event in events if isinstance(event, ev.Expose)][-1]

@@ -35,4 +35,19 @@ def test_a_wall_shrinks_only_if_it_was_long_or_another_has_grown(monkeypatch, fi
         again.see(None, tracks, is_dealing=False)
         census.see = lambda *_: False
     assert [len(each.places) for each in again.walls] == believed
+    assert again.is_done == (len(set(believed)) == 1)
+    again.see(None, tracks, is_dealing=True)
     assert again.is_done
+
+
+def test_a_wall_that_is_surely_short_is_counted_again_when_its_end_shows(monkeypatch):
+    """Cloth between resting fingers can pass for the end."""
+    monkeypatch.setattr(recount, "Census", lambda *_: SimpleNamespace(readings=3, see=lambda *_: True))
+    walls = [wall(stacks) for stacks in (18, 13, 18, 18)]
+    tracks = [SimpleNamespace(places=each.places, built=each) for each in walls]
+    again = recount.Recount(walls)
+    for stacks in (16, 18):
+        assert not again.is_done
+        monkeypatch.setattr(recount, "counted", lambda *_, stacks=stacks: wall(stacks))
+        again.see(None, tracks, is_dealing=False)
+    assert [len(each.places) for each in again.walls] == [18] * 4

@@ -135,6 +135,8 @@ class Look(msgspec.Struct, frozen=True):
     """Of tiles before the chairs."""
     heaped: float = 0
     """And of loose ones in the middle."""
+    has_white_backs: bool = False
+    """A blank white dragon then looks the same either way up."""
     is_blind: bool = False
 
     @classmethod

@@ -130,8 +130,9 @@ class Casts:
             return False
         # Dice that tumble for long are read many times over before they lie still.
         latest_s = max((other.first_s for other in cast.things.values() if _odds(other) > 1), default=cast.t)
-        lying = sum(not other.is_gone for other in cast.things.values())
-        was_hidden = die.bare_s < cast.t < die.first_s and 0 < lying < max(self._rules.dice)
+        rested = [other for other in cast.things.values() if other.readings >= AT_REST and _odds(other) > 1]
+        lacks_one = 0 < len(rested) < max(self._rules.dice) and not any(other.is_gone for other in rested)
+        was_hidden = die.bare_s < cast.t < die.first_s and lacks_one
         return cast.t - _TOGETHER_S < die.first_s < latest_s + _TOGETHER_S or (was_hidden and self._is_manual)
 
     def dice_of(self, cast: Cast) -> list[tuple[Thing, float]]:

@@ -127,6 +127,6 @@ def _faces_agree(search: Search, each: Hypothesis, finding: Finding) -> bool:
         )
 
     found = [found for found in node.state.findings if found.rule == finding.rule][-1]
-    return (
-        faced_s(found.seen) < mistaken_s + _SAME_FACE_S if found.seen else faced_s(found.expected) == math.inf
-    )
+    if found.seen:
+        return faced_s(found.seen) < mistaken_s + _SAME_FACE_S
+    return faced_s(found.expected) == math.inf and not search.has_white_backs

@@ -88,11 +88,16 @@ def _opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
     event, opens = ev.Break(0, *stack), ((first + index, OPEN),)
     # Players may close the last gap, or leave it.
     shows = (*((int(n), ANY) for n in first + np.flatnonzero(node.shows[first:-4] == OPEN)), *opens)
-    if s.gap == "allowed" or not (s.throws or s.spells):
+    due = throws.due(s)
+    # The dead wall may be set apart while the break itself is hidden.
+    is_dead_walls = not s.line and stack not in due and s.ring.step(stack, s.rules.dead_stacks) in due
+    if s.gap == "allowed" or is_dead_walls or not (s.throws or s.spells):
         yield Move((), priors.OTHER_GAP, shows=((first + index, ANY),)), PLAIN
+    if is_dead_walls:
+        return
     if act := next((act for act in node.acts if act.event == event), None):
         yield Move((event,), priors.of(act), move_of(act).rule, shows), PLAIN
-    elif s.gap == "wrong" and stack in throws.due(s):
+    elif s.gap == "wrong" and stack in due:
         yield Move((event,), priors.MENDING, shows=shows), PLAIN
     elif s.gap in ("wrong", "unsure") or node.findings:
         yield Move((event,), priors.OTHER_GAP, shows=shows), PLAIN
@@ -122,7 +127,10 @@ def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Mov
     if shows == 2 and read in (1, LOWERED):
         is_at_the_tail = bool(s.line and s.left) and s.slots(s.tail()) == (slot,)
         lowered = 0 if s.rules.indicators else priors.LOWERED  # riichi's books ask for it
-        yield Move((), lowered if is_at_the_tail else priors.KNOCKED_OFF, shows=((index, LOWERED),))
+        # Once the hands are dealt, an upper tile that does not show beside the wall may be in one of them.
+        doubt = "replacement-unseen" if is_at_the_tail and read == 1 and not s.plan else None
+        prior = lowered if is_at_the_tail else priors.KNOCKED_OFF
+        yield Move((), prior, shows=((index, LOWERED),), doubt=doubt)
     elif read == 2 and (shows in (LOWERED, FACE_UP) or (s.part == "setup" and not s.heights)):
         events = (walls,) if shows == FACE_UP and s.part == "setup" else ()
         yield Move(events, priors.PUT_BACK if shows == FACE_UP else priors.PUT_RIGHT, shows=((index, 2),))

@@ -31,6 +31,8 @@ _APART_S, _MOST_REMEMBERED = 2 * TOGETHER_S, 300
 UNSEEN = ev.Blind(0, 0)
 MISCOUNTED = Finding("", None)
 """Stands for any finding that a wall's uncertain count could explain."""
+_OF_FACES = ("not-a-bonus", "indicator")
+"""Rules that a miscount elsewhere in the dealing cannot break."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +111,9 @@ class Node:
         dealt = line.slots(line.whole & ~self.state.left) if uncounted and line and self.state.left else ()
         faults = Counter(
             MISCOUNTED
-            if uncounted.intersection(slot[0] for slot in found.seen + found.expected + dealt)
+            if uncounted.intersection(
+                slot[0] for slot in found.seen + found.expected + dealt * (found.rule not in _OF_FACES)
+            )
             else Finding(found.rule, self.chair(found.seat) if found.seat else None)
             for found in self.state.findings
             if RULES[found.rule].severity == "fault"

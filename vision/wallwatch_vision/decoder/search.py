@@ -52,6 +52,7 @@ class Search:
         """As each East names them."""
         self.faced_s = np.full(graph.stacks, math.inf)
         """When the reader of faces first found one on each stack."""
+        self.has_white_backs = False
         self.alerted: set[Finding] = set()
         self._past = deque[tuple[Moment, list[Hypothesis]]]()
 
@@ -109,6 +110,7 @@ class Search:
         is_seen = len(look.places) == count > 0 and not look.is_blind
         costs = np.zeros((2 * count + 4, stacks.ANY + 1))
         if is_seen:
+            self.has_white_backs = look.has_white_backs
             self.faced_s[(moment.faces > 0) & (self.faced_s > look.t)] = look.t
             gaps = moment.newest.gaps if len(moment.newest.gaps) == count else np.zeros(count)
             costs = stacks.costs(look.stacks, gaps, moment.faces, np.array(look.veiled), self._law)

@@ -17,8 +17,9 @@ from wallwatch_vision.perception.things import Things
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
-_DARK, _UNLIKE = 10, 0.25
-"""In grey levels; and the log of the ratio of two colours."""
+_DARK, _DIMMEST_WHITE = 10, 110
+_UNLIKE = 0.25
+"""The log of the ratio of two colours."""
 
 
 class Faces(Things):
@@ -32,12 +33,16 @@ class Faces(Things):
     def note_backs(self, frame: Frame, stacks: Places) -> None:
         self._backs = np.median(sample(frame.small, stacks), 0) + _DARK
 
+    @property
+    def has_white_backs(self) -> bool:
+        return bool(_is_pale(self._backs) and self._backs.max() > _DIMMEST_WHITE)
+
     def _are_white(self, frame: Frame, places: Places) -> list[bool]:
         """Pale, and unlike the backs in any light."""
         colours = sample(frame.small, places) + _DARK
         over_backs = np.log(colours / self._backs)
         is_unlike = (np.ptp(over_backs, axis=1) > _UNLIKE) | (over_backs.min(1) > 2 * _UNLIKE)
-        return list(is_unlike & (np.ptp(np.log(colours), axis=1) < 2 * _UNLIKE))
+        return list(is_unlike & _is_pale(colours))
 
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
         """Straightened, since a low camera shears them."""
@@ -50,3 +55,7 @@ class Faces(Things):
         spots = [((n + 0.5) * side, side / 2, self._LENGTH * self._WIDTH_PX) for n in range(len(places))]
         chances = read_faces(sheet, spots, self._enrolment, self._are_white(frame, np.array(places)))
         return zip(places, chances, strict=True)
+
+
+def _is_pale(colours: Floats) -> np.ndarray:
+    return np.asarray(np.ptp(np.log(colours), axis=-1) < 2 * _UNLIKE)
