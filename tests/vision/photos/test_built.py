@@ -141,6 +141,13 @@ def test_an_end_that_may_be_one_more_low_stack_raises_nothing():
     assert stacks(sight(east, *square()[1:])) == [None, 18, 18, 18]
 
 
+def test_the_edge_of_a_hand_does_not_end_a_wall_that_may_go_on_beneath_it():
+    covered = profile(17, 0, heights=dict.fromkeys(range(18, 22), HIDDEN))
+    covered.heights[:, 21 * CELLS] = 0.55, 0, 0.3, 0, 0.15
+    (wall,) = walls_in(sight(covered)).walls
+    assert wall.stacks is None
+
+
 def test_a_faint_stack_beyond_a_crack_is_not_overlooked():
     east = changed(profile(17, 0), 18, [0.25, 0, 0.75, 0, 0])
     east.heights[:, 21 * CELLS] = [0.9, 0, 0.1, 0, 0]

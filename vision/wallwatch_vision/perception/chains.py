@@ -96,7 +96,8 @@ class Chain(NamedTuple):
 
 
 def chains_of(profile: Profile, law: Likelihoods) -> list[Chain]:
-    bounds, chains = _runs(profile), []
+    # A stretch that is only hidden is no neighbour: the wall may go on beneath the hand.
+    bounds, chains = [run for run in _runs(profile) if profile.standing[slice(*run)].max() > 0.5], []
     for number, (start, stop) in enumerate(bounds):
         shown = start + np.flatnonzero(profile.standing[start:stop] > 0.5)
         if len(shown) >= _LEAST_STACKS * CELLS:
