@@ -181,6 +181,18 @@ def test_a_die_that_may_be_another_holds_back_the_alert_and_the_tick():
     assert (deal.verdict, deal.unverified, deal.findings) == ("unverified", ("dice-unread",), ())
 
 
+def test_a_break_is_not_judged_by_dice_whose_total_is_in_doubt():
+    looks = Acted(opening(4, mistake="wrong-wall")).looks()
+
+    def blurred(die):
+        return replace(die, chances=0.55 * die.chances + 0.45 * np.append(np.roll(die.chances[:6], 1), 0))
+
+    assert named(decoded(looks)) == [("break-position", None)]
+    looks = [replace(k, dice=tuple(blurred(d) if d.number == 3 else d for d in k.dice)) for k in looks]
+    deal = decoded(looks)
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
 def test_a_break_is_not_judged_by_a_throw_that_may_have_been_one_too_many():
     events = opening(4, mistake="miscount")
     n, last = [(n, event) for n, event in enumerate(events) if isinstance(event, ev.Throw)][-1]

@@ -15,6 +15,8 @@ UNDECIDED_S = 1.6
 _BUILDING = ("wall-length", "wall-shape")
 _NEARBY = 4
 """Stacks."""
+_WELL_READ = 0.75
+"""The chance of a throw's total."""
 _SAME_FACE_S = 15.0
 """A face that is found later than this may be a kong's indicator."""
 
@@ -113,8 +115,18 @@ def _is_break_unsure(history: list[Step]) -> bool:
     events = [event for step in history for event in step.move.events]
     if any(isinstance(event, ev.Throw) and None in (event.dice or ()) for event in events):
         return True
+    if any(map(_is_ill_read, history)):
+        return True
     takes = [step.move for step in history if any(isinstance(event, ev.Take) for event in step.move.events)]
     return [move.prior for move in takes] == [priors.ANY_GAP]
+
+
+def _is_ill_read(step: Step) -> bool:
+    """Doubtful dice have more readings than the beam holds, so the one that fits the break may be lost."""
+    if not step.claim or not isinstance((own := step.claim[0].options[step.claim[1]]).event, ev.Throw):
+        return False
+    odds = [option.odds for option in step.claim[0].options.values() if option.chair == own.chair]
+    return bool(own.odds - np.logaddexp.reduce(odds) < math.log(_WELL_READ))
 
 
 def _faces_agree(search: Search, each: Hypothesis, finding: Finding) -> bool:
