@@ -110,17 +110,6 @@ def test_an_indicator_that_does_not_show_among_white_backs_may_be_a_white_dragon
     assert (deal.verdict, deal.findings) == ("unverified", ())
 
 
-def test_a_tile_that_leaves_the_tail_by_no_seen_hand_is_not_taken_for_lowered():
-    rules = RULESETS["riichi"]
-    events = opening(4, rules, "extra-replacement")
-    extra = takes(events)[16]
-    looks = Acted(events).looks()
-    resting = looks[0].fingers
-    deal = decoded(during(looks, extra.t - 0.7, extra.t + 0.6, lambda k: replace(k, fingers=resting)), rules)
-    assert named(judged(events, rules)) == [("replacement-count", extra.by)]
-    assert deal.verdict != "correct"
-
-
 def test_the_dead_wall_may_be_set_apart_while_the_break_is_hidden():
     rules = RULESETS["riichi"]
     events = [event for event in opening(1, rules) if not isinstance(event, ev.Break)]

@@ -127,10 +127,7 @@ def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Mov
     if shows == 2 and read in (1, LOWERED):
         is_at_the_tail = bool(s.line and s.left) and s.slots(s.tail()) == (slot,)
         lowered = 0 if s.rules.indicators else priors.LOWERED  # riichi's books ask for it
-        # Once the hands are dealt, an upper tile that does not show beside the wall may be in one of them.
-        doubt = "replacement-unseen" if is_at_the_tail and read == 1 and not s.plan else None
-        prior = lowered if is_at_the_tail else priors.KNOCKED_OFF
-        yield Move((), prior, shows=((index, LOWERED),), doubt=doubt)
+        yield Move((), lowered if is_at_the_tail else priors.KNOCKED_OFF, shows=((index, LOWERED),))
     elif read == 2 and (shows in (LOWERED, FACE_UP) or (s.part == "setup" and not s.heights)):
         events = (walls,) if shows == FACE_UP and s.part == "setup" else ()
         yield Move(events, priors.PUT_BACK if shows == FACE_UP else priors.PUT_RIGHT, shows=((index, 2),))
