@@ -22,7 +22,10 @@ def press(page, name):
 
 
 def tab(page, name):
-    page.locator(f"nav a[href='#{name}']").click()
+    """The view is drawn only after the click, once the address has changed."""
+    link = page.locator(f"nav a[href='#{name}']")
+    link.click()
+    expect(link).to_have_attribute("aria-current", "page")
 
 
 def pair(page, name="Ola"):
