@@ -35,9 +35,9 @@ def test_a_wall_shrinks_only_if_it_was_long_or_another_has_grown(monkeypatch, fi
         again.see(None, tracks, is_dealing=False)
         census.see = lambda *_: False
     assert [len(each.places) for each in again.walls] == believed
-    assert again.is_done == (len(set(believed)) == 1)
+    assert again.is_done(is_dealing=False) == (len(set(believed)) == 1)
     again.see(None, tracks, is_dealing=True)
-    assert again.is_done
+    assert again.is_done(is_dealing=True)
 
 
 def test_a_wall_that_is_surely_short_is_counted_again_when_its_end_shows(monkeypatch):
@@ -47,7 +47,7 @@ def test_a_wall_that_is_surely_short_is_counted_again_when_its_end_shows(monkeyp
     tracks = [SimpleNamespace(places=each.places, built=each) for each in walls]
     again = recount.Recount(walls)
     for stacks in (16, 18):
-        assert not again.is_done
+        assert not again.is_done(is_dealing=False)
         monkeypatch.setattr(recount, "counted", lambda *_, stacks=stacks: wall(stacks))
         again.see(None, tracks, is_dealing=False)
     assert [len(each.places) for each in again.walls] == [18] * 4

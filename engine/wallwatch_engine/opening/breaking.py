@@ -19,11 +19,14 @@ def open_gap(s: Table, event: ev.Break) -> Table:
         throws = dice.valid(s)
         return changed(close_gap(s), gap="unsure", throws=throws, judged=len(throws))
     gap = s.ring.count(event.wall, event.after)
-    right = [s.opened] if s.gap == "allowed" and s.opened else list(dice.due(s))
-    sets_dead_wall_apart = gap not in right and s.ring.step(gap, s.rules.dead_stacks) in right
-    if sets_dead_wall_apart or (s.gap == "allowed" and gap == s.opened):
+    if sets_dead_wall_apart(s, gap) or (s.gap == "allowed" and gap == s.opened):
         return s
     return judge(changed(s, opened=gap, take_spells=s.spells), gap, event.t)
+
+
+def sets_dead_wall_apart(s: Table, gap: Stack) -> bool:
+    right = [s.opened] if s.gap == "allowed" and s.opened else list(dice.due(s))
+    return gap not in right and s.ring.step(gap, s.rules.dead_stacks) in right
 
 
 def close_gap(s: Table) -> Table:

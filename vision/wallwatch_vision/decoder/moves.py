@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import BONUS_FACES, SEATS, stack_of
-from wallwatch_engine.opening import throws
+from wallwatch_engine.opening import breaking, throws
 from wallwatch_engine.play import indicators
 from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Option
@@ -88,16 +88,15 @@ def _opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
     event, opens = ev.Break(0, *stack), ((first + index, OPEN),)
     # Players may close the last gap, or leave it.
     shows = (*((int(n), ANY) for n in first + np.flatnonzero(node.shows[first:-4] == OPEN)), *opens)
-    due = throws.due(s)
     # The dead wall may be set apart while the break itself is hidden.
-    is_dead_walls = not s.line and stack not in due and s.ring.step(stack, s.rules.dead_stacks) in due
+    is_dead_walls = not s.line and breaking.sets_dead_wall_apart(s, stack)
     if s.gap == "allowed" or is_dead_walls or not (s.throws or s.spells):
         yield Move((), priors.OTHER_GAP, shows=((first + index, ANY),)), PLAIN
     if is_dead_walls:
         return
     if act := next((act for act in node.acts if act.event == event), None):
         yield Move((event,), priors.of(act), move_of(act).rule, shows), PLAIN
-    elif s.gap == "wrong" and stack in due:
+    elif s.gap == "wrong" and stack in throws.due(s):
         yield Move((event,), priors.MENDING, shows=shows), PLAIN
     elif s.gap in ("wrong", "unsure") or node.findings:
         yield Move((event,), priors.OTHER_GAP, shows=shows), PLAIN

@@ -29,13 +29,11 @@ class Faces(Things):
     def __init__(self, cloth: Cloth, enrolment: "Enrolment | None") -> None:
         super().__init__(cloth)
         self._enrolment, self._backs = enrolment, np.ones(3, np.float32)
+        self.has_white_backs = False
 
     def note_backs(self, frame: Frame, stacks: Places) -> None:
         self._backs = np.median(sample(frame.small, stacks), 0) + _DARK
-
-    @property
-    def has_white_backs(self) -> bool:
-        return bool(_is_pale(self._backs) and self._backs.max() > _DIMMEST_WHITE)
+        self.has_white_backs = bool(_is_pale(self._backs) and self._backs.max() > _DIMMEST_WHITE)
 
     def _are_white(self, frame: Frame, places: Places) -> list[bool]:
         """Pale, and unlike the backs in any light."""

@@ -19,18 +19,17 @@ class Recount:
         """`is_doubted` if they may have been changed since they were counted."""
         self.walls = walls if is_doubted else [_tempered(wall, walls) for wall in walls]
         self._is_doubted, self._first_lengths = is_doubted, _lengths(walls)
-        self._has_changed = self._is_dealing = False
+        self._has_changed = False
         self._censuses: list[Census] = []
         self._poses: list[tuple[Track, np.ndarray]] = []
 
-    @property
-    def is_done(self) -> bool:
+    def is_done(self, is_dealing: bool) -> bool:
         """Four equal counts bear each other out. An odd one may be of a wall whose end has yet to show."""
         is_equal = len({len(wall.places) for wall in self.walls}) <= 1
         is_unread = (
             self._is_doubted and min((each.readings for each in self._censuses), default=0) < _READINGS
         )
-        if is_unread or self._has_changed or not (is_equal or self._is_dealing):
+        if is_unread or self._has_changed or not (is_equal or is_dealing):
             return False
         return min(map(_chance, self.walls), default=1) >= (_BORNE_OUT if is_equal else _SURE)
 
@@ -40,7 +39,7 @@ class Recount:
 
     def see(self, frame: Frame, tracks: list[Track], is_dealing: bool) -> list[Built] | None:
         has_moved, walls = self._notice_moves(tracks, is_dealing), list(self.walls)
-        self._is_dealing, lengths = is_dealing, _lengths(walls)
+        lengths = _lengths(walls)
         is_doubted = self._is_doubted | (lengths < np.median(lengths))
         # A wall that is sure is read once, for the sake of its neighbours' corners.
         is_sure = [

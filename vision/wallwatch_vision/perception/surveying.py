@@ -54,7 +54,7 @@ class Surveyor:
             self._news_s = math.inf
         elif self._news_s > t or (self._walls & ~self._settling).sum() * CELL_AREA > 2 * _NEWS:
             self._news_s, self._settling = t, _widened(self._walls)
-        if not tracks or (self._recount and self._recount.is_done):
+        if not tracks or (self._recount and self._recount.is_done(is_dealing)):
             self._recount = None
         if tracks and not self._recount and self._news_s == math.inf:
             self._plate = None
