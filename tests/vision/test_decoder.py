@@ -182,6 +182,14 @@ def test_a_break_is_not_judged_by_dice_whose_total_is_in_doubt():
     assert (deal.verdict, deal.findings) == ("unverified", ())
 
 
+def test_the_break_is_counted_from_a_rethrow():
+    events = opening(4)
+    n, first = next((n, event) for n, event in enumerate(events) if isinstance(event, ev.Throw))
+    cocked = replace(first, dice=tuple(value % 6 + 1 for value in first.dice))
+    deal = decoded(Acted(paced([*events[:n], cocked, *events[n:]])).looks())
+    assert (deal.verdict, sum(isinstance(event, ev.Void) for event in deal.events)) == ("correct", 1)
+
+
 def test_a_break_is_not_judged_by_a_throw_that_may_have_been_one_too_many():
     events = opening(4, mistake="miscount")
     n, last = [(n, event) for n, event in enumerate(events) if isinstance(event, ev.Throw)][-1]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from wallwatch_models.stacks import CELLS, HIDDEN, Reading
-from wallwatch_vision.perception.sliding import shifts
+from wallwatch_vision.perception.sliding import push, pushed, shifts
 
 BUILT = np.arange(18.0)
 
@@ -67,3 +67,13 @@ def test_with_both_ends_hidden_a_gap_is_opened_away_from_the_stacks_that_look_as
     found = slid(now[now != 8], fixed=3)
     assert not found[:8].any()
     assert found[8:] == pytest.approx(np.ones(10), abs=0.11)
+
+
+@pytest.mark.parametrize("stacks", [2, 3, 12])
+@pytest.mark.parametrize(("aside", "found"), [(2.0, 2.0), (9.0, 0.0)])
+def test_a_wall_of_any_length_is_found_where_it_was_pushed_and_stays_if_it_is_nowhere_near(
+    stacks, aside, found
+):
+    tried = pushed(BUILT[:stacks] + 0j, 1)
+    fits = (abs(tried.imag - aside) < 0.6).sum(1)
+    assert push(fits, tried, 1, stacks) == pytest.approx(np.full(stacks, found), abs=0.2)

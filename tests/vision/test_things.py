@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 
 from wallwatch_models.scene import SIDE
 from wallwatch_vision.perception.cloth import Cloth
@@ -28,3 +29,15 @@ def test_a_tile_that_is_first_read_badly_is_read_again_on_a_crowded_table():
         heat[10:28:6, 10:70:6], heat[60, 40] = n < 50, n > 60
         faces.see(Frame(n / 10, None, None, np.zeros((SIDE, SIDE, 3), np.uint8), scene), heat)
     assert sorted(tile.place.imag > 0 for tile in faces.lying) == [False] * 30 + [True]
+
+
+@pytest.mark.parametrize(
+    ("backs", "are_white"),
+    [((225, 235, 240), True), ((150, 150, 150), True), ((40, 40, 40), False), ((40, 190, 230), False)],
+)
+def test_only_backs_that_are_pale_and_bright_could_be_white_dragons(backs, are_white):
+    faces = Faces(Cloth(), None)
+    faces.note_backs(
+        Frame(0, None, None, np.full((SIDE, SIDE, 3), backs, np.uint8), None), np.arange(9) + 10j
+    )
+    assert faces.has_white_backs == are_white

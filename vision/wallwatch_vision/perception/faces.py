@@ -8,16 +8,17 @@ import numpy as np
 
 from wallwatch_models.faces import read_faces
 from wallwatch_models.runtime import Floats
-from wallwatch_models.stacks import Places
+from wallwatch_models.stacks import Numbers, Places
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception.cloth import Cloth
 from wallwatch_vision.perception.frame import Frame, sample
+from wallwatch_vision.perception.likeness import in_logs
 from wallwatch_vision.perception.things import Things
 
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
-_DARK, _DIMMEST_WHITE = 10, 110
+_DIMMEST_WHITE = 100
 _UNLIKE = 0.25
 """The log of the ratio of two colours."""
 
@@ -28,17 +29,17 @@ class Faces(Things):
 
     def __init__(self, cloth: Cloth, enrolment: "Enrolment | None") -> None:
         super().__init__(cloth)
-        self._enrolment, self._backs = enrolment, np.ones(3, np.float32)
+        self._enrolment, self._backs = enrolment, np.zeros(3)
         self.has_white_backs = False
 
     def note_backs(self, frame: Frame, stacks: Places) -> None:
-        self._backs = np.median(sample(frame.small, stacks), 0) + _DARK
-        self.has_white_backs = bool(_is_pale(self._backs) and self._backs.max() > _DIMMEST_WHITE)
+        self._backs = in_logs(colour := np.median(sample(frame.small, stacks), 0))
+        self.has_white_backs = bool(_is_pale(self._backs) and colour.max() > _DIMMEST_WHITE)
 
     def _are_white(self, frame: Frame, places: Places) -> list[bool]:
         """Pale, and unlike the backs in any light."""
-        colours = sample(frame.small, places) + _DARK
-        over_backs = np.log(colours / self._backs)
+        colours = in_logs(sample(frame.small, places))
+        over_backs = colours - self._backs
         is_unlike = (np.ptp(over_backs, axis=1) > _UNLIKE) | (over_backs.min(1) > 2 * _UNLIKE)
         return list(is_unlike & _is_pale(colours))
 
@@ -55,5 +56,5 @@ class Faces(Things):
         return zip(places, chances, strict=True)
 
 
-def _is_pale(colours: Floats) -> np.ndarray:
-    return np.asarray(np.ptp(np.log(colours), axis=-1) < 2 * _UNLIKE)
+def _is_pale(colours: Numbers) -> np.ndarray:
+    return np.asarray(np.ptp(colours, axis=-1) < 2 * _UNLIKE)

@@ -32,10 +32,14 @@ def resemble(now: Floats, earlier: Floats) -> np.ndarray:
     return np.asarray((now * earlier).sum((1, 2)) > _ALIKE * sizes)
 
 
+def in_logs(colours: Floats | Picture) -> Numbers:
+    return np.asarray(np.log(colours + _DARK))
+
+
 def colours(picture: Picture, pixels: Places) -> Numbers:
     """A row of logs for each."""
     x, y = (part.astype(int) for part in (pixels.real, pixels.imag))
-    return np.asarray(np.log(picture[y.clip(0, len(picture) - 1), x.clip(0, picture.shape[1] - 1)] + _DARK))
+    return in_logs(picture[y.clip(0, len(picture) - 1), x.clip(0, picture.shape[1] - 1)])
 
 
 def are_like(some: Numbers, colour: Numbers) -> np.ndarray:
