@@ -343,6 +343,15 @@ def test_a_wall_that_is_tracked_a_stack_out_from_its_gap_raises_nothing(seed):
     assert not decoded(during(looks, first.t - 2, 1e9, slid)).findings
 
 
+def test_a_gap_is_not_judged_while_the_far_end_of_its_wall_is_bare():
+    events = opening(4, mistake="miscount")
+    gap = next(event for event in events if isinstance(event, ev.Break))
+    acted = Acted([event for event in events if event.t <= gap.t])
+    looks, end = acted.looks(), acted.index(f"{gap.wall}{1 if gap.after > 9 else 18}")
+    assert named(decoded(looks)) == [("break-position", None)]
+    assert not decoded(during(looks, gap.t + 0.2, 1e9, reading(end, 0))).findings
+
+
 @pytest.mark.parametrize(("ahead", "rules"), [(4, []), (12, ["east-jump"])])
 def test_no_alert_is_raised_where_the_wall_is_not_as_the_best_history_says(ahead, rules):
     events = opening(4, mistake="wrong-jump")

@@ -1,6 +1,7 @@
 """What a history itself leaves in doubt, however far it is ahead of its rivals."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -57,7 +58,8 @@ def is_ill_seen(search: Search, each: Hypothesis, history: list[Step], finding: 
     """Whether the finding is too doubtful for an alert."""
     if finding.rule in ("face-up-tile", "indicator") and not _faces_agree(search, each, finding):
         return True
-    return _is_belied(each, finding) or _is_confused(each, history, finding) or _follows_a_claim(each.mistake)
+    is_belied = _is_belied(each, finding, search.is_bare)
+    return is_belied or _is_confused(each, history, finding) or _follows_a_claim(each.mistake)
 
 
 def _follows_a_claim(mistake: Step | None) -> bool:
@@ -70,11 +72,17 @@ def _follows_a_claim(mistake: Step | None) -> bool:
     return False
 
 
-def _is_belied(each: Hypothesis, finding: Finding) -> bool:
-    """The best of all histories may still be wrong, if the wall at its mistake is not as it says."""
+def _is_belied(each: Hypothesis, finding: Finding, is_bare: np.ndarray) -> bool:
+    """The best of all histories may still be wrong, if the wall at its mistake is not as it says.
+
+    A wall that has slid by a whole stack shows it only at its ends, however far off they are.
+    """
     node = each.node
     named = (found.seen for found in node.state.findings if found.rule == finding.rule)
     stacks = [index for slots in named for slot in slots if (index := node.index(slot)) is not None]
+    walls = (ends for ends in pairwise(node.graph.starts) if any(ends[0] <= own < ends[1] for own in stacks))
+    if any(node.shows[end] and is_bare[end] for start, stop in walls for end in (start, stop - 1)):
+        return True
     contrary = np.flatnonzero(each.paid[: node.graph.stacks] > BELIED).tolist()
     return any(node.graph.apart(own, other) <= _NEARBY for own in stacks for other in contrary)
 

@@ -53,6 +53,8 @@ class Search:
         self.faced_s = np.full(graph.stacks, math.inf)
         """When the reader of faces first found one on each stack."""
         self.has_white_backs = False
+        self.is_bare = np.zeros(graph.stacks, bool)
+        """Of each stack's place, in the newest look."""
         self.alerted: set[Finding] = set()
         self._past = deque[tuple[Moment, list[Hypothesis]]]()
 
@@ -112,7 +114,9 @@ class Search:
         if is_seen:
             self.has_white_backs = look.has_white_backs
             self.faced_s[(moment.faces > 0) & (self.faced_s > look.t)] = look.t
-            gaps = moment.newest.gaps if len(moment.newest.gaps) == count else np.zeros(count)
+            gaps = np.zeros(count)
+            if len(moment.newest.places) == count:
+                gaps, self.is_bare = moment.newest.gaps, moment.newest.stacks[0] > 0.5
             costs = stacks.costs(look.stacks, gaps, moment.faces, np.array(look.veiled), self._law)
         floor = self.beam[0].score - WIDTH
         candidates = list(self._explaining(moment, floor))
