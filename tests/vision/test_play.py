@@ -9,7 +9,7 @@ from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import ORDINARY_FACES, stack_of
 from wallwatch_models.faces import FACES
-from wallwatch_vision.evidence import Look
+from wallwatch_vision.evidence import TILE_AREA, Look
 
 TURN = ("draw", "discard")
 
@@ -241,6 +241,12 @@ def test_a_discard_that_leaves_the_pool_was_claimed_though_its_meld_is_never_see
     looks = during(Acted(events).looks(), meld.t, meld.t + 1, lambda look: replace(look, faces=()))
     deal = decoded(looks)
     assert (deal.findings, public(deal.events)[-4:]) == ((), public(events)[-4:])
+
+
+def test_no_meld_is_supposed_out_of_sight_while_the_discard_still_lies_in_the_pool():
+    events = hand(*TURN * 2, "no-draw", *TURN * 3)
+    looks = [replace(look, veiled=(0.7 * TILE_AREA,) * 4) for look in Acted(events).looks()]
+    assert named(decoded(looks)) == named(judged(events, MCR)) != []
 
 
 def test_far_stacks_that_seem_to_lose_a_tile_are_not_struck_off():

@@ -7,7 +7,7 @@ import numpy as np
 
 from wallwatch_engine import events as ev
 from wallwatch_vision.decoder import priors
-from wallwatch_vision.decoder.hypotheses import BELIED, Hypothesis, Step
+from wallwatch_vision.decoder.hypotheses import BELIED, Hypothesis, Step, has_offer_left
 from wallwatch_vision.decoder.nodes import Finding, Node
 from wallwatch_vision.decoder.search import Search
 
@@ -64,12 +64,9 @@ def is_ill_seen(search: Search, each: Hypothesis, history: list[Step], finding: 
 
 def _follows_a_claim(mistake: Step | None) -> bool:
     """The discard before it has left the pool with no meld in sight, so one may lie under a hand."""
-    step = mistake
-    while step and not any(isinstance(event, ev.Meld) for event in step.move.events):
-        if step is not mistake and step.is_discard:
-            return step.claim is not None and step.claim[0].has_left
-        step = step.before
-    return False
+    if not mistake or any(isinstance(event, ev.Meld) for event in mistake.move.events):
+        return False
+    return has_offer_left(mistake.before)
 
 
 def _is_belied(each: Hypothesis, finding: Finding, is_bare: np.ndarray) -> bool:
@@ -107,6 +104,8 @@ def _is_confused(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
     if finding.rule == "break-position" and (lost or _is_break_unsure(history)):
         return True
+    if finding.rule == "deal-turn" and _may_be_the_gap(each, history):
+        return True
     # A hole that never closed before it was dealt past shows a slide too.
     shown = {
         index: value for step in history for index, value in step.move.shows if index < node.graph.stacks
@@ -127,6 +126,13 @@ def _is_break_unsure(history: list[Step]) -> bool:
         return True
     takes = [step.move for step in history if any(isinstance(event, ev.Take) for event in step.move.events)]
     return [move.prior for move in takes] == [priors.ANY_GAP]
+
+
+def _may_be_the_gap(each: Hypothesis, history: list[Step]) -> bool:
+    """With none seen, a first block that goes to the wall's owner may only have been pushed along."""
+    takes = ((step, event) for step in history for event in step.move.events if isinstance(event, ev.Take))
+    step, take = next(takes, (None, None))
+    return bool(take and step is each.mistake and not each.has_seen_a_gap and take.by == take.tiles[0][0])
 
 
 def _is_ill_read(step: Step) -> bool:

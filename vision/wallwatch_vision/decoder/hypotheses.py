@@ -78,6 +78,15 @@ def follows(step: Step | None, earlier: Step) -> bool:
     return step is earlier
 
 
+def has_offer_left(step: Step | None) -> bool:
+    """Whether the last discard up to that step has been seen to leave the pool, with no meld since."""
+    while step and not any(isinstance(event, ev.Meld) for event in step.move.events):
+        if step.is_discard:
+            return step.claim is not None and step.claim[0].has_left
+        step = step.before
+    return False
+
+
 def child_of(candidate: Candidate) -> Hypothesis | None:
     score, parent, move, t, claim, lifter = candidate
     if not (node := parent.node.after(move)):
@@ -89,6 +98,7 @@ def child_of(candidate: Candidate) -> Hypothesis | None:
     child.node, child.last, child.paid = node, step, parent.paid * (node.shows == parent.node.shows)
     # Or else any misreading would be a reason to suppose a mistake before it.
     child.score = score + priors.BEFORE_THE_ALERT * (move.is_excused and parent.mistake is not None)
+    child.score += priors.UNFETCHED * (move.is_unseen_claim and not has_offer_left(parent.last))
     was = parent.node.state
     if was.part == "play" and not (move.rule or node.findings <= parent.node.findings or was.suspected()):
         child.score += priors.IN_PLAY  # each act was legal, but not in that order

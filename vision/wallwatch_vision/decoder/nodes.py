@@ -48,6 +48,8 @@ class Move:
     doubt: str | None = None
     is_excused: bool = False
     """Its prior is that of a table which has already gone wrong."""
+    is_unseen_claim: bool = False
+    """It supposes a meld of the discard on offer."""
 
 
 class Graph:

@@ -48,6 +48,8 @@ NO_REPLACEMENT = -5.5
 """For a bonus tile, which few of those turns have."""
 DISCARD_UNSEEN, MELD_UNSEEN, LIFTED_UNSEEN, MISREAD_FACE, TURNS_UNSEEN = -4.5, -6.0, -8.0, -11.5, -12.0
 MISREAD_TWICE = -7.0
+UNFETCHED = -3.5
+"""That a discard which was claimed still seems to lie in the pool as its claimer plays on."""
 ANY_MOMENT, AT_ONCE = -2.3, -6.0
 """That tiles are taken in this frame and no other; and in the same frame as another player's."""
 

@@ -14,7 +14,7 @@ from wallwatch_models.faces import ORDINARY
 from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
 from wallwatch_vision.decoder.stacks import FACE_UP, LAID_UNSEEN
-from wallwatch_vision.decoder.takes import move_of
+from wallwatch_vision.decoder.takes import after_a_meld, move_of
 
 Laid = ev.Expose | ev.Discard | ev.Meld | ev.Win
 
@@ -109,11 +109,11 @@ def _in_play(node: Node, event: Laid) -> Iterator[Move]:
         # The wall will show whether it drew.
         drawn = ev.Take(0, event.by, s.slots(s.head)), event
         yield Move(drawn, priors.LIFTED_UNSEEN, doubt="taker-unseen")
-        yield Move((UNSEEN, event), priors.MELD_UNSEEN, shows=((node.chair(NEXT[s.turn]) - 4, LAID_UNSEEN),))
+        yield after_a_meld(node, event)
         if isinstance(event, ev.Discard):
             yield Move((event,), priors.IN_PLAY, "discard-without-draw")
     elif s.step == "offered" and event.by and event.by != s.turn:
-        yield Move((UNSEEN, event), priors.MELD_UNSEEN, shows=((node.chair(event.by) - 4, LAID_UNSEEN),))
+        yield after_a_meld(node, event)
     else:
         yield Move((UNSEEN, event), priors.SOMETHING_ELSE)
 

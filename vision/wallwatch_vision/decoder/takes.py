@@ -58,6 +58,13 @@ def move_of(act: Act, event: ev.LogEvent | None = None) -> Move:
     return Move((event or act.event,), priors.of(act), MISTAKES.get(act.name))
 
 
+def after_a_meld(node: Node, event: ev.Take | ev.Expose | ev.Discard | ev.Meld) -> Move:
+    """Its player has laid one unseen, so the cloth there must be hidden."""
+    assert event.by
+    hidden, is_claim = ((node.chair(event.by) - 4, LAID_UNSEEN),), node.state.step == "offered"
+    return Move((UNSEEN, event), priors.MELD_UNSEEN, shows=hidden, is_unseen_claim=is_claim)
+
+
 @lru_cache(maxsize=1024)
 def _block_after(ring: Ring, gap: Stack) -> ev.Take:
     return ev.Take(0, "E", line_from(ring, gap).slots(2**BLOCK - 1))
@@ -126,7 +133,6 @@ def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
     for seat in SEATS:
         from_tail, from_head = (ev.Take(0, seat, s.slots(tile)) for tile in (s.tail(), s.head))
         is_next = seat == NEXT[s.turn if s.part == "play" else s.east] and s.step != "offered" and not is_owed
-        hidden = ((node.chair(seat) - 4, LAID_UNSEEN),)
         if s.part == "play" and s.step == "lost":
             yield Move((from_tail,), priors.AFTER_A_MISTAKE), KEPT, PLAIN
             continue
@@ -140,8 +146,9 @@ def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
             continue
         may_kong = seat == s.east or s.rules.opening_kongs
         if s.part == "play" and not (may_kong := seat == s.turn and s.step == "drawn"):
-            yield Move((UNSEEN, from_tail), priors.MELD_UNSEEN, shows=hidden), KEPT, PLAIN
+            yield after_a_meld(node, from_tail), KEPT, PLAIN
         elif s.rules.has_bonus_tiles:
+            hidden = ((node.chair(seat) - 4, LAID_UNSEEN),)
             yield Move((UNSEEN, from_tail), priors.UNSEEN_BEHIND_A_HAND, shows=hidden), KEPT, PLAIN
         if may_kong:
             yield Move((UNSEEN, from_tail), priors.UNSEEN_KONG), KEPT, PLAIN
