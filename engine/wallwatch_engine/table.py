@@ -28,6 +28,7 @@ __all__ = ["Claim", "Incident", "Kind", "Melded", "Offer", "Table", "Thrown", "T
 
 TOGETHER_S = 1.0
 """Two players who act within this time do so at once, in no order."""
+_HEAD_REACH, _TAIL_REACH = 14, 6
 MOST_INCIDENTS = 200
 FACE_SHIFTS = {face: 4 * n for n, face in enumerate(FACES)}
 Key = tuple[str, float, int]
@@ -177,6 +178,8 @@ class Table:
     left: int = 0
     behind: int = 0
     """Of those left, the tiles that an end has moved past: taken unseen, or left by mistake."""
+    uncharted: int = 0
+    """In play, the tiles about which the wall may be otherwise than the line has it."""
     loose_head: bool = False
     loose_tail: bool = False
     """That end may have moved unseen."""
@@ -253,7 +256,13 @@ class Table:
 
     @property
     def followed(self) -> bool:
-        return self.sure and self.complete
+        return self.sure and self.complete and not (self.uncharted and self._is_by_the_uncharted)
+
+    @property
+    def _is_by_the_uncharted(self) -> bool:
+        """The head's reach takes in all of an uncounted wall, and a dead wall."""
+        ends = (self.head, _HEAD_REACH), (self.tail(), _TAIL_REACH)
+        return any(self.uncharted & (end << reach + 1) - max(1, end >> reach) for end, reach in ends)
 
     @property
     def blind_since_take(self) -> bool:

@@ -28,6 +28,16 @@ def test_an_unsure_turn_is_not_verified_and_leaves_the_verdict_alone():
     assert unsure.play.verified == sure.play.verified - 1
 
 
+def test_a_wall_that_was_not_counted_costs_only_the_turns_that_are_drawn_near_it():
+    events = [act.event for act in random_hand(MCR, Random(1), habits=0, weights={"win": 0})]
+    n, walls = next((n, event) for n, event in enumerate(events) if isinstance(event, ev.Walls))
+    draws = [event.tiles[0][0] for event in events if isinstance(event, ev.Take)][20:]
+    for wall in "ESWN":
+        deal = judged([*events[:n], replace(walls, stacks=walls.stacks | {wall: None}), *events[n + 1 :]])
+        assert (deal.verdict, deal.findings) == ("unverified", ())
+        assert 0 < deal.play.verified <= deal.play.turns - draws.count(wall) / 2
+
+
 @pytest.mark.parametrize(("sure_faces", "rules"), [(None, ["fifth-copy"]), (False, [])])
 def test_copies_are_counted_only_where_faces_are_sure(sure_faces, rules):
     events = [act.event for act in random_hand(MCR, Random(1), "fifth-copy", habits=0)]

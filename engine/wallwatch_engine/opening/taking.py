@@ -94,10 +94,8 @@ def _begin_play(s: Table, seen: bool) -> Table:
     if s.gap == "guessed":
         s = go_adrift(s)
     is_orderly = seen and not (s.blind_since_take or s.adrift or s.lost or s.standing("play-turn"))
-    odd = walls.irregular(s)
-    s = changed(
-        s, part="play", behind=(s.behind | odd | planned(s.plan)) & s.left, complete=s.complete and not odd
-    )
+    behind = (s.behind | walls.irregular(s) | planned(s.plan)) & s.left
+    s = changed(s, part="play", behind=behind, uncharted=walls.uncharted(s))
     if not is_orderly or s.doubts & {"replacement-unseen", "takes-unseen"}:
         s = unseen(s)
     return changed(

@@ -93,6 +93,13 @@ def irregular(s: Table) -> int:
     return s.line.tiles(f"{stack}{layer}" for stack in odd for layer in "UL")
 
 
+def uncharted(s: Table) -> int:
+    """Those, and the first tiles of an uncounted wall, before which others may stand."""
+    starts = (f"{wall}{n + 1}L" for wall in SEATS for n in range(MISCOUNT) if not is_counted(s, wall))
+    odd = irregular(s)
+    return odd | s.line.tiles(starts) if s.line and odd else odd
+
+
 def _judge_shuffle(s: Table, t: float) -> Table:
     """All four mix the tiles, face down (PL). A machine does it for them."""
     if s.rules.table == "manual" and s.spells == s.walls_spells:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from wallwatch_engine import RULES, Act, ImpossibleEvent, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import SEATS
-from wallwatch_engine.table import TOGETHER_S, changed
+from wallwatch_engine.table import TOGETHER_S, Incident, changed
 from wallwatch_vision.decoder.stacks import ANY, TILES
 
 
@@ -107,15 +107,9 @@ class Node:
 
     @cached_property
     def findings(self) -> frozenset[Finding]:
-        counts = self.state.counts or (None,) * 4
-        uncounted = {seat for seat, count in zip(SEATS, counts, strict=True) if not count}
-        line = self.state.line
-        dealt = line.slots(line.whole & ~self.state.left) if uncounted and line and self.state.left else ()
         faults = Counter(
             MISCOUNTED
-            if uncounted.intersection(
-                slot[0] for slot in found.seen + found.expected + dealt * (found.rule not in _OF_FACES)
-            )
+            if self._may_be_a_miscount(found)
             else Finding(found.rule, self.chair(found.seat) if found.seat else None)
             for found in self.state.findings
             if RULES[found.rule].severity == "fault"
@@ -125,6 +119,15 @@ class Node:
             for fault, count in faults.items()
             for n in range(count)
         )
+
+    def _may_be_a_miscount(self, found: Incident) -> bool:
+        """In play, the engine itself judges no turn near such a wall."""
+        s = self.state
+        if (s.counts and all(s.counts)) or (found.stage == "play" and found.rule != "indicator"):
+            return False
+        dealt = s.slots(s.line.whole & ~s.left) if s.line and s.left and found.rule not in _OF_FACES else ()
+        walls = (SEATS.index(slot[0]) for slot in found.seen + found.expected + dealt)
+        return any(not (s.counts and s.counts[wall]) for wall in walls)
 
     @cached_property
     def broken(self) -> set[str]:
