@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from wallwatch_models.stacks import CELLS, HIDDEN, Reading
-from wallwatch_vision.perception.sliding import push, pushed, shifts
+from wallwatch_vision.perception.sliding import Tracked, push, pushed, shifts
 
 BUILT = np.arange(18.0)
 
 
-def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT, standing=None, lone=-9):
+def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT, standing=None, lone=-9, was_lone=-1, unproven=-1):
     """The shifts that are found, where stacks stand at `now` and `hidden` bounds the covered stretches."""
     cells = np.arange(-4, 22, 1 / CELLS)
     offsets = cells - now[abs(cells[:, None] - now).argmin(1)]
@@ -17,7 +17,8 @@ def slid(now, hidden=(0, 0), fixed=0, tracked=BUILT, standing=None, lone=-9):
         np.eye(HIDDEN + 1)[shows].T, 20 * np.exp(2j * np.pi * offsets), *[np.zeros(len(cells))] * 4
     )
     standing = np.ones(18) if standing is None else standing
-    return shifts(tracked, standing, np.ones(18, bool), fixed > BUILT, cells, reading)
+    known = np.ones(18, bool), fixed > BUILT, was_lone == BUILT, unproven == BUILT
+    return shifts(Tracked(tracked, standing, *known), cells, reading)
 
 
 @pytest.mark.parametrize("gap", [0.4, 1.0, 1.6])
@@ -40,6 +41,17 @@ def test_a_lone_tile_with_a_bare_end_before_it_is_easts_jump_and_no_gap():
 def test_a_wall_that_is_nudged_as_a_block_is_taken_has_not_slid_under_the_hand_on_its_far_end():
     found = slid(BUILT[10:] - 0.3, hidden=(13.2, 22), standing=1.0 * (BUILT > 7))
     assert found[10:] == pytest.approx(np.full(8, -0.3), abs=0.11)
+
+
+@pytest.mark.parametrize(("unproven", "shift"), [(-1, 0), (0, 1)])
+def test_a_bare_end_was_taken_unless_it_had_only_been_supposed_to_slide_there(unproven, shift):
+    found = slid(BUILT, hidden=(14, 22), tracked=BUILT - 1, unproven=unproven)
+    assert found == pytest.approx(np.full(18, shift), abs=0.11)
+
+
+def test_a_wall_with_a_lone_tile_at_its_head_is_seen_to_slide_by_a_whole_stack():
+    found = slid(BUILT[7:] - 1, standing=1.0 * (BUILT > 6), lone=6, was_lone=7)
+    assert found[7:] == pytest.approx(np.full(11, -1), abs=0.11)
 
 
 def test_a_stack_that_has_read_as_gone_is_found_again_beside_the_gap():

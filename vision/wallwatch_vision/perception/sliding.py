@@ -1,5 +1,7 @@
 """Finds how a wall's stacks have slid along it, by the Viterbi algorithm, or been pushed aside."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -18,19 +20,23 @@ _SLID, _SLID_FAR, _SLID_FURTHER, _EACH, _FIXED = 1.5, 1.5, 3.0, 0.03, 20.0
 _PARTED, _PARTED_UNSEEN, _FILLED = 1.8, 0.6, 5.0
 
 
-def shifts(
-    along: Numbers,
-    standing: Numbers,
-    was_seen: np.ndarray,
-    is_fixed: np.ndarray,
-    cells: Numbers,
-    reading: Reading,
-    has_grown: bool = False,
-) -> Numbers:
-    """`along` has the stacks' last places, and `cells` the reading's, in pitches. `standing` are chances.
+class Tracked(NamedTuple):
+    """What is known of each stack before a reading."""
 
-    `has_grown` if the scene too shows wall beyond an end.
-    """
+    along: Numbers
+    """In pitches."""
+    standing: Numbers
+    """The chance that it does."""
+    was_seen: np.ndarray
+    is_fixed: np.ndarray
+    is_lone: np.ndarray
+    is_unproven: np.ndarray
+    """It was slid to where it has yet to be seen. If that is bare, the slide was misread."""
+
+
+def shifts(tracked: Tracked, cells: Numbers, reading: Reading, has_grown: bool = False) -> Numbers:
+    """`cells` has the reading's places, in pitches. `has_grown` if the scene too shows wall beyond an end."""
+    along, standing, was_seen, is_fixed, is_lone, is_unproven = tracked
     there, tried = reading.heights[2:HIDDEN].sum(0), along[:, None] + _SHIFTS
 
     # A lone tile may have been set down anywhere.
@@ -41,6 +47,7 @@ def shifts(
     step, totals = cells[1] - cells[0], np.cumsum(odds)
     covered = step * np.subtract(*(np.interp(tried + edge, cells + step / 2, totals) for edge in (0.5, -0.5)))
     present = covered + _SEAMS * np.interp(tried, cells, seams, 0, 0)
+    present[is_lone] = np.minimum(present[is_lone], 0)  # a whole stack at its place is likelier another
     # A hole in a whole wall is far more often a gap, if too little is missing for a block.
     missing = step * reading.heights[:2].sum(0) * (cells > along[0] - 0.2) * (cells < along[-1] + 0.2)
     is_within = np.logical_or.accumulate(there > 0.5) & np.logical_or.accumulate(there[::-1] > 0.5)[::-1]
@@ -51,6 +58,8 @@ def shifts(
         scores = np.maximum(present, -_TAKEN_ALONE)
     else:
         scores = np.maximum(present - _PUT_BACK * (1 - standing[:, None]), -_TAKEN * standing[:, None])
+    scores = np.where(is_unproven[:, None], present, scores)
+    is_refuted = (is_unproven & (present[:, _STILL.start] < -_TAKEN_ALONE)).any()
     scores -= np.where(is_fixed[:, None], _FIXED, _EACH) * (_SHIFTS != 0) * (1 + abs(_SHIFTS))
     spacings = np.diff(along)
     is_free = (spacings > 1.25) | ~(was_seen[1:] & was_seen[:-1])
@@ -72,7 +81,7 @@ def shifts(
 
     best, path = scores[:, _STILL].sum() - links(_STILL).sum() + _SLID, np.zeros(len(along))
     # With an end hidden, slides that differ by a whole stack fit alike, and the shorter is the likelier.
-    far = 0 if is_a_gap or has_grown else _SLID_FAR
+    far = 0 if is_a_gap or has_grown or is_refuted else _SLID_FAR
     for own, cost in ((_NUDGES, 0), (_WITHIN_A_STACK, far), (slice(None), far + _SLID_FURTHER)):
         if scores[:, own].max(1).sum() - cost > best:
             score, found = _viterbi(scores[:, own], links(own))

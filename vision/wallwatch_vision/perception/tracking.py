@@ -18,6 +18,7 @@ _REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
 _HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
 _OUTWARD, _BESIDE, _ENDS_S, _STALE = np.array([-1.1, 1.1]), 1.1, 0.6, 10
+_GIVEN_UP = 0.1
 _SETTLING_S = 2.0
 """A wall may be found while it is still rising out of the table. One that is touched has risen."""
 _BARE, _UNSEEN = np.eye(LOWERED + 1)[[0, HIDDEN], :, None]
@@ -44,6 +45,7 @@ class Track:
         self._is_stale, self._was_seen = np.ones(count, bool), np.ones(count, bool)
         self._has_grown, self._ends_read_s = np.zeros(2, bool), -np.inf
         """Whether there is now wall beyond each end."""
+        self._is_lone, self._is_unproven = np.zeros((2, count), bool)
         self._was_shaded, self._stood_s, self._may_have_slid = np.zeros(count, bool), np.zeros(count), 0.0
 
     def going_on_from(self, earlier: "Track") -> "Track":
@@ -81,6 +83,7 @@ class Track:
         # A crack that was there all along, or may have been, takes the blame for any slide nearby.
         is_known, is_clear = self.built.heights[HIDDEN] < 0.5, self._was_seen[1:] & self._was_seen[:-1]
         is_new = is_known[1:] & is_known[:-1] & (is_clear | (np.diff(self._original.at.real) < 1 + _WIDENED))
+        odds *= not (self._readings[0, self._is_unproven] > 0.5).any()
         return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5) * (is_new | (odds < 0)), 0)
 
     def notice(self, frame: Frame, others: Places) -> float:
@@ -209,7 +212,10 @@ class Track:
         is_doubtful = abs(slid) > 0.6 and (is_dealt_from or abs(slid - round(slid)) < 0.25)
         is_doubtful &= abs(slid - self._may_have_slid) > 0.25 and not self._has_grown[int(slid > 0)]
         self._may_have_slid = slid * is_doubtful
-        self._at += moves * (is_whole and not is_doubtful)
+        if is_whole and not is_doubtful:
+            self._at += moves
+            outward = moves.real[[0, -1]] * np.sign(_OUTWARD)
+            self._is_unproven[[0, -1]] |= (outward > 0.6) & (self.standing[[0, -1]] > 0.5)
         if abs(self._at - self._original.at).max() < sliding.UNMOVED:
             self._at = self._original.at.copy()
         self._note(frame, start + knots, reading, has_moved=abs(moves).max() > 0.45)
@@ -227,8 +233,10 @@ class Track:
         if len(own) < 2:
             return np.zeros(len(self._at), complex)
         at, has_grown = self._at[own], bool(self._has_grown.any())
-        known = self.standing[own], self._was_seen[own], self._original.is_in_place[own]
-        shifts = sliding.shifts(at.real, *known, cells, reading, has_grown)
+        known = self.standing, self._was_seen, self._original.is_in_place, self._is_lone, self._is_unproven
+        shifts = sliding.shifts(
+            sliding.Tracked(at.real, *(each[own] for each in known)), cells, reading, has_grown
+        )
         along = at.real + shifts
         weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
         is_far = abs(shifts) > 0.6
@@ -267,7 +275,10 @@ class Track:
         hidden, there = self._readings[HIDDEN], self._readings[1:HIDDEN].sum(0)
         self._stood_s[self.standing > 0.5] = t
         self.standing += 0.6 * (is_read & ~self._was_shaded) * (there - (1 - hidden) * self.standing)
+        self._is_unproven &= (self.standing > _GIVEN_UP) & ((self._shown_s < t) | self._was_shaded)
         self._was_seen[is_read] = ((hidden < 0.5) & ~self._was_shaded)[is_read]
+        is_plain = is_read & self._was_seen & (not self._may_have_slid)
+        self._is_lone[is_plain] = self._readings[1, is_plain] > 0.5
         between = (along[1:] + along[:-1]) / 2 + np.array([[-0.1], [0], [0.1]])
         is_between = is_read[1:] & is_read[:-1]
         self._cracks[:-1][is_between] = np.interp(between, cells, reading.heights[0]).max(0)[is_between]
