@@ -270,3 +270,12 @@ def test_a_kong_whose_ends_show_before_its_middle_is_one_meld():
     looks[n + 5] = replace(looks[n + 5], faces=tuple(replace(tile, first_s=t + 0.9) for tile in middle))
     deal = decoded(looks)
     assert (public(deal.events), deal.play.verified) == (public(events), len(discards(events)))
+
+
+def test_four_faces_in_the_room_of_three_are_a_pung():
+    events = hand(*TURN * 2, "claims-late", "discard", *TURN * 2)
+    t, looks = next(event.t for event in events if isinstance(event, ev.Meld)), Acted(events).looks()
+    first, second, _ = looks[n := round(10 * t) + 7].faces
+    echo = replace(second, number=999, place=(first.place + second.place) / 2 * 1.05)
+    looks[n] = replace(looks[n], faces=(*looks[n].faces, echo))
+    assert named(decoded(looks)) == named(judged(events, MCR)) != []

@@ -40,7 +40,7 @@ And in tile widths, how near to earlier ones they are the same."""
 _PLAIN_BACKS = 0.55
 _ONE_MOVEMENT_S, _PLAIN_GESTURE, _BY_GESTURE = 0.6, 5.0, 3.0
 """Beyond those log odds a hand has surely laid something, which can add so much to a doubtful face."""
-_WINNING, _AS_LIKELY, _BESIDE = 8, 2.5, 2.4
+_WINNING, _AS_LIKELY, _BESIDE, _FOUR_IN_LINE = 8, 2.5, 2.4, 2.4
 _SUITS, _WITHIN_A_SUIT = np.arange(len(ORDINARY)) // 9, 4.5
 """However sure it reads, one tile in a hundred is another of its suit, as when a finger hides two dots."""
 _PUNGS = np.arange(len(ORDINARY))[:, None].repeat(4, 1)
@@ -150,6 +150,8 @@ class Layings:
         newness = {each: self._newness(each, law) for each in laying.tiles}
         tiles = sorted(newness, key=newness.__getitem__, reverse=True)
         tile, faces = tiles[0].first, [each.first for each in tiles if each.first.chances[-1] < 0.5]
+        if len(faces) == 4 and max(abs(a.place - b.place) for a, b in permutations(faces, 2)) < _FOUR_IN_LINE:
+            del faces[3]  # one of three has been read twice
         new, outward, gestures = newness[tiles[0]], self._outward(tile.place), self._gestures(laying, law)
         # Hands are always about, so it takes a plain gesture to make a doubtful discard real.
         most = np.clip(gestures.max() - _PLAIN_GESTURE, 0, _BY_GESTURE) * (outward.max() <= 0)
