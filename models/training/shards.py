@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from training.deals.ends import end_stills
 from training.deals.scene_samples import scene_samples
 from training.deals.stills import dealing_stills
 from training.walls.rendering import random_stills
@@ -19,6 +20,7 @@ _KINDS: dict[str, Callable[[Generator, Path], Sequence[object]]] = {
     "stills": random_stills,
     "dealing": dealing_stills,
     "scenes": scene_samples,
+    "ends": end_stills,
 }
 Sample = TypeVar("Sample")
 

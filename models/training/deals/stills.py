@@ -88,7 +88,7 @@ def dealing_stills(rng: Generator, photos: Path) -> list[Still]:
             regions = (PERSON * (cv2.blur(shot.cover, (5, 5))[::2, ::2] > 0.4)).astype(np.uint8)
             walls = [wall_at(acting, chair, t, seen) for chair in range(4)]
             pictures.append(Still(coded(picture, ".jpg"), walls, tile_px, coded(regions, ".png")))
-        stills += [replace(still, whole=pictures[0]) for still in pictures[1:]]
+        stills += [replace(still, is_close=True, whole=pictures[0]) for still in pictures[1:]]
     return stills
 
 

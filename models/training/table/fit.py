@@ -14,7 +14,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from training.table.raster import Array
-from training.table.resuming import load_shipped
+from training.table.resuming import blend, load_shipped
 from wallwatch_models.runtime import WEIGHTS
 
 Losses = Callable[[Tensor, Tensor], dict[str, Tensor]]
@@ -92,6 +92,7 @@ def arguments(name: str, minutes: float) -> argparse.Namespace:
     parser.add_argument("--minutes", type=float, default=minutes, help="of CPU time")
     parser.add_argument("--rate", type=float, default=3e-3)
     parser.add_argument("--afresh", action="store_true", help="do not start from the shipped net")
+    parser.add_argument("--keep", type=float, default=0, help="the shipped net's share in the new weights")
     return parser.parse_args()
 
 
@@ -124,7 +125,10 @@ def train(
     elif not given.afresh:
         load_shipped(net, WEIGHTS / f"{name}.onnx", drawn(8 * batch)[0])
     descend(net, _optimisers(net, given.rate), step, given.minutes, checkpoint)
+    earlier = (WEIGHTS / f"{name}.onnx").read_bytes() if given.keep else None
     export(name, net, drawn(1)[0])
+    if earlier:
+        blend(WEIGHTS / f"{name}.onnx", earlier, given.keep)
 
 
 def export(name: str, net: nn.Module, example: Tensor) -> None:

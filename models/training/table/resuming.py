@@ -48,3 +48,12 @@ def load_shipped(net: nn.Module, path: Path, pictures: Tensor) -> None:
     for hook in hooks:
         hook.remove()
     net.train()
+
+
+def blend(path: Path, earlier: bytes, share: float) -> None:
+    """The mean of a net and the one it was trained on from keeps much of what each does better."""
+    new = onnx.load(path)
+    for own, old in zip(new.graph.initializer, onnx.load_from_string(earlier).graph.initializer, strict=True):
+        mean = (1 - share) * numpy_helper.to_array(own) + share * numpy_helper.to_array(old)
+        own.CopyFrom(numpy_helper.from_array(mean, own.name))
+    onnx.save(new, path)

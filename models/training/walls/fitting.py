@@ -40,18 +40,19 @@ class Backbone(nn.Module):
 
 
 def train_on_stills(
-    name: str, net: nn.Module, examples: Examples, losses: Losses, batch: int, dealing: float = 0
+    name: str, net: nn.Module, examples: Examples, losses: Losses, batch: int, **shares: float
 ) -> None:
-    """`dealing` is the share of stills from acted deals."""
+    """`shares` are those of other kinds of shard than `stills`."""
     given, rng = arguments(name, minutes=50), np.random.default_rng()
-    staged, acted = (Shards[Still](given.work, kind) for kind in ("stills", "dealing"))
+    staged, *close = (Shards[Still](given.work, kind) for kind in ("stills", *shares))
     photographed, arms = real.stills(given.photos), real.arms(given.photos, given.work)
+    bounds = np.cumsum([*shares.values()])
     with_walls = [still for still in photographed if still.walls]
     others = [still for still in photographed if not still.walls]
 
     def made() -> list[tuple[Array, Array]]:
-        if rng.random() < dealing:
-            return examples(rng, acted.drawn(rng), arms)
+        if (number := np.searchsorted(bounds, rng.random())) < len(close):
+            return examples(rng, close[number].drawn(rng), arms)
         kind = rng.random()
         stills = others if kind < _REAL_OTHERS else with_walls if kind > 1 - _REAL_WALLS else None
         return examples(rng, stills[rng.integers(len(stills))] if stills else staged.drawn(rng), arms)

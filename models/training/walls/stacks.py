@@ -190,14 +190,17 @@ def _as_built(rng: Generator, course: Course, wall: LabelledWall, built: Labelle
 def examples(rng: Generator, still: Still, arms: Arms) -> list[tuple[Array, Array]]:
     picture, regions, made = still.picture(), still.regions(), []
     walls = [wall for wall in still.walls if wall.heights.any()]
-    for _ in range(2 if still.whole else 3):
+    for _ in range(2 if still.is_close else 3):
         wall = walls[rng.integers(len(walls))] if walls and rng.random() < 0.8 else None
         whole = np.zeros((ROWS, (KNOTS - 1) * PITCH_PX, 3), np.uint8)
         course: Course | None
-        if still.whole:
+        if still.is_close:
             chair, course = _course_in_view(rng, still, picture)
             wall = still.walls[chair]
-            whole = _as_built(rng, course, wall, still.whole.walls[chair]).cut(still.whole.picture())
+            if still.whole:
+                whole = _as_built(rng, course, wall, still.whole.walls[chair]).cut(
+                    still.whole.picture(), is_quick=True
+                )
         else:
             course = _course_along(rng, wall) if wall else _course_astray(rng, still, picture)
         if course is None:
@@ -216,7 +219,7 @@ def examples(rng: Generator, still: Still, arms: Arms) -> list[tuple[Array, Arra
             continue
         label[HEIGHT, under == UNKNOWN] = _IGNORED
         label[HEIGHT, under == PERSON] = HIDDEN
-        strip = course.cut(picture)
+        strip = course.cut(picture, is_quick=still.is_close)
         # A real wall has no earlier picture but itself, where nothing has been taken.
         has_whole = bool(still.whole) and rng.random() < 0.95
         if still.is_real and wall and (wall.heights == 2).all() and rng.random() < 0.3:

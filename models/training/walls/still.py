@@ -41,6 +41,8 @@ class Still:
     decoys: list[tuple[complex, complex, float]] = field(default_factory=list)
     """The ends and tile size of lines that only look like walls."""
     is_real: bool = False
+    is_close: bool = False
+    """What it was made to show is at its middle."""
     whole: "Still | None" = None
     """The same view before any tile was taken."""
 
