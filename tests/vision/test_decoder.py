@@ -311,6 +311,34 @@ def test_the_hand_that_uncovers_dice_is_not_known_to_have_thrown_them(covered_s,
     assert deal.verdict != "correct"
 
 
+@pytest.mark.parametrize("east", range(4))
+def test_dice_that_roll_to_a_waiting_hand_were_thrown_by_the_one_that_they_came_from(east):
+    events = opening(1)
+    throw, way, waiter = events[1], CHAIRS[east], (east + 2) % 4
+    chances = 0.994 * np.eye(7)[0] + 1e-3
+
+    def change(look):
+        fingers, before = look.fingers.copy(), round(10 * (throw.t - look.t))
+        fingers[east, 0], fingers[waiter, 0] = (11 if before > 3 else 16) * way, -2.5 * way
+        glimpse = Thing(100 + before, 0.25 * before**2 * way, look.t, look.t, 0, 1, chances, True)
+        return replace(look, fingers=fingers, dice=look.dice + (glimpse,) * (0 < before <= 6))
+
+    deal = decoded(during(Acted(events, east).looks(), 0.1, throw.t + 0.2, change))
+    assert (deal.verdict, deal.east) == ("correct", SIDES[east])
+
+
+@pytest.mark.parametrize(("is_due", "verdict"), [(True, "correct"), (False, "unverified")])
+def test_half_a_block_that_goes_unseen_is_theirs_who_is_seen_to_take_the_rest(is_due, verdict):
+    events = opening(1)
+    block = takes(events)[5]
+    rest = replace(block, tiles=block.tiles[2:], by=block.by if is_due else "N")
+    acted = Acted([rest if event is block else event for event in events])
+    deal = decoded(
+        during(acted.looks(), takes(events)[4].t + 0.3, 1e9, reading(acted.index(block.tiles[0]), 0))
+    )
+    assert deal.verdict == verdict
+
+
 def test_single_stacks_that_seem_to_go_early_cost_nothing_once_the_dealing_has_passed_them_in_step():
     acted, blocks = Acted(opening(1)), takes(opening(1))
     looks = acted.looks()

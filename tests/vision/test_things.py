@@ -7,6 +7,7 @@ from wallwatch_models.scene import SIDE
 from wallwatch_vision.perception.cloth import Cloth
 from wallwatch_vision.perception.faces import Faces
 from wallwatch_vision.perception.frame import CELLS, Frame
+from wallwatch_vision.perception.things import Kongs
 
 
 class Crowded(Faces):
@@ -41,3 +42,30 @@ def test_only_backs_that_are_pale_and_bright_could_be_white_dragons(backs, are_w
         Frame(0, None, None, np.full((SIDE, SIDE, 3), backs, np.uint8), None), np.arange(9) + 10j
     )
     assert faces.has_white_backs == are_white
+
+
+@pytest.mark.parametrize(("standing", "found"), [(0, 1), (0.9, 0)])
+def test_a_faint_four_is_a_kong_only_if_its_tiles_lie_flat(standing, found):
+    loose, fours, nothing = np.zeros((3, *CELLS.shape), np.float32)
+    loose[64:67, 36:44], fours[64:67, 39:42] = 0.95, 0.3
+    scene = SimpleNamespace(
+        person=nothing,
+        fingers=np.zeros((4, *CELLS.shape)),
+        loose=loose,
+        standing=standing * loose,
+        kongs=fours,
+    )
+    kongs = Kongs(Cloth())
+    for n in range(5):
+        frame = Frame(n / 10, None, None, np.zeros((SIDE, SIDE, 3), np.uint8), scene)
+        kongs.see(frame, Kongs.heat(frame))
+    assert len(kongs.lying) == found
+
+
+@pytest.mark.parametrize(("ground", "is_face"), [((60, 110, 150), False), ((225, 235, 240), True)])
+def test_a_face_in_the_backs_colour_needs_a_pale_ground(ground, is_face):
+    small, place = np.full((SIDE, SIDE, 3), (60, 110, 150), np.uint8), np.array([0j])
+    faces = Faces(Cloth(), None)
+    faces.note_backs(Frame(0, None, None, small, None), np.arange(9) + 10j)
+    small[155:165, 155:165], small[158:162, 155:165] = ground, (50, 90, 125)
+    assert faces._are_backs(Frame(0, None, None, small, None), place) == [not is_face]

@@ -24,10 +24,13 @@ _BATCH = 256
 _SIZES = {
     "lifting": (64, 20_000, 0.03),
     "laying": (32, 8000, 0.03),
-    "throwing": (32, 3000, 0.4),
+    "throwing": (48, 4000, 0.4),
     "cast": (24, 6000, 0.03),
 }
 """Each net's width, its steps of training, and the noise on its features: more where examples are few."""
+
+Pairs = list[tuple[np.ndarray, np.ndarray]]
+"""Features and their labels."""
 
 
 class Labelled(NamedTuple):
@@ -62,8 +65,8 @@ def _about(
     return hands.features(gesture.t + offsets, places, lags), offsets
 
 
-def examples(deals: Iterable[Labelled], rng: Generator) -> dict[str, list[tuple[Numbers, Numbers]]]:
-    found = defaultdict(list)
+def examples(deals: Iterable[Labelled], rng: Generator) -> dict[str, Pairs]:
+    found = defaultdict[str, Pairs](list)
     for rules, looks, gestures in deals:
         hands = Hands(_roughened(looks, rng), None)
         for gesture in gestures:
@@ -77,12 +80,12 @@ def examples(deals: Iterable[Labelled], rng: Generator) -> dict[str, list[tuple[
             for other in gestures:
                 if other is not gesture and abs(other.at - gesture.at) < 2.5:
                     labels[abs(gesture.t + offsets - other.t) < _SAME_S + 0.2, other.chair] = -1
-            found[name].append((features[labels >= 0], labels[labels >= 0]))
+            found[name].append((features[labels >= 0].astype(np.float32), labels[labels >= 0]))
         _casts(Labelled(rules, looks, gestures), found)
     return found
 
 
-def _casts(deal: Labelled, found: dict[str, list[tuple[Numbers, Numbers]]]) -> None:
+def _casts(deal: Labelled, found: dict[str, Pairs]) -> None:
     hands, seen = Hands(), dict[Cast, tuple[Numbers, Numbers]]()
     casts, dealt_s = Casts(deal.rules, hands), next((g.t for g in deal.gestures if g.kind != "throw"), np.inf)
     for look in (look for look in deal.looks if look.t < dealt_s):
@@ -95,7 +98,7 @@ def _casts(deal: Labelled, found: dict[str, list[tuple[Numbers, Numbers]]]) -> N
             found["throwing"].append((chairs[None], np.array([throws[0].chair])))
 
 
-def fitted(name: str, pairs: list[tuple[Numbers, Numbers]]) -> Net:
+def fitted(name: str, pairs: Pairs) -> Net:
     """It gives the log likelihood ratio of each kind against none or, of a choice, its log chance."""
     features, labels = (torch.from_numpy(np.concatenate(each)) for each in zip(*pairs, strict=True))
     features, is_choice, kinds = features.float(), name == "throwing", 2 if name == "lifting" else 1

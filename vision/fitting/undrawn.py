@@ -112,8 +112,9 @@ def looks_of(truth: Truth, tables: list[Errors], rng: Generator) -> list[Look]:
     is_seen &= np.roll(is_seen, -1, 1) & ~np.isin(np.arange(count) + 1, np.cumsum(truth.lengths))
     gaps = np.where(spacings - spacings[first] > 0.3, 5.0, -5.0) * is_seen
     news: list[list[Thing]] = [[] for _ in range(frames)]
+    glimpsed = rng.uniform(-0.2, 0.9)  # some cameras blur them all away
     for number, lying in enumerate(truth.lying):
-        for frame, thing in _sightings(truth, errors, rng, number, lying, first):
+        for frame, thing in _sightings(truth, errors, rng, number, lying, first, glimpsed):
             news[frame].append(thing)
     heights = np.eye(HIDDEN + 1)[np.where(truth.shows[first] > 3, 2, truth.shows[first])]
     walls = (np.split(each, np.cumsum(truth.lengths)[:-1]) for each in (places[first], heights))
@@ -165,8 +166,9 @@ def _fingers(truth: Truth, errors: Errors, rng: Generator) -> tuple[Places, Numb
 
 
 def _sightings(
-    truth: Truth, errors: Errors, rng: Generator, number: int, lying: Lying, first: int
+    truth: Truth, errors: Errors, rng: Generator, number: int, lying: Lying, first: int, glimpsed: float
 ) -> Iterator[tuple[int, Thing]]:
+    """`glimpsed` is the share of frames in which a rolling die is found."""
     kind = kind_of(lying)
     chances = errors.things[kind][rng.integers(len(errors.things[kind]))]
     times, place = np.arange(len(truth.fingers)) / FPS, complex(to_table(truth, lying.at))
@@ -176,9 +178,12 @@ def _sightings(
         return
     chances = renamed(chances, lying.shows, 1)
     bare_s = times[is_clear & (times < lying.start_s)].max(initial=-1e3)
-    for n in np.flatnonzero(is_clear & (times > lying.rolled_s) & (times < lying.start_s)).tolist():
-        if rng.random() < 0.4:
-            yield n, Thing(1000 * (number + 1) + n, place + 1, times[n], times[n], bare_s, 1, chances, True)
+    for n in np.flatnonzero((times > max(lying.rolled_s, first / FPS)) & (times < lying.start_s)).tolist():
+        left = ((lying.start_s - times[n]) / (lying.start_s - lying.rolled_s)) ** 2
+        at = lying.at + (lying.rolled_from - lying.at) * left
+        if rng.random() < glimpsed and is_in_sight(truth, at)[n]:
+            own = 1000 * (number + 1) + n, complex(to_table(truth, at))
+            yield n, Thing(*own, times[n], times[n], bare_s, 1, chances, True)
     for readings, n in enumerate(shown[:_READINGS], 1):
         yield n, Thing(number, place, times[shown[0]], times[n], bare_s, readings, chances)
     for n in np.flatnonzero(is_clear & (times >= lying.stop_s))[:1].tolist():

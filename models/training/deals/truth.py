@@ -24,6 +24,7 @@ class Lying(NamedTuple):
     at: complex
     shows: int | str
     rolled_s: float
+    rolled_from: complex = 0
 
 
 class Truth(NamedTuple):
@@ -103,11 +104,10 @@ def _judged(acting: Acting, seconds: float) -> DealReport:
 
 
 def _lying(acting: Acting) -> list[Lying]:
+    faces = acting.stage.faces
     return [
-        Lying(
-            max(lie.t, lie.slides_until), stop_s, lie.at, lie.pips or FACES[acting.stage.faces[piece]], lie.t
-        )
+        Lying(max(lie.t, lie.slides_until), stop_s, lie.at, lie.pips or FACES[faces[piece]], lie.t, last.at)
         for piece, lies in enumerate(acting.stage.pieces)
-        for lie, stop_s in zip(lies, [*(lie.t for lie in lies[1:]), np.inf], strict=True)
+        for last, lie, stop_s in zip([lies[0], *lies], lies, [*(n.t for n in lies[1:]), np.inf], strict=False)
         if (lie.pips or lie.pose == "up") and not lie.held_by and stop_s > lie.t + 0.1 and abs(lie.at) < 1000
     ]

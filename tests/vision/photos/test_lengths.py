@@ -57,3 +57,10 @@ def test_one_misread_corner_explains_two_counts_only_if_those_walls_meet_end_to_
     walls = counted(19, 0.9995), counted(17, 0.99), RIGHT, RIGHT
     assert are_certain(*walls, meet=True)[:2] == [False, False]
     assert are_certain(*walls, meet=False)[:2] == [True, True]
+
+
+def test_a_doubtful_wall_may_have_given_one_corner_to_a_long_neighbour_and_taken_one_from_a_short():
+    short, doubtful, long = counted(17, 0.998), counted(18, 0.6), counted(19, 0.99)
+    doubtful[17] = 0.4
+    assert are_certain(short, doubtful, long, RIGHT)[::2] == [False, False]
+    assert are_certain(short, RIGHT, long, RIGHT)[::2] == [True, True]

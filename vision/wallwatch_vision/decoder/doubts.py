@@ -27,8 +27,8 @@ Doubt = tuple[str, float]
 
 def own_doubts(node: Node, history: list[Step], opened_s: float) -> list[Doubt]:
     in_the_opening = _supposed(node, [step for step in history if step.t <= opened_s])
-    in_play = [step for step in history if step.t > opened_s and step.move.doubt and step.move.events]
-    return [(step.move.doubt or "", step.t) for step in in_the_opening + in_play]
+    in_play = [step for step in history if step.t > opened_s and step.doubt and step.move.events]
+    return [(step.doubt or "", step.t) for step in in_the_opening + in_play]
 
 
 def _supposed(node: Node, history: list[Step]) -> list[Step]:
@@ -44,7 +44,7 @@ def _supposed(node: Node, history: list[Step]) -> list[Step]:
             steps.pop(index, None)
             steps |= {index: step} if value != 2 else {}
         steps |= {} if step.move.shows else {step.move: step}
-    return [step for step in steps.values() if step.move.doubt and not _was_dealt_past(node, step)]
+    return [step for step in steps.values() if step.doubt and not _was_dealt_past(node, step)]
 
 
 def _was_dealt_past(node: Node, step: Step) -> bool:

@@ -30,6 +30,7 @@ class Step:
     t: float
     move: Move
     claim: tuple[Cue, Hashable] | None = None
+    doubt: str | None = None
 
     @property
     def is_discard(self) -> bool:
@@ -70,6 +71,8 @@ class Candidate(NamedTuple):
     t: float
     claim: tuple[Cue, Hashable] | None = None
     lifter: int | None = None
+    doubt: str | None = None
+    """Besides any of its move's own."""
 
 
 def follows(step: Step | None, earlier: Step) -> bool:
@@ -88,10 +91,10 @@ def has_offer_left(step: Step | None) -> bool:
 
 
 def child_of(candidate: Candidate) -> Hypothesis | None:
-    score, parent, move, t, claim, lifter = candidate
+    score, parent, move, t, claim, lifter, doubt = candidate
     if not (node := parent.node.after(move)):
         return None
-    step = Step(parent.last, t, move, claim)
+    step = Step(parent.last, t, move, claim, move.doubt or doubt)
     is_worse = move.rule and (not parent.mistake or move.prior < parent.mistake.move.prior)
     is_new = not parent.mistake and not node.findings <= parent.node.findings
     child = parent.copy()

@@ -252,7 +252,10 @@ class Layings:
         odds = float(law.face(face_odds(tile.first, may_be_print=is_discard)))
         if not is_discard and tile.first.first_s - tile.first.bare_s > _NUDGED_S:
             odds = min(odds, _UNWATCHED)
-        return _MOVED if was_moved else min(odds, _ECHO) if is_discard and self._open.may_echo(tile) else odds
+        # Only in a meld do like tiles lie so close.
+        if (is_discard or bonus_odds(tile.first) > 0) and self._open.may_echo(tile):
+            odds = min(odds, _ECHO)
+        return _MOVED if was_moved else odds
 
     def odds_at(self, places: Places, law: Likelihoods) -> Numbers:
         """That a face lies at each, or 0 where none is known."""
@@ -278,7 +281,8 @@ def _kinds(
         yield ("flanked", face), (ev.Meld(0, None, (None, face, face, None)), is_ordinary + read)
     for count in (3, 4):
         missing = count - len(faces)
-        odds = is_ordinary + _UNSEEN_TILE * abs(missing) + (_NOT_FETCHED - _UNSEEN_TILE) * (missing > 0)
+        odds = is_ordinary + (_NOT_FETCHED + _UNSEEN_TILE * (missing - 1)) * (missing > 0)
+        odds += sum(max(_UNSEEN_TILE, -np.logaddexp(0, face_odds(spare, False))) for spare in faces[count:])
         for named, read in _sets(faces[:count], count, law):
             meld = ev.Meld(0, None, (*sorted(named), *[None] * missing))
             yield meld.faces, (meld, odds + read)

@@ -12,6 +12,8 @@ _MOVED, _LOST, _SPARE, _OTHER_SET = 0.2, 0.1, 0.02, 0.2
 set holds, and of a set of another size. They are high, since a referee who takes a picture may have cause."""
 _RIVALS, _ASTRAY, _FURTHER = 4, 2e-5, 0.05
 """The chance that a count is nothing like the truth; and the odds of each wrong stack past the second."""
+_ALONG = 0.05
+"""The share of a wall's doubt that it has been read a stack along, so that both its corners went astray."""
 
 
 def chances_together(counts: Sequence[Numbers], due: int, meets: Sequence[bool]) -> Numbers:
@@ -35,6 +37,8 @@ def chances_together(counts: Sequence[Numbers], due: int, meets: Sequence[bool])
     of_another_set = np.max([_prior(squares - usual[:, None]) for usual in squares.T], 0)
     prior = np.maximum(_prior(squares - due), _OTHER_SET * of_another_set)
     weights = chances.prod(1) / (spared + 1e-30) * prior
+    is_along = (np.roll(shifts, 1, 1) * np.roll(shifts, -1, 1) == -1) & meets & np.roll(meets, -1)
+    weights += _ALONG * (is_along @ doubts) * (squares == due).all(1) * (abs(shifts).sum(1) == 2)
     return np.asarray(weights @ (shifts == 0) / weights.sum())
 
 

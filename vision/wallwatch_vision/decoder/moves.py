@@ -54,6 +54,7 @@ def _following(
             yield from _opening_a_gap(node, index - count)
     if stacks:
         yield from zip(_misreading(node, stacks, is_gap_unseen), repeat(PLAIN))
+        yield from zip(_beginning_a_block(node, stacks), repeat(BORNE_OUT))
         yield from zip(_something_else(node, stacks), repeat(BORNE_OUT))
 
 
@@ -176,6 +177,15 @@ def _misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterat
         yield Move((), priors.AFTER_A_SLIDE, shows=((gone[0], 0),), doubt="takes-unseen")
     if back := [index for index, value in read.items() if value == 2 and index in node.supposed_gone]:
         yield Move((), priors.PUT_RIGHT, shows=tuple((index, 2) for index in back))
+
+
+def _beginning_a_block(node: Node, read: dict[int, int]) -> Iterator[Move]:
+    """Half of it has gone unseen. Whoever is seen to settle for the other half has had that too."""
+    for act in node.acts if 0 in read.values() else ():
+        if act.name == "in-parts" and isinstance(take := act.event, ev.Take):
+            stacks = {node.index(slot) for slot in take.tiles}
+            if len(take.tiles) == 2 and all(n is not None and read.get(n) == 0 for n in stacks):
+                yield Move((take,), priors.HALF_UNSEEN)
 
 
 def _something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:

@@ -9,7 +9,7 @@ from wallwatch_models.stacks import Places
 from wallwatch_vision.evidence import AT_REST, Thing
 
 _SAME_PLACE, _AT_ONCE_S, _FORGOTTEN_S = 0.6, 2.0, 40.0
-_PLAIN, _TOO_NEAR = 0.6, 0.9
+_PLAIN, _TOO_NEAR, _ALIKE = 0.6, 0.9, 0.1
 
 
 @dataclass(eq=False)
@@ -19,7 +19,8 @@ class Tile:
     latest: Thing
 
     def is_like(self, other: Thing) -> bool:
-        return bool(self.first.chances @ other.chances > 0.1 or min(map(bonus_odds, (self.first, other))) > 0)
+        is_same = self.first.chances @ other.chances > _ALIKE
+        return bool(is_same or min(map(bonus_odds, (self.first, other))) > 0)
 
 
 class OpenTiles:
@@ -81,7 +82,7 @@ class OpenTiles:
         earlier = self.tiles[: self.tiles.index(new)] if new in self.tiles else []
         return any(
             min(abs(own.place - new.first.place) for own in (old.first, old.latest)) < _TOO_NEAR
-            and old.is_like(new.first)
+            and old.first.chances @ new.first.chances > _ALIKE
             for old in earlier
         )
 

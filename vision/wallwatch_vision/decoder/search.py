@@ -23,7 +23,7 @@ from wallwatch_vision.evidence import CHAIRS, Look
 
 _MOST_NEW = 70
 """Hypotheses tried in a step."""
-_LIFT = (-7.0, 6.0)
+_LIFT, _UNLIKE_A_LIFT = (-7.0, 6.0), -3.5
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
 _NOTICED = 1.0
 """What a contrary reading must cost to call for a move."""
@@ -182,10 +182,13 @@ class Search:
         is_free = waited[np.arange(len(lifters)), lifters] > _BETWEEN_LIFTS_S
         scores += priors.AT_ONCE * (1 - waited.min(1) / _BETWEEN_LIFTS_S).clip(0)
         starts = np.cumsum([0, *counts]).tolist()
-        for n in np.flatnonzero((scores > floor) & is_free & ((gestures > -3.5) | has_gone)).tolist():
+        for n in np.flatnonzero(
+            (scores > floor) & is_free & ((gestures > _UNLIKE_A_LIFT) | has_gone)
+        ).tolist():
             parent, lifter = int(parents[n]), int(lifters[n])
             move = takes[parent].moves[n - starts[parent]]
-            yield Candidate(float(scores[n]), self.beam[parent], move, look.t, lifter=lifter)
+            doubt = None if gestures[n] > _UNLIKE_A_LIFT else "taker-unseen"
+            yield Candidate(float(scores[n]), self.beam[parent], move, look.t, lifter=lifter, doubt=doubt)
 
     def _following(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[Candidate]:
         """What the walls show, and a hypothesis does not."""

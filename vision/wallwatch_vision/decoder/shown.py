@@ -38,7 +38,14 @@ def showing(node: Node, event: Laid) -> Iterator[Move]:
         if node.shows[cloth] == LAID_UNSEEN:  # the one that a hand hid, showing at last
             yield Move((), priors.PUT_RIGHT, shows=((cloth, 0),))
     for move in _in_play(node, event) if s.part == "play" else _in_the_opening(node, event):
+        if not move.rule and any(map(_is_false_meld, move.events)):
+            # The engine cannot judge it, having lost the turns, but that makes it no likelier.
+            move = dataclasses.replace(move, prior=move.prior + priors.IN_PLAY)
         yield from _with_the_indicator(node, move) if s.rules.indicators else [move]
+
+
+def _is_false_meld(event: ev.LogEvent) -> bool:
+    return isinstance(event, ev.Meld) and not melds.is_set(event.faces or ())
 
 
 def _may_kong(node: Node, kong: ev.Meld) -> bool:

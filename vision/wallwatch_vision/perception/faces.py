@@ -13,7 +13,7 @@ from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception.cloth import Cloth
 from wallwatch_vision.perception.frame import Frame, sample
 from wallwatch_vision.perception.likeness import in_logs
-from wallwatch_vision.perception.things import Things
+from wallwatch_vision.perception.things import PATCH, Things
 
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _DIMMEST_WHITE = 100
 _UNLIKE = 0.25
 """The log of the ratio of two colours."""
+_A_BACK = 0.95
+"""The chance that what has the backs' colour throughout is no face."""
 
 
 class Faces(Things):
@@ -36,12 +38,19 @@ class Faces(Things):
         self._backs = in_logs(colour := np.median(sample(frame.small, stacks), 0))
         self.has_white_backs = bool(_is_pale(self._backs) and colour.max() > _DIMMEST_WHITE)
 
-    def _are_white(self, frame: Frame, places: Places) -> list[bool]:
-        """Pale, and unlike the backs in any light."""
-        colours = in_logs(sample(frame.small, places))
+    def _are_unlike_backs(self, colours: Numbers) -> np.ndarray:
+        """In any light."""
         over_backs = colours - self._backs
-        is_unlike = (np.ptp(over_backs, axis=1) > _UNLIKE) | (over_backs.min(1) > 2 * _UNLIKE)
-        return list(is_unlike & _is_pale(colours))
+        return np.asarray((np.ptp(over_backs, axis=1) > _UNLIKE) | (over_backs.min(1) > 2 * _UNLIKE))
+
+    def _are_white(self, frame: Frame, places: Places) -> list[bool]:
+        colours = in_logs(sample(frame.small, places))
+        return list(self._are_unlike_backs(colours) & _is_pale(colours))
+
+    def _are_backs(self, frame: Frame, places: Places) -> np.ndarray:
+        """A pattern can read as a flower, but a face has a pale ground between its strokes."""
+        grounds = in_logs(np.sort(sample(frame.small, places[:, None] + 1.4 * PATCH), 1)[:, -len(PATCH) // 5])
+        return np.asarray(~(self._are_unlike_backs(grounds) | _is_pale(grounds) | _is_pale(self._backs)))
 
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
         """Straightened, since a low camera shears them."""
@@ -53,6 +62,8 @@ class Faces(Things):
         sheet = np.hstack([window.then(frame.plane).cut(frame.image, side) for window in windows])
         spots = [((n + 0.5) * side, side / 2, self._LENGTH * self._WIDTH_PX) for n in range(len(places))]
         chances = read_faces(sheet, spots, self._enrolment, self._are_white(frame, np.array(places)))
+        is_back = self._are_backs(frame, np.array(places))
+        chances[is_back] += _A_BACK * (np.eye(chances.shape[1])[-1] - chances[is_back])
         return zip(places, chances, strict=True)
 
 

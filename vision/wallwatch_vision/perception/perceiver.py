@@ -130,7 +130,9 @@ class Perceiver:
         if (standing != stood).sum() < _UPHEAVAL:
             return False
         ever_stood = np.any([each for _, each, _ in islice(self._standing, before + 1)], 0)
-        return bool(np.where(standing, ~ever_stood, stood).sum() >= _UPHEAVAL)
+        # Several blocks may have been dealt under hands, and be missed all at once.
+        is_sudden = np.concatenate([track.shown_s for track in self.tracks]) > t - 2 * _UPHEAVAL_S
+        return bool(np.where(standing, ~ever_stood, stood & is_sudden).sum() >= _UPHEAVAL)
 
     def _see_dice(self, frame: Frame) -> tuple[Thing, ...]:
         dice = self.dice.see(frame, self._cloth.raised(frame.scene.dice))
@@ -167,7 +169,7 @@ class Perceiver:
             gaps=np.concatenate([np.zeros(0), *(track.gaps for track in tracks)]),
             dice=self._see_dice(frame) if self.surveyor.is_fitted and not is_dealt_from else (),
             faces=self._see_faces(frame, places[is_turned_up]) if tracks else (),
-            kongs=self._kongs.see(frame, scene.kongs) if is_dealt_from else (),
+            kongs=self._kongs.see(frame, Kongs.heat(frame)) if is_dealt_from else (),
             veiled=self._veils.areas(frame) if is_dealt_from else (0, 0, 0, 0),
             stood=tuple((_BY_THE_ROW @ (scene.standing > 0.5).ravel()).tolist()),
             walled=self.surveyor.walled,

@@ -40,7 +40,8 @@ class Track:
         self._has_changed = np.ones(count, bool)
         self._read_s, self._due = np.full(count, -np.inf), np.ones(count, int)
         """When each was read, and how many more readings it is due."""
-        self._shown_s, self._has_shown = np.full(count, -np.inf), np.zeros(count, bool)
+        self.shown_s, self._has_shown = np.full(count, -np.inf), np.zeros(count, bool)
+        """When each was last seen to stand."""
         self._is_covered, self._is_handled = np.zeros(count, bool), np.ones(count, bool)
         self._is_stale, self._was_seen = np.ones(count, bool), np.ones(count, bool)
         self._has_grown, self._ends_read_s = np.zeros(2, bool), -np.inf
@@ -100,9 +101,10 @@ class Track:
             np.convolve((self.standing > 0.1) | (frame.t - self._stood_s < _LATELY_S), np.ones(5), "same") > 0
         )
         is_touched = frame.is_touched(places, _REACH) & is_in_use
-        self._shown_s[~has_changed & (self._readings[1:HIDDEN].sum(0) > 0.5)] = frame.t
+        self.shown_s[~has_changed & (self._readings[1:HIDDEN].sum(0) > 0.5)] = frame.t
         self._is_covered = ((sample(frame.scene.person, places) > 0.85) | ~frame.shows(places)) & is_in_use
-        is_handled = is_touched & (has_changed | self._is_covered)
+        # A lowered tile can be taken with no change to its stack.
+        is_handled = is_touched & (has_changed | self._is_covered | (self._readings[LOWERED] > 0.5))
         is_handled |= self._was_shaded & (sample(frame.shaded, places) < 0.3)
         self._settled_s = -np.inf if is_touched.any() else self._settled_s
         self._is_handled |= is_handled | (has_changed & (frame.t < self._settled_s))
@@ -265,17 +267,17 @@ class Track:
         ).any(1)
         self._readings[:, is_read] = np.where(is_usurped[is_read], _BARE, rows)
         # No hand lifts so many at once: a head, or a sleeve, has been taken for the cloth.
-        has_gone = is_read & (self._readings[0] > 0.5) & (t - self._shown_s < _AT_ONCE_S)
+        has_gone = is_read & (self._readings[0] > 0.5) & (t - self.shown_s < _AT_ONCE_S)
         if has_gone.sum() > _HANDFUL:
             self._readings[:, has_gone], self._due[has_gone] = _UNSEEN, 3
-        self._shown_s[is_read & (self._readings[1:HIDDEN].sum(0) > 0.5)] = t
+        self.shown_s[is_read & (self._readings[1:HIDDEN].sum(0) > 0.5)] = t
         self._was_shaded[is_read] = sample(frame.shaded, self.places[is_read]) > 0.5
-        self._has_shown |= (self._shown_s == t) & ~self._was_shaded
+        self._has_shown |= (self.shown_s == t) & ~self._was_shaded
         self._readings[FACE_UP, is_read & self._was_shaded] *= 0.5  # a nail, or a tile that is carried
         hidden, there = self._readings[HIDDEN], self._readings[1:HIDDEN].sum(0)
         self._stood_s[self.standing > 0.5] = t
         self.standing += 0.6 * (is_read & ~self._was_shaded) * (there - (1 - hidden) * self.standing)
-        self._is_unproven &= (self.standing > _GIVEN_UP) & ((self._shown_s < t) | self._was_shaded)
+        self._is_unproven &= (self.standing > _GIVEN_UP) & ((self.shown_s < t) | self._was_shaded)
         self._was_seen[is_read] = ((hidden < 0.5) & ~self._was_shaded)[is_read]
         is_plain = is_read & self._was_seen & (not self._may_have_slid)
         self._is_lone[is_plain] = self._readings[1, is_plain] > 0.5
