@@ -79,13 +79,22 @@ def may_be_dealt(layout: Layout, due: int) -> bool:
 
 def uncounted(layout: Layout, due: int) -> Layout:
     """With no count for the walls that are short."""
-    flat = [replace(wall, counts=np.full(len(wall.counts), 1 / len(wall.counts))) for wall in layout.walls]
-    return replace(
-        layout,
-        walls=[
-            own if len(own.places) >= due else other for own, other in zip(layout.walls, flat, strict=True)
-        ],
-    )
+    return replace(layout, walls=[own if len(own.places) >= due else _unsure(own) for own in layout.walls])
+
+
+def once_broken(layout: Layout, earlier: Layout, due: int) -> Layout:
+    """A gap can make a wall seem a stack longer or shorter, so it is too late to find the set amiss."""
+    if not earlier.walls or sum(len(wall.places) for wall in layout.walls) in (0, 4 * due):
+        return layout
+    walls = list(layout.walls)
+    for chair, (new, old) in enumerate(zip(layout.walls, earlier.walls, strict=True)):
+        if len(new.places) != due:
+            walls[chair] = replace(new, counts=old.counts) if len(new.places) == len(old.places) else _unsure(new)
+    return replace(layout, walls=walls)
+
+
+def _unsure(wall: Built) -> Built:
+    return replace(wall, counts=np.full(len(wall.counts), 1 / len(wall.counts)))
 
 
 def _shared_corners(walls: list[Built]) -> list[bool]:

@@ -9,7 +9,7 @@ from wallwatch_engine import events as ev
 from wallwatch_engine.names import SIDES
 from wallwatch_models.stacks import Numbers
 from wallwatch_vision.decoder.between import HELD, Between
-from wallwatch_vision.decoder.building import SURE, as_built, may_be_dealt, uncounted
+from wallwatch_vision.decoder.building import SURE, as_built, may_be_dealt, once_broken, uncounted
 from wallwatch_vision.decoder.following import Following
 from wallwatch_vision.decoder.likelihoods import Likelihoods, shipped_law
 from wallwatch_vision.decoder.reel import Reel
@@ -49,6 +49,8 @@ class Decoder:
             self._reel = Reel()
         layout = layout and self._with_earlier_counts(layout)
         if layout and layout.walls and rules.table != "dealing":
+            if self.following and self.following.is_thrown:
+                layout = once_broken(layout, self._reel.layout, rules.stacks)
             # With no tiles before the players, short walls are short, or not yet wholly seen.
             dealt = replace(layout, has_other_tiles=was_dealt or look.held > HELD)
             if may_be_dealt(dealt, rules.stacks):

@@ -60,6 +60,11 @@ class Following:
         return self.search.beam[0].node.state.part != "setup"
 
     @property
+    def is_thrown(self) -> bool:
+        """Whether the wall may have been broken by now."""
+        return self.is_dealt or len(self.search.beam[0].node.state.throws) >= self.rules.throws[0]
+
+    @property
     def has_takers(self) -> bool:
         """Whether a take has been seen after a throw, or several without one."""
         events = [event for step in history_of(self.search.beam[0].last) for event in step.move.events]

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, permutations
+from itertools import chain, combinations, permutations
 
 import numpy as np
 
@@ -280,12 +280,20 @@ def _kinds(
         (face, _), read = next(_sets(faces, 4, law))
         yield ("flanked", face), (ev.Meld(0, None, (None, face, face, None)), is_ordinary + read)
     for count in (3, 4):
-        missing = count - len(faces)
-        odds = is_ordinary + (_NOT_FETCHED + _UNSEEN_TILE * (missing - 1)) * (missing > 0)
-        odds += sum(max(_UNSEEN_TILE, -np.logaddexp(0, face_odds(spare, False))) for spare in faces[count:])
-        for named, read in _sets(faces[:count], count, law):
-            meld = ev.Meld(0, None, (*sorted(named), *[None] * missing))
-            yield meld.faces, (meld, odds + read)
+        for named, odds in _melds(faces, count, law).items():
+            yield named, (ev.Meld(0, None, named), is_ordinary + odds)
+
+
+def _melds(faces: list[Thing], count: int, law: Likelihoods) -> dict[tuple[str | None, ...], float]:
+    """Each of so many tiles, with its log odds. Of too many, any one may be another's echo."""
+    missing, melds = count - len(faces), dict[tuple[str | None, ...], float]()
+    unseen = (_NOT_FETCHED + _UNSEEN_TILE * (missing - 1)) * (missing > 0)
+    spare = np.maximum(_UNSEEN_TILE, -np.logaddexp(0, [face_odds(each, False) for each in faces]))
+    for own in combinations(range(min(len(faces), count + 1)), min(len(faces), count)):
+        for named, read in _sets([faces[n] for n in own], count, law):
+            meld = (*sorted(named), *[None] * missing)
+            melds[meld] = max(melds.get(meld, -np.inf), unseen + read + np.delete(spare, own).sum())
+    return melds
 
 
 def _sets(tiles: list[Thing], count: int, law: Likelihoods) -> Iterator[tuple[list[str], float]]:

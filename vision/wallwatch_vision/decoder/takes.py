@@ -39,11 +39,11 @@ def takes_of(node: Node) -> Takes:
 
 
 def _tabled(node: Node) -> Takes:
-    moves, rows, known = [], [], set()
+    moves, rows, known, indices = [], [], set(), node.graph.indices[node.east]
     for move, lifted, supposed in _takes(node):
         take = move.events[-1]
         assert isinstance(take, ev.Take) and take.by
-        stacks = tuple(index for slot in take.tiles if (index := node.index(slot)) is not None)
+        stacks = tuple([indices[slot] for slot in take.tiles if slot in indices])
         # A lower tile that is taken before the upper leaves the wall just as the right take would.
         key = take.by, stacks, lifted, supposed, len(move.events), move.shows
         if len(stacks) == len(take.tiles) and key not in known:
@@ -157,12 +157,12 @@ def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
 def _past_the_misread(node: Node) -> Iterator[tuple[Move, int, int]]:
     """In play, the head has come to stacks that seemed to have gone. The wall was probably shorter."""
     s = node.state
-    gone = (
-        s.line.tiles(f"{name}{layer}" for name in node.supposed_gone.values() for layer in "UL")
-        if s.line
-        else 0
-    )
-    if s.part == "play" and s.head & gone and (tiles := s.live & ~gone):
+    if s.part != "play" or not s.line or not s.head:
+        return
+    if (head := node.index(s.slots(s.head)[0])) is None or node.shows[head]:
+        return
+    gone = s.line.tiles(f"{name}{layer}" for name in node.supposed_gone.values() for layer in "UL")
+    if s.head & gone and (tiles := s.live & ~gone):
         for seat in SEATS:
             take = ev.Take(0, seat, s.slots(first(tiles)))
             yield Move((UNSEEN, take), priors.AFTER_A_MISTAKE), KEPT, PLAIN
