@@ -476,6 +476,22 @@ def test_a_deal_is_judged_from_its_start_once_its_walls_are_counted():
     assert named(decoded(relaid(looks, late, unsure, is_recount=True))) == named(judged(events, MCR))
 
 
+@pytest.mark.parametrize(("recounted_s", "rules"), [(5, ["set-incomplete", "wall-length"]), (9, [])])
+def test_a_wall_is_not_found_short_once_it_may_have_been_broken(recounted_s, rules):
+    events = opening(1)
+    looks = Acted(events).looks()[: 10 * round(events[3].t)]
+    first, *others = (layout := looks[0].layout).walls
+    short = replace(first, counts=np.eye(25)[17], places=first.places[:17], heights=first.heights[:, :17])
+    recount = replace(layout, walls=[short, *others], turn=None, is_recount=True)
+
+    def shortened(look):
+        places, stacks, gaps = (np.delete(each, 17, -1) for each in (look.places, look.stacks, look.gaps))
+        layout = recount if look.t == recounted_s else None
+        return replace(look, layout=layout, places=places, stacks=stacks, gaps=gaps)
+
+    assert sorted(dict(named(decoded(during(looks, recounted_s, 1e9, shortened))))) == rules
+
+
 def test_a_wall_that_is_pushed_away_and_found_again_is_the_same_deal_with_the_same_count():
     looks = Acted(opening(1)).looks()
     layout = looks[0].layout

@@ -279,3 +279,31 @@ def test_four_faces_in_the_room_of_three_are_a_pung():
     echo = replace(second, number=999, place=(first.place + second.place) / 2 * 1.05)
     looks[n] = replace(looks[n], faces=(*looks[n].faces, echo))
     assert named(decoded(looks)) == named(judged(events, MCR)) != []
+
+
+@pytest.mark.parametrize("is_claimed_seen", [True, False])
+def test_a_chow_is_no_false_meld_for_a_tile_of_it_being_read_twice(is_claimed_seen):
+    events = hand(*TURN, "chow", "discard", *TURN * 2)
+    n, meld = next((n, event) for n, event in enumerate(events) if isinstance(event, ev.Meld))
+    events[n - 1 : n + 1] = (
+        replace(events[n - 1], face="9s"),
+        replace(meld, faces=("7s", "8s", "9s"), claimed="9s"),
+    )
+    looks = Acted(events).looks()
+    seven, eight, nine = looks[n := round(10 * meld.t) + 7].faces
+    echo = replace(seven, number=999, place=seven.place * 0.94)
+    looks = during(looks, meld.t, meld.t + 1, lambda look: replace(look, faces=()))
+    looks[n] = replace(looks[n], faces=(seven, eight, echo, *[nine] * is_claimed_seen))
+    deal = decoded(looks)
+    assert (deal.findings, public(deal.events)) == ((), public(events))
+
+
+def test_a_bonus_tile_that_is_read_again_a_little_aside_owes_no_other_replacement():
+    events = hand(*TURN, "draw", "expose", "replace", "discard", *TURN * 2)
+    events = [replace(event, face="F2") if isinstance(event, ev.Expose) else event for event in events]
+    t, looks = next(e.t for e in reversed(events) if isinstance(e, ev.Expose)), Acted(events).looks()
+    (tile,), n = looks[round(10 * t) + 7].faces, round(10 * t) + 20
+    again = replace(tile, number=999, place=tile.place * 0.95, first_s=t + 1.7, bare_s=t + 1.5, last_s=t + 2)
+    looks[n] = replace(looks[n], faces=(again,))
+    deal = decoded(looks)
+    assert (deal.findings, deal.play.verified) == ((), len(discards(events)))

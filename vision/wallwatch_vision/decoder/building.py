@@ -89,7 +89,9 @@ def once_broken(layout: Layout, earlier: Layout, due: int) -> Layout:
     walls = list(layout.walls)
     for chair, (new, old) in enumerate(zip(layout.walls, earlier.walls, strict=True)):
         if len(new.places) != due:
-            walls[chair] = replace(new, counts=old.counts) if len(new.places) == len(old.places) else _unsure(new)
+            walls[chair] = (
+                replace(new, counts=old.counts) if len(new.places) == len(old.places) else _unsure(new)
+            )
     return replace(layout, walls=walls)
 
 

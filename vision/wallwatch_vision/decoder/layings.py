@@ -297,7 +297,7 @@ def _melds(faces: list[Thing], count: int, law: Likelihoods) -> dict[tuple[str |
 
 
 def _sets(tiles: list[Thing], count: int, law: Likelihoods) -> Iterator[tuple[list[str], float]]:
-    """The likeliest pung and chow, and the faces as they read, with the log odds of each against those."""
+    """The likeliest pung and chows, and the faces as they read, with the log odds of each against those."""
     chances = np.array([tile.chances[: len(ORDINARY)] for tile in tiles])
     surest = chances.max(1, keepdims=True)
     # A reading that has any doubt may be wrong about where that doubt lies.
@@ -306,7 +306,10 @@ def _sets(tiles: list[Thing], count: int, law: Likelihoods) -> Iterator[tuple[li
     surprises = np.where(is_in_suit, np.minimum(surprises, _WITHIN_A_SUIT), surprises)
     for sets in (_PUNGS, _CHOWS)[: 1 + (count == 3 and len(tiles) > 1)]:
         totals = surprises[np.arange(len(tiles)), sets[:, : len(tiles)]].sum(1)
-        yield [ORDINARY[n] for n in sets[totals.argmin(), : len(tiles)]], -float(law.naming(totals.min()))
+        # With one tile misread, the other two may fit two chows, and the claimed tile be in either.
+        for n in np.argsort(totals, kind="stable")[: 1 + (sets is _CHOWS and len(tiles) == 3) * 3]:
+            if totals[n] < totals.min() + 1:
+                yield [ORDINARY[face] for face in sets[n, : len(tiles)]], -float(law.naming(totals[n]))
     read = [likeliest_ordinary(tile) for tile in tiles]
     if not is_set([*read, *[None] * (count - len(read))]):
         yield read, 0.0
