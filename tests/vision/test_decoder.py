@@ -371,12 +371,12 @@ def test_a_wall_that_is_tracked_a_stack_out_from_its_gap_raises_nothing(seed):
     assert not decoded(during(looks, first.t - 2, 1e9, slid)).findings
 
 
-@pytest.mark.parametrize(("is_gap_seen", "rules"), [(True, ["deal-turn"]), (False, [])])
-def test_a_first_block_that_goes_to_the_walls_owner_may_be_the_gap_being_opened(is_gap_seen, rules):
+@pytest.mark.parametrize(("gap_later_s", "rules"), [(-1.5, ["deal-turn"]), (0.3, []), (None, [])])
+def test_a_first_block_that_goes_to_the_walls_owner_may_be_the_gap_being_opened(gap_later_s, rules):
     events = opening(1)
     first = takes(events)[0]
-    gap = [] if is_gap_seen else [event for event in events if isinstance(event, ev.Break)]
-    before = [event for event in events if event.t < first.t and event not in gap]
+    *before, gap = (event for event in events if event.t < first.t)
+    before += [replace(gap, t=first.t + gap_later_s)] if gap_later_s else []
     blocks = [replace(first, by=first.tiles[0][0]), replace(takes(events)[1], by="E")]
     deal = decoded(Acted([*before, *blocks]).looks())
     assert [found.rule for found in deal.findings] == rules

@@ -129,10 +129,13 @@ def _is_break_unsure(history: list[Step]) -> bool:
 
 
 def _may_be_the_gap(each: Hypothesis, history: list[Step]) -> bool:
-    """With none seen, a first block that goes to the wall's owner may only have been pushed along."""
+    """Until one has shown, a first block that goes to the wall's owner may only have been pushed along."""
     takes = ((step, event) for step in history for event in step.move.events if isinstance(event, ev.Take))
+    gaps_s = (step.t for step in history for event in step.move.events if isinstance(event, ev.Break))
     step, take = next(takes, (None, None))
-    return bool(take and step is each.mistake and not each.has_seen_a_gap and take.by == take.tiles[0][0])
+    if not (step and take and step is each.mistake):
+        return False
+    return step.t < next(gaps_s, math.inf) and take.by == take.tiles[0][0]
 
 
 def _is_ill_read(step: Step) -> bool:
