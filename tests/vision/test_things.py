@@ -58,7 +58,7 @@ def test_a_faint_four_is_a_kong_only_if_its_tiles_lie_flat(standing, found):
     kongs = Kongs(Cloth())
     for n in range(5):
         frame = Frame(n / 10, None, None, np.zeros((SIDE, SIDE, 3), np.uint8), scene)
-        kongs.see(frame, Kongs.heat(frame))
+        kongs.see(frame, frame.kongs)
     assert len(kongs.lying) == found
 
 

@@ -75,6 +75,9 @@ class Built(msgspec.Struct, frozen=True):
     places: Places
     heights: Numbers
 
+    def uncounted(self) -> "Built":
+        return msgspec.structs.replace(self, counts=np.full(len(self.counts), 1 / len(self.counts)))
+
 
 class Layout(msgspec.Struct, frozen=True):
     """The walls as they were found."""

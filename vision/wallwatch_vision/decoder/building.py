@@ -79,7 +79,7 @@ def may_be_dealt(layout: Layout, due: int) -> bool:
 
 def uncounted(layout: Layout, due: int) -> Layout:
     """With no count for the walls that are short."""
-    return replace(layout, walls=[own if len(own.places) >= due else _unsure(own) for own in layout.walls])
+    return replace(layout, walls=[own if len(own.places) >= due else own.uncounted() for own in layout.walls])
 
 
 def once_broken(layout: Layout, earlier: Layout, due: int) -> Layout:
@@ -90,13 +90,9 @@ def once_broken(layout: Layout, earlier: Layout, due: int) -> Layout:
     for chair, (new, old) in enumerate(zip(layout.walls, earlier.walls, strict=True)):
         if len(new.places) != due:
             walls[chair] = (
-                replace(new, counts=old.counts) if len(new.places) == len(old.places) else _unsure(new)
+                replace(new, counts=old.counts) if len(new.places) == len(old.places) else new.uncounted()
             )
     return replace(layout, walls=walls)
-
-
-def _unsure(wall: Built) -> Built:
-    return replace(wall, counts=np.full(len(wall.counts), 1 / len(wall.counts)))
 
 
 def _shared_corners(walls: list[Built]) -> list[bool]:

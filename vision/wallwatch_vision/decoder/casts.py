@@ -17,7 +17,7 @@ from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import GATHERING, RELEASING, THROWING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
-from wallwatch_vision.decoder.rolls import roll_to
+from wallwatch_vision.decoder.rolls import release_of
 from wallwatch_vision.evidence import AT_REST, CHAIRS, Look, Thing
 
 _BOWL, _WALLS, _SAME_PLACE, _SCATTER = 3.0, 9.0, 0.25, 15.0
@@ -184,9 +184,10 @@ class Casts:
         # Whoever throws has first picked the dice up.
         first = min(gathered, key=attrgetter("last_s"), default=dice[0])
         (at_gathering,) = self._hands.features(np.array([first.last_s]), np.array([first.place]), GATHERING)
-        roll = roll_to(places.mean(), start_s, self._dice.values())
-        (at_release,) = self._hands.features(np.array([roll.t]), np.array([roll.start]), RELEASING)
-        ways = roll.way / (abs(roll.way) + 1) / CHAIRS
+        released_s, release = release_of(places.mean(), start_s, self._dice.values())
+        (at_release,) = self._hands.features(np.array([released_s]), np.array([release]), RELEASING)
+        roll = places.mean() - release
+        ways = roll / (abs(roll) + 1) / CHAIRS
         chairs = at_dice, at_middle, at_gathering * bool(gathered), at_release, ways.real, abs(ways.imag)
         return np.array(own, float), np.column_stack(chairs)
 

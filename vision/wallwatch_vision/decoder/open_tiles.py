@@ -18,9 +18,11 @@ class Tile:
     """As it read where it was first seen."""
     latest: Thing
 
+    def reads_as(self, other: Thing) -> bool:
+        return bool(self.first.chances @ other.chances > _ALIKE)
+
     def is_like(self, other: Thing) -> bool:
-        is_same = self.first.chances @ other.chances > _ALIKE
-        return bool(is_same or min(map(bonus_odds, (self.first, other))) > 0)
+        return self.reads_as(other) or min(map(bonus_odds, (self.first, other))) > 0
 
 
 class OpenTiles:
@@ -82,7 +84,7 @@ class OpenTiles:
         earlier = self.tiles[: self.tiles.index(new)] if new in self.tiles else []
         return any(
             min(abs(own.place - new.first.place) for own in (old.first, old.latest)) < _TOO_NEAR
-            and old.first.chances @ new.first.chances > _ALIKE
+            and old.reads_as(new.first)
             for old in earlier
         )
 

@@ -1,7 +1,6 @@
 """Traces thrown dice back, by the glimpses of them as they rolled, to where a hand let them go."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from wallwatch_vision.evidence import AT_REST, Thing
 
@@ -11,15 +10,8 @@ _FASTEST, _SPREAD = 25.0, 2.5
 """In tile widths: how far a die rolls in a second, and how far from its fellows."""
 
 
-class Roll(NamedTuple):
-    t: float
-    start: complex
-    way: complex
-    """From there to where they lie."""
-
-
-def roll_to(place: complex, rested_s: float, dice: Iterable[Thing]) -> Roll:
-    """With no glimpse, it starts where and when they came to lie."""
+def release_of(place: complex, rested_s: float, dice: Iterable[Thing]) -> tuple[float, complex]:
+    """When and where the roll began. With no glimpse, that is when and where they came to lie."""
     trail = [(rested_s, place)]
     glimpses = (die for die in dice if die.is_gone and die.readings < AT_REST and die.chances[-1] < 0.5)
     for die in sorted(glimpses, key=lambda die: -die.first_s):
@@ -27,5 +19,4 @@ def roll_to(place: complex, rested_s: float, dice: Iterable[Thing]) -> Roll:
         if is_recent and any(abs(die.place - at) < _SPREAD + _FASTEST * (t - die.first_s) for t, at in trail):
             trail.append((die.first_s, die.place))
     first = [at for t, at in trail if t == trail[-1][0]]
-    start = sum(first) / len(first)
-    return Roll(trail[-1][0], start, place - start)
+    return trail[-1][0], sum(first) / len(first)

@@ -75,6 +75,12 @@ class Frame:
         )
 
     @cached_property
+    def kongs(self) -> Floats:
+        """Four of something in a line, where the net also sees tiles that lie flat."""
+        flat = cv2.blur((self.scene.loose - self.scene.standing).clip(0), (3, 3))
+        return np.asarray(np.sqrt(self.scene.kongs * flat.clip(0)))
+
+    @cached_property
     def heaped(self) -> float:
         return float(np.count_nonzero((self.scene.loose > 0.5) & _MIDDLE) * CELL_AREA)
 

@@ -169,7 +169,7 @@ class Perceiver:
             gaps=np.concatenate([np.zeros(0), *(track.gaps for track in tracks)]),
             dice=self._see_dice(frame) if self.surveyor.is_fitted and not is_dealt_from else (),
             faces=self._see_faces(frame, places[is_turned_up]) if tracks else (),
-            kongs=self._kongs.see(frame, Kongs.heat(frame)) if is_dealt_from else (),
+            kongs=self._kongs.see(frame, frame.kongs) if is_dealt_from else (),
             veiled=self._veils.areas(frame) if is_dealt_from else (0, 0, 0, 0),
             stood=tuple((_BY_THE_ROW @ (scene.standing > 0.5).ravel()).tolist()),
             walled=self.surveyor.walled,

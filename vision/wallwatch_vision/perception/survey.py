@@ -73,8 +73,10 @@ def _before(way: complex, walls: list[SeenWall], on_table: Homography) -> Built 
     built = built_of(
         SeenWall.of([piece for wall in pieces for piece in wall.pieces], shipped_law()), on_table.__call__, 0
     )
-    counts = built.counts if len(pieces) == 1 else np.full(len(built.counts), 1 / len(built.counts))
-    return Built(counts, on_table(built.places), built.heights) if len(built.places) >= _SHORTEST else None
+    if len(built.places) < _SHORTEST:
+        return None
+    built = Built(built.counts, on_table(built.places), built.heights)
+    return built if len(pieces) == 1 else built.uncounted()
 
 
 def _plane(walls: list[SeenWall], camera: Camera, earlier: Homography) -> Homography:

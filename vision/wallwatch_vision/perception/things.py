@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 
 from wallwatch_models.runtime import Floats
@@ -182,15 +181,9 @@ class Kongs(Things):
 
     _APART, _TWINS, _MOST, _FAINTEST, _AGREEING, _STEADY_S = 1.0, 1.5, 8, 0.4, 0.0, math.inf
 
-    @staticmethod
-    def heat(frame: Frame) -> Floats:
-        """Four of something in a line, where the net also sees tiles that lie flat."""
-        flat = cv2.blur((frame.scene.loose - frame.scene.standing).clip(0), (3, 3))
-        return np.asarray(np.sqrt(frame.scene.kongs * flat.clip(0)))
-
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
         # A net that learns peaks among so much bare cloth understates their chances.
-        heats = sample(self.heat(frame), np.array(places)[:, None] + 2 * PATCH).max(1)
+        heats = sample(frame.kongs, np.array(places)[:, None] + 2 * PATCH).max(1)
         chances = heats**3 / (heats**3 + self._FAINTEST**3)
         return zip(places, np.column_stack([chances, 1 - chances]), strict=True)
 
