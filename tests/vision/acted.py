@@ -1,12 +1,14 @@
 """The evidence of a log, acted by four stiff players. It shares nothing with the simulator."""
 
 from collections import Counter, defaultdict
+from random import Random
 
 import numpy as np
 from msgspec.structs import replace
 
-from wallwatch_engine import RULESETS, Checker
+from wallwatch_engine import RULESETS, Checker, State
 from wallwatch_engine import events as ev
+from wallwatch_engine.acting import random_hand
 from wallwatch_engine.names import SEATS, stack_of
 from wallwatch_models.faces import FACES
 from wallwatch_models.stacks import HIDDEN
@@ -14,9 +16,26 @@ from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.evidence import CHAIRS, FACE_UP, LOWERED, Built, Layout, Look, Thing
 
 MCR = RULESETS["mcr-thrower-wall"]
+NO_KONGS = {"win": 0, "kong": 0, "pung": 0, "chow": 0, "expose": 0.3}
 SECONDS = {ev.Walls: 0, ev.Throw: 3.5, ev.Break: 3, ev.Take: 1.5, ev.Return: 2, ev.Meld: 4}
 """Before each kind of event; 2.5 before any other."""
 _REST, _ROW = 17 + 5j, 16
+
+
+def opening(seed, rules=MCR, mistake=None):
+    """Up to East's discard."""
+    chance = Random(seed)
+    while True:
+        state, acts = State.under(rules), []
+        for act in random_hand(
+            rules, chance, mistake, habits=(mistake == "replaces-out-of-turn") / 10, weights=NO_KONGS
+        ):
+            if state.part != "play":
+                state = state.apply(act)
+                acts.append(act)
+        names = {act.name for act in acts}
+        if mistake in (None, *names) and names.isdisjoint({"cocked-die", "dice-aside", "put-back"}):
+            return paced([act.event for act in acts if not isinstance(act.event, ev.Shuffle)])
 
 
 def paced(events):

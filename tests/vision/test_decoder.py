@@ -1,16 +1,26 @@
 """The search and its policy, on evidence with no net behind it."""
 
 from functools import reduce
-from random import Random
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from tests.vision.acted import MCR, Acted, decoded, during, judged, named, paced, reading, taken, takes
+from tests.vision.acted import (
+    MCR,
+    Acted,
+    decoded,
+    during,
+    judged,
+    named,
+    opening,
+    paced,
+    reading,
+    taken,
+    takes,
+)
 from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
-from wallwatch_engine.acting import random_hand
 from wallwatch_engine.acts import MISTAKES
 from wallwatch_engine.names import SIDES, stack_of
 from wallwatch_models.faces import FACES
@@ -18,24 +28,6 @@ from wallwatch_models.stacks import HIDDEN
 from wallwatch_vision.decoder.between import Between
 from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.evidence import CHAIRS, FACE_UP, HEAP, Look, Thing, from_bytes, to_bytes
-
-NO_KONGS = {"win": 0, "kong": 0, "pung": 0, "chow": 0, "expose": 0.3}
-
-
-def opening(seed, rules=MCR, mistake=None):
-    """Up to East's discard."""
-    chance = Random(seed)
-    while True:
-        state, acts = State.under(rules), []
-        for act in random_hand(
-            rules, chance, mistake, habits=(mistake == "replaces-out-of-turn") / 10, weights=NO_KONGS
-        ):
-            if state.part != "play":
-                state = state.apply(act)
-                acts.append(act)
-        names = {act.name for act in acts}
-        if mistake in (None, *names) and names.isdisjoint({"cocked-die", "dice-aside", "put-back"}):
-            return paced([act.event for act in acts if not isinstance(act.event, ev.Shuffle)])
 
 
 @pytest.mark.parametrize(
@@ -354,21 +346,6 @@ def test_a_stack_that_vanishes_for_good_earns_no_tick():
     assert far not in {acted.index(slot) for take in takes(events) for slot in take.tiles}
     deal = decoded(during(acted.looks(), first.t + 3, 1e9, reading(far, 0)))
     assert (deal.verdict, deal.findings) == ("unverified", ())
-
-
-@pytest.mark.parametrize("seed", [0, 4, 7])
-def test_a_wall_that_is_tracked_a_stack_out_from_its_gap_raises_nothing(seed):
-    events = opening(seed)
-    acted, first = Acted(events), takes(events)[0]
-    start, end = acted.index(first.tiles[0]), acted.index(f"{first.tiles[0][0]}18")
-
-    def slid(look):
-        stacks = look.stacks.copy()
-        stacks[:, start - 1 : end], stacks[:, end] = look.stacks[:, start : end + 1], np.eye(len(stacks))[0]
-        return replace(look, stacks=stacks)
-
-    looks = during(acted.looks(), 0, 1e9, lambda look: replace(look, gaps=look.gaps * 0))
-    assert not decoded(during(looks, first.t - 2, 1e9, slid)).findings
 
 
 @pytest.mark.parametrize(("gap_later_s", "rules"), [(-1.5, ["deal-turn"]), (0.3, []), (None, [])])

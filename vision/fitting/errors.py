@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from fitting.films import Film
 from fitting.undrawn import Errors, is_in_sight, kind_of, renamed
 from training.deals.truth import FPS, KONG, Lying
+from wallwatch_engine.events import Throw
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder import stacks
 from wallwatch_vision.decoder.casts import values_of
@@ -134,7 +135,8 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | Non
     ]
     dice, tiles, kongs = ([thing for thing in each.values() if thing.readings >= AT_REST] for each in latest)
     taken_s = next((each.t for each in film.truth.gestures if each.kind != "throw"), np.inf)
-    real = set()
+    throws = (event for event in film.truth.report.events if isinstance(event, Throw))
+    real, spoilt_s = set(), [throw.t for throw in throws if None in (throw.dice or ())]
     for lying in film.truth.lying:
         kind, stop_s = kind_of(lying), min(lying.stop_s, len(film.truth.shows) / FPS)
         is_die = isinstance(kind, int)
@@ -150,6 +152,8 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | Non
         real |= {thing.number for thing in near if not is_die and kind != KONG}
         in_sight = is_in_sight(film.truth, lying.at)[round(lying.start_s * FPS) : round(stop_s * FPS)]
         is_aside = is_die and (lying.start_s > taken_s or abs(places[0]) > 11)
+        # A cocked die has no value to be misread.
+        is_aside |= is_die and any(abs(lying.start_s - t) < 1 for t in spoilt_s)
         if film.looks[0].t < lying.start_s and in_sight.sum() > _PLAIN_S * FPS and not is_aside:
             yield lying, min(near, key=lambda t: t.chances[-1] + abs(t.place - places).min(), default=None)
     faces += [face_odds(t) * (1 if t.number in real else -1) for t in tiles]

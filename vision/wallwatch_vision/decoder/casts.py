@@ -222,6 +222,9 @@ class Casts:
         """The likeliest values for each total, and its log chance, over every choice of the dice."""
         dice, counts = self.dice_of(cast), self._rules.dice
         gathered = len(self._gathered(cast))
+        # Dice too small or pale to read are so in every throw, even where one seems plain.
+        thrown = [die for each in self._casts for die in self._likely(each) if _odds(die) > 0]
+        blur = sum((1 - die.chances[:-1].max()) ** 2 for die in thrown) / max(1, len(thrown)) / 6
         ways: dict[Hashable, list[tuple[float, Values]]] = defaultdict(list)
         for size in range(1, max(counts) + 1):
             for chosen in itertools.combinations(dice, size):
@@ -233,7 +236,7 @@ class Casts:
                     chance = weight * (_MISSED if is_missed else _UNKNOWN_OF) ** lacking
                     ways[None].append((chance, read + (None,) * lacking))
                 if size in counts:
-                    chances = [_believed(values_of(die), law) for die, _ in chosen]
+                    chances = [_believed(values_of(die) + blur, law) for die, _ in chosen]
                     for values in itertools.product(range(1, 7), repeat=size):
                         chance = math.prod(own[n - 1] for own, n in zip(chances, values, strict=True))
                         ways[size, sum(values)].append((weight * chance, values))

@@ -1,7 +1,6 @@
 """What a history itself leaves in doubt, however far it is ahead of its rivals."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 
@@ -77,8 +76,8 @@ def _is_belied(each: Hypothesis, finding: Finding, is_bare: np.ndarray) -> bool:
     node = each.node
     named = (found.seen for found in node.state.findings if found.rule == finding.rule)
     stacks = [index for slots in named for slot in slots if (index := node.index(slot)) is not None]
-    walls = (ends for ends in pairwise(node.graph.starts) if any(ends[0] <= own < ends[1] for own in stacks))
-    if any(node.shows[end] and is_bare[end] for start, stop in walls for end in (start, stop - 1)):
+    ends = (end for wall in map(node.graph.wall_of, stacks) for end in (wall[0], wall[-1]))
+    if any(node.shows[end] and is_bare[end] for end in ends):
         return True
     contrary = np.flatnonzero(each.paid[: node.graph.stacks] > BELIED).tolist()
     return any(node.graph.apart(own, other) <= _NEARBY for own in stacks for other in contrary)
@@ -110,7 +109,7 @@ def _is_confused(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     shown = {
         index: value for step in history for index, value in step.move.shows if index < node.graph.stacks
     }
-    lost |= {node.name(index)[0] for index, value in shown.items() if value == 0}
+    lost |= {node.name(index)[0] for index, value in shown.items() if not value and index != node.slide.hole}
     return any(slot[0] in lost for slots in named for slot in slots)
 
 

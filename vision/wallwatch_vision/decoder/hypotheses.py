@@ -50,7 +50,6 @@ class Hypothesis:
     """Its least likely one, of those not yet told."""
     claims: frozenset[tuple[Cue, Hashable]] = frozenset()
     lifted_s: tuple[float, ...] = (-math.inf,) * 4
-    has_seen_a_gap: bool = False
 
     @property
     def waived(self) -> float:
@@ -108,7 +107,6 @@ def child_of(candidate: Candidate) -> Hypothesis | None:
     child.habits += move.prior * (not move.rule and not move.doubt)
     is_mended = node.is_mended and not (parent.node.is_mended and node.state.part == "play")
     child.mistake = None if is_mended and not is_worse else step if is_worse or is_new else parent.mistake
-    child.has_seen_a_gap |= any(isinstance(event, ev.Break) for event in move.events)
     if claim:
         child.claims |= {claim}
     if lifter is not None:

@@ -25,6 +25,8 @@ from wallwatch_vision.decoder.open_tiles import (
 from wallwatch_vision.evidence import AT_REST, CHAIRS, FACE_UP, Layout, Look, Thing
 
 _FROM_THE_START_S, _TOGETHER_S, _HIDDEN_S, _MOVED_S, _NUDGED_S = 0.8, 7.0, 4.0, 4.0, 20.0
+_UNDER_A_HAND_S = 6.5
+"""A bonus tile lies where its owner's hand rests, so it may show only after its replacement."""
 _POOL, _POOL_EDGE = 9.0, 0.45
 """In tile widths, how far out discards lie, unless the walls stand further; and give or take."""
 _GESTURE = (-6.0, 4.0)
@@ -229,7 +231,8 @@ class Layings:
         """Also moves the laying's time to when a hand was there."""
         if laying.gestures is None:
             tile = laying.tiles[0].first
-            moments = np.arange(max(tile.bare_s - 0.3, tile.first_s - _HIDDEN_S), tile.first_s + 0.1, 0.1)
+            hidden_s = _HIDDEN_S if laying in self._kongs or bonus_odds(tile) < 0 else _UNDER_A_HAND_S
+            moments = np.arange(max(tile.bare_s - 0.3, tile.first_s - hidden_s), tile.first_s + 0.1, 0.1)
             odds = law.laying(self._hands.features(moments, np.full(len(moments), tile.place), LAYING))[
                 ..., 0
             ]

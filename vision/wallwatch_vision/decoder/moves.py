@@ -14,6 +14,7 @@ from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Option
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
 from wallwatch_vision.decoder.shown import showing
+from wallwatch_vision.decoder.slides import UNSLID
 from wallwatch_vision.decoder.stacks import ANY, CLOSED, FACE_UP, LOWERED, OPEN, TILES
 from wallwatch_vision.decoder.takes import BORNE_OUT, PLAIN, THROW_DUE, THROW_UNSEEN, move_of
 
@@ -26,12 +27,9 @@ def explaining(node: Node, option: Option) -> list[tuple[Move, int]]:
     return node.remembered(option[:2], lambda: list(_explaining(node, option)))
 
 
-def following(
-    node: Node, read: dict[int, int], walls: ev.Walls, is_gap_unseen: bool
-) -> list[tuple[Move, int]]:
+def following(node: Node, read: dict[int, int], walls: ev.Walls) -> list[tuple[Move, int]]:
     """What would leave these stacks and gaps as they read."""
-    key = *read.items(), is_gap_unseen
-    return node.remembered(key, lambda: list(_following(node, read, walls, is_gap_unseen)))
+    return node.remembered(tuple(read.items()), lambda: list(_following(node, read, walls)))
 
 
 def _explaining(node: Node, option: Option) -> Iterator[tuple[Move, int]]:
@@ -41,9 +39,7 @@ def _explaining(node: Node, option: Option) -> Iterator[tuple[Move, int]]:
     return _throwing(node, event) if isinstance(event, ev.Throw) else zip(showing(node, event), repeat(PLAIN))
 
 
-def _following(
-    node: Node, read: dict[int, int], walls: ev.Walls, is_gap_unseen: bool
-) -> Iterator[tuple[Move, int]]:
+def _following(node: Node, read: dict[int, int], walls: ev.Walls) -> Iterator[tuple[Move, int]]:
     count = node.graph.stacks
     stacks = {index: value for index, value in read.items() if index < count}
     for index, value in stacks.items():
@@ -53,7 +49,8 @@ def _following(
         if count <= index < 2 * count and node.shows[index] == CLOSED:
             yield from _opening_a_gap(node, index - count)
     if stacks:
-        yield from zip(_misreading(node, stacks, is_gap_unseen), repeat(PLAIN))
+        yield from zip(_misreading(node, stacks), repeat(PLAIN))
+        yield from zip(_catching_up(node), repeat(PLAIN))
         yield from zip(_beginning_a_block(node, stacks), repeat(BORNE_OUT))
         yield from zip(_something_else(node, stacks), repeat(BORNE_OUT))
 
@@ -121,6 +118,15 @@ def _making_a_hole(node: Node, index: int, read: int) -> Iterator[Move]:
         yield Move((), priors.SLID_UNSEEN, shows=((index, 0),))
 
 
+def _catching_up(node: Node) -> Iterator[Move]:
+    """The tracks may yet find that their wall has slid."""
+    if (slide := node.slide) != UNSLID:
+        shows = {n: int(node.shows[slide.tracked_as(n)]) for n in range(min(slide), max(slide) + 1)}
+        left = node.state.slots(node.state.left)
+        shows[slide.end] = sum(f"{node.name(slide.hole)}{layer}" in left for layer in "UL")
+        yield Move((), priors.MISREAD, shows=tuple(shows.items()), slide=UNSLID)
+
+
 def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move]:
     """A stack shows a face or a lowered tile, or no longer does."""
     s, shows, slot = node.state, node.shows[index], f"{node.name(index)}U"
@@ -130,7 +136,8 @@ def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Mov
         yield Move((), lowered if is_at_the_tail else priors.KNOCKED_OFF, shows=((index, LOWERED),))
     elif read == 2 and (shows in (LOWERED, FACE_UP) or (s.part == "setup" and not s.heights)):
         events = (walls,) if shows == FACE_UP and s.part == "setup" else ()
-        yield Move(events, priors.PUT_BACK if shows == FACE_UP else priors.PUT_RIGHT, shows=((index, 2),))
+        prior = priors.TURNED_BACK if shows == FACE_UP else priors.PUT_RIGHT
+        yield Move(events, prior, shows=((index, 2),))
     elif shows in (1, 2) and read == FACE_UP:
         turned = ((index, FACE_UP if shows == 2 else ANY),)
         event: ev.LogEvent = ev.FaceUp(0, slot if shows == 2 else f"{slot[:-1]}L")
@@ -156,7 +163,7 @@ def _is_far(node: Node, index: int) -> bool:
     return all(end is None or node.graph.apart(index, end) > _NEAR_AN_END for end in ends)
 
 
-def _misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterator[Move]:
+def _misreading(node: Node, read: dict[int, int]) -> Iterator[Move]:
     """Stacks seem to have gone, and the deal goes on. It is in doubt until they are seen again."""
     s = node.state
     if s.part == "setup" or not s.line or not s.left:
@@ -167,14 +174,6 @@ def _misreading(node: Node, read: dict[int, int], is_gap_unseen: bool) -> Iterat
         yield Move((), priors.MISREAD, shows=tuple((index, 0) for index in far), doubt="takes-unseen")
     if far != gone and s.part == "opening":
         yield Move((), priors.SOMETHING_ELSE, shows=tuple((index, 0) for index in gone), doubt="takes-unseen")
-    # Opening a gap slides the rest of that wall along, which puts every later block out by a stack.
-    if (
-        is_gap_unseen
-        and len(s.plan) > len(SEATS)
-        and len(gone) == 1
-        and stack_of(node.name(gone[0])).wall == s.line.gap.wall
-    ):
-        yield Move((), priors.AFTER_A_SLIDE, shows=((gone[0], 0),), doubt="takes-unseen")
     if back := [index for index, value in read.items() if value == 2 and index in node.supposed_gone]:
         yield Move((), priors.PUT_RIGHT, shows=tuple((index, 2) for index in back))
 
@@ -195,16 +194,17 @@ def _something_else(node: Node, read: dict[int, int]) -> Iterator[Move]:
         was, now = TILES[node.shows[index]], TILES[value]
         gone += [f"{node.name(index)}{layer}" for layer in "LU"[now:was][::-1]]
         back += [f"{node.name(index)}{layer}" for layer in "LU"[was:now]]
-    is_lost = s.lost or s.adrift or s.won or (s.part == "play" and s.step == "lost")
-    is_excused = s.part != "play" and (bool(node.findings) or s.blind_since_take)
-    prior = priors.WHILE_LOST if is_lost else priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
+    # To have lost only the turns must not excuse every misreading, or it would outweigh any mistake.
+    is_astray, is_lost = s.lost or s.adrift or s.won, s.part == "play" and s.step == "lost"
+    is_excused = is_lost if s.part == "play" else bool(node.findings) or s.blind_since_take
+    prior = priors.AFTER_A_MISTAKE if is_excused else priors.SOMETHING_ELSE
     # A tile that is wrongly struck off would put the count out when the head gets there, many turns later.
     has_ends = s.part == "play" and s.line and not (s.adrift or s.won)
     lower = (index for index, value in read.items() if TILES[value] < TILES[node.shows[index]])
     if gone and not (has_ends and all(_is_far(node, index) for index in lower)):
         yield Move(
-            (UNSEEN,) * (not is_lost) + (ev.Take(0, None, tuple(gone)),),
-            prior,
+            (UNSEEN,) * (not (is_astray or is_lost)) + (ev.Take(0, None, tuple(gone)),),
+            priors.WHILE_LOST if is_astray else prior,
             doubt="takes-unseen",
             is_excused=bool(node.findings) and s.part != "play",
         )

@@ -1,9 +1,10 @@
 """A node is a table as some history leaves it: who is East, the engine's state, and what the walls show."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
@@ -15,6 +16,7 @@ from wallwatch_engine import RULES, Act, ImpossibleEvent, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import SEATS
 from wallwatch_engine.table import TOGETHER_S, Incident, changed
+from wallwatch_vision.decoder.slides import UNSLID, Slide
 from wallwatch_vision.decoder.stacks import ANY, TILES
 
 
@@ -50,6 +52,8 @@ class Move:
     """Its prior is that of a table which has already gone wrong."""
     is_unseen_claim: bool = False
     """It supposes a meld of the discard on offer."""
+    slide: Slide | None = None
+    """If it changes how the stacks lie to their tracks."""
 
 
 class Graph:
@@ -59,37 +63,45 @@ class Graph:
         self.is_east_given = is_east_given
         self.starts = np.cumsum([0, *lengths]).tolist()
         self.stacks: int = self.starts[-1]
-        self.indices = [
-            {
-                f"{SEATS[(chair - east) % 4]}{index - start + 1}{layer}": index
-                for chair, (start, stop) in enumerate(pairwise(self.starts))
-                for index in range(start, stop)
-                for layer in ("", "U", "L")
-            }
-            for east in range(4)
-        ]
-        """Of the stack that each name and slot is in, for each chair that may be East's."""
+        self.indices = cache(self._indices)
         self._nodes = WeakValueDictionary[object, Node]()
         # A wall is numbered clockwise, but the chairs the other way.
         self._clockwise: list[int] = [
             self.stacks - stop + n for start, stop in pairwise(self.starts) for n in range(stop - start)
         ]
 
+    def _indices(self, east: int, slide: Slide) -> dict[str, int]:
+        """Of the stack that each name and slot is tracked as."""
+        return {
+            f"{SEATS[(chair - east) % 4]}{index - start + 1}{layer}": slide.tracked_as(index)
+            for chair, (start, stop) in enumerate(pairwise(self.starts))
+            for index in range(start, stop)
+            for layer in ("", "U", "L")
+        }
+
+    def chair_of(self, index: int) -> int:
+        return bisect_right(self.starts, index) - 1
+
+    def wall_of(self, index: int) -> range:
+        return range(*self.starts[self.chair_of(index) :][:2])
+
     def apart(self, one: int, other: int) -> int:
         """In stacks, the shorter way round the square."""
         steps = abs(self._clockwise[one] - self._clockwise[other])
         return min(steps, self.stacks - steps)
 
-    def node(self, east: int, state: State, shows: np.ndarray) -> "Node":
+    def node(self, east: int, state: State, shows: np.ndarray, slide: Slide = UNSLID) -> "Node":
         # Once the dealing has begun, it no longer matters how the dice came to their break.
         is_dealing = state.part != "setup" and not state.first_takes
         gist = changed(state, throws=(), judged=0, opened=None) if is_dealing else state
-        return self._nodes.setdefault((east, gist, shows.tobytes()), Node(self, east, state, shows))
+        key = east, gist, shows.tobytes(), slide
+        return self._nodes.setdefault(key, Node(self, east, state, shows, slide))
 
 
 class Node:
-    def __init__(self, graph: Graph, east: int, state: State, shows: np.ndarray) -> None:
-        self.graph, self.east, self.state, self.shows = graph, east, state, shows
+    def __init__(self, graph: Graph, east: int, state: State, shows: np.ndarray, slide: Slide) -> None:
+        self.graph, self.east, self.state, self.shows, self.slide = graph, east, state, shows, slide
+        self._indices = graph.indices(east, slide)
         self._remembered: dict[Hashable, Any] = {}
         self._children: dict[Move, Node | None] = {}
 
@@ -145,10 +157,11 @@ class Node:
 
     def index(self, name: str) -> int | None:
         """Of a slot's stack, or a named one, unless none was found there."""
-        return self.graph.indices[self.east].get(name)
+        return self._indices.get(name)
 
     def name(self, index: int) -> str:
-        chair = sum(index >= start for start in self.graph.starts[1:])
+        index = self.slide.built_as(index)
+        chair = self.graph.chair_of(index)
         return f"{self.seat(chair)}{index - self.graph.starts[chair] + 1}"
 
     @cached_property
@@ -156,7 +169,7 @@ class Node:
         """The stacks that are said not to show, though nobody has taken them, with their names."""
         left = self.state.slots(self.state.left) if self.state.part != "setup" or self.state.line else ()
         stacks = ((self.index(slot), slot[:-1]) for slot in left if slot[-1] == "L")
-        return {index: name for index, name in stacks if index is not None and self.shows[index] == 0}
+        return {n: name for n, name in stacks if n is not None and n != self.slide.hole and not self.shows[n]}
 
     def after(self, move: Move) -> "Node | None":
         """None if the engine finds that it cannot have happened."""
@@ -165,7 +178,8 @@ class Node:
         return self._children[move]
 
     def _after(self, move: Move) -> "Node | None":
-        state, shows = self.state, self.shows.copy()
+        state, shows, slide = self.state, self.shows.copy(), move.slide or self.slide
+        indices = self.graph.indices(self.east, slide)
         for event in move.events:
             if state.part == "play" and isinstance(event, ev.Discard):
                 shows[-4:] = 0
@@ -181,7 +195,7 @@ class Node:
                 return None
             if isinstance(event, ev.Take | ev.Return):
                 shows[self.graph.stacks : -4] = ANY
-                for index in (index for slot in event.tiles if (index := self.index(slot)) is not None):
+                for index in (index for slot in event.tiles if (index := indices.get(slot)) is not None):
                     shows[index] = min(
                         3, max(0, TILES[shows[index]] + (-1 if isinstance(event, ev.Take) else 1))
                     )
@@ -189,4 +203,4 @@ class Node:
             return None  # something was missed, and a history must say where
         for index, value in move.shows:
             shows[index] = value
-        return self.graph.node(self.east, state, shows)
+        return self.graph.node(self.east, state, shows, slide)

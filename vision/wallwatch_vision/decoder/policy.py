@@ -74,8 +74,7 @@ class Policy:
         history = list(takewhile(lambda step: step.t <= settled_s, history))
         discards = [step for step in history if step.is_discard]
         unsure = {own for _, t in doubts if (own := next((s for s in discards if s.t >= t), None))}
-        if now == math.inf and chosen.node.state.part == "play" and chosen.node.state.suspected():
-            # The end of the log would bear the suspicion out, and nothing else has.
+        if _would_mislead(chosen, search.beam[0], now):
             history.append(Step(chosen.last, history[-1].t if history else 0, Move((UNSEEN,))))
         share = _share(search.beam, [each for each in search.beam if each.node.east == chosen.node.east])
         about_the_opening = {reason: t for reason, t in doubts if t <= opened_s}
@@ -155,6 +154,13 @@ def _chosen(search: Search) -> Hypothesis | None:
     upheld = {rule for rule, own in holders.items() if _share(beam, own) > 1 - CERTAIN}
     tellable = (each for each in beam if each.node.findings <= search.alerted)
     return next((each for each in tellable if upheld <= each.node.broken), None)
+
+
+def _would_mislead(chosen: Hypothesis, best: Hypothesis, now: float) -> bool:
+    """Whether the engine would take its silence for a late discard, or its end for a suspicion's proof."""
+    if chosen.node.state.part == "play":
+        return now == math.inf and bool(chosen.node.state.suspected())
+    return best.node.state.part == "play"
 
 
 def _share(beam: list[Hypothesis], own: list[Hypothesis]) -> float:

@@ -37,6 +37,8 @@ THROW_DUE = 3.5
 """Against dice being set down in the middle, which players seldom do before they have been thrown."""
 VOID, VOID_UNREAD = -4.0, -0.5
 PASSED, LOWERED, KNOCKED_OFF, PUT_RIGHT, PUT_BACK, OTHER_GAP = -4.2, -2.0, -7.0, -1.0, -4.5, -4.0
+TURNED_BACK, LOWERED_BY_ANOTHER = -8.0, -2.5
+"""That a face in the wall is turned down again; that a tile is lowered though its wall's owner kept away."""
 MENDING, PASSED_NEEDLESSLY, PARTED = -2.0, -3.0, -3.0
 SOMETHING_ELSE, AFTER_A_MISTAKE, BEFORE_THE_ALERT, WHILE_LOST = -9.0, -3.0, -6.0, -0.5
 AFTER_A_SLIDE, SLID_UNSEEN, MISREAD = -5.0, -4.0, -4.0

@@ -37,7 +37,8 @@ def _best_of_each(ranked: list[Hypothesis], key: Callable[[Hypothesis], Hashable
 def _kind(now: float, each: Hypothesis) -> Hashable:
     step, node, state = each.mistake, each.node, each.node.state
     mistake = step and (step.move.rule, now - step.t > 2)
-    return mistake, node.east, node.findings, state.spells, state.part == "setup" and len(state.throws)
+    throws = state.part == "setup" and len(state.throws)
+    return mistake, node.east, node.findings, node.slide, state.spells, throws
 
 
 def _reading(each: Hypothesis) -> Hashable:

@@ -25,6 +25,8 @@ _MOST_NEW = 70
 """Hypotheses tried in a step."""
 _LIFT, _UNLIKE_A_LIFT = (-7.0, 6.0), -3.5
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
+_TOUCH, _HELD_S = 2.5, 0.8
+"""The second is the least time for which tiles are held that are put back."""
 _NOTICED = 1.0
 """What a contrary reading must cost to call for a move."""
 _REWIND_S, _AGAIN_S = 7.0, 1.0
@@ -55,6 +57,8 @@ class Search:
         self.has_white_backs = False
         self.is_bare = np.zeros(graph.stacks, bool)
         """Of each stack's place, in the newest look."""
+        self._touched_s = np.full((graph.stacks, 4), -math.inf)
+        """When each chair's hand was last at each stack."""
         self.alerted: set[Finding] = set()
         self._past = deque[tuple[Moment, list[Hypothesis]]]()
 
@@ -114,6 +118,8 @@ class Search:
         if is_seen:
             self.has_white_backs = look.has_white_backs
             self.faced_s[(moment.faces > 0) & (self.faced_s > look.t)] = look.t
+            is_near = abs(look.fingers - look.places[:, None, None]) < _TOUCH
+            self._touched_s[(is_near & (look.sureness > 0)).any(-1)] = look.t
             gaps = np.zeros(count)
             if len(moment.newest.places) == count:
                 gaps, self.is_bare = moment.newest.gaps, moment.newest.stacks[0] > 0.5
@@ -190,6 +196,17 @@ class Search:
             doubt = None if gestures[n] > _UNLIKE_A_LIFT else "taker-unseen"
             yield Candidate(float(scores[n]), self.beam[parent], move, look.t, lifter=lifter, doubt=doubt)
 
+    def _by_hand(self, each: Hypothesis, move: Move, t: float) -> float:
+        """What it adds to a move's log odds that a hand had to make it."""
+        match move.events, move.shows:
+            case (), [(index, stacks.LOWERED)]:
+                touched_s = self._touched_s[index]
+                is_anothers = touched_s[self.graph.chair_of(index)] < touched_s.max() - _BETWEEN_LIFTS_S
+                return priors.LOWERED_BY_ANOTHER * bool(is_anothers)
+            case [ev.Return(by=str(by))], _ if t - each.lifted_s[each.node.chair(by)] < _HELD_S:
+                return -math.inf
+        return 0
+
     def _following(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[Candidate]:
         """What the walls show, and a hypothesis does not."""
         count, read, t = self.graph.stacks, costs[:, : stacks.ANY].argmin(1).tolist(), moment.look.t
@@ -201,10 +218,11 @@ class Search:
             each, contrary = self.beam[n], np.flatnonzero(is_contrary[n]).tolist()
             is_borne_out = moment.has_slid or (paid[n, :count] > BELIED)[is_contrary[n, :count]].any()
             misread, walls = {index: read[index] for index in contrary}, self.walls[each.node.east]
-            for move, supposed in moves.following(each.node, misread, walls, not each.has_seen_a_gap):
+            for move, supposed in moves.following(each.node, misread, walls):
                 prior = move.prior + (supposed == THROW_UNSEEN) * moment.unseen_throw
                 if supposed == BORNE_OUT:
                     prior = max(prior, priors.AFTER_A_SLIDE) if moment.has_slid else prior
-                if (score := each.score + prior) > floor and (is_borne_out or supposed != BORNE_OUT):
+                score = each.score + prior + self._by_hand(each, move, t)
+                if score > floor and (is_borne_out or supposed != BORNE_OUT):
                     is_a_gap = bool(move.shows) and move.shows[-1][0] >= count
                     yield Candidate(score, each, move, moment.newest.t if is_a_gap else t)

@@ -18,6 +18,7 @@ from wallwatch_engine.opening.dealing import BLOCK
 from wallwatch_engine.ring import Ring, each, first, line_from
 from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
+from wallwatch_vision.decoder.slides import Slide
 from wallwatch_vision.decoder.stacks import LAID_UNSEEN
 
 KEPT, PASSED = 0, 1
@@ -39,11 +40,12 @@ def takes_of(node: Node) -> Takes:
 
 
 def _tabled(node: Node) -> Takes:
-    moves, rows, known, indices = [], [], set(), node.graph.indices[node.east]
-    for move, lifted, supposed in _takes(node):
+    moves, rows, known = [], [], set()
+    for move, lifted, supposed in _with_slides(node, _takes(node)):
         take = move.events[-1]
         assert isinstance(take, ev.Take) and take.by
-        stacks = tuple([indices[slot] for slot in take.tiles if slot in indices])
+        indices = node.graph.indices(node.east, slide := move.slide or node.slide)
+        stacks = tuple([slide.lies_by(indices[slot]) for slot in take.tiles if slot in indices])
         # A lower tile that is taken before the upper leaves the wall just as the right take would.
         key = take.by, stacks, lifted, supposed, len(move.events), move.shows
         if len(stacks) == len(take.tiles) and key not in known:
@@ -66,8 +68,8 @@ def after_a_meld(node: Node, event: ev.Take | ev.Expose | ev.Discard | ev.Meld) 
 
 
 @lru_cache(maxsize=1024)
-def _block_after(ring: Ring, gap: Stack) -> ev.Take:
-    return ev.Take(0, "E", line_from(ring, gap).slots(2**BLOCK - 1))
+def _block_after(ring: Ring, gap: Stack, tiles: int = BLOCK) -> ev.Take:
+    return ev.Take(0, "E", line_from(ring, gap).slots(2**tiles - 1))
 
 
 def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
@@ -109,6 +111,9 @@ def _first_takes(node: Node) -> Iterator[tuple[Move, int, int]]:
     for act in node.acts:
         if isinstance(gap := act.event, ev.Break) and act.kind != "habit" and gap.wall and gap.after:
             yield move_of(act, _block_after(s.ring, Stack(gap.wall, gap.after))), KEPT, PLAIN
+    # The engine offers this only for later blocks, so the next seat would get the blame.
+    for stack in [s.line.gap] if s.line else throws.due(s):
+        yield Move((_block_after(s.ring, stack, BLOCK + 2),), priors.MISTAKE, "deal-tiles"), KEPT, PLAIN
     if len(throws.valid(s)) < s.rules.throws[0] and not s.line:
         is_excused = s.spells > s.throws_spells
         for stack in s.ring.stacks:
@@ -123,6 +128,25 @@ def _first_takes(node: Node) -> Iterator[tuple[Move, int, int]]:
     elif not s.line:
         for stack in s.ring.stacks:
             yield Move((_block_after(s.ring, stack),), priors.ANY_GAP, "break-position"), KEPT, PLAIN
+
+
+def _with_slides(node: Node, takes: Iterator[tuple[Move, int, int]]) -> Iterator[tuple[Move, int, int]]:
+    """Either side of an unseen gap may have been pushed along. Blocks past the next corner tell which."""
+    is_gap_unseen = node.state.part == "setup" and not node.state.opened
+    for move, lifted, supposed in takes:
+        yield move, lifted, supposed
+        if not (is_gap_unseen and supposed == PLAIN and move.prior >= priors.MISTAKE):
+            continue
+        take = move.events[-1]
+        assert isinstance(take, ev.Take)
+        if (head := node.index(take.tiles[0])) is not None and head - 1 in (wall := node.graph.wall_of(head)):
+            for slide in Slide(head - 1, wall[0]), Slide(head, wall[-1]):
+                prior = move.prior + priors.SLID_UNSEEN * bool(node.shows[slide.hole])
+                yield (
+                    dataclasses.replace(move, prior=prior, shows=((slide.hole, 0),), slide=slide),
+                    lifted,
+                    PLAIN,
+                )
 
 
 def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:

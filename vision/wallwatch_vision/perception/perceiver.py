@@ -104,10 +104,16 @@ class Perceiver:
             self._aim(framer := Framer(framed.image.shape))
         return framed.frame if framed.framer is framer else framer.frame(framed.t, framed.image)
 
+    @property
+    def _is_dealt_from(self) -> bool:
+        return sum(track.taken for track in self.tracks) > _DEALT_FROM
+
     def _read_walls(self, frame: Frame, are_new: bool) -> None:
         standing = [track.places[track.standing > 0.5] for track in self.tracks]
+        dealt = [track.places[track.standing < 0.5] for track in self.tracks if self._is_dealt_from]
+        gone = np.concatenate([np.zeros(0, complex), *dealt])
         urgencies = [
-            track.notice(frame, np.concatenate(standing[:n] + standing[n + 1 :]))
+            track.notice(frame, np.concatenate(standing[:n] + standing[n + 1 :]), gone)
             for n, track in enumerate(self.tracks)
         ]
         for n in np.argsort(urgencies)[::-1][: 4 if are_new else _STRIPS]:
@@ -158,7 +164,7 @@ class Perceiver:
         places = np.concatenate([np.zeros(0, complex), *(track.places for track in tracks)])
         stacks = np.hstack([np.zeros((LOWERED + 1, 0)), *(track.readings for track in tracks)])
         is_turned_up = stacks[FACE_UP] * stacks[1:HIDDEN].sum(0) > 0.5
-        is_dealt_from = sum(track.taken for track in tracks) > _DEALT_FROM
+        is_dealt_from = self._is_dealt_from
         return Look(
             t,
             fingers,

@@ -9,7 +9,7 @@ from wallwatch_vision.perception.census import Census, counted
 from wallwatch_vision.perception.frame import Frame
 from wallwatch_vision.perception.tracking import Track
 
-_SURE, _BORNE_OUT, _SHADED = 0.995, 0.92, 0.05
+_SURE, _BORNE_OUT, _SHADED = 0.995, 0.9, 0.05
 _MOVED, _NEWS, _READINGS = 0.2, 1.0, 3
 """In tile widths; and in the log odds of a count."""
 

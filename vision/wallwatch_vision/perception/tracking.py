@@ -14,7 +14,7 @@ from wallwatch_vision.perception.original import Original
 _WINDOW = 10
 """Stacks read at once."""
 _PUSHED, _WIDENED = 1.0, 0.15
-_REACH, _AGAIN_S, _IDLY_S = 3.5, 0.25, 1.5
+_REACH, _DUE_SOON, _AGAIN_S, _IDLY_S, _SELDOM_S = 3.5, 6.5, 0.25, 1.5, 2.8
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
 _HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
 _OUTWARD, _BESIDE, _ENDS_S, _STALE = np.array([-1.1, 1.1]), 1.1, 0.6, 10
@@ -40,6 +40,8 @@ class Track:
         self._has_changed = np.ones(count, bool)
         self._read_s, self._due = np.full(count, -np.inf), np.ones(count, int)
         """When each was read, and how many more readings it is due."""
+        self._again_s = np.full(count, _AGAIN_S)
+        """How soon each is read again, while it is handled."""
         self.shown_s, self._has_shown = np.full(count, -np.inf), np.zeros(count, bool)
         """When each was last seen to stand."""
         self._is_covered, self._is_handled = np.zeros(count, bool), np.ones(count, bool)
@@ -87,13 +89,16 @@ class Track:
         odds *= not (self._readings[0, self._is_unproven] > 0.5).any()
         return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5) * (is_new | (odds < 0)), 0)
 
-    def notice(self, frame: Frame, others: Places) -> float:
+    def notice(self, frame: Frame, others: Places, gone: Places) -> float:
         """Notes what has changed, and says how urgently it wants reading: 0 for not now.
 
-        `others` are the standing stacks of the other walls.
+        `others` are the standing stacks of the other walls, and `gone` those of all that have been dealt.
         """
         places, self._others = self.places, others
         self._has_grown = self._grown(frame, places)
+        # Hands rest on every wall, but tiles are taken only beside those that have gone.
+        is_due_soon = (abs(places[:, None] - gone) < _DUE_SOON).any(1) | (not len(gone))
+        self._again_s = np.where(is_due_soon, _AGAIN_S, _SELDOM_S)
         self._latest = patches(frame.small, places, self._step)
         self._has_changed = has_changed = differ(self._latest, self._patches)
         # Tiles that are put back go beside those that stand.
@@ -132,7 +137,7 @@ class Track:
     def _urgency(self, t: float) -> Numbers:
         waited = np.minimum(t - self._read_s, 3)
         is_due = (self._due > 0) & ~self._is_covered
-        is_due &= self._is_stale | (waited > np.where(self._is_handled, _AGAIN_S, _IDLY_S))
+        is_due &= self._is_stale | (waited > np.where(self._is_handled, self._again_s, _IDLY_S))
         return np.asarray(
             is_due * np.where(self._is_stale, _STALE, np.where(self._is_handled, 3, 0.1 * waited))
         )

@@ -1,0 +1,101 @@
+"""What the search supposes to have happened out of sight, and what it may not."""
+
+from functools import reduce
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from tests.vision.acted import MCR, Acted, decoded, during, named, opening, paced, taken, takes
+from wallwatch_engine import RULESETS, State
+from wallwatch_engine import events as ev
+from wallwatch_vision.decoder.slides import Slide
+from wallwatch_vision.evidence import FACE_UP
+
+
+def slid_unseen(events, side, until_s=1e9):
+    """One side of the gap has gone a whole stack along, and the tracks have stayed."""
+    acted, first = Acted([event for event in events if not isinstance(event, ev.Break)]), takes(events)[0]
+    head, start = acted.index(first.tiles[0]), acted.index(f"{first.tiles[0][0]}1")
+
+    def slid(look):
+        stacks, bare = look.stacks.copy(), np.eye(len(look.stacks))[0]
+        if side == "head":
+            stacks[:, head + 1 : start + 18], stacks[:, head] = look.stacks[:, head : start + 17], bare
+        else:
+            stacks[:, start : head - 1], stacks[:, head - 1] = look.stacks[:, start + 1 : head], bare
+        return replace(look, stacks=stacks)
+
+    return during(acted.looks(), first.t - 2, until_s, slid)
+
+
+@pytest.mark.parametrize("side", ["head", "tail"])
+@pytest.mark.parametrize("seed", [0, 4, 7])
+def test_a_deal_is_verified_though_one_side_of_its_gap_slid_unseen(seed, side):
+    events = opening(seed)
+    deal = decoded(slid_unseen(events, side))
+    assert (deal.verdict, taken(deal.events)) == ("correct", taken(events))
+
+
+def test_the_tracks_may_catch_up_with_a_slide():
+    events = opening(4)
+    deal = decoded(slid_unseen(events, "head", until_s=takes(events)[1].t + 0.7))
+    assert (deal.verdict, taken(deal.events)) == ("correct", taken(events))
+
+
+@pytest.mark.parametrize("side", ["head", "tail"])
+def test_a_slide_does_not_hide_a_miscount(side):
+    events = opening(0, mistake="miscount")
+    assert named(decoded(slid_unseen(events, side))) == [("break-position", None)]
+
+
+@pytest.mark.parametrize("is_gap_seen", [True, False])
+def test_three_stacks_in_the_first_block_do_not_pass_for_a_slide(is_gap_seen):
+    legal = opening(4)
+    first, second = takes(legal)[:2]
+    events = [
+        event for event in legal if event.t < first.t and (is_gap_seen or not isinstance(event, ev.Break))
+    ]
+    events.append(replace(first, tiles=first.tiles + second.tiles[:2]))
+    state = reduce(State.apply, events, State.under(MCR))
+    while state.part != "play":
+        events.append(next(act.event for act in state.acts() if act.name in ("take", "discard")))
+        events[-1] = replace(events[-1], face="1m") if isinstance(events[-1], ev.Discard) else events[-1]
+        state = state.apply(events[-1])
+    deal = decoded(Acted(events := paced(events)).looks())
+    assert named(deal) == [("deal-tiles", "E")]
+
+
+@pytest.mark.parametrize("slide", [Slide(3, 7), Slide(7, 3), Slide(5, 5)])
+def test_a_slide_gives_each_stack_a_track_of_its_own(slide):
+    assert [slide.built_as(slide.tracked_as(n)) for n in range(10)] == list(range(10))
+
+
+def test_a_tile_that_the_walls_owner_may_have_lowered_is_no_extra_replacement_but_anothers_is():
+    riichi, rules = RULESETS["riichi"], {}
+    for seed in range(40):
+        events = opening(seed, riichi, "extra-replacement")
+        extra = takes(events)[-1]
+        if (is_own := extra.tiles[0][0] == extra.by) not in rules and extra.by != "E":
+            rules[is_own] = [found.rule for found in decoded(Acted(events).looks(), riichi).findings]
+    assert rules == {True: [], False: ["replacement-count"]}
+
+
+def test_a_face_that_one_net_glimpses_in_the_wall_was_not_turned_up_and_down_again():
+    def glimpsed(look):
+        stacks = look.stacks.copy()
+        stacks[FACE_UP, 30] = 1
+        return replace(look, stacks=stacks)
+
+    assert decoded(during(Acted(opening(1)).looks(), 1, 2, glimpsed)).verdict == "correct"
+
+
+def test_a_die_that_seems_plain_is_not_trusted_where_the_others_are_blurred():
+    looks = Acted(opening(4, mistake="miscount")).looks()
+
+    def blurred(die):
+        return replace(die, chances=0.75 * die.chances + 0.25 * np.eye(7)[6])
+
+    assert named(decoded(looks)) == [("break-position", None)]
+    looks = [replace(k, dice=tuple(blurred(d) if d.number < 3 else d for d in k.dice)) for k in looks]
+    assert not decoded(looks).findings
