@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
@@ -63,21 +63,21 @@ class Graph:
         self.is_east_given = is_east_given
         self.starts = np.cumsum([0, *lengths]).tolist()
         self.stacks: int = self.starts[-1]
-        self.indices = cache(self._indices)
+        self.indices = [
+            {
+                f"{SEATS[(chair - east) % 4]}{index - start + 1}{layer}": index
+                for chair, (start, stop) in enumerate(pairwise(self.starts))
+                for index in range(start, stop)
+                for layer in ("", "U", "L")
+            }
+            for east in range(4)
+        ]
+        """Of the stack that each name and slot is in, for each chair that may be East's."""
         self._nodes = WeakValueDictionary[object, Node]()
         # A wall is numbered clockwise, but the chairs the other way.
         self._clockwise: list[int] = [
             self.stacks - stop + n for start, stop in pairwise(self.starts) for n in range(stop - start)
         ]
-
-    def _indices(self, east: int, slide: Slide) -> dict[str, int]:
-        """Of the stack that each name and slot is tracked as."""
-        return {
-            f"{SEATS[(chair - east) % 4]}{index - start + 1}{layer}": slide.tracked_as(index)
-            for chair, (start, stop) in enumerate(pairwise(self.starts))
-            for index in range(start, stop)
-            for layer in ("", "U", "L")
-        }
 
     def chair_of(self, index: int) -> int:
         return bisect_right(self.starts, index) - 1
@@ -101,7 +101,6 @@ class Graph:
 class Node:
     def __init__(self, graph: Graph, east: int, state: State, shows: np.ndarray, slide: Slide) -> None:
         self.graph, self.east, self.state, self.shows, self.slide = graph, east, state, shows, slide
-        self._indices = graph.indices(east, slide)
         self._remembered: dict[Hashable, Any] = {}
         self._children: dict[Move, Node | None] = {}
 
@@ -156,8 +155,9 @@ class Node:
         return SEATS[(chair - self.east) % 4]
 
     def index(self, name: str) -> int | None:
-        """Of a slot's stack, or a named one, unless none was found there."""
-        return self._indices.get(name)
+        """Of the track of a slot's stack, or of a named one, unless none was found there."""
+        index = self.graph.indices[self.east].get(name)
+        return None if index is None else self.slide.tracked_as(index)
 
     def name(self, index: int) -> str:
         index = self.slide.built_as(index)
@@ -179,7 +179,7 @@ class Node:
 
     def _after(self, move: Move) -> "Node | None":
         state, shows, slide = self.state, self.shows.copy(), move.slide or self.slide
-        indices = self.graph.indices(self.east, slide)
+        indices = self.graph.indices[self.east]
         for event in move.events:
             if state.part == "play" and isinstance(event, ev.Discard):
                 shows[-4:] = 0
@@ -195,7 +195,7 @@ class Node:
                 return None
             if isinstance(event, ev.Take | ev.Return):
                 shows[self.graph.stacks : -4] = ANY
-                for index in (index for slot in event.tiles if (index := indices.get(slot)) is not None):
+                for index in (slide.tracked_as(indices[slot]) for slot in event.tiles if slot in indices):
                     shows[index] = min(
                         3, max(0, TILES[shows[index]] + (-1 if isinstance(event, ev.Take) else 1))
                     )

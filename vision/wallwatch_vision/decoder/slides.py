@@ -9,18 +9,16 @@ class Slide(NamedTuple):
     hole: int
     end: int
 
-    def tracked_as(self, index: int) -> int:
-        """The last has gone beyond what is tracked, so it takes the hole's place, where nothing shows."""
-        if not min(self) <= index <= max(self):
-            return index
-        return self.hole if index == self.end else index + (1 if self.end > self.hole else -1)
-
-    def built_as(self, index: int) -> int:
-        return Slide(self.end, self.hole).tracked_as(index)
-
     def lies_by(self, index: int) -> int:
-        """The place at which a hand takes what is tracked as that."""
-        return self.end if index == self.hole else index
+        """The track nearest to where that stack now lies."""
+        return index + (self.hole <= index < self.end) - (self.end < index <= self.hole)
+
+    def tracked_as(self, index: int) -> int:
+        """The last has gone beyond the tracks, so it has the hole's, where nothing shows."""
+        return self.hole if index == self.end else self.lies_by(index)
+
+    def built_as(self, track: int) -> int:
+        return Slide(self.end, self.hole).tracked_as(track)
 
 
 UNSLID = Slide(-1, -1)

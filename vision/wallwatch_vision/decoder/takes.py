@@ -18,7 +18,7 @@ from wallwatch_engine.opening.dealing import BLOCK
 from wallwatch_engine.ring import Ring, each, first, line_from
 from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
-from wallwatch_vision.decoder.slides import Slide
+from wallwatch_vision.decoder.slides import UNSLID, Slide
 from wallwatch_vision.decoder.stacks import LAID_UNSEEN
 
 KEPT, PASSED = 0, 1
@@ -40,12 +40,13 @@ def takes_of(node: Node) -> Takes:
 
 
 def _tabled(node: Node) -> Takes:
-    moves, rows, known = [], [], set()
+    moves, rows, known, indices = [], [], set(), node.graph.indices[node.east]
     for move, lifted, supposed in _with_slides(node, _takes(node)):
         take = move.events[-1]
         assert isinstance(take, ev.Take) and take.by
-        indices = node.graph.indices(node.east, slide := move.slide or node.slide)
-        stacks = tuple([slide.lies_by(indices[slot]) for slot in take.tiles if slot in indices])
+        stacks = tuple([indices[slot] for slot in take.tiles if slot in indices])
+        if (slide := move.slide or node.slide) != UNSLID:
+            stacks = tuple(map(slide.lies_by, stacks))
         # A lower tile that is taken before the upper leaves the wall just as the right take would.
         key = take.by, stacks, lifted, supposed, len(move.events), move.shows
         if len(stacks) == len(take.tiles) and key not in known:
