@@ -445,6 +445,14 @@ def test_a_low_stack_shows_no_tile_to_be_missing_while_a_hand_hides_another():
     assert [finding.rule for finding in deal.findings] == ["wall-shape"]
 
 
+def test_a_low_stack_and_a_high_one_bear_out_no_second_low_one():
+    first, *rest = Acted(opening(1)[:3]).looks()
+    for index, height, chance in ((4, 1, 0.95), (10, 3, 0.6), (14, 1, 0.85)):
+        first.layout.walls[0].heights[:, index] = np.eye(HIDDEN + 1)[[height, 2]].T @ (chance, 1 - chance)
+    looks = during(during([first, *rest], 0, 1e9, reading(4, 1)), 0, 1e9, reading(10, 3))
+    assert [finding.rule for finding in decoded(looks).findings] == ["wall-shape"]
+
+
 def test_a_deal_is_judged_from_its_start_once_its_walls_are_counted():
     events = opening(4, mistake="miscount")
     looks = Acted(events).looks()

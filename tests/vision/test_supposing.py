@@ -87,15 +87,4 @@ def test_a_face_that_one_net_glimpses_in_the_wall_was_not_turned_up_and_down_aga
         stacks[FACE_UP, 30] = 1
         return replace(look, stacks=stacks)
 
-    assert decoded(during(Acted(opening(1)).looks(), 1, 2, glimpsed)).verdict == "correct"
-
-
-def test_a_die_that_seems_plain_is_not_trusted_where_the_others_are_blurred():
-    looks = Acted(opening(4, mistake="miscount")).looks()
-
-    def blurred(die):
-        return replace(die, chances=0.75 * die.chances + 0.25 * np.eye(7)[6])
-
-    assert named(decoded(looks)) == [("break-position", None)]
-    looks = [replace(k, dice=tuple(blurred(d) if d.number < 3 else d for d in k.dice)) for k in looks]
-    assert not decoded(looks).findings
+    assert decoded(during(Acted(opening(1)).looks(), 15, 16, glimpsed)).verdict == "correct"

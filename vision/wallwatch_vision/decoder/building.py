@@ -47,8 +47,9 @@ def as_built(layout: Layout, due: int, right: float, wrong: float = CERTAIN) -> 
         max((chance for own, chance in odd.values() if own == height), default=0) for height in (1, 3)
     )
     is_borne_out = min(low, high) > 0.5 and max(low, high) > SURE
+    # Only those two bear each other out. A third would say that the set is amiss.
     heights = {
-        stack: height if chance >= (min(low, high) if is_borne_out else CERTAIN) else None
+        stack: height if chance >= CERTAIN or (is_borne_out and chance in (low, high)) else None
         for stack, (height, chance) in odd.items()
         if chance >= (min(low, high) if is_borne_out else SURE)
     }

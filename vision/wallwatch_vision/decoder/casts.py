@@ -23,6 +23,8 @@ from wallwatch_vision.evidence import AT_REST, CHAIRS, Look, Thing
 _BOWL, _WALLS, _SAME_PLACE, _SCATTER = 3.0, 9.0, 0.25, 15.0
 """In tile widths, from the middle and from each other."""
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
+_LAIN_S = 0.8
+"""Dice that lie so long together have been thrown, and are not pausing in their roll."""
 _MOST_ODDS, _SUREST_THROWER, _SUREST_DIE = 8.0, 10.0, 6.0
 _PLAIN_THROWER = 6.0
 """Only so sure a sight of the first thrower is a reason, beyond the sight itself, to take them for East."""
@@ -128,6 +130,10 @@ class Casts:
         """A hand may hide one die long after the others show, but not once they have been picked up."""
         is_read = _is_at_rest(die) or (die.readings > 1 and _odds(die) > 1)
         if not is_read or all(abs(die.place - other.place) > _SCATTER for other in cast.things.values()):
+            return False
+        # A machine may be started again at once.
+        lain = (own for own in cast.things.values() if own.is_gone and own.last_s < die.first_s)
+        if sum(own.last_s - own.first_s > _LAIN_S and _odds(own) > 1 for own in lain) > 1:
             return False
         # Dice that tumble for long are read many times over before they lie still.
         latest_s = max((other.first_s for other in cast.things.values() if _odds(other) > 1), default=cast.t)
