@@ -95,10 +95,10 @@ def test_a_misreading_in_mid_deal_does_not_excuse_the_indicator(mistake):
     assert named(decoded(looks, rules)) == [("indicator", None)]
 
 
-def test_an_indicator_that_does_not_show_among_white_backs_may_be_a_white_dragon():
+def test_an_indicator_that_does_not_show_on_a_white_stack_may_be_a_white_dragon():
     rules = RULESETS["riichi"]
     looks = Acted(opening(4, rules, "no-indicator")).looks()
-    deal = decoded([replace(look, has_white_backs=True) for look in looks], rules)
+    deal = decoded([replace(look, blanks=look.places) for look in looks], rules)
     assert (deal.verdict, deal.findings) == ("unverified", ())
 
 

@@ -5,8 +5,9 @@ import pytest
 
 from wallwatch_models.scene import SIDE
 from wallwatch_vision.perception.cloth import Cloth
-from wallwatch_vision.perception.faces import Faces
+from wallwatch_vision.perception.faces import Faces, _grounds
 from wallwatch_vision.perception.frame import CELLS, Frame
+from wallwatch_vision.perception.likeness import in_logs
 from wallwatch_vision.perception.things import Kongs
 
 
@@ -33,15 +34,23 @@ def test_a_tile_that_is_first_read_badly_is_read_again_on_a_crowded_table():
 
 
 @pytest.mark.parametrize(
-    ("backs", "are_white"),
-    [((225, 235, 240), True), ((150, 150, 150), True), ((40, 40, 40), False), ((40, 190, 230), False)],
+    ("backs", "ground", "are_all_blank"),
+    [
+        ((225, 235, 240), None, True),
+        ((150, 150, 150), None, True),
+        ((40, 190, 230), None, False),
+        ((180, 240, 185), None, True),
+        ((180, 240, 185), (235, 235, 235), False),
+        ((170, 215, 240), (170, 215, 240), True),
+    ],
 )
-def test_only_backs_that_are_pale_and_bright_could_be_white_dragons(backs, are_white):
-    faces = Faces(Cloth(), None)
-    faces.note_backs(
-        Frame(0, None, None, np.full((SIDE, SIDE, 3), backs, np.uint8), None), np.arange(9) + 10j
-    )
-    assert faces.has_white_backs == are_white
+def test_only_a_stack_of_the_faces_colour_could_show_a_white_dragon(backs, ground, are_all_blank):
+    small, stacks = np.full((SIDE, SIDE, 3), backs, np.uint8), np.arange(9) * 2 + 0j
+    faces, frame = Faces(Cloth(), None), Frame(0, None, None, small, None)
+    faces.note_backs(frame, stacks)
+    faces._grounds.extend(in_logs(np.array([ground] if ground else [])))
+    small[155:165, 155:165] = ground or (235, 235, 235)
+    assert faces.blanks_among(frame, stacks).tolist() == stacks[: 9 if are_all_blank else 1].tolist()
 
 
 @pytest.mark.parametrize(("standing", "found"), [(0, 1), (0.9, 0)])
@@ -68,4 +77,4 @@ def test_a_face_in_the_backs_colour_needs_a_pale_ground(ground, is_face):
     faces = Faces(Cloth(), None)
     faces.note_backs(Frame(0, None, None, small, None), np.arange(9) + 10j)
     small[155:165, 155:165], small[158:162, 155:165] = ground, (50, 90, 125)
-    assert faces._are_backs(Frame(0, None, None, small, None), place) == [not is_face]
+    assert faces._are_backs(_grounds(Frame(0, None, None, small, None), place)) == [not is_face]

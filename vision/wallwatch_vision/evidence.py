@@ -138,8 +138,8 @@ class Look(msgspec.Struct, frozen=True):
     """Of tiles before the chairs."""
     heaped: float = 0
     """And of loose ones in the middle."""
-    has_white_backs: bool = False
-    """A blank white dragon then looks the same either way up."""
+    blanks: Places = msgspec.field(default_factory=lambda: np.zeros(0, complex))
+    """The stacks whose tops could be a blank white dragon: among white backs, all of them."""
     is_blind: bool = False
 
     @classmethod

@@ -148,13 +148,9 @@ def _is_ill_read(step: Step) -> bool:
 def _faces_agree(search: Search, each: Hypothesis, finding: Finding) -> bool:
     """A patterned back can deceive the stacks net again and again, so the reader of faces must agree."""
     node, mistaken_s = each.node, each.mistake.t if each.mistake else math.inf
-
-    def faced_s(slots: tuple[str, ...]) -> float:
-        return float(
-            search.faced_s[[n for n in map(node.index, slots) if n is not None]].min(initial=math.inf)
-        )
-
     found = [found for found in node.state.findings if found.rule == finding.rule][-1]
+    stacks = [n for n in map(node.index, found.seen or found.expected) if n is not None]
+    faced_s = float(search.faced_s[stacks].min(initial=math.inf))
     if found.seen:
-        return faced_s(found.seen) < mistaken_s + _SAME_FACE_S
-    return faced_s(found.expected) == math.inf and not search.has_white_backs
+        return faced_s < mistaken_s + _SAME_FACE_S
+    return faced_s == math.inf and not search.may_be_blank[stacks].any()

@@ -30,6 +30,7 @@ _TOUCH, _HELD_S = 2.5, 0.8
 _NOTICED = 1.0
 """What a contrary reading must cost to call for a move."""
 _REWIND_S, _AGAIN_S = 7.0, 1.0
+_ON_A_STACK, _IN_SIGHT = 0.5, 0.1
 
 
 class Moment(NamedTuple):
@@ -54,7 +55,8 @@ class Search:
         """As each East names them."""
         self.faced_s = np.full(graph.stacks, math.inf)
         """When the reader of faces first found one on each stack."""
-        self.has_white_backs = False
+        self.may_be_blank = np.ones(graph.stacks, bool)
+        """Of each stack's top, when it last showed."""
         self.is_bare = np.zeros(graph.stacks, bool)
         """Of each stack's place, in the newest look."""
         self._touched_s = np.full((graph.stacks, 4), -math.inf)
@@ -116,7 +118,8 @@ class Search:
         is_seen = len(look.places) == count > 0 and not look.is_blind
         costs = np.zeros((2 * count + 4, stacks.ANY + 1))
         if is_seen:
-            self.has_white_backs = look.has_white_backs
+            is_blank = (abs(look.places[:, None] - look.blanks) < _ON_A_STACK).any(1)
+            np.copyto(self.may_be_blank, is_blank, where=look.stacks[HIDDEN] < _IN_SIGHT)
             self.faced_s[(moment.faces > 0) & (self.faced_s > look.t)] = look.t
             is_near = abs(look.fingers - look.places[:, None, None]) < _TOUCH
             self._touched_s[(is_near & (look.sureness > 0)).any(-1)] = look.t

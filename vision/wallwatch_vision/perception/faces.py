@@ -1,12 +1,13 @@
 """Reads tiles that lie face up."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wallwatch_models.faces import read_faces
+from wallwatch_models.faces import FACES, read_faces
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import Numbers, Places
 from wallwatch_vision.geometry.homography import Homography
@@ -18,11 +19,12 @@ from wallwatch_vision.perception.things import PATCH, Things
 if TYPE_CHECKING:
     from wallwatch_models.enrolment import Enrolment
 
-_DIMMEST_WHITE = 100
+_WHITE = np.log([240.0] * 3)
 _UNLIKE = 0.25
 """The log of the ratio of two colours."""
 _A_BACK = 0.95
 """The chance that what has the backs' colour throughout is no face."""
+_PLAIN = 0.9
 
 
 class Faces(Things):
@@ -32,11 +34,19 @@ class Faces(Things):
     def __init__(self, cloth: Cloth, enrolment: "Enrolment | None") -> None:
         super().__init__(cloth)
         self._enrolment, self._backs = enrolment, np.zeros(3)
-        self.has_white_backs = False
+        self._grounds = deque[Numbers](maxlen=9)
+        """Of the latest plain faces: they show what white is under this lamp."""
 
     def note_backs(self, frame: Frame, stacks: Places) -> None:
-        self._backs = in_logs(colour := np.median(sample(frame.small, stacks), 0))
-        self.has_white_backs = bool(_is_pale(self._backs) and colour.max() > _DIMMEST_WHITE)
+        self._backs = in_logs(np.median(sample(frame.small, stacks), 0))
+
+    def blanks_among(self, frame: Frame, stacks: Places) -> Places:
+        """Those whose tops could be blank faces. The nets often miss one among pale backs."""
+        white = np.mean(self._grounds, 0) if self._grounds else _WHITE
+        if _unlikeness(white - self._backs) < _UNLIKE * (1 if self._grounds else 2):
+            return stacks
+        tops = in_logs(sample(frame.small, stacks)).reshape(-1, 3)
+        return np.asarray(stacks[_unlikeness(tops - white) < _unlikeness(tops - self._backs)])
 
     def _are_unlike_backs(self, colours: Numbers) -> np.ndarray:
         """In any light."""
@@ -47,9 +57,8 @@ class Faces(Things):
         colours = in_logs(sample(frame.small, places))
         return list(self._are_unlike_backs(colours) & _is_pale(colours))
 
-    def _are_backs(self, frame: Frame, places: Places) -> np.ndarray:
+    def _are_backs(self, grounds: Numbers) -> np.ndarray:
         """A pattern can read as a flower, but a face has a pale ground between its strokes."""
-        grounds = in_logs(np.sort(sample(frame.small, places[:, None] + 1.4 * PATCH), 1)[:, -len(PATCH) // 5])
         return np.asarray(~(self._are_unlike_backs(grounds) | _is_pale(grounds) | _is_pale(self._backs)))
 
     def _read(self, frame: Frame, places: list[complex]) -> Iterator[tuple[complex, Floats]]:
@@ -62,10 +71,20 @@ class Faces(Things):
         sheet = np.hstack([window.then(frame.plane).cut(frame.image, side) for window in windows])
         spots = [((n + 0.5) * side, side / 2, self._LENGTH * self._WIDTH_PX) for n in range(len(places))]
         chances = read_faces(sheet, spots, self._enrolment, self._are_white(frame, np.array(places)))
-        is_back = self._are_backs(frame, np.array(places))
+        is_back = self._are_backs(grounds := _grounds(frame, np.array(places)))
         chances[is_back] += _A_BACK * (np.eye(chances.shape[1])[-1] - chances[is_back])
+        self._grounds.extend(grounds[np.delete(chances, [FACES.index("WD"), -1], 1).max(1) > _PLAIN])
         return zip(places, chances, strict=True)
+
+
+def _grounds(frame: Frame, places: Places) -> Numbers:
+    return in_logs(np.sort(sample(frame.small, places[:, None] + 1.4 * PATCH), 1)[:, -len(PATCH) // 5])
 
 
 def _is_pale(colours: Numbers) -> np.ndarray:
     return np.asarray(np.ptp(colours, axis=-1) < 2 * _UNLIKE)
+
+
+def _unlikeness(ratios: Numbers) -> Numbers:
+    """Of two colours. A shadow changes their brightness, so that counts for less than their hue."""
+    return np.asarray(np.ptp(ratios, axis=-1) + abs(ratios.mean(-1)) / 4)

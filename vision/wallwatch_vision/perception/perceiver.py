@@ -181,5 +181,5 @@ class Perceiver:
             walled=self.surveyor.walled,
             held=float(np.count_nonzero(is_loose & _BEYOND_THE_WALLS) * CELL_AREA),
             heaped=frame.heaped,
-            has_white_backs=self.faces.has_white_backs,
+            blanks=self.faces.blanks_among(frame, places),
         )
