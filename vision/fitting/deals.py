@@ -10,11 +10,11 @@ import msgspec
 import numpy as np
 import torch
 
-from fitting import errors, gestures, undrawn
+from fitting import errors, gestures, layings, undrawn
 from fitting.films import Film, films_in
 from fitting.gestures import Labelled
 from wallwatch_vision import decoder
-from wallwatch_vision.decoder.likelihoods import Likelihoods
+from wallwatch_vision.decoder.likelihoods import Likelihoods, Net
 
 ERRORS = "errors.pickle"
 """Left in the folder of films, for `tests.benchmarks.undrawn_deals`."""
@@ -36,6 +36,13 @@ def _undrawn(photos: Path, measured: list[undrawn.Errors], count: int) -> Iterat
         yield Labelled(truth.rules, undrawn.looks_of(truth, measured, rng), list(moved))
 
 
+def with_newness(law: Likelihoods, films: list[Film]) -> Likelihoods:
+    """It comes last, since it weighs what the laying net says. Undrawn deals show no false tiles."""
+    rng = np.random.default_rng(0)
+    pairs = [pair for film in films * _FILM_REPEATS for pair in layings.examples(film, law, rng)]
+    return msgspec.structs.replace(law, newness=gestures.fitted("newness", pairs))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="the folder with art/, tiles/train/ and dice/train/")
@@ -50,9 +57,8 @@ def main() -> None:
         map(_filmed, films * _FILM_REPEATS), _undrawn(given.photos, measured, given.undrawn)
     )
     examples = gestures.examples(deals, np.random.default_rng(0))
-    law = msgspec.convert(
-        {name: gestures.fitted(name, pairs) for name, pairs in examples.items()}, Likelihoods
-    )
+    nets = {name: gestures.fitted(name, pairs) for name, pairs in examples.items()}
+    law = with_newness(msgspec.convert(nets | {"newness": Net([])}, Likelihoods), films)
     Path(decoder.__file__).with_name("likelihoods.json").write_bytes(msgspec.json.encode(law) + b"\n")
 
 

@@ -26,6 +26,7 @@ _SIZES = {
     "laying": (32, 8000, 0.03),
     "throwing": (48, 4000, 0.4),
     "cast": (24, 6000, 0.03),
+    "newness": (32, 5000, 0.08),
 }
 """Each net's width, its steps of training, and the noise on its features: more where examples are few."""
 
@@ -40,7 +41,7 @@ class Labelled(NamedTuple):
     """In the evidence's own places and chairs."""
 
 
-def _roughened(looks: list[Look], rng: Generator) -> list[Look]:
+def roughened(looks: list[Look], rng: Generator) -> list[Look]:
     """Other players move otherwise, and other cameras give fewer frames."""
     bias, spread = (rng.normal(0, 0.4, (4, 1, 2)) @ (1, 1j)), rng.uniform(0, 0.4)
     step, lost = int(rng.choice([1, 1, 1, 2])), rng.uniform(0, 0.3) ** 2
@@ -68,7 +69,7 @@ def _about(
 def examples(deals: Iterable[Labelled], rng: Generator) -> dict[str, Pairs]:
     found = defaultdict[str, Pairs](list)
     for rules, looks, gestures in deals:
-        hands = Hands(_roughened(looks, rng), None)
+        hands = Hands(roughened(looks, rng), None)
         for gesture in gestures:
             if gesture.kind == "throw" or gesture.t < looks[0].t:
                 continue

@@ -29,19 +29,15 @@ _UNDER_A_HAND_S = 6.5
 """A bonus tile lies where its owner's hand rests, so it may show only after its replacement."""
 _POOL, _POOL_EDGE = 9.0, 0.45
 """In tile widths, how far out discards lie, unless the walls stand further; and give or take."""
-_GESTURE = (-6.0, 4.0)
-_MOVED, _NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -4.0, -2.5, -4.0, -7.0
-"""Log odds of being new, for a tile like one that has just left; of a meld's last tile being missed, and any
-other; of a tile lying where its kind does not."""
-_BONUS_DISCARDED, _BEFORE_ANOTHER, _ECHO = -3.0, -2.0, -0.5
-_UNWATCHED = 4.0
-"""The most that a tile by a player is new, if its place had long been covered: an old one may have shown."""
+_GESTURE, _SECOND, _SUREST_LAYER = (-6.0, 4.0), 6.0, 10.0
+_NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -2.5, -4.0, -7.0
+"""Log odds of a meld's last tile being missed, and any other; of a tile lying where its kind does not."""
+_BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
 _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
 _PLAIN_BACKS = 0.55
-_ONE_MOVEMENT_S, _PLAIN_GESTURE, _BY_GESTURE = 0.6, 5.0, 3.0
-"""Beyond those log odds a hand has surely laid something, which can add so much to a doubtful face."""
+_ONE_MOVEMENT_S, _MOVED = 0.6, -4.0
 _WINNING, _AS_LIKELY, _BESIDE, _FOUR_IN_LINE = 8, 2.5, 2.4, 2.4
 _SUITS, _WITHIN_A_SUIT = np.arange(len(ORDINARY)) // 9, 4.5
 """However sure it reads, one tile in a hundred is another of its suit, as when a finger hides two dots."""
@@ -56,6 +52,7 @@ class Laying(Cue):
     tiles: list[Tile] = field(default_factory=list)
     gestures: Numbers | None = None
     """The log odds that each chair's hand laid the first."""
+    is_face_down: bool = False
 
     @property
     def done_s(self) -> float:
@@ -110,7 +107,7 @@ class Layings:
         is_new = thing.first_s > (self._start_s or 0) and not thing.is_gone
         if not (is_new and thing.readings >= AT_REST and self._is_by_a_player(thing)):
             return None
-        self._kongs.append(Laying(thing.first_s, tiles=[Tile(thing, thing)]))
+        self._kongs.append(Laying(thing.first_s, tiles=[Tile(thing, thing)], is_face_down=True))
         return self._kongs[-1]
 
     def _is_news(self, tile: Thing, look: Look) -> bool:
@@ -147,20 +144,16 @@ class Layings:
         )
 
     def weigh(self, laying: Laying, law: Likelihoods) -> dict[Hashable, Option]:
-        if laying in self._kongs:
+        if laying.is_face_down:
             return self._weigh_kong(laying, law)
-        newness = {each: self._newness(each, law) for each in laying.tiles}
+        odds = law.newness(self.features(laying, law))[:, 0]
+        newness = dict(zip(laying.tiles, np.where(odds > 0, law.laid(odds), odds).tolist(), strict=True))
         tiles = sorted(newness, key=newness.__getitem__, reverse=True)
         tile, faces = tiles[0].first, [each.first for each in tiles if each.first.chances[-1] < 0.5]
         if len(faces) == 4 and max(abs(a.place - b.place) for a, b in permutations(faces, 2)) < _FOUR_IN_LINE:
             del faces[3]  # one of three has been read twice
-        new, outward, gestures = newness[tiles[0]], self._outward(tile.place), self._gestures(laying, law)
-        # Hands are always about, so it takes a plain gesture to make a doubtful discard real.
-        most = np.clip(gestures.max() - _PLAIN_GESTURE, 0, _BY_GESTURE) * (outward.max() <= 0)
-        if self._is_outdone(laying, law):
-            new, most = min(new, _MOVED), 0
-        most = np.clip(new, most, _GESTURE[1])
-        by = new + np.maximum(gestures - max(0, gestures.max() - most), _GESTURE[0])
+        outward, gestures = self._outward(tile.place), self._gestures(laying, law)
+        by = newness[tiles[0]] + np.maximum(gestures - gestures.max(), -_SUREST_LAYER)
         discarded, shown = (
             max(_ASTRAY, -np.logaddexp(0, way * outward.max() / _POOL_EDGE)) for way in (1, -1)
         )
@@ -174,7 +167,7 @@ class Layings:
                 ev.Win(0),
                 -1.5 * max(0, _WINNING - sum(len(each.tiles) for each in self._with(laying))),
             )
-        second = newness[tiles[1]] if len(faces) > 1 else 0
+        second = min(newness[tiles[1]], _SECOND) if len(faces) > 1 else 0
         options: dict[Hashable, Option] = {}
         for chair, nearer in enumerate((outward - outward.max()).tolist()):
             options[chair, "discard"] = Option(
@@ -195,27 +188,7 @@ class Layings:
         return {(chair, "kong"): Option(ev.Meld(0, None, (None,) * 4), chair, _ASTRAY if is_none else odds)}
 
     def _at_once_with(self, laying: Laying) -> list[Laying]:
-        """The others that may have been discarded at its time, if it lies among the discards itself."""
-        return [
-            each
-            for each in self._layings
-            if each is not laying
-            and abs(each.t - laying.t) < _HIDDEN_S
-            and not any(self._is_by_a_player(own.tiles[0].first) for own in (each, laying))
-        ]
-
-    def _is_outdone(self, laying: Laying, law: Likelihoods) -> bool:
-        """One movement lays one discard. What else shows as the hand leaves was nudged, or is misread."""
-
-        def odds(each: Laying) -> float:
-            return self._newness(each.tiles[0], law) + float(self._gestures(each, law).max())
-
-        return any(
-            self._gestures(each, law).argmax() == self._gestures(laying, law).argmax()
-            and abs(each.t - laying.t) < _ONE_MOVEMENT_S
-            and odds(each) > odds(laying)
-            for each in self._at_once_with(laying)
-        )
+        return [each for each in self._layings if each is not laying and abs(each.t - laying.t) < _HIDDEN_S]
 
     def _with(self, laying: Laying) -> list[Laying]:
         """Those at about the same time by the same player, itself among them."""
@@ -231,7 +204,7 @@ class Layings:
         """Also moves the laying's time to when a hand was there."""
         if laying.gestures is None:
             tile = laying.tiles[0].first
-            hidden_s = _HIDDEN_S if laying in self._kongs or bonus_odds(tile) < 0 else _UNDER_A_HAND_S
+            hidden_s = _HIDDEN_S if laying.is_face_down or bonus_odds(tile) < 0 else _UNDER_A_HAND_S
             moments = np.arange(max(tile.bare_s - 0.3, tile.first_s - hidden_s), tile.first_s + 0.1, 0.1)
             odds = law.laying(self._hands.features(moments, np.full(len(moments), tile.place), LAYING))[
                 ..., 0
@@ -243,22 +216,47 @@ class Layings:
             )
         return laying.gestures
 
-    def _newness(self, tile: Tile, law: Likelihoods) -> float:
-        """The log odds that it is a face, and has not only been moved within its part of the table."""
-        was_moved = any(
+    def features(self, laying: Laying, law: Likelihoods) -> Numbers:
+        """A row for each of its tiles."""
+        gestures = self._gestures(laying, law)
+        # One movement lays one discard. What else shows as the hand leaves was nudged, or is misread.
+        rivals = [
+            self._strength(each, law)
+            for each in self._at_once_with(laying)
+            if self._gestures(each, law).argmax() == gestures.argmax()
+            and abs(each.t - laying.t) < _ONE_MOVEMENT_S
+        ]
+        lead = self._strength(laying, law) - max(rivals, default=-np.inf)
+        shared = np.clip(gestures.max() / 6, -1, 2), lead < 0, np.tanh(lead / 6), min(len(laying.tiles), 4) / 2
+        return np.array([(*shared, tile is laying.tiles[0], *self._of_tile(tile)) for tile in laying.tiles])
+
+    def _strength(self, laying: Laying, law: Likelihoods) -> float:
+        tile = laying.tiles[0]
+        face = _MOVED if self._was_moved(tile) else law.face(face_odds(tile.first))
+        return float(face + self._gestures(laying, law).max())
+
+    def _of_tile(self, tile: Tile) -> tuple[float, ...]:
+        thing, chances = tile.first, tile.first.chances[:-1] / tile.first.chances[:-1].sum()
+        return (
+            *(np.clip(face_odds(thing, may_be_print) / 4, -2, 2) for may_be_print in (False, True)),
+            chances.max(),
+            chances[len(ORDINARY) :].sum(),
+            chances[ORDINARY.index("WD")],
+            self._is_by_a_player(thing),
+            np.log1p(np.clip(thing.first_s - thing.bare_s, 0, 60)) / 2,
+            tile.latest.is_gone * np.exp((thing.first_s - tile.latest.last_s) / 2),
+            self._was_moved(tile),
+            *self._open.crowding(tile),
+        )
+
+    def _was_moved(self, tile: Tile) -> bool:
+        """Within its part of the table."""
+        return any(
             (apart := abs(old.latest.place - tile.first.place)) < 8
             and (apart < 1.6 or tile.first.first_s - old.latest.last_s < _MOVED_S)
             and self._is_by_a_player(old.latest) == self._is_by_a_player(tile.first)
             for old in self._open.left_for(tile, _NUDGED_S)
         )
-        is_discard = not self._is_by_a_player(tile.first)
-        odds = float(law.face(face_odds(tile.first, may_be_print=is_discard)))
-        if not is_discard and tile.first.first_s - tile.first.bare_s > _NUDGED_S:
-            odds = min(odds, _UNWATCHED)
-        # Only in a meld do like tiles lie so close.
-        if (is_discard or bonus_odds(tile.first) > 0) and self._open.may_echo(tile):
-            odds = min(odds, _ECHO)
-        return _MOVED if was_moved else odds
 
     def odds_at(self, places: Places, law: Likelihoods) -> Numbers:
         """That a face lies at each, or 0 where none is known."""

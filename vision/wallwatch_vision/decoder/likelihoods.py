@@ -49,6 +49,8 @@ class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
     """Which chair threw."""
     cast: Net
     """That dice which have come to lie were thrown."""
+    newness: Net
+    """That what reads as a face has just been laid, and is not printing, an echo or an old tile."""
     presence: Trust = Trust(2, 12)
     """Whether a stack is there at all."""
     height: Trust = Trust(2, 9)
@@ -60,6 +62,8 @@ class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whether a face is a bonus tile's."""
     face: Trust = Trust(1, 6)
     """Whether it is a face at all."""
+    laid: Trust = Trust(2.3, 10)
+    """That it is new."""
     naming: Trust = Trust(1.4, 12)
     """That the tiles of a meld are the faces that they read as."""
 

@@ -9,7 +9,7 @@ from wallwatch_models.stacks import Places
 from wallwatch_vision.evidence import AT_REST, Thing
 
 _SAME_PLACE, _AT_ONCE_S, _FORGOTTEN_S = 0.6, 2.0, 40.0
-_PLAIN, _TOO_NEAR, _ALIKE = 0.6, 0.9, 0.1
+_PLAIN, _CLEAR, _ALIKE = 0.6, 1.3, 0.1
 
 
 @dataclass(eq=False)
@@ -79,14 +79,18 @@ class OpenTiles:
             and old.is_like(new.first)
         ]
 
-    def may_echo(self, new: Tile) -> bool:
-        """A peak between two tiles reads as one of them, so its like lies too near for both to be there."""
+    def crowding(self, new: Tile) -> list[float]:
+        """How nearly it lies on an earlier tile: any, and one that it reads as.
+
+        A peak between two tiles reads as one of them, too near its like for both to be there.
+        """
         earlier = self.tiles[: self.tiles.index(new)] if new in self.tiles else []
-        return any(
-            min(abs(own.place - new.first.place) for own in (old.first, old.latest)) < _TOO_NEAR
-            and old.reads_as(new.first)
-            for old in earlier
-        )
+        apart = {old: min(abs(own.place - new.first.place) for own in (old.first, old.latest)) for old in earlier}
+        near = [old for old in earlier if apart[old] < _CLEAR]
+        return [
+            max((1 - apart[old] / _CLEAR for old in own), default=0) * 3
+            for own in (near, (old for old in near if old.reads_as(new.first)))
+        ]
 
     def lying_at(self, places: Places) -> list[tuple[int, Thing]]:
         """Each tile that lies at one of the places, with the index of that place."""

@@ -10,32 +10,41 @@ FACE_UP, LOWERED, ANY = 4, 5, 6
 """These follow the heights 0 to 3. A gap is `CLOSED` or `OPEN`."""
 CLOSED, OPEN, LAID_UNSEEN = 0, 1, 1
 TILES = (0, 1, 2, 3, 2, 2, 2)
-_BEHIND_THE_WALL, _BEHIND_THE_NEXT = 0.2, 0.025
-"""The chance that a lowered tile does not show, or a lone one."""
-_RARITY = 4
-"""Lone tiles are rare where the net learnt, so its chance of one understates the likelihood."""
+_BEHIND_THE_WALL, _LOST_FROM_SIGHT, _BEHIND_THE_NEXT = 0.2, 0.03, 0.025
+"""The chance that a lowered tile never shows, or no longer does; and that a lone one does not."""
+_RARITY, _LOWERED_RARITY = 4, 50
+"""Lone and lowered tiles are rare where the net learnt, so its chances understate their likelihood."""
+_BESIDE = 0.25
 _FACE_ALONE, _IN_PLAIN_SIGHT = 5.5, 6.5
 
 
-def log_chances(stacks: Numbers) -> Numbers:
+def _beside(stacks: Numbers) -> Numbers:
+    raised = _LOWERED_RARITY * stacks[evidence.LOWERED]
+    return np.asarray(raised / (raised + 1 - stacks[evidence.LOWERED]))
+
+
+def seem_lowered(stacks: Numbers) -> np.ndarray:
+    return np.asarray(stacks[1] * _beside(stacks) > _BESIDE)
+
+
+def log_chances(stacks: Numbers, were_lowered: np.ndarray | bool = False) -> Numbers:
     """A row for each stack, by what it may show. What is hidden says nothing."""
     none, one, two, three, hidden = stacks[: HIDDEN + 1]
-    up, beside = stacks[evidence.FACE_UP], stacks[evidence.LOWERED]
+    up, beside = stacks[evidence.FACE_UP], _beside(stacks)
     flat, one = 1 - up, _RARITY * one + _BEHIND_THE_NEXT * none
-    lowered = one * flat * (beside + _BEHIND_THE_WALL * (1 - beside))
+    lowered = one * flat * (beside + np.where(were_lowered, _LOST_FROM_SIGHT, _BEHIND_THE_WALL) * (1 - beside))
     chances = np.stack(
         [none, one * flat * (1 - beside), two * flat, three * flat, (one + two + three) * up, lowered], 1
     )
     return np.asarray(np.log(chances + hidden[:, None] + 1e-5))
 
 
-def costs(stacks: Numbers, gaps: Numbers, faces: Numbers, veiled: Numbers, law: Likelihoods) -> Numbers:
+def costs(odds: Numbers, gaps: Numbers, faces: Numbers, veiled: Numbers, law: Likelihoods) -> Numbers:
     """In logs, a row for each stack, each gap and the cloth before each chair, by what it is said to show.
 
-    `faces` are the log odds that the reader of faces has found one on each stack.
+    `odds` are the stacks' `log_chances`, and `faces` the log odds that the reader of faces has found one on each stack.
     """
-    odds, count = log_chances(stacks), len(gaps)
-    odds = odds.max(1, keepdims=True) - odds
+    odds, count = odds.max(1, keepdims=True) - odds, len(gaps)
     is_about_presence = (odds[:, :1] == 0) | (np.arange(ANY) == 0)
     found = np.zeros((2 * count + len(veiled), ANY + 1))
     found[:count, :ANY] = np.where(is_about_presence, law.presence(odds), law.height(odds))
