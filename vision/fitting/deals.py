@@ -36,13 +36,6 @@ def _undrawn(photos: Path, measured: list[undrawn.Errors], count: int) -> Iterat
         yield Labelled(truth.rules, undrawn.looks_of(truth, measured, rng), list(moved))
 
 
-def with_newness(law: Likelihoods, films: list[Film]) -> Likelihoods:
-    """It comes last, since it weighs what the laying net says. Undrawn deals show no false tiles."""
-    rng = np.random.default_rng(0)
-    pairs = [pair for film in films * _FILM_REPEATS for pair in layings.examples(film, law, rng)]
-    return msgspec.structs.replace(law, newness=gestures.fitted("newness", pairs))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="the folder with art/, tiles/train/ and dice/train/")
@@ -58,7 +51,7 @@ def main() -> None:
     )
     examples = gestures.examples(deals, np.random.default_rng(0))
     nets = {name: gestures.fitted(name, pairs) for name, pairs in examples.items()}
-    law = with_newness(msgspec.convert(nets | {"newness": Net([])}, Likelihoods), films)
+    law = layings.fitted(msgspec.convert(nets | {"newness": Net([])}, Likelihoods), films)
     Path(decoder.__file__).with_name("likelihoods.json").write_bytes(msgspec.json.encode(law) + b"\n")
 
 

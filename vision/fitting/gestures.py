@@ -26,7 +26,6 @@ _SIZES = {
     "laying": (32, 8000, 0.03),
     "throwing": (48, 4000, 0.4),
     "cast": (24, 6000, 0.03),
-    "newness": (32, 5000, 0.08),
 }
 """Each net's width, its steps of training, and the noise on its features: more where examples are few."""
 

@@ -1,9 +1,11 @@
-"""Labels the face-up tiles that films seemed to show: just laid, or else printing, an echo or an old tile."""
+"""Fits whether a face is new, on films alone: an undrawn deal shows no printing, echo or old tile."""
 
 from collections import Counter
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.random import Generator
+from scipy.optimize import minimize
 
 from fitting.films import Film
 from fitting.gestures import Pairs, roughened
@@ -12,22 +14,41 @@ from wallwatch_models.faces import FACES
 from wallwatch_models.stacks import Numbers
 from wallwatch_vision.decoder.gestures import Hands
 from wallwatch_vision.decoder.layings import Layings
-from wallwatch_vision.decoder.likelihoods import Likelihoods
+from wallwatch_vision.decoder.likelihoods import Likelihoods, Net
 from wallwatch_vision.decoder.open_tiles import Tile
 
 _NEAR, _ASTRAY, _TIDIED_S, _WINNING = 0.9, 4.0, 4.0, 5
 _HANDLESS = 0.06
 """The share of spells in which no hand is found. Real hands will not all lay tiles as the actor's do."""
-_SPELL = 25
+_SPELL, _REPEATS, _SHRINKING = 25, 2, 0.3
 
 
-def examples(film: Film, law: Likelihoods, rng: Generator) -> Pairs:
+def fitted(law: Likelihoods, films: list[Film]) -> Likelihoods:
+    """False tiles are too few for hidden layers, which then call new what no film has shown."""
+    rng = np.random.default_rng(0)
+    pairs = [pair for film in films for _ in range(_REPEATS) for pair in _examples(film, law, rng)]
+    features, labels = (np.concatenate(each) for each in zip(*pairs, strict=True))
+    signed = np.column_stack([features, np.ones(len(labels))]) * (2 * labels[:, None] - 1)
+
+    def surprise(weights: Numbers) -> float:
+        return float(np.logaddexp(0, -signed @ weights).sum() + _SHRINKING * weights @ weights)
+
+    best = minimize(surprise, np.zeros(signed.shape[1]))
+    print(f"newness: {np.bincount(labels).tolist()} examples, loss {best.fun / len(labels):.3f}")
+    return replace(law, newness=Net([best.x[:, None].round(3).tolist()]))
+
+
+def _examples(film: Film, law: Likelihoods, rng: Generator) -> Pairs:
     """Each tile as it was first weighed, and last."""
     hands, layout = Hands(), [look.layout for look in film.looks if look.layout][-1]
     layings, first, last = Layings(hands, layout), dict[Tile, Numbers](), dict[Tile, Numbers]()
     is_handless = rng.random(len(film.looks) // _SPELL + 1) < _HANDLESS
-    rough = {look.t: look for n, look in enumerate(roughened(film.looks, rng)) if not is_handless[n // _SPELL]}
-    for look in (look for look in film.looks if len(look.places) == sum(film.truth.lengths)):
+    looks = [look for look in film.looks if len(look.places) == sum(film.truth.lengths)]
+    rough = {
+        look.t: replace(look, sureness=look.sureness * ~is_handless[n // _SPELL])
+        for n, look in enumerate(roughened(looks, rng))
+    }
+    for look in looks:
         if look.t in rough:
             hands.add(rough[look.t])
         for laying in (laying for laying in layings.see(look) if not laying.is_face_down):

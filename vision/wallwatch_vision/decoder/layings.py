@@ -33,11 +33,13 @@ _GESTURE, _SECOND, _SUREST_LAYER = (-6.0, 4.0), 6.0, 10.0
 _NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -2.5, -4.0, -7.0
 """Log odds of a meld's last tile being missed, and any other; of a tile lying where its kind does not."""
 _BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
+_UNWATCHED = 7.0
+"""The most that a tile by a player is new, if its place had long been covered: an old one may have shown."""
 _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
 _PLAIN_BACKS = 0.55
-_ONE_MOVEMENT_S, _MOVED = 0.6, -4.0
+_ONE_MOVEMENT_S, _MOVED, _ECHO = 0.6, -4.0, -0.5
 _WINNING, _AS_LIKELY, _BESIDE, _FOUR_IN_LINE = 8, 2.5, 2.4, 2.4
 _SUITS, _WITHIN_A_SUIT = np.arange(len(ORDINARY)) // 9, 4.5
 """However sure it reads, one tile in a hundred is another of its suit, as when a finger hides two dots."""
@@ -146,8 +148,7 @@ class Layings:
     def weigh(self, laying: Laying, law: Likelihoods) -> dict[Hashable, Option]:
         if laying.is_face_down:
             return self._weigh_kong(laying, law)
-        odds = law.newness(self.features(laying, law))[:, 0]
-        newness = dict(zip(laying.tiles, np.where(odds > 0, law.laid(odds), odds).tolist(), strict=True))
+        newness = self._newness(laying, law)
         tiles = sorted(newness, key=newness.__getitem__, reverse=True)
         tile, faces = tiles[0].first, [each.first for each in tiles if each.first.chances[-1] < 0.5]
         if len(faces) == 4 and max(abs(a.place - b.place) for a, b in permutations(faces, 2)) < _FOUR_IN_LINE:
@@ -216,31 +217,50 @@ class Layings:
             )
         return laying.gestures
 
+    def _newness(self, laying: Laying, law: Likelihoods) -> dict[Tile, float]:
+        """The log odds that each is a face, and has just been laid."""
+        odds = law.newness(self.features(laying, law))[:, 0]
+        caps = [self._most_new(tile, laying, law) for tile in laying.tiles]
+        odds = np.minimum(np.where(odds > 0, law.laid(odds), odds), caps)
+        return dict(zip(laying.tiles, odds.tolist(), strict=True))
+
+    def _most_new(self, tile: Tile, laying: Laying, law: Likelihoods) -> float:
+        """What no reading can outweigh. Films show too little of it for the fit to know."""
+        thing, is_discard = tile.first, not self._is_by_a_player(tile.first)
+        if is_discard and self._lead(laying, law) < 0:
+            return _MOVED
+        # Only in a meld do like tiles lie so close.
+        if (is_discard or bonus_odds(thing) > 0) and self._open.crowding(tile)[1] > 1:
+            return _ECHO
+        return _UNWATCHED if not is_discard and thing.first_s - thing.bare_s > _NUDGED_S else np.inf
+
     def features(self, laying: Laying, law: Likelihoods) -> Numbers:
         """A row for each of its tiles."""
-        gestures = self._gestures(laying, law)
-        # One movement lays one discard. What else shows as the hand leaves was nudged, or is misread.
-        rivals = [
+        gesture, lead = self._gestures(laying, law).max(), self._lead(laying, law)
+        shown = sum(len(each.tiles) for each in self._with(laying))
+        shared = np.clip(gesture / 6, -1, 2), np.tanh(lead / 6), min(shown, _WINNING) / 3
+        return np.array([(*shared, tile is laying.tiles[0], *self._of_tile(tile)) for tile in laying.tiles])
+
+    def _lead(self, laying: Laying, law: Likelihoods) -> float:
+        """One movement lays one discard. What else shows as the hand leaves was nudged, or is misread."""
+        chair = self._gestures(laying, law).argmax()
+        rivals = (
             self._strength(each, law)
             for each in self._at_once_with(laying)
-            if self._gestures(each, law).argmax() == gestures.argmax()
-            and abs(each.t - laying.t) < _ONE_MOVEMENT_S
-        ]
-        lead = self._strength(laying, law) - max(rivals, default=-np.inf)
-        shared = np.clip(gestures.max() / 6, -1, 2), lead < 0, np.tanh(lead / 6), min(len(laying.tiles), 4) / 2
-        return np.array([(*shared, tile is laying.tiles[0], *self._of_tile(tile)) for tile in laying.tiles])
+            if self._gestures(each, law).argmax() == chair and abs(each.t - laying.t) < _ONE_MOVEMENT_S
+        )
+        return self._strength(laying, law) - max(rivals, default=-np.inf)
 
     def _strength(self, laying: Laying, law: Likelihoods) -> float:
         tile = laying.tiles[0]
         face = _MOVED if self._was_moved(tile) else law.face(face_odds(tile.first))
-        return float(face + self._gestures(laying, law).max())
+        return float(face + self._gestures(laying, law).max() - self._open.crowding(tile)[1])
 
     def _of_tile(self, tile: Tile) -> tuple[float, ...]:
         thing, chances = tile.first, tile.first.chances[:-1] / tile.first.chances[:-1].sum()
         return (
-            *(np.clip(face_odds(thing, may_be_print) / 4, -2, 2) for may_be_print in (False, True)),
+            np.clip(face_odds(thing, may_be_print=False) / 4, -2, 2),
             chances.max(),
-            chances[len(ORDINARY) :].sum(),
             chances[ORDINARY.index("WD")],
             self._is_by_a_player(thing),
             np.log1p(np.clip(thing.first_s - thing.bare_s, 0, 60)) / 2,

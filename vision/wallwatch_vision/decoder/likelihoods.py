@@ -10,7 +10,7 @@ from wallwatch_models.stacks import Numbers
 
 
 class Net(msgspec.Struct, frozen=True, dict=True):
-    """A small perceptron that gives log odds."""
+    """A small perceptron that gives log odds. With one layer, it is a logistic regression."""
 
     layers: list[list[list[float]]]
     """Each a matrix whose last row is its bias."""
@@ -62,7 +62,7 @@ class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whether a face is a bonus tile's."""
     face: Trust = Trust(1, 6)
     """Whether it is a face at all."""
-    laid: Trust = Trust(2.3, 10)
+    laid: Trust = Trust(1.9, 10)
     """That it is new."""
     naming: Trust = Trust(1.4, 12)
     """That the tiles of a meld are the faces that they read as."""

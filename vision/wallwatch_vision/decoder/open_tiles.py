@@ -9,7 +9,7 @@ from wallwatch_models.stacks import Places
 from wallwatch_vision.evidence import AT_REST, Thing
 
 _SAME_PLACE, _AT_ONCE_S, _FORGOTTEN_S = 0.6, 2.0, 40.0
-_PLAIN, _CLEAR, _ALIKE = 0.6, 1.3, 0.1
+_PLAIN, _OVERLAP, _ALIKE = 0.6, 0.15, 0.1
 
 
 @dataclass(eq=False)
@@ -85,12 +85,13 @@ class OpenTiles:
         A peak between two tiles reads as one of them, too near its like for both to be there.
         """
         earlier = self.tiles[: self.tiles.index(new)] if new in self.tiles else []
-        apart = {old: min(abs(own.place - new.first.place) for own in (old.first, old.latest)) for old in earlier}
-        near = [old for old in earlier if apart[old] < _CLEAR]
-        return [
-            max((1 - apart[old] / _CLEAR for old in own), default=0) * 3
-            for own in (near, (old for old in near if old.reads_as(new.first)))
-        ]
+        overlaps = {
+            old: min(2, overlap / _OVERLAP)
+            for old in earlier
+            if (overlap := 1 - min(abs(own.place - new.first.place) for own in (old.first, old.latest))) > 0
+        }
+        alike = (overlap for old, overlap in overlaps.items() if old.reads_as(new.first))
+        return [max(overlaps.values(), default=0), max(alike, default=0)]
 
     def lying_at(self, places: Places) -> list[tuple[int, Thing]]:
         """Each tile that lies at one of the places, with the index of that place."""

@@ -10,11 +10,11 @@ FACE_UP, LOWERED, ANY = 4, 5, 6
 """These follow the heights 0 to 3. A gap is `CLOSED` or `OPEN`."""
 CLOSED, OPEN, LAID_UNSEEN = 0, 1, 1
 TILES = (0, 1, 2, 3, 2, 2, 2)
-_BEHIND_THE_WALL, _LOST_FROM_SIGHT, _BEHIND_THE_NEXT = 0.2, 0.03, 0.025
-"""The chance that a lowered tile never shows, or no longer does; and that a lone one does not."""
+_BEHIND_THE_NEXT, _BEHIND_THE_WALL, _ONCE_SEEN = 0.025, 0.2, 0.15
+"""The chance that a lone tile does not show, or a lowered one; and what is left of that once it has."""
 _RARITY, _LOWERED_RARITY = 4, 50
 """Lone and lowered tiles are rare where the net learnt, so its chances understate their likelihood."""
-_BESIDE = 0.25
+_LONE, _BESIDE = 0.9, 0.25
 _FACE_ALONE, _IN_PLAIN_SIGHT = 5.5, 6.5
 
 
@@ -23,16 +23,21 @@ def _beside(stacks: Numbers) -> Numbers:
     return np.asarray(raised / (raised + 1 - stacks[evidence.LOWERED]))
 
 
-def seem_lowered(stacks: Numbers) -> np.ndarray:
-    return np.asarray(stacks[1] * _beside(stacks) > _BESIDE)
+def low_tiles(stacks: Numbers) -> np.ndarray:
+    """A row of whether each stack shows a lone tile, and one of whether a lowered one."""
+    return np.array([stacks[1] > _LONE, stacks[1] * _beside(stacks) > _BESIDE])
 
 
-def log_chances(stacks: Numbers, were_lowered: np.ndarray | bool = False) -> Numbers:
-    """A row for each stack, by what it may show. What is hidden says nothing."""
+def log_chances(stacks: Numbers, have_shown: np.ndarray | bool = False) -> Numbers:
+    """A row for each stack, by what it may show. What is hidden says nothing.
+
+    `have_shown` says which `low_tiles` have been in sight.
+    """
+    behind_next, behind_wall = np.where(have_shown, _ONCE_SEEN, 1) * [[_BEHIND_THE_NEXT], [_BEHIND_THE_WALL]]
     none, one, two, three, hidden = stacks[: HIDDEN + 1]
     up, beside = stacks[evidence.FACE_UP], _beside(stacks)
-    flat, one = 1 - up, _RARITY * one + _BEHIND_THE_NEXT * none
-    lowered = one * flat * (beside + np.where(were_lowered, _LOST_FROM_SIGHT, _BEHIND_THE_WALL) * (1 - beside))
+    flat, one = 1 - up, _RARITY * one + behind_next * none
+    lowered = one * flat * (beside + behind_wall * (1 - beside))
     chances = np.stack(
         [none, one * flat * (1 - beside), two * flat, three * flat, (one + two + three) * up, lowered], 1
     )

@@ -94,8 +94,9 @@ class Perceiver:
             self._follow(list(map(Track.going_on_from, tracks, self.tracks)) if layout.is_recount else tracks)
             if tracks:
                 self.faces.note_backs(frame, np.concatenate([track.places for track in tracks]))
-        self._read_walls(frame, are_new=bool(found))
-        return self._look(frame, layout)
+        is_dealt_from = sum(track.taken for track in self.tracks) > _DEALT_FROM
+        self._read_walls(frame, is_dealt_from, are_new=bool(found))
+        return self._look(frame, layout, is_dealt_from)
 
     def _frame_of(self, framed: Framed) -> Frame | None:
         """The table may have been found anew since it was framed."""
@@ -104,13 +105,9 @@ class Perceiver:
             self._aim(framer := Framer(framed.image.shape))
         return framed.frame if framed.framer is framer else framer.frame(framed.t, framed.image)
 
-    @property
-    def _is_dealt_from(self) -> bool:
-        return sum(track.taken for track in self.tracks) > _DEALT_FROM
-
-    def _read_walls(self, frame: Frame, are_new: bool) -> None:
+    def _read_walls(self, frame: Frame, is_dealt_from: bool, are_new: bool) -> None:
         standing = [track.places[track.standing > 0.5] for track in self.tracks]
-        dealt = [track.places[track.standing < 0.5] for track in self.tracks if self._is_dealt_from]
+        dealt = [track.places[track.standing < 0.5] for track in self.tracks if is_dealt_from]
         gone = np.concatenate([np.zeros(0, complex), *dealt])
         urgencies = [
             track.notice(frame, np.concatenate(standing[:n] + standing[n + 1 :]), gone)
@@ -156,7 +153,7 @@ class Perceiver:
         is_unexplained = np.maximum.reduce([scene.wall, scene.loose, dice - 0.1]) < 0.2
         return self.faces.see(frame, self._cloth.raised(scene.faces, is_unexplained), turned_up)
 
-    def _look(self, frame: Frame, layout: Layout | None) -> Look:
+    def _look(self, frame: Frame, layout: Layout | None, is_dealt_from: bool) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers
         self._veils.see(frame)
         self._cloth.see(frame)
@@ -164,7 +161,6 @@ class Perceiver:
         places = np.concatenate([np.zeros(0, complex), *(track.places for track in tracks)])
         stacks = np.hstack([np.zeros((LOWERED + 1, 0)), *(track.readings for track in tracks)])
         is_turned_up = stacks[FACE_UP] * stacks[1:HIDDEN].sum(0) > 0.5
-        is_dealt_from = self._is_dealt_from
         return Look(
             t,
             fingers,
