@@ -56,7 +56,7 @@ def _examples(film: Film, law: Likelihoods, rng: Generator) -> Pairs:
             first = last | first
     laid = _laid(film.truth)
     found = _found(film, laid, list(first), _NEAR)
-    # A camera that sways puts the truth's places out, so nothing is known of a tile beside one that is missed.
+    # A swaying camera puts the truth's places out, so nothing is known of a tile beside one that is missed.
     missed = [lyings for n, lyings in enumerate(laid) if n not in found]
     unknown = _found(film, missed, [tile for tile in first if tile not in found.values()], _ASTRAY).values()
     return [

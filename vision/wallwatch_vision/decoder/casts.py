@@ -25,7 +25,7 @@ _BOWL, _WALLS, _SAME_PLACE, _SCATTER = 3.0, 9.0, 0.25, 15.0
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _LAIN_S = 0.8
 """Dice that lie so long together have been thrown, and are not pausing in their roll."""
-_MOST_ODDS, _SUREST_THROWER, _SUREST_DIE = 8.0, 10.0, 6.0
+_MOST_ODDS, _SUREST_DIE = 8.0, 6.0
 _PLAIN_THROWER = 6.0
 """Only so sure a sight of the first thrower is a reason, beyond the sight itself, to take them for East."""
 _COVERED_S, _UNCOVERER = 1.0, 3.0
@@ -216,7 +216,7 @@ class Casts:
             if min(die.first_s for die in dice) - max(die.bare_s for die in dice) > _COVERED_S:
                 odds = np.maximum(odds, odds.max() - _UNCOVERER)
             odds -= np.logaddexp.reduce(odds)
-            throwers = dict(enumerate(np.maximum(odds, -_SUREST_THROWER).tolist()))
+            throwers = dict(enumerate((-law.thrower(-odds)).tolist()))
             cast.easts = tuple((odds - odds.max() + _PLAIN_THROWER).clip(priors.NOT_FIRST, 0).tolist())
         return {
             (chair, total): Option(Throw(0, None, dice), chair, thrown + by + read)

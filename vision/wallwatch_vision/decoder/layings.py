@@ -1,26 +1,25 @@
 """Gathers tiles that are laid down together, and weighs what each laying may have been."""
 
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from itertools import chain, combinations, permutations
+from itertools import chain, permutations
 
 import numpy as np
 
 from wallwatch_engine import events as ev
-from wallwatch_engine.play.melds import is_set
 from wallwatch_models.faces import ORDINARY
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import LAYING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
+from wallwatch_vision.decoder.melds import ASTRAY, kinds_of
 from wallwatch_vision.decoder.open_tiles import (
     OpenTiles,
     Tile,
     bonus_odds,
     face_odds,
     face_of,
-    likeliest_ordinary,
 )
 from wallwatch_vision.evidence import AT_REST, CHAIRS, FACE_UP, Layout, Look, Thing
 
@@ -30,23 +29,15 @@ _UNDER_A_HAND_S = 6.5
 _POOL, _POOL_EDGE = 9.0, 0.45
 """In tile widths, how far out discards lie, unless the walls stand further; and give or take."""
 _GESTURE, _SECOND, _SUREST_LAYER = (-6.0, 4.0), 6.0, 10.0
-_NOT_FETCHED, _UNSEEN_TILE, _ASTRAY = -2.5, -4.0, -7.0
-"""Log odds of a meld's last tile being missed, and any other; of a tile lying where its kind does not."""
 _BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
 _UNWATCHED = 7.0
-"""The most that a tile by a player is new, if its place had long been covered: an old one may have shown."""
+"""The most that a tile by a player is new, if its place had long been covered or its like has just gone."""
 _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
 _PLAIN_BACKS = 0.55
-_ONE_MOVEMENT_S, _MOVED, _ECHO = 0.6, -4.0, -0.5
+_ONE_MOVEMENT_S, _MOVED, _ECHO = 0.6, -4.0, -2.5
 _WINNING, _AS_LIKELY, _BESIDE, _FOUR_IN_LINE = 8, 2.5, 2.4, 2.4
-_SUITS, _WITHIN_A_SUIT = np.arange(len(ORDINARY)) // 9, 4.5
-"""However sure it reads, one tile in a hundred is another of its suit, as when a finger hides two dots."""
-_PUNGS = np.arange(len(ORDINARY))[:, None].repeat(4, 1)
-_CHOWS = np.array([run for low in range(27) if low % 9 < 7 for run in permutations(range(low, low + 3))])
-
-Shown = ev.Expose | ev.Meld | ev.Win
 
 
 @dataclass(eq=False)
@@ -156,13 +147,13 @@ class Layings:
         outward, gestures = self._outward(tile.place), self._gestures(laying, law)
         by = newness[tiles[0]] + np.maximum(gestures - gestures.max(), -_SUREST_LAYER)
         discarded, shown = (
-            max(_ASTRAY, -np.logaddexp(0, way * outward.max() / _POOL_EDGE)) for way in (1, -1)
+            max(ASTRAY, -np.logaddexp(0, way * outward.max() / _POOL_EDGE)) for way in (1, -1)
         )
         bonus = bonus_odds(tile)
         bonus = float(np.sign(bonus) * law.bonus(abs(bonus)))
         discard = ev.Discard(0, None, face_of(tile))
-        discarded += _BONUS_DISCARDED * (bonus > 0) + _ASTRAY * (len(faces) > 1)
-        kinds = dict(_kinds(tile, faces or [tile], bonus, law))
+        discarded += _BONUS_DISCARDED * (bonus > 0) + ASTRAY * (len(faces) > 1)
+        kinds = dict(kinds_of(tile, faces or [tile], bonus, law))
         if len(faces) > 1:  # a winning hand shows in parts, from under the hands that laid it open
             kinds["win"] = (
                 ev.Win(0),
@@ -174,7 +165,7 @@ class Layings:
             options[chair, "discard"] = Option(
                 discard, chair, by[chair] + discarded + max(_BEFORE_ANOTHER, nearer / 4)
             )
-            before = by[chair] + shown + max(_ASTRAY, nearer / 2) + second
+            before = by[chair] + shown + max(ASTRAY, nearer / 2) + second
             options |= {
                 (chair, key): Option(event, chair, before + odds) for key, (event, odds) in kinds.items()
             }
@@ -186,7 +177,7 @@ class Layings:
         chair, (real, none) = int(self._outward(backs.place).argmax()), backs.chances + 1e-3
         odds = min(_BACKS, np.log(real / none) + np.clip(self._gestures(kong, law)[chair], *_GESTURE))
         is_none = backs.is_gone or real < _PLAIN_BACKS
-        return {(chair, "kong"): Option(ev.Meld(0, None, (None,) * 4), chair, _ASTRAY if is_none else odds)}
+        return {(chair, "kong"): Option(ev.Meld(0, None, (None,) * 4), chair, ASTRAY if is_none else odds)}
 
     def _at_once_with(self, laying: Laying) -> list[Laying]:
         return [each for each in self._layings if each is not laying and abs(each.t - laying.t) < _HIDDEN_S]
@@ -232,7 +223,8 @@ class Layings:
         # Only in a meld do like tiles lie so close.
         if (is_discard or bonus_odds(thing) > 0) and self._open.crowding(tile)[1] > 1:
             return _ECHO
-        return _UNWATCHED if not is_discard and thing.first_s - thing.bare_s > _NUDGED_S else np.inf
+        may_be_old = thing.first_s - thing.bare_s > _NUDGED_S or self._was_moved(tile)
+        return _UNWATCHED if may_be_old and not is_discard else np.inf
 
     def features(self, laying: Laying, law: Likelihoods) -> Numbers:
         """A row for each of its tiles."""
@@ -287,50 +279,3 @@ class Layings:
 
     def face_at(self, place: complex) -> str | None:
         return next((face_of(tile) for _, tile in self._open.lying_at(np.array([place]))[::-1]), None)
-
-
-def _kinds(
-    tile: Thing, faces: list[Thing], bonus: float, law: Likelihoods
-) -> Iterator[tuple[Hashable, tuple[Shown, float]]]:
-    """What tiles beside a player may be, each with its log odds."""
-    is_ordinary, others = -float(np.logaddexp(0, bonus)), _ASTRAY * (len(faces) > 1)
-    yield "bonus", (ev.Expose(0, None, face_of(tile) if bonus > 0 else "bonus"), is_ordinary + bonus + others)
-    yield "ordinary", (ev.Expose(0, None, likeliest_ordinary(tile)), is_ordinary + others)
-    yield "adds", (ev.Meld(0, None, (likeliest_ordinary(tile),), adds=True), is_ordinary + others)
-    if len(faces) == 2:
-        (face, _), read = next(_sets(faces, 4, law))
-        yield ("flanked", face), (ev.Meld(0, None, (None, face, face, None)), is_ordinary + read)
-    for count in (3, 4):
-        for named, odds in _melds(faces, count, law).items():
-            yield named, (ev.Meld(0, None, named), is_ordinary + odds)
-
-
-def _melds(faces: list[Thing], count: int, law: Likelihoods) -> dict[tuple[str | None, ...], float]:
-    """Each of so many tiles, with its log odds. Of too many, any one may be another's echo."""
-    missing, melds = count - len(faces), dict[tuple[str | None, ...], float]()
-    unseen = (_NOT_FETCHED + _UNSEEN_TILE * (missing - 1)) * (missing > 0)
-    spare = np.maximum(_UNSEEN_TILE, -np.logaddexp(0, [face_odds(each, False) for each in faces]))
-    for own in combinations(range(min(len(faces), count + 1)), min(len(faces), count)):
-        for named, read in _sets([faces[n] for n in own], count, law):
-            meld = (*sorted(named), *[None] * missing)
-            melds[meld] = max(melds.get(meld, -np.inf), unseen + read + np.delete(spare, own).sum())
-    return melds
-
-
-def _sets(tiles: list[Thing], count: int, law: Likelihoods) -> Iterator[tuple[list[str], float]]:
-    """The likeliest pung and chows, and the faces as they read, with the log odds of each against those."""
-    chances = np.array([tile.chances[: len(ORDINARY)] for tile in tiles])
-    surest = chances.max(1, keepdims=True)
-    # A reading that has any doubt may be wrong about where that doubt lies.
-    surprises = np.log(surest / np.maximum(chances, np.minimum(surest, (1 - surest) / len(ORDINARY))))
-    is_in_suit = _SUITS[chances.argmax(1), None] == _SUITS
-    surprises = np.where(is_in_suit, np.minimum(surprises, _WITHIN_A_SUIT), surprises)
-    for sets in (_PUNGS, _CHOWS)[: 1 + (count == 3 and len(tiles) > 1)]:
-        totals = surprises[np.arange(len(tiles)), sets[:, : len(tiles)]].sum(1)
-        # With one tile misread, the other two may fit two chows, and the claimed tile be in either.
-        for n in np.argsort(totals, kind="stable")[: 1 + (sets is _CHOWS and len(tiles) == 3) * 3]:
-            if totals[n] < totals.min() + 1:
-                yield [ORDINARY[face] for face in sets[n, : len(tiles)]], -float(law.naming(totals[n]))
-    read = [likeliest_ordinary(tile) for tile in tiles]
-    if not is_set([*read, *[None] * (count - len(read))]):
-        yield read, 0.0

@@ -57,12 +57,13 @@ class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
     lone: Trust = Trust(1.5, 5.5)
     """That what reads as a whole stack is not a lone tile."""
     gap: Trust = Trust(2.5, 13)
+    thrower: Trust = Trust(0.75, 10)
     pips: Trust = Trust(1.6, 11)
     bonus: Trust = Trust(1.3, 9)
     """Whether a face is a bonus tile's."""
     face: Trust = Trust(1, 6)
     """Whether it is a face at all."""
-    laid: Trust = Trust(1.9, 10)
+    laid: Trust = Trust(2.8, 10)
     """That it is new."""
     naming: Trust = Trust(1.4, 12)
     """That the tiles of a meld are the faces that they read as."""

@@ -90,6 +90,11 @@ class Graph:
         steps = abs(self._clockwise[one] - self._clockwise[other])
         return min(steps, self.stacks - steps)
 
+    def index(self, name: str, east: int, slide: Slide) -> int | None:
+        """Of the track of a slot's stack, or of a named one, unless none was found there."""
+        index = self.indices[east].get(name)
+        return None if index is None else slide.tracked_as(index)
+
     def node(self, east: int, state: State, shows: np.ndarray, slide: Slide = UNSLID) -> "Node":
         # Once the dealing has begun, it no longer matters how the dice came to their break.
         is_dealing = state.part != "setup" and not state.first_takes
@@ -155,9 +160,7 @@ class Node:
         return SEATS[(chair - self.east) % 4]
 
     def index(self, name: str) -> int | None:
-        """Of the track of a slot's stack, or of a named one, unless none was found there."""
-        index = self.graph.indices[self.east].get(name)
-        return None if index is None else self.slide.tracked_as(index)
+        return self.graph.index(name, self.east, self.slide)
 
     def name(self, index: int) -> str:
         index = self.slide.built_as(index)
@@ -179,7 +182,6 @@ class Node:
 
     def _after(self, move: Move) -> "Node | None":
         state, shows, slide = self.state, self.shows.copy(), move.slide or self.slide
-        indices = self.graph.indices[self.east]
         for event in move.events:
             if state.part == "play" and isinstance(event, ev.Discard):
                 shows[-4:] = 0
@@ -195,10 +197,10 @@ class Node:
                 return None
             if isinstance(event, ev.Take | ev.Return):
                 shows[self.graph.stacks : -4] = ANY
-                for index in (slide.tracked_as(indices[slot]) for slot in event.tiles if slot in indices):
-                    shows[index] = min(
-                        3, max(0, TILES[shows[index]] + (-1 if isinstance(event, ev.Take) else 1))
-                    )
+                change = -1 if isinstance(event, ev.Take) else 1
+                for slot in event.tiles:
+                    if (index := self.graph.index(slot, self.east, slide)) is not None:
+                        shows[index] = min(3, max(0, TILES[shows[index]] + change))
         if self.state.part == "play" and self.state.complete and not state.complete:
             return None  # something was missed, and a history must say where
         for index, value in move.shows:

@@ -47,7 +47,7 @@ def log_chances(stacks: Numbers, have_shown: np.ndarray | bool = False) -> Numbe
 def costs(odds: Numbers, gaps: Numbers, faces: Numbers, veiled: Numbers, law: Likelihoods) -> Numbers:
     """In logs, a row for each stack, each gap and the cloth before each chair, by what it is said to show.
 
-    `odds` are the stacks' `log_chances`, and `faces` the log odds that the reader of faces has found one on each stack.
+    `odds` are `log_chances`, and `faces` the log odds that the reader of faces has found one on each stack.
     """
     odds, count = odds.max(1, keepdims=True) - odds, len(gaps)
     is_about_presence = (odds[:, :1] == 0) | (np.arange(ANY) == 0)
