@@ -36,7 +36,7 @@ _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
 _PLAIN_BACKS = 0.55
-_ONE_MOVEMENT_S, _MOVED, _ECHO = 0.6, -4.0, -2.5
+_ONE_MOVEMENT_S, _OLD = 0.6, -4.0
 _WINNING, _AS_LIKELY, _BESIDE, _FOUR_IN_LINE = 8, 2.5, 2.4, 2.4
 
 
@@ -218,11 +218,10 @@ class Layings:
     def _most_new(self, tile: Tile, laying: Laying, law: Likelihoods) -> float:
         """What no reading can outweigh. Films show too little of it for the fit to know."""
         thing, is_discard = tile.first, not self._is_by_a_player(tile.first)
-        if is_discard and self._lead(laying, law) < 0:
-            return _MOVED
         # Only in a meld do like tiles lie so close.
-        if (is_discard or bonus_odds(thing) > 0) and self._open.crowding(tile)[1] > 1:
-            return _ECHO
+        is_echo = (is_discard or bonus_odds(thing) > 0) and self._open.crowding(tile)[1] > 1
+        if is_echo or (is_discard and self._lead(laying, law) < 0):
+            return _OLD
         may_be_old = thing.first_s - thing.bare_s > _NUDGED_S or self._was_moved(tile)
         return _UNWATCHED if may_be_old and not is_discard else np.inf
 
@@ -245,7 +244,7 @@ class Layings:
 
     def _strength(self, laying: Laying, law: Likelihoods) -> float:
         tile = laying.tiles[0]
-        face = _MOVED if self._was_moved(tile) else law.face(face_odds(tile.first))
+        face = _OLD if self._was_moved(tile) else law.face(face_odds(tile.first))
         return float(face + self._gestures(laying, law).max() - self._open.crowding(tile)[1])
 
     def _of_tile(self, tile: Tile) -> tuple[float, ...]:

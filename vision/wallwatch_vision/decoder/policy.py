@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from wallwatch_engine import events as ev
 from wallwatch_vision.decoder.doubts import UNDECIDED_S, Doubt, is_ill_seen, own_doubts
-from wallwatch_vision.decoder.hypotheses import Hypothesis, Step
+from wallwatch_vision.decoder.hypotheses import Hypothesis, Step, follows
 from wallwatch_vision.decoder.nodes import MISCOUNTED, UNSEEN, Finding, Move
 from wallwatch_vision.decoder.pruning import WIDTH
 from wallwatch_vision.decoder.search import Search
@@ -104,6 +104,9 @@ class Policy:
         """Makes old turns final, so that the beam has room for new doubts. Says how many steps they had."""
         best = search.beam[0]
         old = [n for n, step in enumerate(told, 1) if step.t < now - _OPEN_S and step.is_discard]
+        if best.mistake and best.mistake.t >= now - _OPEN_S:
+            # Until it is raised, another history is told, which may have parted from the best long before.
+            old = [n for n in old if follows(best.last, told[n - 1])]
         is_stuck = chosen.score < best.score - WIDTH and best.mistake and best.mistake.t < now - _OPEN_S
         if is_stuck and best.node.state.counted and now < math.inf:
             # A finding that never became certain has outlived every excuse.
