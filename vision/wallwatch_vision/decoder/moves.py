@@ -131,7 +131,8 @@ def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Mov
     """A stack shows a face or a lowered tile, or no longer does."""
     s, shows, slot = node.state, node.shows[index], f"{node.name(index)}U"
     if shows == 2 and read in (1, LOWERED):
-        is_at_the_tail = bool(s.line and s.left) and s.slots(s.tail()) == (slot,)
+        # While a replacement is owed, that tile would be drawn instead.
+        is_at_the_tail = bool(s.line and s.left and not s.claims) and s.slots(s.tail()) == (slot,)
         lowered = 0 if s.rules.indicators else priors.LOWERED  # riichi's books ask for it
         yield Move((), lowered if is_at_the_tail else priors.KNOCKED_OFF, shows=((index, LOWERED),))
     elif read == 2 and (shows in (LOWERED, FACE_UP) or (s.part == "setup" and not s.heights)):

@@ -38,9 +38,9 @@ def log_chances(stacks: Numbers, have_shown: np.ndarray | bool = False) -> Numbe
     up, beside = stacks[evidence.FACE_UP], _beside(stacks)
     flat, one = 1 - up, _RARITY * one + behind_next * none
     lowered = one * flat * (beside + behind_wall * (1 - beside))
-    chances = np.stack(
-        [none, one * flat * (1 - beside), two * flat, three * flat, (one + two + three) * up, lowered], 1
-    )
+    # A faint sign of a lowered tile is no reason against a lone one: that would hide its being drawn.
+    lone = one * flat * (1 - stacks[evidence.LOWERED])
+    chances = np.stack([none, lone, two * flat, three * flat, (one + two + three) * up, lowered], 1)
     return np.asarray(np.log(chances + hidden[:, None] + 1e-5))
 
 
