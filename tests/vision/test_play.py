@@ -307,3 +307,11 @@ def test_a_bonus_tile_that_is_read_again_a_little_aside_owes_no_other_replacemen
     looks[n] = replace(looks[n], faces=(again,))
     deal = decoded(looks)
     assert (deal.findings, deal.play.verified) == ((), len(discards(events)))
+
+
+def test_a_mistake_that_awaits_its_alert_is_not_closed_out_by_an_excuse_from_turns_before():
+    events = hand(*TURN, "kong", "replace", "discard", "pung", "discard", "no-draw", *TURN * 3)
+    t = next(event.t for event in events if isinstance(event, ev.Meld))
+    deal = decoded(during(Acted(events).looks(), t, t + 5, lambda look: replace(look, veiled=(9,) * 4)))
+    assert named(deal) == named(judged(events, MCR)) != []
+    assert deal.play.verified == len(discards(events))

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from tests.vision.acted import MCR, Acted, decoded, during, named, opening, paced, taken, takes
 from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
+from wallwatch_vision.decoder import stacks
 from wallwatch_vision.decoder.slides import Slide
-from wallwatch_vision.evidence import FACE_UP
+from wallwatch_vision.evidence import FACE_UP, LOWERED
 
 
 def slid_unseen(events, side, until_s=1e9):
@@ -88,3 +89,39 @@ def test_a_face_that_one_net_glimpses_in_the_wall_was_not_turned_up_and_down_aga
         return replace(look, stacks=stacks)
 
     assert decoded(during(Acted(opening(1)).looks(), 15, 16, glimpsed)).verdict == "correct"
+
+
+def test_a_replacement_whose_hand_is_missed_is_not_taken_for_a_tile_being_lowered():
+    events = opening(4)
+    acted, drawn = Acted(events), takes(events)[-1]
+    assert drawn.tiles[0][-1] == "U" and drawn.t > max(e.t for e in events if isinstance(e, ev.Expose))
+
+    def seemingly_lowered(look):
+        stacks = look.stacks.copy()
+        stacks[LOWERED, acted.index(drawn.tiles[0])] = 0.9
+        return replace(look, stacks=stacks)
+
+    looks = acted.looks()
+    looks = during(looks, drawn.t - 1, drawn.t + 1, lambda look: replace(look, fingers=looks[0].fingers))
+    deal = decoded(during(looks, drawn.t, 1e9, seemingly_lowered))
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+
+
+@pytest.mark.parametrize(
+    ("row", "shows", "reads"), [(0, 1, 0), (1, stacks.LOWERED, 1)], ids=["lone", "lowered"]
+)
+def test_a_low_tile_that_has_shown_is_not_supposed_to_be_behind_the_wall(row, shows, reads):
+    reading, have_shown = np.eye(LOWERED + 1)[:, [reads]], np.arange(2)[:, None] == row
+    unseen, seen = (stacks.log_chances(reading, each)[0] for each in (False, have_shown))
+    assert seen[reads] - seen[shows] > unseen[reads] - unseen[shows] + 1.5
+
+
+def test_a_faint_face_beside_a_bonus_tile_is_not_a_second_one():
+    events = opening(4)
+    t, looks = [e.t for e in events if isinstance(e, ev.Expose)][-1], Acted(events).looks()
+    (tile,) = looks[n := round(10 * t) + 7].faces
+    chances = np.append(0.3 * tile.chances[:-1], 0.7)
+    looks[n] = replace(
+        looks[n], faces=(tile, replace(tile, number=999, place=tile.place + 1.1, chances=chances))
+    )
+    assert decoded(looks).verdict == "correct"
