@@ -33,6 +33,24 @@ def test_a_tile_that_is_first_read_badly_is_read_again_on_a_crowded_table():
     assert sorted(tile.place.imag > 0 for tile in faces.lying) == [False] * 30 + [True]
 
 
+class Counted(Faces):
+    readings = 0
+
+    def _read(self, frame, places):
+        self.readings += len(places)
+        return ((place, np.array([0.99, 0.01])) for place in places)
+
+
+@pytest.mark.parametrize("is_touched", [False, True])
+def test_a_tile_that_has_lost_its_peak_is_soon_read_again_only_if_a_hand_comes(is_touched):
+    scene = SimpleNamespace(person=np.zeros(CELLS.shape, np.float32), fingers=np.zeros((4, *CELLS.shape)))
+    faces, heat = Counted(Cloth(), None), np.zeros(CELLS.shape, np.float32)
+    for n in range(50):
+        heat[40, 40], scene.fingers[0, 42, 40] = n < 10, is_touched and n == 30
+        faces.see(Frame(n / 10, None, None, np.zeros((SIDE, SIDE, 3), np.uint8), scene), heat)
+    assert (faces.readings > 4, len(faces.lying)) == (is_touched, 1)
+
+
 @pytest.mark.parametrize(
     ("backs", "ground", "are_all_blank"),
     [

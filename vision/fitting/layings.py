@@ -52,7 +52,7 @@ def _examples(film: Film, law: Likelihoods, rng: Generator) -> Pairs:
         if look.t in rough:
             hands.add(rough[look.t])
         for laying in (laying for laying in layings.see(look) if not laying.is_face_down):
-            last |= zip(laying.tiles, layings.features(laying, law), strict=True)
+            last |= {each.tile: np.array(each.features) for each in layings.sightings(laying, law)}
             first = last | first
     laid = _laid(film.truth)
     found = _found(film, laid, list(first), _NEAR)

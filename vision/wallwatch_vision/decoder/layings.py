@@ -8,7 +8,6 @@ from itertools import chain, permutations
 import numpy as np
 
 from wallwatch_engine import events as ev
-from wallwatch_models.faces import ORDINARY
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import LAYING, Hands
@@ -21,6 +20,7 @@ from wallwatch_vision.decoder.open_tiles import (
     face_odds,
     face_of,
 )
+from wallwatch_vision.decoder.sightings import OLD, Sighting
 from wallwatch_vision.evidence import AT_REST, CHAIRS, FACE_UP, Layout, Look, Thing
 
 _FROM_THE_START_S, _TOGETHER_S, _HIDDEN_S, _MOVED_S, _NUDGED_S = 0.8, 7.0, 4.0, 4.0, 20.0
@@ -30,13 +30,11 @@ _POOL, _POOL_EDGE = 9.0, 0.45
 """In tile widths, how far out discards lie, unless the walls stand further; and give or take."""
 _GESTURE, _SECOND, _SUREST_LAYER = (-6.0, 4.0), 6.0, 10.0
 _BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
-_UNWATCHED = 7.0
-"""The most that a tile by a player is new, if its place had long been covered or its like has just gone."""
 _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
 _PLAIN_BACKS = 0.55
-_ONE_MOVEMENT_S, _OLD = 0.6, -4.0
+_ONE_MOVEMENT_S = 0.6
 _WINNING, _AS_LIKELY, _BESIDE, _FOUR_IN_LINE = 8, 2.5, 2.4, 2.4
 
 
@@ -210,55 +208,42 @@ class Layings:
 
     def _newness(self, laying: Laying, law: Likelihoods) -> dict[Tile, float]:
         """The log odds that each is a face, and has just been laid."""
-        odds = law.newness(self.features(laying, law))[:, 0]
-        caps = [self._most_new(tile, laying, law) for tile in laying.tiles]
-        odds = np.minimum(np.where(odds > 0, law.laid(odds), odds), caps)
+        sightings = self.sightings(laying, law)
+        odds = law.newness(np.array([each.features for each in sightings]))[:, 0]
+        odds = np.minimum(np.where(odds > 0, law.laid(odds), odds), [each.most_odds for each in sightings])
         return dict(zip(laying.tiles, odds.tolist(), strict=True))
 
-    def _most_new(self, tile: Tile, laying: Laying, law: Likelihoods) -> float:
-        """What no reading can outweigh. Films show too little of it for the fit to know."""
-        thing, is_discard = tile.first, not self._is_by_a_player(tile.first)
-        # Only in a meld do like tiles lie so close.
-        is_echo = (is_discard or bonus_odds(thing) > 0) and self._open.crowding(tile)[1] > 1
-        if is_echo or (is_discard and self._lead(laying, law) < 0):
-            return _OLD
-        may_be_old = thing.first_s - thing.bare_s > _NUDGED_S or self._was_moved(tile)
-        return _UNWATCHED if may_be_old and not is_discard else np.inf
-
-    def features(self, laying: Laying, law: Likelihoods) -> Numbers:
-        """A row for each of its tiles."""
-        gesture, lead = self._gestures(laying, law).max(), self._lead(laying, law)
-        shown = sum(len(each.tiles) for each in self._with(laying))
-        shared = np.clip(gesture / 6, -1, 2), np.tanh(lead / 6), min(shown, _WINNING) / 3
-        return np.array([(*shared, tile is laying.tiles[0], *self._of_tile(tile)) for tile in laying.tiles])
+    def sightings(self, laying: Laying, law: Likelihoods) -> list[Sighting]:
+        gesture, lead = float(self._gestures(laying, law).max()), self._lead(laying, law)
+        shown = min(_WINNING, sum(len(each.tiles) for each in self._with(laying)))
+        return [
+            Sighting(
+                tile,
+                is_first=tile is laying.tiles[0],
+                is_discard=not self._is_by_a_player(tile.first),
+                was_moved=self._was_moved(tile),
+                overlaps=self._open.overlaps(tile),
+                gesture=gesture,
+                lead=lead,
+                shown=shown,
+            )
+            for tile in laying.tiles
+        ]
 
     def _lead(self, laying: Laying, law: Likelihoods) -> float:
         """One movement lays one discard. What else shows as the hand leaves was nudged, or is misread."""
         chair = self._gestures(laying, law).argmax()
-        rivals = (
+        rivals = [
             self._strength(each, law)
             for each in self._at_once_with(laying)
             if self._gestures(each, law).argmax() == chair and abs(each.t - laying.t) < _ONE_MOVEMENT_S
-        )
-        return self._strength(laying, law) - max(rivals, default=-np.inf)
+        ]
+        return self._strength(laying, law) - max(rivals) if rivals else np.inf
 
     def _strength(self, laying: Laying, law: Likelihoods) -> float:
         tile = laying.tiles[0]
-        face = _OLD if self._was_moved(tile) else law.face(face_odds(tile.first))
-        return float(face + self._gestures(laying, law).max() - self._open.crowding(tile)[1])
-
-    def _of_tile(self, tile: Tile) -> tuple[float, ...]:
-        thing, chances = tile.first, tile.first.chances[:-1] / tile.first.chances[:-1].sum()
-        return (
-            np.clip(face_odds(thing, may_be_print=False) / 4, -2, 2),
-            chances.max(),
-            chances[ORDINARY.index("WD")],
-            self._is_by_a_player(thing),
-            np.log1p(np.clip(thing.first_s - thing.bare_s, 0, 60)) / 2,
-            tile.latest.is_gone * np.exp((thing.first_s - tile.latest.last_s) / 2),
-            self._was_moved(tile),
-            *self._open.crowding(tile),
-        )
+        face = OLD if self._was_moved(tile) else law.face(face_odds(tile.first))
+        return float(face + self._gestures(laying, law).max() - self._open.overlaps(tile)[1])
 
     def _was_moved(self, tile: Tile) -> bool:
         """Within its part of the table."""

@@ -22,7 +22,7 @@ class Tile:
         return bool(self.first.chances @ other.chances > _ALIKE)
 
     def is_like(self, other: Thing) -> bool:
-        return self.reads_as(other) or min(map(bonus_odds, (self.first, other))) > 0
+        return self.reads_as(other) or (_is_bonus(self.first) and _is_bonus(other))
 
 
 class OpenTiles:
@@ -79,7 +79,7 @@ class OpenTiles:
             and old.is_like(new.first)
         ]
 
-    def crowding(self, new: Tile) -> list[float]:
+    def overlaps(self, new: Tile) -> tuple[float, float]:
         """How nearly it lies on an earlier tile: any, and one that it reads as.
 
         A peak between two tiles reads as one of them, too near its like for both to be there.
@@ -91,7 +91,7 @@ class OpenTiles:
             if (overlap := 1 - min(abs(own.place - new.first.place) for own in (old.first, old.latest))) > 0
         }
         alike = (overlap for old, overlap in overlaps.items() if old.reads_as(new.first))
-        return [max(overlaps.values(), default=0), max(alike, default=0)]
+        return max(overlaps.values(), default=0), max(alike, default=0)
 
     def lying_at(self, places: Places) -> list[tuple[int, Thing]]:
         """Each tile that lies at one of the places, with the index of that place."""
@@ -110,6 +110,10 @@ def bonus_odds(tile: Thing) -> float:
     """A face that cannot be made out may be of either kind."""
     odds = np.log(tile.chances[len(ORDINARY) : -1].max() / tile.chances[: len(ORDINARY)].max())
     return float(odds * _plainness(tile) ** 2)
+
+
+def _is_bonus(tile: Thing) -> bool:
+    return bool(tile.chances[:-1].argmax() >= len(ORDINARY))
 
 
 def _plainness(tile: Thing) -> float:

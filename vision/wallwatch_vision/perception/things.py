@@ -16,7 +16,7 @@ from wallwatch_vision.perception.frame import CELLS, Frame, peaks, sample
 from wallwatch_vision.perception.likeness import resemble
 
 _READINGS, _AT_ONCE = 4, 4
-_RECHECK_S, _REMEMBERED_S, _ALWAYS_S = 0.4, 0.7, -1e3
+_RECHECK_S, _SELDOM_S, _REMEMBERED_S, _ALWAYS_S = 0.4, 10.0, 0.7, -1e3
 PATCH = (np.linspace(-0.25, 0.25, 5) + 1j * np.linspace(-0.25, 0.25, 5)[:, None]).ravel()
 
 
@@ -28,6 +28,7 @@ class Spot:
     bare_s: float
     last_s: float = 0.0
     read_s: float = 0.0
+    touched_s: float = _ALWAYS_S
     readings: list[Floats] = field(default_factory=list)
     chances: Numbers = field(default_factory=lambda: np.ones(1))
     patch: Floats | float = 0.0
@@ -43,6 +44,12 @@ class Spot:
         mean = np.exp(weights @ np.log(readings + 1e-6) / weights.sum())
         self.chances = mean / mean.sum()
         self.is_real = bool(self.chances[-1] < 0.5)
+
+    @property
+    def recheck_s(self) -> float:
+        """Tiles in a row lose their peaks, but it takes a hand to change what has been read."""
+        is_settled = len(self.readings) >= _READINGS and self.read_s > self.touched_s
+        return _SELDOM_S if is_settled else _RECHECK_S
 
     def fits(self, reading: Floats, least: float) -> bool:
         return bool(abs(self.chances[-1] - reading[-1]) < 0.55 and self.chances @ reading > least)
@@ -105,12 +112,12 @@ class Things(ABC):
         rows = (each.tolist() for each in (places, is_covered, is_touched, has_peak, has_changed))
         for spot, place, covered, touched, shows, changed in zip(live, *rows, strict=True):
             spot.place, waited = place, t - spot.read_s
+            spot.touched_s = t if touched else spot.touched_s
             spot.is_disturbed |= touched if covered else changed and (spot.is_real or waited > _RECHECK_S)
             spot.last_s = t if shows and not spot.is_disturbed else spot.last_s
             is_young = len(spot.readings) < _READINGS and (spot.is_real or waited > _RECHECK_S)
-            if not covered and (
-                spot.is_disturbed or is_young or waited > (self._STEADY_S if shows else _RECHECK_S)
-            ):
+            due_s = self._STEADY_S if shows else spot.recheck_s if spot.is_real else _RECHECK_S
+            if not covered and (spot.is_disturbed or is_young or waited > due_s):
                 if spot.is_real and is_young:
                     young.append(place)
                 elif spot.is_real or shows:
@@ -124,8 +131,8 @@ class Things(ABC):
 
     def _has_changed(self, frame: Frame, spots: list[Spot], places: Places, peaks: Places) -> np.ndarray:
         """Whether each may have been changed unseen. Its picture is no guide: every shadow changes that."""
-        waited = frame.t - np.array([spot.read_s for spot in spots])
-        return np.asarray((abs(places - peaks) > self._APART) & (waited > _RECHECK_S))
+        due_s = np.array([spot.read_s + spot.recheck_s for spot in spots])
+        return np.asarray((abs(places - peaks) > self._APART) & (frame.t > due_s))
 
     def _is_covered(self, frame: Frame, places: Places) -> np.ndarray:
         around = places[:, None] + 0.8 * self._TWINS * 1j ** np.arange(4)
