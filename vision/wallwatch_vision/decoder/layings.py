@@ -29,6 +29,7 @@ _UNDER_A_HAND_S = 6.5
 _POOL, _POOL_EDGE = 9.0, 0.45
 """In tile widths, how far out discards lie, unless the walls stand further; and give or take."""
 _GESTURE, _SECOND, _SUREST_LAYER = (-6.0, 4.0), 6.0, 10.0
+"""In log odds, what can be said by the hand that lays a kong, a meld's second tile, whose hand it was."""
 _BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
 _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.

@@ -7,7 +7,7 @@ import numpy as np
 from wallwatch_models.faces import FACES
 from wallwatch_vision.decoder.open_tiles import Tile, bonus_odds, face_odds
 
-OLD, _UNWATCHED = -4.0, 7.0
+OLD, _MAY_BE_OLD = -4.0, 7.0
 """Log odds. The second is too little for an alert."""
 _LONG_COVERED_S = 20.0
 
@@ -54,5 +54,5 @@ class Sighting(NamedTuple):
         is_echo = self.overlaps[1] > 1 and (self.is_discard or bonus_odds(thing) > 0)
         if is_echo or (self.is_discard and self.lead < 0):
             return OLD
-        may_be_old = self.was_moved or thing.first_s - thing.bare_s > _LONG_COVERED_S
-        return _UNWATCHED if may_be_old and not self.is_discard else np.inf
+        was_covered = not self.is_discard and thing.first_s - thing.bare_s > _LONG_COVERED_S
+        return _MAY_BE_OLD if self.was_moved or was_covered else np.inf

@@ -25,6 +25,7 @@ _UNLIKE = 0.25
 _A_BACK = 0.95
 """The chance that what has the backs' colour throughout is no face."""
 _PLAIN = 0.9
+"""The chance of one face."""
 
 
 class Faces(Things):
