@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from tests.vision.acted import MCR, Acted, decoded, during, named, opening, paced, taken, takes
+from tests.vision.acted import MCR, Acted, decoded, during, named, opening, paced, reading, taken, takes
 from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
 from wallwatch_vision.decoder import stacks
@@ -125,3 +125,22 @@ def test_a_faint_face_beside_a_bonus_tile_is_not_a_second_one():
         looks[n], faces=(tile, replace(tile, number=999, place=tile.place + 1.1, chances=chances))
     )
     assert decoded(looks).verdict == "correct"
+
+
+def test_an_alert_that_is_barely_certain_waits_for_a_bonus_tile_that_shows_late():
+    events = opening(4)
+    owed, drawn = [e for e in events if isinstance(e, ev.Expose)][-1], takes(events)[-1]
+    looks, n = Acted(events).looks(), round(10 * drawn.t) + 19
+    (tile,) = looks[round(10 * owed.t) + 7].faces
+    looks = during(looks, owed.t, owed.t + 1, lambda look: replace(look, faces=()))
+    looks[n] = replace(looks[n], faces=(replace(tile, first_s=looks[n].t - 0.3, last_s=looks[n].t),))
+    assert owed.by != "E"
+    assert not decoded(looks).findings
+
+
+def test_a_wrong_thrower_is_not_named_while_a_stack_has_gone_that_east_may_have_taken():
+    events = opening(4, mistake="wrong-thrower")
+    acted, first = Acted(events), takes(events)[0]
+    far = (acted.index(first.tiles[0]) + 36) % 72
+    assert "thrower" in dict(named(decoded(acted.looks())))
+    assert not decoded(during(acted.looks(), 1, 1e9, reading(far, 0))).findings

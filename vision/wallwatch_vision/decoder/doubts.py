@@ -101,7 +101,9 @@ def _is_confused(each: Hypothesis, history: list[Step], finding: Finding) -> boo
         slot[0] for take in takes for slot in take.tiles
     }
     named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
-    if finding.rule == "break-position" and (lost or _is_break_unsure(history)):
+    if lost and finding.rule in ("break-position", "thrower"):
+        return True
+    if finding.rule == "break-position" and _is_break_unsure(history):
         return True
     if finding.rule == "deal-turn" and _may_be_the_gap(each, history):
         return True

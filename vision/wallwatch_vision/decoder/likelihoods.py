@@ -63,7 +63,7 @@ class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whether a face is a bonus tile's."""
     face: Trust = Trust(1, 6)
     """Whether it is a face at all."""
-    laid: Trust = Trust(2.8, 10)
+    laid: Trust = Trust(3.3, 10)
     """That it is new."""
     naming: Trust = Trust(1.4, 12)
     """That the tiles of a meld are the faces that they read as."""

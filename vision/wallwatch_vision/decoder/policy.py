@@ -16,10 +16,12 @@ from wallwatch_vision.decoder.nodes import MISCOUNTED, UNSEEN, Finding, Move
 from wallwatch_vision.decoder.pruning import WIDTH
 from wallwatch_vision.decoder.search import Search
 
-CERTAIN = 0.97
+CERTAIN, _PLAIN = 0.97, 0.99
 MARGIN = math.log(10)
-_PATIENCE_S, _OPEN_S = 3.0, 12.0
-"""In play: how long a finding must stay certain, since the next act may explain it; and a turn stays open."""
+_PATIENCE_S, _PLAY_PATIENCE_S = 1.0, 3.0
+"""How long a finding must stay certain, as the next act may explain it: if it is not plain, and in play."""
+_OPEN_S = 12.0
+"""How long a turn stays open."""
 _REASONS = {
     "thrower": "thrower-unseen",
     "throw-count": "throws-unseen",
@@ -125,12 +127,13 @@ class Policy:
                 holders[finding].append(each)
         certain_s, self._certain_s = self._certain_s, {}
         for finding, own in holders.items():
-            if _share(search.beam, own) < CERTAIN:
+            if (share := _share(search.beam, own)) < CERTAIN:
                 continue
             if is_ill_seen(search, own[0], history := self._history(own[0]), finding):
                 continue
             is_in_play = own[0].mistake and own[0].mistake.t > self._opening_end_s(history)
-            if is_in_play and now < math.inf and now - certain_s.get(finding, now) < _PATIENCE_S:
+            patience_s = _PLAY_PATIENCE_S if is_in_play else _PATIENCE_S * (share < _PLAIN)
+            if now < math.inf and now - certain_s.get(finding, now) < patience_s:
                 self._certain_s[finding] = certain_s.get(finding, now)
                 continue
             search.alerted.add(finding)
