@@ -315,3 +315,9 @@ def test_a_mistake_that_awaits_its_alert_is_not_closed_out_by_an_excuse_from_tur
     deal = decoded(during(Acted(events).looks(), t, t + 5, lambda look: replace(look, veiled=(9,) * 4)))
     assert named(deal) == named(judged(events, MCR)) != []
     assert deal.play.verified == len(discards(events))
+
+
+def test_tiles_that_show_together_from_under_a_resting_hand_are_no_false_meld():
+    looks = Acted(hand(*TURN * 2, "no-set", "discard", *TURN * 2)).looks()
+    covered = (replace(k, faces=tuple(replace(t, bare_s=t.bare_s - 10) for t in k.faces)) for k in looks)
+    assert not decoded(covered).findings

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tests.vision.acted import MCR, Acted, decoded, during, named, opening, paced, reading, taken, takes
 from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
+from wallwatch_engine.names import NEXT
 from wallwatch_vision.decoder import stacks
 from wallwatch_vision.decoder.slides import Slide
 from wallwatch_vision.evidence import FACE_UP, LOWERED
@@ -144,3 +145,18 @@ def test_a_wrong_thrower_is_not_named_while_a_stack_has_gone_that_east_may_have_
     far = (acted.index(first.tiles[0]) + 36) % 72
     assert "thrower" in dict(named(decoded(acted.looks())))
     assert not decoded(during(acted.looks(), 1, 1e9, reading(far, 0))).findings
+
+
+@pytest.mark.parametrize(("chance", "rules"), [(1, ["deal-turn"]), (0.6, [])])
+def test_no_seat_is_blamed_where_easts_block_may_have_left_an_uncounted_wall(chance, rules):
+    throws = ev.Throw(0, "E", (6, 3)), ev.Throw(0, "E", (5, 4))
+    state = reduce(State.apply, [walls := opening(1)[0], *throws], State.under(MCR))
+    events = [walls, *throws]
+    for _ in range(2):
+        state = state.apply(take := next(act.event for act in state.acts() if act.name in ("take", "no-gap")))
+        events.append(replace(take, by=NEXT[take.by]))
+    first, *looks = Acted(paced(events)).looks()
+    own, *others = first.layout.walls
+    own = replace(own, counts=np.eye(25)[17:20].T @ ((1 - chance) / 2, chance, (1 - chance) / 2))
+    looks = [replace(first, layout=replace(first.layout, walls=[own, *others])), *looks]
+    assert [found.rule for found in decoded(looks, east="bottom").findings] == rules

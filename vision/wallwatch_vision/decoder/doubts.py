@@ -101,7 +101,7 @@ def _is_confused(each: Hypothesis, history: list[Step], finding: Finding) -> boo
         slot[0] for take in takes for slot in take.tiles
     }
     named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
-    if lost and finding.rule in ("break-position", "thrower"):
+    if lost and finding.rule in ("break-position", "thrower", "wrong-dealer"):
         return True
     if finding.rule == "break-position" and _is_break_unsure(history):
         return True

@@ -12,7 +12,7 @@ from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import LAYING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
-from wallwatch_vision.decoder.melds import ASTRAY, kinds_of
+from wallwatch_vision.decoder.melds import ASTRAY, is_false_meld, kinds_of
 from wallwatch_vision.decoder.open_tiles import (
     OpenTiles,
     Tile,
@@ -153,6 +153,9 @@ class Layings:
         discard = ev.Discard(0, None, face_of(tile))
         discarded += _BONUS_DISCARDED * (bonus > 0) + ASTRAY * (len(faces) > 1)
         kinds = dict(kinds_of(tile, faces or [tile], bonus, law))
+        if any(each.first_s - each.bare_s > _TOGETHER_S for each in faces):
+            # Part of an earlier meld may have lain under the hand, beside part of this one.
+            kinds = {key: kind for key, kind in kinds.items() if not is_false_meld(kind[0])}
         if len(faces) > 1:  # a winning hand shows in parts, from under the hands that laid it open
             kinds["win"] = (
                 ev.Win(0),

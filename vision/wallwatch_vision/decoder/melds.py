@@ -22,6 +22,10 @@ _CHOWS = np.array([run for low in range(27) if low % 9 < 7 for run in permutatio
 Shown = ev.Expose | ev.Meld | ev.Win
 
 
+def is_false_meld(event: ev.LogEvent) -> bool:
+    return isinstance(event, ev.Meld) and not is_set(event.faces or ())
+
+
 def kinds_of(
     tile: Thing, faces: list[Thing], bonus: float, law: Likelihoods
 ) -> Iterator[tuple[Hashable, tuple[Shown, float]]]:

@@ -141,7 +141,10 @@ class Node:
         s = self.state
         if (s.counts and all(s.counts)) or (found.stage == "play" and found.rule != "indicator"):
             return False
-        dealt = s.slots(s.line.whole & ~s.left) if s.line and s.left and found.rule not in _OF_FACES else ()
+        dealt: tuple[str, ...] = ()
+        if s.line and s.left and found.rule not in _OF_FACES:
+            # East's block may have gone from before the gap, where no stack was tracked.
+            dealt = (*s.slots(s.line.whole & ~s.left), str(s.line.gap))
         walls = (SEATS.index(slot[0]) for slot in found.seen + found.expected + dealt)
         return any(not (s.counts and s.counts[wall]) for wall in walls)
 

@@ -12,6 +12,7 @@ from wallwatch_engine.play import indicators, melds
 from wallwatch_engine.table import Kind
 from wallwatch_models.faces import ORDINARY
 from wallwatch_vision.decoder import priors
+from wallwatch_vision.decoder.melds import is_false_meld
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
 from wallwatch_vision.decoder.stacks import FACE_UP, LAID_UNSEEN
 from wallwatch_vision.decoder.takes import after_a_meld, move_of
@@ -38,14 +39,10 @@ def showing(node: Node, event: Laid) -> Iterator[Move]:
         if node.shows[cloth] == LAID_UNSEEN:  # the one that a hand hid, showing at last
             yield Move((), priors.PUT_RIGHT, shows=((cloth, 0),))
     for move in _in_play(node, event) if s.part == "play" else _in_the_opening(node, event):
-        if not move.rule and any(map(_is_false_meld, move.events)):
+        if not move.rule and any(map(is_false_meld, move.events)):
             # The engine cannot judge it, having lost the turns, but that makes it no likelier.
             move = dataclasses.replace(move, prior=move.prior + priors.IN_PLAY)
         yield from _with_the_indicator(node, move) if s.rules.indicators else [move]
-
-
-def _is_false_meld(event: ev.LogEvent) -> bool:
-    return isinstance(event, ev.Meld) and not melds.is_set(event.faces or ())
 
 
 def _may_kong(node: Node, kong: ev.Meld) -> bool:
