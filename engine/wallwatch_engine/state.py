@@ -151,9 +151,10 @@ def _take(s: Table, event: ev.Take) -> Table:
         )
     if s.part != "play":
         return taking.take(changed(s, won=False), event) if not s.adrift else s
-    return changed(
-        turns.take(s, event.by, tiles, event.t), undo=Undo(tiles, s.turn, s.step, s.claims, s.over, s.behind)
-    )
+    after = turns.take(s, event.by, tiles, event.t)
+    # Putting the tile back does not bring back a meld that the take withdrew.
+    step = s.step if after.melds == s.melds else "lost"
+    return changed(after, undo=Undo(tiles, s.turn, step, s.claims, s.over, s.behind))
 
 
 def _put_back(s: Table, event: ev.Return) -> Table:

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from wallwatch_engine import RULESETS, Checker
+from wallwatch_engine import RULESETS, Checker, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.acting import random_hand
 
@@ -42,3 +42,14 @@ def test_a_wall_that_was_not_counted_costs_only_the_turns_that_are_drawn_near_it
 def test_copies_are_counted_only_where_faces_are_sure(sure_faces, rules):
     events = [act.event for act in random_hand(MCR, Random(1), "fifth-copy", habits=0)]
     assert [f.rule for f in judged([ev.Deal(0, sure_faces=sure_faces), *events]).findings] == rules
+
+
+def test_a_tile_that_is_put_back_does_not_bring_back_a_claim_that_its_unseen_taker_put_in_doubt():
+    state = State.under(RULESETS["riichi"])
+    for act in random_hand(state.rules, Random(1), habits=0):
+        if (state := state.apply(act)).step == "claimed":
+            break
+    tile = state.slots(state.head)
+    state = state.apply(ev.Take(0, None, tile)).apply(ev.Return(0, state.turn, tile))
+    assert (state.step, state.melds) == ("lost", ())
+    assert state.acts()

@@ -181,6 +181,13 @@ def test_a_claimed_tile_that_is_misread_in_the_pool_and_again_in_its_meld_is_one
     assert not decoded(Acted(events).looks()).findings
 
 
+def test_a_wind_that_is_twice_misread_as_a_dragon_is_no_false_meld():
+    events = hand(*TURN, "pung", "discard", *TURN)
+    n, meld = next((n, event) for n, event in enumerate(events) if isinstance(event, ev.Meld))
+    events[n - 1 : n + 1] = replace(events[n - 1], face="GD"), replace(meld, faces=("E", "E", "GD"))
+    assert not decoded(Acted(events).looks()).findings
+
+
 def test_a_sleeve_over_a_far_wall_costs_no_turn():
     events = hand(*TURN * 4)
     acted = Acted(events)
