@@ -72,7 +72,7 @@ def test_only_a_stack_of_the_faces_colour_could_show_a_white_dragon(backs, groun
 
 
 @pytest.mark.parametrize(("standing", "found"), [(0, 1), (0.9, 0)])
-def test_a_faint_four_is_a_kong_only_if_its_tiles_lie_flat(standing, found):
+def test_a_faint_four_is_a_kong_only_if_its_tiles_lie_flat_and_while_it_shows(standing, found):
     loose, fours, nothing = np.zeros((3, *CELLS.shape), np.float32)
     loose[64:67, 36:44], fours[64:67, 39:42] = 0.95, 0.3
     scene = SimpleNamespace(
@@ -87,6 +87,12 @@ def test_a_faint_four_is_a_kong_only_if_its_tiles_lie_flat(standing, found):
         frame = Frame(n / 10, None, None, np.zeros((SIDE, SIDE, 3), np.uint8), scene)
         kongs.see(frame, frame.kongs)
     assert len(kongs.lying) == found
+    for n in range(5, 15):
+        kongs.see(
+            Frame(n / 10, None, None, frame.small, SimpleNamespace(**vars(scene) | {"kongs": nothing})),
+            nothing,
+        )
+    assert not kongs.lying
 
 
 @pytest.mark.parametrize(("ground", "is_face"), [((60, 110, 150), False), ((225, 235, 240), True)])

@@ -31,6 +31,8 @@ _PLAIN = 0.9
 class Faces(Things):
     _APART, _TWINS, _MOST, _FAINTEST, _AGREEING = 0.51, 0.7, 160, 0.35, 0.03
     _LENGTH, _WIDTH_PX, _WINDOW, _STEADY_S = 1.35, 30, 88, math.inf
+    _SETTLED_S = 10.0
+    """Tiles in a row lose their peaks, but it takes a hand to change one."""
 
     def __init__(self, cloth: Cloth, enrolment: "Enrolment | None") -> None:
         super().__init__(cloth)

@@ -16,7 +16,7 @@ from wallwatch_vision.perception.frame import CELLS, Frame, peaks, sample
 from wallwatch_vision.perception.likeness import resemble
 
 _READINGS, _AT_ONCE = 4, 4
-_RECHECK_S, _SELDOM_S, _REMEMBERED_S, _ALWAYS_S = 0.4, 10.0, 0.7, -1e3
+_RECHECK_S, _REMEMBERED_S, _ALWAYS_S = 0.4, 0.7, -1e3
 PATCH = (np.linspace(-0.25, 0.25, 5) + 1j * np.linspace(-0.25, 0.25, 5)[:, None]).ravel()
 
 
@@ -45,12 +45,6 @@ class Spot:
         self.chances = mean / mean.sum()
         self.is_real = bool(self.chances[-1] < 0.5)
 
-    @property
-    def recheck_s(self) -> float:
-        """Tiles in a row lose their peaks, but it takes a hand to change what has been read."""
-        is_settled = len(self.readings) >= _READINGS and self.read_s > self.touched_s
-        return _SELDOM_S if is_settled else _RECHECK_S
-
     def fits(self, reading: Floats, least: float) -> bool:
         return bool(abs(self.chances[-1] - reading[-1]) < 0.55 and self.chances @ reading > least)
 
@@ -63,6 +57,8 @@ class Things(ABC):
     _FAINTEST: float
     _STEADY_S: float
     """How long one that nothing has disturbed goes unread."""
+    _SETTLED_S = _RECHECK_S
+    """And one that has lost its peak, if no hand has come near since it was read."""
     _AGREEING: float
     """The least chance that a reading agrees with the earlier ones, for it to be of the same thing."""
 
@@ -116,7 +112,7 @@ class Things(ABC):
             spot.is_disturbed |= touched if covered else changed and (spot.is_real or waited > _RECHECK_S)
             spot.last_s = t if shows and not spot.is_disturbed else spot.last_s
             is_young = len(spot.readings) < _READINGS and (spot.is_real or waited > _RECHECK_S)
-            due_s = self._STEADY_S if shows else spot.recheck_s if spot.is_real else _RECHECK_S
+            due_s = self._STEADY_S if shows else self._recheck_s(spot) if spot.is_real else _RECHECK_S
             if not covered and (spot.is_disturbed or is_young or waited > due_s):
                 if spot.is_real and is_young:
                     young.append(place)
@@ -129,9 +125,13 @@ class Things(ABC):
         others.sort(key=lambda spot: spot.read_s)
         return [*young, *new[~self._is_covered(frame, new)].tolist(), *(spot.place for spot in others)]
 
+    def _recheck_s(self, spot: Spot) -> float:
+        is_settled = len(spot.readings) >= _READINGS and spot.read_s > spot.touched_s
+        return self._SETTLED_S if is_settled else _RECHECK_S
+
     def _has_changed(self, frame: Frame, spots: list[Spot], places: Places, peaks: Places) -> np.ndarray:
         """Whether each may have been changed unseen. Its picture is no guide: every shadow changes that."""
-        due_s = np.array([spot.read_s + spot.recheck_s for spot in spots])
+        due_s = np.array([spot.read_s + self._recheck_s(spot) for spot in spots])
         return np.asarray((abs(places - peaks) > self._APART) & (frame.t > due_s))
 
     def _is_covered(self, frame: Frame, places: Places) -> np.ndarray:
