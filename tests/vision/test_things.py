@@ -57,6 +57,7 @@ def test_a_tile_that_has_lost_its_peak_is_soon_read_again_only_if_a_hand_comes(i
         ((225, 235, 240), None, True),
         ((150, 150, 150), None, True),
         ((40, 190, 230), None, False),
+        ((40, 40, 40), (235, 235, 235), False),
         ((180, 240, 185), None, True),
         ((180, 240, 185), (235, 235, 235), False),
         ((170, 215, 240), (170, 215, 240), True),

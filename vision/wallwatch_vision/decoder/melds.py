@@ -26,6 +26,12 @@ def is_false_meld(event: ev.LogEvent) -> bool:
     return isinstance(event, ev.Meld) and not is_set(event.faces or ())
 
 
+def suit_of(face: str | None) -> list[str]:
+    """The faces that it may be misread as. The honours are one suit, and any other face goes with them."""
+    suit = _SUITS[ORDINARY.index(face) if face in ORDINARY else -1]
+    return [ORDINARY[n] for n in np.flatnonzero(suit == _SUITS)]
+
+
 def kinds_of(
     tile: Thing, faces: list[Thing], bonus: float, law: Likelihoods
 ) -> Iterator[tuple[Hashable, tuple[Shown, float]]]:

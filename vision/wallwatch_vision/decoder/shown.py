@@ -10,9 +10,8 @@ from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT
 from wallwatch_engine.play import indicators, melds
 from wallwatch_engine.table import Kind
-from wallwatch_models.faces import ORDINARY
 from wallwatch_vision.decoder import priors
-from wallwatch_vision.decoder.melds import is_false_meld
+from wallwatch_vision.decoder.melds import is_false_meld, suit_of
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
 from wallwatch_vision.decoder.stacks import FACE_UP, LAID_UNSEEN
 from wallwatch_vision.decoder.takes import after_a_meld, move_of
@@ -166,18 +165,13 @@ def _claiming(node: Node, meld: ev.Meld) -> Iterator[Move]:
         # The claimed tile is read twice, and what deceives the reader once will do so again.
         own = list(faces)
         own.remove(s.offer.face)
-        rivals = (face for face in ORDINARY if _suit(face) == _suit(s.offer.face or ""))
+        rivals = suit_of(s.offer.face)
         if whole := next(((*own, face) for face in rivals if melds.is_set([*own, face])), None):
             yield Move((UNSEEN, ev.Meld(0, meld.by, whole)), priors.MISREAD_TWICE + priors.CLAIM)
     # A discard may have been missed or misread, though hardly so as to fit an earlier one by chance.
     if s.step != "offered" or (not meld.from_ and melds.is_set(faces)):
         prior = priors.MISREAD_FACE if rule == "late-claim" and s.step == "offered" else priors.DISCARD_UNSEEN
         yield Move((UNSEEN, replace(meld, from_=None, claimed=None)), prior + priors.CLAIM)
-
-
-def _suit(face: str) -> str:
-    """Winds and dragons are misread as each other."""
-    return face[1] if face[:1].isdigit() else "honours"
 
 
 def _broken_by(node: Node, event: Laid) -> str | None:
