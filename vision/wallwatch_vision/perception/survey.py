@@ -5,13 +5,16 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
+from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import Places
-from wallwatch_vision.evidence import CHAIRS, Built, Layout
+from wallwatch_vision.evidence import CHAIRS, Built, Layout, Profile
 from wallwatch_vision.geometry.camera import Camera
 from wallwatch_vision.geometry.homography import CORNERS, Homography
 from wallwatch_vision.perception.chains import shipped_law
 from wallwatch_vision.perception.counting import SeenWall, walls_in
+from wallwatch_vision.perception.frame import sample
 from wallwatch_vision.perception.likeness import are_like, colours
 from wallwatch_vision.perception.plate import Plate
 from wallwatch_vision.perception.square import LOOSELY_BUILT, NotWhole, built_of, square_of
@@ -19,7 +22,7 @@ from wallwatch_vision.perception.walls import sight_of
 
 _FEWEST, _FEWEST_IN_ALL, _SHORTEST = 9, 34, 5
 """Stacks. A table that deals leaves walls of ten, and a hand may hide half of one."""
-_IN_LINE = 2.0
+_IN_LINE, _WALLED = 2.0, 0.3
 _NEAR, _ALIKE = 3.5, 0.25
 """How far the walls' middle may move, and their size and angle change, for the plane to be kept."""
 
@@ -32,12 +35,17 @@ class Survey(NamedTuple):
     """Sides of the picture, numbered as chairs are."""
 
 
-def survey(plate: Plate, is_fitted: bool) -> Survey:
-    """`is_fitted` says whether the plate's plane is more than a guess. It is then kept, if it will do."""
-    walls, camera = walls_in(sight_of(plate.picture, is_in_video=True), LOOSELY_BUILT)
+def survey(plate: Plate, walled: Floats, is_fitted: bool) -> Survey:
+    """`walled` has the scene's cells in which walls have shown.
+
+    `is_fitted` says whether the plate's plane is more than a guess. It is then kept, if it will do.
+    """
+    sight = sight_of(plate.picture, is_in_video=True)
+    profiles = [_borne_out(profile, plate.plane, walled) for profile in sight.profiles]
+    walls, camera = walls_in(replace(sight, profiles=profiles), LOOSELY_BUILT)
     if not camera or sum(len(wall.places) for wall in walls) < _FEWEST_IN_ALL:
         return Survey(cut_off=_cut_off(walls, camera) if camera else ())
-    walls = _of_one_set(plate, walls)
+    walls = _of_one_set(plate, walled, walls)
     with suppress(NotWhole):
         walls = square_of(walls, camera, _FEWEST)
     fitted = _plane(walls, camera, plate.plane)
@@ -54,11 +62,18 @@ def survey(plate: Plate, is_fitted: bool) -> Survey:
     )
 
 
-def _of_one_set(plate: Plate, walls: list[SeenWall]) -> list[SeenWall]:
-    """Without any of another colour than four that are alike, such as a ruled sheet of paper."""
+def _borne_out(profile: Profile, plane: Homography, walled: Floats) -> Profile:
+    """The walls net takes some walls seen from above for rows, which the scene net does not."""
+    both = (profile.ridge + sample(walled, plane.inverse()(profile.places))) / 2
+    return replace(profile, ridge=np.maximum(profile.ridge, both))
+
+
+def _of_one_set(plate: Plate, walled: Floats, walls: list[SeenWall]) -> list[SeenWall]:
+    """Without a ruled sheet of paper, say: it has another colour, or the scene net sees no wall there."""
     backs = [colours(plate.picture, wall.places) for wall in walls]
     is_like = are_like(np.array([np.median(own, 0) for own in backs]), np.median(np.concatenate(backs), 0))
-    alike = list(compress(walls, is_like))
+    is_walled = [sample(walled, plate.plane.inverse()(wall.places)).mean() > _WALLED for wall in walls]
+    alike = list(compress(walls, is_like & is_walled))
     return alike if sum(len(wall.places) >= _FEWEST for wall in alike) >= 4 else walls
 
 

@@ -88,7 +88,7 @@ class Surveyor:
         return float(area if (area := untracked.sum() * CELL_AREA) > least else 0)
 
     def _survey(self, plate: Plate, tracks: list[Track]) -> tuple[Plate, Layout] | None:
-        found = survey(plate, self.is_fitted)
+        found = survey(plate, self._walls.astype(np.float32), self.is_fitted)
         stacks = sum(len(wall.places) for wall in found.layout.walls)
         standing = [track.standing > 0.5 for track in tracks]
         # Hands may hide a part of what is tracked, but a wall that has been lost must be found again.
