@@ -549,7 +549,7 @@ def test_a_hand_at_the_edge_of_the_heap_shuffles_only_if_it_moves(sweep, by):
     for n in range(30):
         fingers = (np.array([5, 5, 5, 10 + 1j * sweep * (n % 2)]) * CHAIRS)[:, None].repeat(2, 1)
         between.see(Look(n / 5, fingers, np.full((4, 2), 0.7), heaped=2 * HEAP * (n > 0)))
-    assert between.shuffle(0).by == tuple(by)
+    assert between.shuffle().by == tuple(by)
 
 
 def test_saved_evidence_decodes_alike():

@@ -141,6 +141,8 @@ class Look(msgspec.Struct, frozen=True):
     blanks: Places = msgspec.field(default_factory=lambda: np.zeros(0, complex))
     """The stacks whose tops could be a blank white dragon: among white backs, all of them."""
     is_blind: bool = False
+    recalled: tuple["Look", ...] = ()
+    """When places have new coordinates, earlier frames of a shuffle in those."""
 
     @classmethod
     def blind(cls, t: float) -> "Look":

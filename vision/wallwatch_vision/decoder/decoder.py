@@ -39,6 +39,8 @@ class Decoder:
         is_new_table = layout is not None and layout.turn is not None
         is_recount = layout is not None and layout.is_recount
         self._note_pattern(look)
+        if is_new_table:
+            self._between.recall(look.recalled)
         was_dealt, is_shuffled = False, look.heaped > HEAP and not self._is_patterned
         if self.following and (layout or is_shuffled):
             # Walls that are pushed away seem to be dealt from, until they are found again.
@@ -95,7 +97,7 @@ class Decoder:
         """From the deal's start, if it has already been followed under another count."""
         events, earlier = self._stop_going_by(), self.following
         if not earlier:
-            self._before = [*filter(None, [self._between.shuffle(layout.turn)])]
+            self._before = [*filter(None, [self._between.shuffle()])]
             self._between = Between()
         elif layout.is_recount and (
             (self._reel.is_full and earlier.is_dealt)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
 import numpy as np
+from msgspec.structs import replace
 
 from wallwatch_models.runtime import Picture
 from wallwatch_models.stacks import HIDDEN, Places
@@ -19,6 +20,7 @@ from wallwatch_vision.perception.dice import Dice
 from wallwatch_vision.perception.faces import Faces
 from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame
 from wallwatch_vision.perception.framing import Framer
+from wallwatch_vision.perception.heap import Heap
 from wallwatch_vision.perception.pace import Pace
 from wallwatch_vision.perception.surveying import Surveyor
 from wallwatch_vision.perception.things import Kongs
@@ -51,6 +53,7 @@ class Perceiver:
     def __init__(self, enrolment: "Enrolment | None" = None) -> None:
         self._enrolment, self._t, self._pace = enrolment, -math.inf, Pace()
         self.surveyor, self.plane = Surveyor(), Homography.similarity(1)
+        self._heap = Heap()
         self._aim(None)
 
     def _aim(self, framer: Framer | None) -> None:
@@ -96,12 +99,17 @@ class Perceiver:
                 self.faces.note_backs(frame, np.concatenate([track.places for track in tracks]))
         is_dealt_from = sum(track.taken for track in self.tracks) > _DEALT_FROM
         self._read_walls(frame, is_dealt_from, are_new=bool(found))
-        return self._look(frame, layout, is_dealt_from)
+        recalled = self._heap.looks(frame.plane) if layout and layout.turn is not None else ()
+        if self.tracks:
+            self._heap = Heap()
+        else:
+            self._heap.see(frame)
+        return replace(self._look(frame, layout, is_dealt_from), recalled=recalled)
 
     def _frame_of(self, framed: Framed) -> Frame | None:
         """The table may have been found anew since it was framed."""
         if not (framer := self._framer) or not framer.suits(framed.image):
-            self.surveyor = Surveyor()
+            self.surveyor, self._heap = Surveyor(), Heap()
             self._aim(framer := Framer(framed.image.shape))
         return framed.frame if framed.framer is framer else framer.frame(framed.t, framed.image)
 
