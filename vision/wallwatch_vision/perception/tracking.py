@@ -18,7 +18,7 @@ _REACH, _DUE_SOON, _AGAIN_S, _IDLY_S, _SELDOM_S = 3.5, 6.5, 0.25, 1.5, 2.8
 _CORNER, _LATELY_S, _IN_THE_SHADE, _FEWEST_SLID = 0.65, 3.0, 0.15, 2.5
 _HANDFUL, _AT_ONCE_S, _OFF_THE_WALL = 4, 1.2, 1.0
 _OUTWARD, _BESIDE, _ENDS_S, _STALE = np.array([-1.1, 1.1]), 1.1, 0.6, 10
-_GIVEN_UP = 0.1
+_GIVEN_UP, _NOT_YET_GONE = 0.1, 0.3
 _SETTLING_S = 2.0
 """A wall may be found while it is still rising out of the table. One that is touched has risen."""
 _BARE, _UNSEEN = np.eye(LOWERED + 1)[[0, HIDDEN], :, None]
@@ -98,7 +98,9 @@ class Track:
         self._has_grown = self._grown(frame, places)
         # Hands rest on every wall, but tiles are taken only beside those that have gone.
         is_due_soon = (abs(places[:, None] - gone) < _DUE_SOON).any(1) | (not len(gone))
-        self._again_s = np.where(is_due_soon, _AGAIN_S, _SELDOM_S)
+        # A sleeve or a shadow can pass for the cloth, so one reading is not left to stand for long.
+        has_just_gone = (self._readings[0] > 0.5) & (self.standing > _NOT_YET_GONE)
+        self._again_s = np.where(is_due_soon | has_just_gone, _AGAIN_S, _SELDOM_S)
         self._latest = patches(frame.small, places, self._step)
         self._has_changed = has_changed = differ(self._latest, self._patches)
         # Tiles that are put back go beside those that stand.
@@ -110,7 +112,7 @@ class Track:
         self._is_covered = ((sample(frame.scene.person, places) > 0.85) | ~frame.shows(places)) & is_in_use
         # A lowered tile can be taken with no change to its stack.
         is_handled = is_touched & (has_changed | self._is_covered | (self._readings[LOWERED] > 0.5))
-        is_handled |= self._was_shaded & (sample(frame.shaded, places) < 0.3)
+        is_handled |= has_just_gone | (self._was_shaded & (sample(frame.shaded, places) < 0.3))
         self._settled_s = -np.inf if is_touched.any() else self._settled_s
         self._is_handled |= is_handled | (has_changed & (frame.t < self._settled_s))
         self._is_stale |= is_touched & self._is_covered
