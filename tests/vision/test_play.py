@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tests.vision.acted import MCR, Acted, decoded, during, judged, named, paced, reading, taken, takes
 from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
-from wallwatch_engine.names import ORDINARY_FACES, stack_of
+from wallwatch_engine.names import NEXT, ORDINARY_FACES, stack_of
 from wallwatch_models.faces import FACES
 from wallwatch_vision.evidence import TILE_AREA, Look
 
@@ -328,3 +328,13 @@ def test_tiles_that_show_together_from_under_a_resting_hand_are_no_false_meld():
     looks = Acted(hand(*TURN * 2, "no-set", "discard", *TURN * 2)).looks()
     covered = (replace(k, faces=tuple(replace(t, bare_s=t.bare_s - 10) for t in k.faces)) for k in looks)
     assert not decoded(covered).findings
+
+
+def test_play_is_told_after_an_opening_whose_likeliest_history_cannot_be():
+    events = hand(*TURN * 6)
+    early = takes(events)[:8]
+    looks = Acted([replace(e, by=NEXT[e.by]) if e in early else e for e in events]).looks()
+    walls = [wall.uncounted() for wall in looks[0].layout.walls]
+    deal = decoded([replace(looks[0], layout=replace(looks[0].layout, walls=walls)), *looks[1:]])
+    assert (deal.verdict, deal.findings) == ("unverified", ())
+    assert [e.face for e in discards(deal.events)] == [e.face for e in discards(events)]

@@ -12,7 +12,7 @@ from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT
 from wallwatch_vision.decoder import stacks
 from wallwatch_vision.decoder.slides import Slide
-from wallwatch_vision.evidence import FACE_UP, LOWERED
+from wallwatch_vision.evidence import FACE_UP, LOWERED, Look
 
 
 def slid_unseen(events, side, until_s=1e9):
@@ -160,3 +160,9 @@ def test_no_seat_is_blamed_where_easts_block_may_have_left_an_uncounted_wall(cha
     own = replace(own, counts=np.eye(25)[17:20].T @ ((1 - chance) / 2, chance, (1 - chance) / 2))
     looks = [replace(first, layout=replace(first.layout, walls=[own, *others])), *looks]
     assert [found.rule for found in decoded(looks, east="bottom").findings] == rules
+
+
+def test_a_lone_tile_has_not_shown_for_longer_because_the_search_went_back():
+    low, look = stacks.LowTiles(1), replace(Look.blind(0), stacks=np.eye(LOWERED + 1)[:, [1]])
+    shown = [low.shown(replace(look, t=t), 0.4)[0, 0] for t in (0, 0.4, 0, 0.4, 0.8)]
+    assert shown == [False] * 4 + [True]

@@ -110,10 +110,10 @@ class Policy:
             # Until it is raised, another history is told, which may have parted from the best long before.
             old = [n for n in old if follows(best.last, told[n - 1])]
         is_stuck = chosen.score < best.score - WIDTH and best.mistake and best.mistake.t < now - _OPEN_S
-        if is_stuck and best.node.state.counted and now < math.inf:
+        if is_stuck and now < math.inf:
             # A finding that never became certain has outlived every excuse.
             search.beam = [chosen]
-            search.force(now, UNSEEN)
+            search.force(now, UNSEEN, None if chosen.node.state.counted else "takes-unseen")
         if not old:
             return 0
         self._closed = told[old[-1] - 1]

@@ -17,9 +17,12 @@ def pruned(hypotheses: Iterable[Hypothesis], alerted: set[Finding]) -> list[Hypo
         distinct.setdefault((each.node, each.claims), each)
     ranked = list(distinct.values())
     best, now = ranked[0].score, max((each.last.t for each in ranked if each.last), default=0)
-    # Play must go on being told, even while every likely history has a finding in doubt.
-    in_play = (each for each in ranked if each.node.state.counted and each.node.east == ranked[0].node.east)
-    tellable = next((each for each in in_play if each.node.findings <= alerted), None)
+    # A hand must go on being told, even while every likely history has a finding in doubt.
+    dealt = (each for each in ranked if each.node.state.part != "setup")
+    east = ranked[0].node.east
+    tellable = next(
+        (each for each in dealt if each.node.east == east and each.node.findings <= alerted), None
+    )
     ranked = [each for each in ranked if each.score > best - WIDTH or each is tellable]
     spared = {
         id(each) for key in (partial(_kind, now), _reading, _waiting) for each in _best_of_each(ranked, key)

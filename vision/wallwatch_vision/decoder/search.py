@@ -30,7 +30,7 @@ _TOUCH, _HELD_S = 2.5, 0.8
 _NOTICED = 1.0
 """What a contrary reading must cost to call for a move."""
 _REWIND_S, _AGAIN_S = 7.0, 1.0
-_ON_A_STACK, _IN_SIGHT, _SHOWN_S = 0.5, 0.1, 1.0
+_ON_A_STACK, _IN_SIGHT = 0.5, 0.1
 
 
 class Moment(NamedTuple):
@@ -61,13 +61,12 @@ class Search:
         """Of each stack's place, in the newest look."""
         self._touched_s = np.full((graph.stacks, 4), -math.inf)
         """When each chair's hand was last at each stack."""
-        self._low_s = np.zeros((2, graph.stacks))
-        """For how long each has shown `stacks.low_tiles`."""
+        self._low_tiles = stacks.LowTiles(graph.stacks)
         self.alerted: set[Finding] = set()
         self._past = deque[tuple[Moment, list[Hypothesis]]]()
 
-    def force(self, t: float, event: ev.LogEvent) -> None:
-        move = Move((event,))
+    def force(self, t: float, event: ev.LogEvent, doubt: str | None = None) -> None:
+        move = Move((event,), doubt=doubt)
         self.forget()
         children = (child_of(Candidate(each.score, each, move, t)) for each in self.beam)
         self.beam = pruned(filter(None, children), self.alerted)
@@ -128,8 +127,7 @@ class Search:
             gaps = np.zeros(count)
             if len(moment.newest.places) == count:
                 gaps, self.is_bare = moment.newest.gaps, moment.newest.stacks[0] > 0.5
-            self._low_s += moment.lasted * stacks.low_tiles(look.stacks)
-            odds = stacks.log_chances(look.stacks, self._low_s > _SHOWN_S)
+            odds = stacks.log_chances(look.stacks, self._low_tiles.shown(look, moment.lasted))
             costs = stacks.costs(odds, gaps, moment.faces, np.array(look.veiled), self._law)
         floor = self.beam[0].score - WIDTH
         candidates = list(self._explaining(moment, floor))

@@ -14,7 +14,7 @@ _BEHIND_THE_NEXT, _BEHIND_THE_WALL, _ONCE_SEEN = 0.025, 0.2, 0.15
 """The chance that a lone tile does not show, or a lowered one; and what is left of that once it has."""
 _RARITY, _LOWERED_RARITY = 4, 50
 """Lone and lowered tiles are rare where the net learnt, so its chances understate their likelihood."""
-_LONE, _BESIDE = 0.9, 0.25
+_LONE, _BESIDE, _SHOWN_S = 0.9, 0.25, 1.0
 _FACE_ALONE, _IN_PLAIN_SIGHT = 5.5, 6.5
 
 
@@ -23,15 +23,22 @@ def _beside(stacks: Numbers) -> Numbers:
     return np.asarray(raised / (raised + 1 - stacks[evidence.LOWERED]))
 
 
-def low_tiles(stacks: Numbers) -> np.ndarray:
-    """A row of whether each stack shows a lone tile, and one of whether a lowered one."""
-    return np.array([stacks[1] > _LONE, stacks[1] * _beside(stacks) > _BESIDE])
+class LowTiles:
+    def __init__(self, count: int) -> None:
+        self._shown_s, self._t = np.zeros((2, count)), -np.inf
+
+    def shown(self, look: evidence.Look, lasted: float) -> np.ndarray:
+        """A row of whether each stack has shown a lone tile, and one of whether a lowered one."""
+        if look.t > self._t:  # the search may have gone back
+            shows = np.array([look.stacks[1] > _LONE, look.stacks[1] * _beside(look.stacks) > _BESIDE])
+            self._shown_s, self._t = self._shown_s + lasted * shows, look.t
+        return self._shown_s > _SHOWN_S
 
 
 def log_chances(stacks: Numbers, have_shown: np.ndarray | bool = False) -> Numbers:
     """A row for each stack, by what it may show. What is hidden says nothing.
 
-    `have_shown` says which `low_tiles` have been in sight.
+    `have_shown` is as `LowTiles` gives it.
     """
     behind_next, behind_wall = np.where(have_shown, _ONCE_SEEN, 1) * [[_BEHIND_THE_NEXT], [_BEHIND_THE_WALL]]
     none, one, two, three, hidden = stacks[: HIDDEN + 1]
