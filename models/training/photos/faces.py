@@ -16,7 +16,7 @@ from torch.nn import functional
 from training.photos import camera, fitting
 from training.photos.decoys import find_decoys, is_decoy
 from training.photos.fitting import Residual, conv
-from training.photos.scene import Array, Scene, centre, chance, extent
+from training.photos.scene import Array, Scene, any_colour, centre, chance, extent, hsv
 from training.photos.staging import PICTORIAL, Stage, TileSupply
 from wallwatch_models.cutting import turned
 from wallwatch_models.faces import BLANK, FACE_WINDOW, NOT_A_FACE, ORDINARY, Pose, find_poses, straighten
@@ -99,6 +99,19 @@ def _reinked(window: Array) -> Array:
     return window
 
 
+def _fingered(window: Array, face: int) -> tuple[Array, int]:
+    """With two dots hidden, a six must not pass for a sure four. What is half hidden is not to be read."""
+    cover, size = np.zeros(window.shape[:2], np.uint8), np.array(FACE_WINDOW)
+    way = np.array(turned(1, 0, uniform(0, math.tau)))
+    tip = size * (0.5 + way * uniform(0.2, 0.8) + np.random.randn(2) * 0.2)
+    start, end = (each.astype(int).tolist() for each in (tip, tip + way * 2 * size))
+    cv2.line(cover, start, end, (255,), round(size[0] * uniform(0.5, 0.9)), cv2.LINE_AA)
+    opacity, rounded = cover[..., None] / 255, cv2.blur(cover, (13, 13))[..., None] / 255
+    skin = hsv(uniform(0.01, 0.1), uniform(0.2, 0.65), uniform(0.3, 1)) if chance(0.8) else any_colour()
+    window = window * (1 - uniform(0, 0.8) * rounded) * (1 - opacity) + opacity * skin * (0.4 + 0.6 * rounded)
+    return window.astype(np.uint8), face if opacity.mean() < 0.45 else NOT_A_FACE
+
+
 def _no_face(scene: Scene) -> tuple[Array, int]:
     """A back, a die, the gap between faces, or anything else."""
     hidden = [tile for tile in scene.tiles if not tile.face_up]
@@ -138,6 +151,8 @@ def main() -> None:
             return _astride(scene, pose), NOT_A_FACE
         if tile.face in PICTORIAL and chance(0.3):
             return cv2.flip(_face(scene, pose), 1), tile.face
+        if chance(0.1) and tile.face != BLANK:
+            return _fingered(_face(scene, pose), tile.face)
         return _face(scene, pose), tile.face
 
     def next_losses() -> dict[str, Tensor]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from training.photos import art, dice, inks, real
 from training.photos.backdrops import Backdrops, lit, paste
+from training.photos.laid import laid_tiles
 from training.photos.scene import Array, Box, Die, Scene, Tile, any_colour, centre, chance, ivory, shaded
 from wallwatch_models.cutting import cut
 from wallwatch_models.faces import BLANK, BONUS, FACES, NOT_A_FACE, Pose
@@ -22,6 +23,8 @@ LOW_VIEW = math.radians(38)
 PICTORIAL = frozenset(FACES.index(face) for face in ("1s", *BONUS))
 """The faces that are pictures, and so differ most from maker to maker."""
 
+_LAID = 0.4
+"""The share of staged scenes that are rendered on a table."""
 _CORNERS = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 # The one of bamboo is a bird, of which every maker has their own, and is the face most like a flower.
 _FACE_WEIGHTS = list(accumulate({"1s": 3.5}.get(face, 1.0) for face in FACES))
@@ -89,6 +92,7 @@ class Stage:
         self.dice_photos = real.load(photos, "dice")
         self._backdrops = Backdrops(photos, self.tile_photos + self.dice_photos, SIDE)
         self._engraver = art.Engraver(photos / "art")
+        self._photos, self._rng, self._laid = photos, np.random.default_rng(randrange(1 << 30)), list[Scene]()
         self._sprites: list[list[dice.Sprite]] = [[] for _ in TILTS]
         cutouts: dict[int, list[tuple[Array, str]]] = {}
         for scene in self.tile_photos:
@@ -117,6 +121,11 @@ class Stage:
             light = cv2.resize(light, (36, 36)) * (1 - shadow * uniform(0.15, 0.55))
         scene.image = lit(scene.image, light)
         return scene
+
+    def laid(self) -> Scene:
+        """A new scene of a table, as its own camera shows it."""
+        self._laid = self._laid or laid_tiles(self._rng, self._photos, self._engraver, SIDE)
+        return self._laid.pop()
 
     def _reach_in(self, scene: Scene) -> None:
         """Adds a hand, unless it would hide the middle of something labelled."""
@@ -272,7 +281,10 @@ class TileSupply:
         return choice(self._staged)
 
     def _renew(self) -> None:
-        scene = self._stage.scene(tiles=uniform(0.3, 1), dice_count=choice([0, 0, 3]), backs=0.2)
+        if chance(_LAID):
+            scene = self._stage.laid()
+        else:
+            scene = self._stage.scene(tiles=uniform(0.3, 1), dice_count=choice([0, 0, 3]), backs=0.2)
         self.scenes = [*self.scenes[-1500:], scene]
         del self._staged[:-25_000]
         for tile in scene.tiles:
