@@ -157,10 +157,7 @@ class Layings:
             # Part of an earlier meld may have lain under the hand, beside part of this one.
             kinds = {key: kind for key, kind in kinds.items() if not is_false_meld(kind[0])}
         if len(faces) > 1:  # a winning hand shows in parts, from under the hands that laid it open
-            kinds["win"] = (
-                ev.Win(0),
-                -1.5 * max(0, _WINNING - sum(len(each.tiles) for each in self._with(laying))),
-            )
+            kinds["win"] = ev.Win(0), -1.5 * (_WINNING - self._shown_with(laying))
         second = min(newness[tiles[1]], _SECOND) if len(faces) > 1 else 0
         options: dict[Hashable, Option] = {}
         for chair, nearer in enumerate((outward - outward.max()).tolist()):
@@ -194,6 +191,10 @@ class Layings:
         own = self._outward(laying.tiles[0].first.place).argmax()
         return [each for each, outward in chairs.items() if outward.argmax() == own and outward.max() > 0]
 
+    def _shown_with(self, laying: Laying) -> int:
+        """Tiles, up to as many as show a win."""
+        return min(_WINNING, sum(len(each.tiles) for each in self._with(laying)))
+
     def _gestures(self, laying: Laying, law: Likelihoods) -> Numbers:
         """Also moves the laying's time to when a hand was there."""
         if laying.gestures is None:
@@ -219,7 +220,7 @@ class Layings:
 
     def sightings(self, laying: Laying, law: Likelihoods) -> list[Sighting]:
         gesture, lead = float(self._gestures(laying, law).max()), self._lead(laying, law)
-        shown = min(_WINNING, sum(len(each.tiles) for each in self._with(laying)))
+        shown = self._shown_with(laying)
         return [
             Sighting(
                 tile,
