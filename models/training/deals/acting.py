@@ -323,6 +323,9 @@ class Acting:
     def _win(self, chair: int, event: ev.Win) -> None:
         """Both hands topple the row."""
         stage, row = self.stage, self._rows[chair]
+        if not row:  # four melds, and a replacement forgotten
+            self._log(self._after(1.5), event)
+            return
         ends = zip(stage.hands[chair], (stage.last(row[-1]).at, stage.last(row[0]).at), strict=True)
         t = max(hand.visit(self._after(1.5), 0.7, at, grip=0.5) for hand, at in ends) + 0.4
         for piece in row:
