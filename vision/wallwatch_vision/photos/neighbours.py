@@ -83,7 +83,7 @@ def _with_faint(
     found = [
         sighting
         for sighting in _tiles_at(image, faces.find_poses(image, spots), guides)
-        if 0.85 < sighting.size_among(guides) < 1.18 and (blanks or sighting.chances.argmax() != BLANK)
+        if 0.8 < sighting.size_among(guides) < 1.25 and (blanks or sighting.chances.argmax() != BLANK)
     ]
     found = _without_table(found)
     return apart(kept + found, np.array([1.0] * len(kept) + [0.01] * len(found)))
