@@ -4,6 +4,7 @@ Dice and slots are spelt out. A face is None where any will do, since the engine
 """
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import combinations_with_replacement, permutations
 from typing import Literal, NamedTuple
 
@@ -151,8 +152,12 @@ def _building(s: Table) -> Iterator[Act]:
 def _throws(s: Table, name: str, seats: list[str]) -> Iterator[Act]:
     for seat in seats if s.rules.table == "manual" else [None]:
         for number in s.rules.dice[: 1 if name != "throw" else None]:
-            for dice in combinations_with_replacement(range(1, 7), number):
-                yield Act(name, ev.Throw(0, seat, dice))
+            yield from _every_throw(name, seat, number)
+
+
+@cache
+def _every_throw(name: str, seat: str | None, number: int) -> list[Act]:
+    return [Act(name, ev.Throw(0, seat, dice)) for dice in combinations_with_replacement(range(1, 7), number)]
 
 
 def _breaking(s: Table) -> Iterator[Act]:
@@ -164,7 +169,9 @@ def _breaking(s: Table) -> Iterator[Act]:
         yield from _indicator(s)
         return
     if s.line:
-        yield from _first_block(s, "take")
+        yield Act("take", ev.Take(0, "E", s.slots(2**BLOCK - 1)))
+        yield Act("in-parts", ev.Take(0, "E", s.slots(0b11)))
+        yield Act("three-stacks", ev.Take(0, "E", s.slots(2 ** (BLOCK + 2) - 1)))
         yield Act("backward", ev.Take(0, "E", line_from(s.ring, s.line.gap, -1).slots(2**BLOCK - 1)))
         if s.gap == "allowed" and len(s.throws) == s.judged:
             yield Act("dice-aside", ev.Throw(0, "E"))
@@ -177,7 +184,8 @@ def _breaking(s: Table) -> Iterator[Act]:
     for gap in right:
         yield Act("break", ev.Break(0, *gap))
     for gap in right if may_deal else ():
-        yield Act("no-gap", ev.Take(0, "E", line_from(s.ring, gap).slots(2**BLOCK - 1)))
+        for name, tiles in ("no-gap", BLOCK), ("three-stacks", BLOCK + 2):
+            yield Act(name, ev.Take(0, "E", line_from(s.ring, gap).slots(2**tiles - 1)))
     if len(thrown) > s.rules.throws[0] or not throws.is_read(thrown) or s.standing("thrower"):
         return
     yield Act("cocked-die", ev.Void(0))
@@ -190,11 +198,6 @@ def _breaking(s: Table) -> Iterator[Act]:
             wrong[s.ring.count(wall, s.ring.length(wall) - total)] = "counts-from-the-left"
         wrong |= {s.ring.step(gap, off): "miscount" for gap in right for off in (-2, -1, 1, 2)}
         yield from (Act(name, ev.Break(0, *gap)) for gap, name in wrong.items() if gap not in excused)
-
-
-def _first_block(s: Table, name: str) -> Iterator[Act]:
-    yield Act(name, ev.Take(0, "E", s.slots(2**BLOCK - 1)))
-    yield Act("in-parts", ev.Take(0, "E", s.slots(0b11)))
 
 
 def _indicator(s: Table) -> Iterator[Act]:

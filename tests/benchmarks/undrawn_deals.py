@@ -6,6 +6,7 @@ FILMS is a folder that `fitting.deals` has measured. Without one, the evidence i
 """
 
 import argparse
+import gc
 import pickle
 from collections import Counter
 from pathlib import Path
@@ -40,6 +41,8 @@ def main():
     given = parser.parse_args()
     saved = given.films and (given.films / "errors.pickle").read_bytes()
     errors = pickle.loads(saved) if saved else [undrawn.Errors.none()]
+    gc.freeze()
+    gc.set_threshold(50_000)  # the search makes many objects, and no cycles
     tally, reasons, turns = Counter(), Counter(), WHOLE_HAND if given.hands else 1
     for number in range(given.first, given.first + given.count):
         mistake = mistake_in(number, turns) if given.mistakes else None

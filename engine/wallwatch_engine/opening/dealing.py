@@ -43,6 +43,11 @@ def planned(plan: Iterable[Turn], seat: str | None = None) -> int:
     return sum(turn.tiles for turn in plan if seat is None or turn.seat == seat)
 
 
+@cache
+def _due(blocks: int, last_tiles: str, east: str) -> list[int]:
+    return [planned(layout(blocks, last_tiles, east), seat) for seat in SEATS]
+
+
 def is_rightful(s: Table, gap: Stack, by: str | None, slots: Sequence[str]) -> bool:
     """Whether a faultless deal from this gap would give these tiles to this seat, or to any one seat."""
     tiles = line_from(s.ring, gap).tiles(slots)
@@ -123,8 +128,9 @@ def _settled(s: Table, east: str | None = None) -> Table | None:
     east = east or s.east
     for last in s.rules.last_tiles:
         plan = layout(s.rules.blocks, last, east)
-        if all(not own & ~planned(plan, seat) for seat, own in zip(SEATS, s.held, strict=True)):
-            front = max(first(own & turn.tiles) for own in s.held for turn in plan)
+        if not any(own & ~due for own, due in zip(s.held, _due(s.rules.blocks, last, east), strict=True)):
+            held = sum(s.held)
+            front = max(first(held & turn.tiles) for turn in plan)
             turns = (Turn(seat, own & s.left, size, int(first(own) < front)) for seat, own, size, _ in plan)
             plan = tuple(turn for turn in turns if turn.tiles)
             s = changed(s, plan=plan, behind=0, grace=0, east=east, early_s=None)
@@ -134,7 +140,7 @@ def _settled(s: Table, east: str | None = None) -> Table | None:
 
 def _finished(s: Table) -> Table:
     for last in s.rules.last_tiles:
-        if s.held[SEATS.index(s.east)] == planned(layout(s.rules.blocks, last, s.east), s.east):
+        if s.held[SEATS.index(s.east)] == _due(s.rules.blocks, last, s.east)[SEATS.index(s.east)]:
             return used(s, "last_tiles", last)
     return s
 

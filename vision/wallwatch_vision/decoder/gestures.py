@@ -17,50 +17,63 @@ GATHERING = np.array([-0.3, 0, 0.2, 0.4, 0.7, 1.0])
 _NEAREST_S = 0.16
 _ROW = 16
 """In tile widths from the middle, about where a player's own tiles are."""
+_NOUGHT = -30
+"""An exponent. Lesser ones give subnormal numbers, which are very slow."""
 _OTHERS = np.array([[other for other in range(4) if other != chair] for chair in range(4)])
 
 
 class Hands:
+    """Places are kept as each chair has them, with its row along the real axis."""
+
     def __init__(self, looks: Iterable[Look] = (), most: int | None = 128) -> None:
-        self._looks = deque((look for look in looks if not look.is_blind), most)
-        self._arrays: tuple[Numbers, Places, Numbers] | None = None
+        self._most, self._times, self._tracks = most, np.zeros(0), np.zeros((3, 2, 4, 0), np.float32)
+        """How far out, how far aside and how sure; of each hand; of each chair; in each look."""
+        self._new = deque[Look](maxlen=most)
+        for look in looks:
+            self.add(look)
 
     def add(self, look: Look) -> None:
         if not look.is_blind:
-            self._looks.append(look)
-            self._arrays = None
+            self._new.append(look)
+
+    def _catch_up(self) -> None:
+        fingers = np.array([look.fingers for look in self._new]).T / CHAIRS[:, None]
+        sureness = np.minimum(np.array([look.sureness for look in self._new]).T / 0.4, 1)
+        kept, new = slice(self._most and -self._most, None), np.array([fingers.real, fingers.imag, sureness])
+        self._times = np.append(self._times, [look.t for look in self._new])[kept]
+        self._tracks = np.concatenate([self._tracks, new], -1, dtype=np.float32)[..., kept]
+        self._new.clear()
 
     def features(self, moments: Numbers, places: Places, lags: Numbers) -> Numbers:
         """For each pair of a moment and a place, a row for each chair."""
-        self._arrays = self._arrays or (
-            np.array([look.t for look in self._looks]),
-            np.array([look.fingers for look in self._looks]),
-            np.minimum(np.array([look.sureness for look in self._looks]) / 0.4, 1),
-        )
-        times, all_fingers, all_sureness = self._arrays
-        wanted = moments[:, None] + lags
+        if self._new:
+            self._catch_up()
+        times, wanted = self._times, moments[:, None] + lags
         frames = np.searchsorted((times[1:] + times[:-1]) / 2, wanted)
         is_seen = abs(times[frames] - wanted) < _NEAREST_S
-        offsets = (all_fingers[frames] - places[:, None, None, None]) / CHAIRS[:, None]
-        sureness, distances = all_sureness[frames] * is_seen[..., None, None], abs(offsets)
-        near, about = (sureness * np.exp(-(distances**2) / 3.4)).max(-1), sureness * np.exp(-distances / 5)
-        homeward = np.where(about[..., 0] >= about[..., 1], offsets.real[..., 0], offsets.real[..., 1]) / 10
-        about, where = about.max(-1), places[:, None, None] / CHAIRS[:, None]
+        # Sums over a short last axis are slow, so hands and chairs come first.
+        where = (places / CHAIRS[:, None]).astype(np.complex64)[..., None]
+        out, aside, sureness = self._tracks.take(frames, -1)
+        out, aside, sureness = out - where.real, aside - where.imag, sureness * is_seen
+        squares = out * out + aside * aside
+        near = np.maximum(*sureness * np.exp(np.maximum(squares / -3.4, _NOUGHT)))
+        about = sureness * np.exp(np.sqrt(squares) / -5)
+        homeward, about = np.where(about[0] >= about[1], *out) / 10, np.maximum(*about)
         # Hands that overlap at the wall are told apart by which of them then makes for its own row.
-        to_row = (_ROW - where)[:, None]
-        way = offsets * abs(to_row) / to_row
-        is_between = (way.real / 6).clip(0, 1) * ((abs(to_row) - way.real) / 3).clip(0, 1)
-        on_the_way = sureness * is_between * np.exp(-((way.imag / (2 + 0.3 * way.real.clip(0))) ** 2))
+        length = abs(to_row := _ROW - where)
+        x, y = to_row.real / length, to_row.imag / length
+        along, across = out * x + aside * y, aside * x - out * y
+        is_between = (along / 6).clip(0, 1) * ((length - along) / 3).clip(0, 1)
+        astray = np.maximum(-((across / (2 + 0.3 * np.maximum(along, 0))) ** 2), _NOUGHT)
         rows = (
             near,
             about,
             homeward.clip(-1.5, 1.5) * (about > 0),
-            sureness.mean(-1),
-            on_the_way.max(-1),
-            (sureness * ((to_row - offsets).real / 12).clip(0, 2.2)).sum(-1),
-            near[..., _OTHERS].max(-1),
-            about[..., _OTHERS].max(-1),
-            np.broadcast_to(is_seen[..., None], near.shape),
+            np.add(*sureness) / 2,
+            np.maximum(*sureness * is_between * np.exp(astray)),
+            np.add(*sureness * ((to_row.real - out) / 12).clip(0, 2.2)),
+            near[_OTHERS].max(1),
+            about[_OTHERS].max(1),
+            np.broadcast_to(is_seen, near.shape),
         )
-        rows_by_chair = (row.swapaxes(1, 2) for row in rows)
-        return np.concatenate([*rows_by_chair, where.real / 10, abs(where.imag) / 10], -1)
+        return np.asarray(np.concatenate([*rows, where.real / 10, abs(where.imag) / 10], -1).swapaxes(0, 1))

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass
-from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from wallwatch_engine import events as ev
 from wallwatch_models.stacks import Numbers
@@ -22,8 +21,7 @@ _BRIEF, _LASTING = 7.0, 2.0
 """A stack is seldom misread for long, so this much is paid at once, and the rest by the second."""
 
 
-@dataclass(eq=False, slots=True)
-class Step:
+class Step(Struct, eq=False):
     """The last of a history."""
 
     before: "Step | None"
@@ -37,8 +35,7 @@ class Step:
         return bool(self.move.events) and isinstance(self.move.events[-1], ev.Discard)
 
 
-@dataclass(slots=True)
-class Hypothesis:
+class Hypothesis(Struct, eq=False):
     node: Node
     score: float
     paid: Numbers
@@ -56,14 +53,8 @@ class Hypothesis:
         """Its score, had that mistake been as likely as the legal act."""
         return self.score - (self.mistake.move.prior if self.mistake else 0)
 
-    def copy(self) -> "Hypothesis":
-        return Hypothesis(*_FIELDS(self))
 
-
-_FIELDS = attrgetter(*Hypothesis.__slots__)
-
-
-class Candidate(NamedTuple):
+class Candidate(Struct, frozen=True):
     score: float
     parent: Hypothesis
     move: Move
@@ -90,16 +81,15 @@ def has_offer_left(step: Step | None) -> bool:
 
 
 def child_of(candidate: Candidate) -> Hypothesis | None:
-    score, parent, move, t, claim, lifter, doubt = candidate
+    parent, move, t, claim = candidate.parent, candidate.move, candidate.t, candidate.claim
     if not (node := parent.node.after(move)):
         return None
-    step = Step(parent.last, t, move, claim, move.doubt or doubt)
+    step = Step(parent.last, t, move, claim, move.doubt or candidate.doubt)
     is_worse = move.rule and (not parent.mistake or move.prior < parent.mistake.move.prior)
     is_new = not parent.mistake and not node.findings <= parent.node.findings
-    child = parent.copy()
-    child.node, child.last, child.paid = node, step, parent.paid * (node.shows == parent.node.shows)
+    child = replace(parent, node=node, last=step, paid=parent.paid * (node.shows == parent.node.shows))
     # Or else any misreading would be a reason to suppose a mistake before it.
-    child.score = score + priors.BEFORE_THE_ALERT * (move.is_excused and parent.mistake is not None)
+    child.score = candidate.score + priors.BEFORE_THE_ALERT * (move.is_excused and parent.mistake is not None)
     child.score += priors.UNFETCHED * (move.is_unseen_claim and not has_offer_left(parent.last))
     was = parent.node.state
     if was.part == "play" and not (move.rule or node.findings <= parent.node.findings or was.suspected()):
@@ -109,7 +99,7 @@ def child_of(candidate: Candidate) -> Hypothesis | None:
     child.mistake = None if is_mended and not is_worse else step if is_worse or is_new else parent.mistake
     if claim:
         child.claims |= {claim}
-    if lifter is not None:
+    if (lifter := candidate.lifter) is not None:
         child.lifted_s = (*parent.lifted_s[:lifter], t, *parent.lifted_s[lifter + 1 :])
     return child
 

@@ -16,13 +16,14 @@ class Net(msgspec.Struct, frozen=True, dict=True):
     """Each a matrix whose last row is its bias."""
 
     def __post_init__(self) -> None:
-        self.__dict__["matrices"] = [np.array(layer) for layer in self.layers]
+        self.__dict__["matrices"] = [np.array(layer, np.float32) for layer in self.layers]
 
     def __call__(self, features: Numbers) -> Numbers:
         *hidden, last = self.__dict__["matrices"]
+        rows = features.reshape(-1, features.shape[-1])
         for layer in hidden:
-            features = np.maximum(features @ layer[:-1] + layer[-1], 0)
-        return np.asarray(features @ last[:-1] + last[-1])
+            rows = np.maximum(rows @ layer[:-1] + layer[-1], 0)
+        return np.asarray(rows @ last[:-1] + last[-1], float).reshape(*features.shape[:-1], last.shape[1])
 
 
 class Trust(msgspec.Struct, frozen=True):

@@ -122,8 +122,7 @@ def _catching_up(node: Node) -> Iterator[Move]:
     """The tracks may yet find that their wall has slid."""
     if (slide := node.slide) != UNSLID:
         shows = {n: int(node.shows[slide.tracked_as(n)]) for n in range(min(slide), max(slide) + 1)}
-        left = node.state.slots(node.state.left)
-        shows[slide.end] = sum(f"{node.name(slide.hole)}{layer}" in left for layer in "UL")
+        shows[slide.end] = node.tiles_at(slide.hole).bit_count()
         yield Move((), priors.MISREAD, shows=tuple(shows.items()), slide=UNSLID)
 
 
@@ -159,9 +158,7 @@ def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Mov
 
 def _is_far(node: Node, index: int) -> bool:
     """From both the head and the tail."""
-    s = node.state
-    ends = (node.index(s.slots(tile)[0]) for tile in (s.head, s.tail()) if tile)
-    return all(end is None or node.graph.apart(index, end) > _NEAR_AN_END for end in ends)
+    return all(node.graph.apart(index, end) > _NEAR_AN_END for end in node.ends)
 
 
 def _misreading(node: Node, read: dict[int, int]) -> Iterator[Move]:

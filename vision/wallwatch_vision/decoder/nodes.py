@@ -3,19 +3,20 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from wallwatch_engine import RULES, Act, ImpossibleEvent, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import SEATS
 from wallwatch_engine.table import TOGETHER_S, Incident, changed
+from wallwatch_engine.validity import MAX_STACKS
 from wallwatch_vision.decoder.slides import UNSLID, Slide
 from wallwatch_vision.decoder.stacks import ANY, TILES
 
@@ -30,6 +31,8 @@ class Finding(NamedTuple):
 
 Moves = TypeVar("Moves")
 _APART_S, _MOST_REMEMBERED = 2 * TOGETHER_S, 300
+_LOWER = int("10" * 4 * MAX_STACKS, 2)
+"""Every stack's lower tile."""
 UNSEEN = ev.Blind(0, 0)
 MISCOUNTED = Finding("", None)
 """Stands for any finding that a wall's uncertain count could explain."""
@@ -37,8 +40,7 @@ _OF_FACES = ("not-a-bonus", "indicator")
 """Rules that a miscount elsewhere in the dealing cannot break."""
 
 
-@dataclass(frozen=True, eq=False)
-class Move:
+class Move(Struct, frozen=True, eq=False):
     """Events have no time here, nor any face that the rules do not need, so that equal tables meet."""
 
     events: tuple[ev.LogEvent, ...]
@@ -73,6 +75,9 @@ class Graph:
             for east in range(4)
         ]
         """Of the stack that each name and slot is in, for each chair that may be East's."""
+        self.names = [
+            {index: name for name, index in own.items() if name[-1].isdigit()} for own in self.indices
+        ]
         self._nodes = WeakValueDictionary[object, Node]()
         # A wall is numbered clockwise, but the chairs the other way.
         self._clockwise: list[int] = [
@@ -93,7 +98,7 @@ class Graph:
     def index(self, name: str, east: int, slide: Slide) -> int | None:
         """Of the track of a slot's stack, or of a named one, unless none was found there."""
         index = self.indices[east].get(name)
-        return None if index is None else slide.tracked_as(index)
+        return index if index is None or slide is UNSLID else slide.tracked_as(index)
 
     def node(self, east: int, state: State, shows: np.ndarray, slide: Slide = UNSLID) -> "Node":
         # Once the dealing has begun, it no longer matters how the dice came to their break.
@@ -166,16 +171,24 @@ class Node:
         return self.graph.index(name, self.east, self.slide)
 
     def name(self, index: int) -> str:
-        index = self.slide.built_as(index)
-        chair = self.graph.chair_of(index)
-        return f"{self.seat(chair)}{index - self.graph.starts[chair] + 1}"
+        return self.graph.names[self.east][self.slide.built_as(index)]
+
+    def tiles_at(self, index: int) -> int:
+        """Those of that stack that nobody has taken, once the wall is broken."""
+        s, name = self.state, self.name(index)
+        return s.line.tiles((f"{name}U", f"{name}L")) & s.left if s.line else 0
+
+    @cached_property
+    def ends(self) -> list[int]:
+        """The stacks at the head and the tail."""
+        s = self.state
+        return [n for tile in (s.head, s.tail()) if tile and (n := self.index(s.slots(tile)[0])) is not None]
 
     @cached_property
     def supposed_gone(self) -> dict[int, str]:
         """The stacks that are said not to show, though nobody has taken them, with their names."""
-        left = self.state.slots(self.state.left) if self.state.part != "setup" or self.state.line else ()
-        stacks = ((self.index(slot), slot[:-1]) for slot in left if slot[-1] == "L")
-        return {n: name for n, name in stacks if n is not None and n != self.slide.hole and not self.shows[n]}
+        bare = np.flatnonzero(self.shows[: self.graph.stacks] == 0).tolist()
+        return {n: self.name(n) for n in bare if n != self.slide.hole and self.tiles_at(n) & _LOWER}
 
     def after(self, move: Move) -> "Node | None":
         """None if the engine finds that it cannot have happened."""

@@ -8,9 +8,10 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from wallwatch_engine import events as ev
-from wallwatch_models.stacks import HIDDEN, Numbers
+from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder import moves, priors, stacks
 from wallwatch_vision.decoder.cues import Cue
 from wallwatch_vision.decoder.gestures import LIFTING, Hands
@@ -79,10 +80,11 @@ class Search:
 
     def close(self, cue: Cue) -> None:
         for each in itertools.chain(self.beam, *(beam for _, beam in self._past)):
-            each.claims = frozenset(claim for claim in each.claims if claim[0] is not cue)
+            if each.claims:
+                each.claims = frozenset(claim for claim in each.claims if claim[0] is not cue)
 
     def _remember(self, moment: Moment) -> None:
-        self._past.append((moment, [each.copy() for each in self.beam]))
+        self._past.append((moment, list(map(replace, self.beam))))
         while moment.look.t - self._past[0][0].look.t > _REWIND_S:
             self._past.popleft()
 
@@ -163,43 +165,47 @@ class Search:
 
     def _taking(self, moment: Moment, costs: Numbers, floor: float) -> Iterator[Candidate]:
         look, takes = moment.look, [takes_of(each.node) for each in self.beam]
-        first, last, chairs, lifted, supposed = np.concatenate([each.rows for each in takes]).T
-        counts = [len(each.moves) for each in takes]
+        rows, counts = np.concatenate([each.rows for each in takes]), [len(each.moves) for each in takes]
         parents = np.repeat(np.arange(len(takes)), counts)
+        scores = np.array([each.score for each in self.beam])[parents] + priors.ANY_MOMENT
+        scores += np.concatenate([each.priors for each in takes])
+        scores += (rows[:, -1] == THROW_UNSEEN) * moment.unseen_throw
+        hopeful = np.flatnonzero(scores + _LIFT[1] > floor)
+        (first, last, shows, chairs, lifted, _), parents = rows[hopeful].T, parents[hopeful]
         spans, span = np.unique(first * self.graph.stacks + last, return_inverse=True)
-        places = (look.places[spans // self.graph.stacks] + look.places[spans % self.graph.stacks]) / 2
-        # With no fingers in sight, a take needs the place to be hidden, or the tiles to have gone.
-        is_near = (abs(places[:, None] - look.fingers[look.sureness > 0]) < _REACH).any(1)
-        is_veiled = look.stacks[HIDDEN, spans // self.graph.stacks] > 0.5
-        odds = np.full((len(spans), 4, 2), _LIFT[0])
-        if (asked := is_near | is_veiled).any():
-            features = self._hands.features(np.full(asked.sum(), look.t), places[asked], LIFTING)
-            odds[asked] = self._law.lifting(features)
-            # However sure a lift is, which hand it was and where it went still count.
-            odds = np.maximum(odds - (odds.max((1, 2), keepdims=True) - _LIFT[1]).clip(0), _LIFT[0])
-        first_passer, second_passer = np.argsort(-odds[span, :, PASSED])[:, :2].T
+        places, odds = self._lifts(look, *np.divmod(spans, self.graph.stacks))
+        has_gone = costs[first, shows] > _NOTICED
+        if not (has_gone.any() or (odds > _UNLIKE_A_LIFT).any()):
+            return
+        first_passer, second_passer = np.argsort(-odds[..., PASSED])[span, :2].T
         lifters = np.where(
             lifted == KEPT, chairs, np.where(first_passer == chairs, second_passer, first_passer)
         )
         gestures = odds[span, lifters, lifted]
-        shows = np.array([each.node.shows for each in self.beam])
-        has_gone = costs[first, shows[parents, first]] > _NOTICED
-        scores = np.array([each.score for each in self.beam])[parents] + gestures + priors.ANY_MOMENT
-        scores += np.concatenate([each.priors for each in takes])
-        scores += (supposed == THROW_UNSEEN) * moment.unseen_throw
         is_within_reach = (places[span] / CHAIRS[chairs]).real > _REACH
-        scores += (lifted == PASSED) * is_within_reach * priors.PASSED_NEEDLESSLY
-        waited = look.t - np.array([each.lifted_s for each in self.beam])[parents]
-        is_free = waited[np.arange(len(lifters)), lifters] > _BETWEEN_LIFTS_S
-        scores += priors.AT_ONCE * (1 - waited.min(1) / _BETWEEN_LIFTS_S).clip(0)
-        starts = np.cumsum([0, *counts]).tolist()
-        for n in np.flatnonzero(
-            (scores > floor) & is_free & ((gestures > _UNLIKE_A_LIFT) | has_gone)
-        ).tolist():
-            parent, lifter = int(parents[n]), int(lifters[n])
-            move = takes[parent].moves[n - starts[parent]]
-            doubt = None if gestures[n] > _UNLIKE_A_LIFT else "taker-unseen"
-            yield Candidate(float(scores[n]), self.beam[parent], move, look.t, lifter=lifter, doubt=doubt)
+        scores = scores[hopeful] + gestures + (lifted == PASSED) * is_within_reach * priors.PASSED_NEEDLESSLY
+        waited = look.t - np.array([each.lifted_s for each in self.beam])
+        scores += priors.AT_ONCE * (1 - waited.min(1) / _BETWEEN_LIFTS_S).clip(0)[parents]
+        is_free, is_like = waited[parents, lifters] > _BETWEEN_LIFTS_S, gestures > _UNLIKE_A_LIFT
+        kept, starts = (scores > floor) & is_free & (is_like | has_gone), [0, *itertools.accumulate(counts)]
+        columns = (each[kept].tolist() for each in (hopeful, parents, scores, lifters, is_like))
+        for n, parent, score, lifter, was_seen in zip(*columns, strict=True):
+            move, doubt = takes[parent].moves[n - starts[parent]], None if was_seen else "taker-unseen"
+            yield Candidate(score, self.beam[parent], move, look.t, lifter=lifter, doubt=doubt)
+
+    def _lifts(self, look: Look, firsts: np.ndarray, lasts: np.ndarray) -> tuple[Places, Numbers]:
+        """The middle of each run of stacks, and the log odds that each chair keeps or passes it."""
+        places = (look.places[firsts] + look.places[lasts]) / 2
+        # With no fingers in sight, a take needs the place to be hidden, or the tiles to have gone.
+        is_near = (abs(places[:, None] - look.fingers[look.sureness > 0]) < _REACH).any(1)
+        odds = np.full((len(places), 4, 2), _LIFT[0])
+        if (asked := is_near | (look.stacks[HIDDEN, firsts] > 0.5)).any():
+            own = self._law.lifting(
+                self._hands.features(np.full(asked.sum(), look.t), places[asked], LIFTING)
+            )
+            # However sure a lift is, which hand it was and where it went still count.
+            odds[asked] = np.maximum(own - (own.max((1, 2), keepdims=True) - _LIFT[1]).clip(0), _LIFT[0])
+        return places, odds
 
     def _by_hand(self, each: Hypothesis, move: Move, t: float) -> float:
         """What it adds to a move's log odds that a hand had to make it."""

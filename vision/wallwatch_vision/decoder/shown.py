@@ -1,6 +1,5 @@
 """What tiles that have been laid face up may have been, at one node: the engine's acts, and their excuses."""
 
-import dataclasses
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -40,7 +39,7 @@ def showing(node: Node, event: Laid) -> Iterator[Move]:
     for move in _in_play(node, event) if s.part == "play" else _in_the_opening(node, event):
         if not move.rule and any(map(is_false_meld, move.events)):
             # The engine cannot judge it, having lost the turns, but that makes it no likelier.
-            move = dataclasses.replace(move, prior=move.prior + priors.IN_PLAY)
+            move = replace(move, prior=move.prior + priors.IN_PLAY)
         yield from _with_the_indicator(node, move) if s.rules.indicators else [move]
 
 
@@ -61,7 +60,7 @@ def _with_the_indicator(node: Node, move: Move) -> Iterator[Move]:
         yield Move((UNSEEN, *move.events), priors.UNSEEN_BEHIND_A_HAND, shows=((index, FACE_UP),))
     elif after.state.part == "play" and node.state.part == "opening" and not node.state.turned:
         # An earlier blind spell excuses it, but the wall must then show it.
-        yield dataclasses.replace(move, shows=(*move.shows, (index, FACE_UP)))
+        yield replace(move, shows=(*move.shows, (index, FACE_UP)))
     else:
         yield move
 

@@ -18,7 +18,7 @@ class Slide(NamedTuple):
         return self.hole if index == self.end else self.lies_by(index)
 
     def built_as(self, track: int) -> int:
-        return Slide(self.end, self.hole).tracked_as(track)
+        return track if self is UNSLID else Slide(self.end, self.hole).tracked_as(track)
 
 
 UNSLID = Slide(-1, -1)

@@ -1,6 +1,6 @@
 """The takes that may come next: the engine's, by any hand, and those that something unseen would allow."""
 
-import dataclasses
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
@@ -32,7 +32,7 @@ class Takes(NamedTuple):
     moves: list[Move]
     priors: np.ndarray
     rows: np.ndarray
-    """The first and last stack, the receiver's chair, how it is lifted, and what it supposes."""
+    """The first and last stack, what the first shows, the receiver, the way of lifting, what it supposes."""
 
 
 def takes_of(node: Node) -> Takes:
@@ -41,6 +41,7 @@ def takes_of(node: Node) -> Takes:
 
 def _tabled(node: Node) -> Takes:
     moves, rows, known, indices = [], [], set(), node.graph.indices[node.east]
+    shows, chairs = node.shows.tolist(), {seat: node.chair(seat) for seat in SEATS}
     for move, lifted, supposed in _with_slides(node, _takes(node)):
         take = move.events[-1]
         assert isinstance(take, ev.Take) and take.by
@@ -52,9 +53,9 @@ def _tabled(node: Node) -> Takes:
         if len(stacks) == len(take.tiles) and key not in known:
             known.add(key)
             is_parted = len(stacks) == BLOCK and node.graph.apart(stacks[0], stacks[-1]) > 1 and not move.rule
-            moves.append(dataclasses.replace(move, prior=move.prior + priors.PARTED) if is_parted else move)
-            rows.append((stacks[0], stacks[-1], node.chair(take.by), lifted, supposed))
-    return Takes(moves, np.array([move.prior for move in moves]), np.array(rows, int).reshape(-1, 5))
+            moves.append(replace(move, prior=move.prior + priors.PARTED) if is_parted else move)
+            rows.append((stacks[0], stacks[-1], shows[stacks[0]], chairs[take.by], lifted, supposed))
+    return Takes(moves, np.array([move.prior for move in moves]), np.array(rows, int).reshape(-1, 6))
 
 
 def move_of(act: Act, event: ev.LogEvent | None = None) -> Move:
@@ -69,8 +70,13 @@ def after_a_meld(node: Node, event: ev.Take | ev.Expose | ev.Discard | ev.Meld) 
 
 
 @lru_cache(maxsize=1024)
-def _block_after(ring: Ring, gap: Stack, tiles: int = BLOCK) -> ev.Take:
-    return ev.Take(0, "E", line_from(ring, gap).slots(2**tiles - 1))
+def _block_after(ring: Ring, gap: Stack) -> ev.Take:
+    return ev.Take(0, "E", line_from(ring, gap).slots(2**BLOCK - 1))
+
+
+@lru_cache(maxsize=16)
+def _first_blocks(ring: Ring) -> list[ev.Take]:
+    return [_block_after(ring, gap) for gap in ring.stacks]
 
 
 def _takes(node: Node) -> Iterator[tuple[Move, int, int]]:
@@ -112,23 +118,18 @@ def _first_takes(node: Node) -> Iterator[tuple[Move, int, int]]:
     for act in node.acts:
         if isinstance(gap := act.event, ev.Break) and act.kind != "habit" and gap.wall and gap.after:
             yield move_of(act, _block_after(s.ring, Stack(gap.wall, gap.after))), KEPT, PLAIN
-    # The engine offers this only for later blocks, so the next seat would get the blame.
-    for stack in [s.line.gap] if s.line else throws.due(s):
-        yield Move((_block_after(s.ring, stack, BLOCK + 2),), priors.MISTAKE, "deal-tiles"), KEPT, PLAIN
     if len(throws.valid(s)) < s.rules.throws[0] and not s.line:
         is_excused = s.spells > s.throws_spells
-        for stack in s.ring.stacks:
-            move = Move(
-                (UNSEEN,) * (not is_excused) + (_block_after(s.ring, stack),), -np.log(len(s.ring.stacks))
-            )
-            yield move, KEPT, PLAIN if is_excused else THROW_UNSEEN
+        prior, supposed = -math.log(len(s.ring.stacks)), PLAIN if is_excused else THROW_UNSEEN
+        for block in _first_blocks(s.ring):
+            yield Move((UNSEEN,) * (not is_excused) + (block,), prior), KEPT, supposed
     elif s.gap == "wrong":
         yield from (
             (Move((_block_after(s.ring, gap),), priors.MENDING), KEPT, PLAIN) for gap in throws.due(s)
         )
     elif not s.line:
-        for stack in s.ring.stacks:
-            yield Move((_block_after(s.ring, stack),), priors.ANY_GAP, "break-position"), KEPT, PLAIN
+        for block in _first_blocks(s.ring):
+            yield Move((block,), priors.ANY_GAP, "break-position"), KEPT, PLAIN
 
 
 def _with_slides(node: Node, takes: Iterator[tuple[Move, int, int]]) -> Iterator[tuple[Move, int, int]]:
@@ -144,7 +145,7 @@ def _with_slides(node: Node, takes: Iterator[tuple[Move, int, int]]) -> Iterator
             for slide in Slide(head - 1, wall[0]), Slide(head, wall[-1]):
                 prior = move.prior + priors.SLID_UNSEEN * bool(node.shows[slide.hole])
                 yield (
-                    dataclasses.replace(move, prior=prior, shows=((slide.hole, 0),), slide=slide),
+                    replace(move, prior=prior, shows=((slide.hole, 0),), slide=slide),
                     lifted,
                     PLAIN,
                 )
