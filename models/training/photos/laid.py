@@ -14,14 +14,13 @@ from training.photos import inks
 from training.photos.art import Engraver
 from training.photos.scene import Scene, Tile
 from training.table import layout, raster, things
-from training.table.camera import random_sensor
+from training.table.camera import close_sensor
 from training.table.look import Look
 from training.table.render import render_table
+from wallwatch_engine.names import FACES as NAMES
 from wallwatch_models.faces import BLANK, FACES, NOT_A_FACE, Pose
 
 _WIDTH_PX, _VIEWS = 32, 6
-_ART = sorted(FACES)
-"""The order of a look's faces."""
 _SQUARE = np.array([1 + 1j, 1 - 1j, -1 - 1j, -1 + 1j]) / 2
 
 
@@ -29,7 +28,7 @@ def laid_tiles(rng: Generator, photos: Path, engraver: Engraver, side: int) -> l
     look = casting.table_for(rng, photos)
     if rng.random() < 0.7:
         style = inks.Style()
-        art = np.array([engraver.engrave(face, style, inks.WHITE) for face in _ART], np.float32) / 255
+        art = np.array([engraver.engrave(face, style, inks.WHITE) for face in NAMES], np.float32) / 255
         look = replace(look, finish=look.finish._replace(art=art))
     return [_scene(rng, look, side) for _ in range(_VIEWS)]
 
@@ -63,8 +62,7 @@ def _scene(rng: Generator, look: Look, side: int) -> Scene:
     camera, pixels = camera.reframed(zoom, -zoom * origin), zoom * (pixels - origin)
     size = (2 * math.ceil(pixels.real.max() / 2), 2 * math.ceil(pixels.imag.max() / 2))
     light, owners = render_table(look, boxes, camera, size)
-    sensor = random_sensor(rng, (1, 1))
-    sensor = replace(sensor, blur=sensor.blur * 0.7, grain=sensor.grain * 0.4, quality=92)
+    sensor = close_sensor(rng)
     # The watcher's own plane is never exact.
     goals = side * (_SQUARE.conj() + 0.5 + 0.5j + [layout.scatter(rng, 0.012) for _ in corners])
     plane = cv2.getPerspectiveTransform(
@@ -99,5 +97,5 @@ def _face(look: Look, box: things.Row) -> int | None:
     """None for a pale back, which may or may not pass for a blank."""
     if box[raster.HALF - 1] > 0:
         return NOT_A_FACE if np.ptp(look.back) > 0.3 * look.back.max() else None
-    number = int(box[raster.FACE]) % len(_ART)
-    return FACES.index(_ART[number]) if np.ptp(look.finish.art[number]) > 0.05 else BLANK
+    number = int(box[raster.FACE]) % len(NAMES)
+    return FACES.index(NAMES[number]) if np.ptp(look.finish.art[number]) > 0.05 else BLANK

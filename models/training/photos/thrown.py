@@ -12,7 +12,7 @@ from numpy.random import Generator
 from training.deals import casting
 from training.photos.scene import Die, Scene
 from training.table import layout, things
-from training.table.camera import random_sensor
+from training.table.camera import close_sensor
 from training.table.look import Look, any_colour, ivory
 from training.table.render import render_table
 
@@ -50,8 +50,7 @@ def _scene(rng: Generator, look: Look) -> Scene:
     zoom = edge / look.die * float(np.linalg.norm(camera.eye)) / camera.focal
     side = 2 * round(_ROOM_MM * edge / look.die)
     camera = camera.reframed(zoom, side / 2 * (1 + 1j) - zoom * camera.at(0, 0))
-    sensor = random_sensor(rng, (1, 1))
-    sensor = replace(sensor, blur=sensor.blur * 0.7, grain=sensor.grain * 0.4, quality=92)
+    sensor = close_sensor(rng)
     light, owners = render_table(look, boxes, camera, (side, side))
     tops = (camera.at(at, 2 + look.die) for at in places)
     shows = [

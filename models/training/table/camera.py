@@ -1,7 +1,7 @@
 """Pinhole cameras, and what lenses, sensors and codecs do to a picture."""
 
 import cmath
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -89,3 +89,9 @@ def random_sensor(rng: Generator, detail: tuple[float, float]) -> Sensor:
         grain=rng.uniform(0, 2.6) ** 2,
         quality=int(rng.integers(45, 98)),
     )
+
+
+def close_sensor(rng: Generator) -> Sensor:
+    """For a small part of a picture, at the size at which a table's camera gives it."""
+    sensor = random_sensor(rng, (1, 1))
+    return replace(sensor, blur=sensor.blur * 0.7, grain=sensor.grain * 0.4, quality=92)
