@@ -25,8 +25,8 @@ from wallwatch_engine.acts import MISTAKES
 from wallwatch_engine.names import SIDES, stack_of
 from wallwatch_models.faces import FACES
 from wallwatch_models.stacks import HIDDEN
-from wallwatch_vision.decoder.between import Between
 from wallwatch_vision.decoder.decoder import Decoder
+from wallwatch_vision.decoder.mixing import Mixing
 from wallwatch_vision.evidence import CHAIRS, FACE_UP, HEAP, Look, Thing, from_bytes, to_bytes
 
 
@@ -227,6 +227,21 @@ def test_a_bonus_tile_that_shows_only_after_its_replacement_owes_no_other():
     assert (deal.verdict, deal.findings) == ("unverified", ())
 
 
+def test_a_bonus_tile_that_a_hand_hides_for_seconds_is_put_before_its_replacement():
+    events = opening(4, mistake="no-replacement")
+    owed = [event for event in events if isinstance(event, ev.Expose)][-1]
+    s = reduce(State.apply, events[: events.index(owed) + 1], State.under(MCR))
+    drawn, discard = ev.Take(owed.t + 1.35, owed.by, s.slots(s.tail())), replace(events[-1], t=owed.t + 10)
+    looks, hidden = Acted([*events[: events.index(owed) + 1], drawn, discard]).looks(), 55
+    for n in range(round(10 * owed.t), round(10 * owed.t) + 10):
+        late = tuple(
+            replace(tile, first_s=tile.first_s + 5.5, last_s=tile.last_s + 5.5) for tile in looks[n].faces
+        )
+        looks[n], looks[n + hidden] = replace(looks[n], faces=()), replace(looks[n + hidden], faces=late)
+    deal = decoded(replace(look, veiled=(9,) * 4) for look in looks)
+    assert (deal.verdict, deal.findings) == ("correct", ())
+
+
 def test_a_die_is_revised_until_it_lies_still():
     events = opening(5)
 
@@ -254,6 +269,19 @@ def test_a_block_that_is_put_back_is_harmless():
     n = events.index(third := takes(events)[2])
     deal = decoded(Acted(paced([*events[: n + 1], ev.Return(0, third.by, third.tiles), *events[n:]])).looks())
     assert (deal.verdict, deal.findings) == ("correct", ())
+
+
+@pytest.mark.parametrize(("held_s", "returns"), [(0.3, 0), (1.3, 1)])
+def test_a_block_is_not_put_back_the_moment_that_it_is_taken(held_s, returns):
+    events = opening(1)
+    n = events.index(third := takes(events)[2])
+    acted = Acted(paced([*events[: n + 1], ev.Return(0, third.by, third.tiles), *events[n:]]))
+    looks = acted.looks()
+    for slot in third.tiles:
+        looks = during(looks, third.t, third.t + held_s, reading(acted.index(slot), 0))
+        looks = during(looks, third.t + held_s, third.t + 2, reading(acted.index(slot), 2))
+    told = decoded(looks).events
+    assert sum(isinstance(event, ev.Return) and event.t < third.t + 1.9 for event in told) == returns
 
 
 def test_frames_that_never_came_are_blamed_and_not_the_view():
@@ -453,6 +481,20 @@ def test_a_low_stack_and_a_high_one_bear_out_no_second_low_one():
     assert [finding.rule for finding in decoded(looks).findings] == ["wall-shape"]
 
 
+@pytest.mark.parametrize(("shown", "rules"), [(18, ["wall-shape"]), (15, [])])
+def test_an_open_square_is_raised_with_a_count_in_doubt_unless_that_wall_may_reach_further(shown, rules):
+    first, *rest = Acted(opening(1)[:3]).looks()
+    apart, *others, last = first.layout.walls
+    last = unsure(replace(last, counts=np.eye(25)[shown], places=last.places[:shown]))
+    walls = [
+        replace(apart, places=apart.places + 7j),
+        *others,
+        replace(last, heights=last.heights[:, :shown]),
+    ]
+    deal = decoded([replace(first, layout=replace(first.layout, walls=walls)), *rest])
+    assert [finding.rule for finding in deal.findings] == rules
+
+
 def test_a_deal_is_judged_from_its_start_once_its_walls_are_counted():
     events = opening(4, mistake="miscount")
     looks = Acted(events).looks()
@@ -545,11 +587,11 @@ def test_a_cloth_that_passes_for_a_heap_does_not_end_the_deal():
 
 @pytest.mark.parametrize(("sweep", "by"), [(0.1, "ESW"), (1.5, "ESWN")])
 def test_a_hand_at_the_edge_of_the_heap_shuffles_only_if_it_moves(sweep, by):
-    between = Between()
+    mixing = Mixing()
     for n in range(30):
         fingers = (np.array([5, 5, 5, 10 + 1j * sweep * (n % 2)]) * CHAIRS)[:, None].repeat(2, 1)
-        between.see(Look(n / 5, fingers, np.full((4, 2), 0.7), heaped=2 * HEAP * (n > 0)))
-    assert between.shuffle().by == tuple(by)
+        mixing.see(Look(n / 5, fingers, np.full((4, 2), 0.7), heaped=2 * HEAP * (n > 0)))
+    assert mixing.shuffle().by == tuple(by)
 
 
 def test_saved_evidence_decodes_alike():

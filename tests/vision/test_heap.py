@@ -2,9 +2,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
+from tests.vision.acted import Acted, decoded, opening
+from wallwatch_engine.events import Shuffle
 from wallwatch_models.scene import SIDE
-from wallwatch_vision.decoder.between import Between
 from wallwatch_vision.evidence import CHAIRS, HEAP, Look
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception import heap
@@ -46,8 +48,7 @@ def shuffling(idle):
 
 @pytest.mark.parametrize(("recalled", "by"), [(shuffling(idle=1), tuple("EWN")), ([], None)])
 def test_who_shuffled_is_told_only_from_where_the_chairs_prove_to_be(recalled, by):
-    between = Between()
-    for look in shuffling(idle=0):
-        between.see(look)
-    between.recall(recalled)
-    assert getattr(between.shuffle(), "by", None) == by
+    first, *rest = (replace(look, t=look.t + 7) for look in Acted(opening(0)).looks()[:150])
+    found = replace(first, layout=replace(first.layout, shuffle=tuple(recalled)))
+    deal = decoded([*shuffling(idle=0), found, *rest], east="bottom")
+    assert next((event.by for event in deal.events if isinstance(event, Shuffle)), None) == by

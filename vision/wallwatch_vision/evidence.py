@@ -91,6 +91,8 @@ class Layout(msgspec.Struct, frozen=True):
     """If places on the table now have other coordinates, the angle by which those have turned."""
     is_recount: bool = False
     """They are the same walls, as they stood before any deal, but more of them has been seen."""
+    shuffle: tuple["Look", ...] = ()
+    """With new coordinates, earlier frames of the heap in those."""
 
 
 class Thing(msgspec.Struct, frozen=True):
@@ -141,8 +143,6 @@ class Look(msgspec.Struct, frozen=True):
     blanks: Places = msgspec.field(default_factory=lambda: np.zeros(0, complex))
     """The stacks whose tops could be a blank white dragon: among white backs, all of them."""
     is_blind: bool = False
-    recalled: tuple["Look", ...] = ()
-    """When places have new coordinates, earlier frames of a shuffle in those."""
 
     @classmethod
     def blind(cls, t: float) -> "Look":

@@ -62,8 +62,9 @@ def as_built(layout: Layout, due: int, right: float, wrong: float = CERTAIN) -> 
             if stacks[seat] and not is_borne_out and not heights.get(f"{seat}{number + 1}")
         }
     is_square = _is_square(layout.walls)
-    # A wall that is not wholly seen may reach further than it seems to.
-    return Walls(0.0, stacks, heights or None, is_square if is_square or all(stacks.values()) else None)
+    # A wall that seems short, and is not counted, may reach further.
+    are_whole = all(stacks[seat] or len(wall.places) >= due for seat, wall in walls.items())
+    return Walls(0.0, stacks, heights or None, is_square if is_square or are_whole else None)
 
 
 def may_be_dealt(layout: Layout, due: int) -> bool:

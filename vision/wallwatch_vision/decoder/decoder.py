@@ -12,6 +12,7 @@ from wallwatch_vision.decoder.between import HELD, Between
 from wallwatch_vision.decoder.building import SURE, as_built, may_be_dealt, once_broken, uncounted
 from wallwatch_vision.decoder.following import Following
 from wallwatch_vision.decoder.likelihoods import Likelihoods, shipped_law
+from wallwatch_vision.decoder.mixing import Mixing
 from wallwatch_vision.decoder.reel import Reel
 from wallwatch_vision.decoder.telling import Telling
 from wallwatch_vision.evidence import HEAP, Layout, Look
@@ -24,7 +25,7 @@ class Decoder:
     def __init__(self, east: str | None = None, law: Likelihoods | None = None) -> None:
         """`east` holds for the first deal only, since the deal passes on."""
         self._east = None if east is None else SIDES.index(east)
-        self._law, self._between = law or shipped_law(), Between()
+        self._law, self._between, self._mixing = law or shipped_law(), Between(), Mixing()
         self.following: Following | None = None
         self._reel, self._before, self._t = Reel(), list[ev.LogEvent](), 0.0
         self._counts: dict[tuple[int, int], Numbers] = {}
@@ -39,8 +40,8 @@ class Decoder:
         is_new_table = layout is not None and layout.turn is not None
         is_recount = layout is not None and layout.is_recount
         self._note_pattern(look)
-        if is_new_table:
-            self._between.recall(look.recalled)
+        if layout and is_new_table:  # the chairs are not where they were guessed
+            self._mixing = Mixing(layout.shuffle)
         was_dealt, is_shuffled = False, look.heaped > HEAP and not self._is_patterned
         if self.following and (layout or is_shuffled):
             # Walls that are pushed away seem to be dealt from, until they are found again.
@@ -97,8 +98,8 @@ class Decoder:
         """From the deal's start, if it has already been followed under another count."""
         events, earlier = self._stop_going_by(), self.following
         if not earlier:
-            self._before = [*filter(None, [self._between.shuffle()])]
-            self._between = Between()
+            self._before = [*filter(None, [self._mixing.shuffle()])]
+            self._between, self._mixing = Between(), Mixing()
         elif layout.is_recount and (
             (self._reel.is_full and earlier.is_dealt)
             or _gist(layout, rules) == _gist(self._reel.layout, rules)
@@ -130,6 +131,7 @@ class Decoder:
             self._is_blind = look.is_blind
             events.append(ev.Blind(t, None) if look.is_blind else ev.Clear(t))
         self._between.see(look)
+        self._mixing.see(look)
         if look.heaped > HEAP:
             self._has_followed = False
             return events + self._stop_going_by()

@@ -89,6 +89,7 @@ class Perceiver:
         if found := self.surveyor.see(frame, self.tracks):
             plate, layout = found
             if layout.turn is not None:
+                layout = replace(layout, shuffle=self._heap.looks(plate.plane))
                 self._aim(Framer(frame.image.shape, plate.plane))
                 frame, self.plane = self._frame_of(framed) or frame, plate.plane
             elif layout.walls and not self.tracks:
@@ -96,15 +97,13 @@ class Perceiver:
             tracks = [Track(wall, plate.picture, plate.plane, t) for wall in layout.walls]
             self._follow(list(map(Track.going_on_from, tracks, self.tracks)) if layout.is_recount else tracks)
             if tracks:
+                self._heap = Heap()
                 self.faces.note_backs(frame, np.concatenate([track.places for track in tracks]))
         is_dealt_from = sum(track.taken for track in self.tracks) > _DEALT_FROM
         self._read_walls(frame, is_dealt_from, are_new=bool(found))
-        recalled = self._heap.looks(frame.plane) if layout and layout.turn is not None else ()
-        if self.tracks:
-            self._heap = Heap()
-        else:
+        if not self.tracks:
             self._heap.see(frame)
-        return replace(self._look(frame, layout, is_dealt_from), recalled=recalled)
+        return self._look(frame, layout, is_dealt_from)
 
     def _frame_of(self, framed: Framed) -> Frame | None:
         """The table may have been found anew since it was framed."""
