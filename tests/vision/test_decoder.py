@@ -503,7 +503,7 @@ def test_a_deal_is_judged_from_its_start_once_its_walls_are_counted():
     assert named(decoded(relaid(looks, late, unsure, is_recount=True))) == named(judged(events, MCR))
 
 
-@pytest.mark.parametrize(("recounted_s", "rules"), [(5, ["set-incomplete", "wall-length"]), (9, [])])
+@pytest.mark.parametrize(("recounted_s", "rules"), [(2, ["set-incomplete", "wall-length"]), (6, [])])
 def test_a_wall_is_not_found_short_once_it_may_have_been_broken(recounted_s, rules):
     events = opening(1)
     looks = Acted(events).looks()[: 10 * round(events[3].t)]

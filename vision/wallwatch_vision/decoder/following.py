@@ -61,8 +61,8 @@ class Following:
 
     @property
     def is_thrown(self) -> bool:
-        """Whether the wall may have been broken by now."""
-        return self.is_dealt or len(self.search.beam[0].node.state.throws) >= self.rules.throws[0]
+        """Whether the wall may have been broken by now. The first throw that is seen may be the last."""
+        return self.is_dealt or bool(self.search.beam[0].node.state.throws)
 
     @property
     def has_takers(self) -> bool:

@@ -50,6 +50,7 @@ def _following(node: Node, read: dict[int, int], walls: ev.Walls) -> Iterator[tu
             yield from _opening_a_gap(node, index - count)
     if stacks:
         yield from zip(_misreading(node, stacks), repeat(PLAIN))
+        yield from zip(_cluttering(node, stacks), repeat(PLAIN))
         yield from zip(_catching_up(node), repeat(PLAIN))
         yield from zip(_beginning_a_block(node, stacks), repeat(BORNE_OUT))
         yield from zip(_something_else(node, stacks), repeat(BORNE_OUT))
@@ -57,7 +58,7 @@ def _following(node: Node, read: dict[int, int], walls: ev.Walls) -> Iterator[tu
 
 def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
     s = node.state
-    if s.part != "setup" or s.gap == "allowed" or s.rules.table == "dealing":
+    if s.part != "setup" or (s.gap == "allowed" and s.opened) or s.rules.table == "dealing":
         return
     thrown = throws.valid(s)
     throwers = node.remembered(
@@ -174,6 +175,13 @@ def _misreading(node: Node, read: dict[int, int]) -> Iterator[Move]:
         yield Move((), priors.SOMETHING_ELSE, shows=tuple((index, 0) for index in gone), doubt="takes-unseen")
     if back := [index for index, value in read.items() if value == 2 and index in node.supposed_gone]:
         yield Move((), priors.PUT_RIGHT, shows=tuple((index, 2) for index in back))
+
+
+def _cluttering(node: Node, read: dict[int, int]) -> Iterator[Move]:
+    """Something shows where stacks were dealt long ago. If only a return could explain it, it would blame."""
+    dealt = (index for index in read if not (node.shows[index] or node.tiles_at(index)))
+    if node.state.line and node.state.left and (far := [index for index in dealt if _is_far(node, index)]):
+        yield Move((), priors.MISREAD, shows=tuple((index, ANY) for index in far))
 
 
 def _beginning_a_block(node: Node, read: dict[int, int]) -> Iterator[Move]:

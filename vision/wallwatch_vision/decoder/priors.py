@@ -55,6 +55,8 @@ UNFETCHED = -3.5
 """That a discard which was claimed still seems to lie in the pool as its claimer plays on."""
 ANY_MOMENT, AT_ONCE = -2.3, -6.0
 """That tiles are taken in this frame and no other; and in the same frame as another player's."""
+TWICE = -4.0
+"""That a player takes another's tiles too, with hardly time to have carried the last ones home."""
 
 
 def of(act: Act) -> float:

@@ -26,6 +26,8 @@ _MOST_NEW = 70
 """Hypotheses tried in a step."""
 _LIFT, _UNLIKE_A_LIFT = (-7.0, 6.0), -3.5
 _REACH, _BETWEEN_LIFTS_S = 5.0, 0.45
+_CARRY_S = 1.5
+"""A hand that is at the wall again so soon has likelier lingered there, and hides the next player's."""
 _TOUCH, _HELD_S = 2.5, 0.8
 """The second is the least time for which tiles are held that are put back."""
 _NOTICED = 1.0
@@ -191,6 +193,7 @@ class Search:
         columns = (each[kept].tolist() for each in (hopeful, parents, scores, lifters, is_like))
         for n, parent, score, lifter, was_seen in zip(*columns, strict=True):
             move, doubt = takes[parent].moves[n - starts[parent]], None if was_seen else "taker-unseen"
+            score += priors.TWICE * bool(move.rule == "deal-turn" and waited[parent, lifter] < _CARRY_S)
             yield Candidate(score, self.beam[parent], move, look.t, lifter=lifter, doubt=doubt)
 
     def _lifts(self, look: Look, firsts: np.ndarray, lasts: np.ndarray) -> tuple[Places, Numbers]:
