@@ -10,7 +10,8 @@ from tests.vision.acted import MCR, Acted, decoded, during, named, opening, pace
 from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT
-from wallwatch_vision.decoder import stacks
+from wallwatch_vision.decoder import priors, stacks
+from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.decoder.slides import Slide
 from wallwatch_vision.evidence import FACE_UP, LOWERED, Look
 
@@ -166,3 +167,37 @@ def test_a_lone_tile_has_not_shown_for_longer_because_the_search_went_back():
     low, look = stacks.LowTiles(1), replace(Look.blind(0), stacks=np.eye(LOWERED + 1)[:, [1]])
     shown = [low.shown(replace(look, t=t), 0.4)[0, 0] for t in (0, 0.4, 0, 0.4, 0.8)]
     assert shown == [False] * 4 + [True]
+
+
+def test_what_shows_where_a_block_was_dealt_long_ago_costs_the_true_history_little():
+    """If it cost much, any history that could put the block back would win, whomever that blamed."""
+    acted, scores = Acted(events := opening(1)), []
+    looks, block, last = acted.looks(), takes(events)[4], takes(events)[11]
+    for slot in block.tiles:
+        looks = during(looks, last.t + 0.5, 1e9, reading(acted.index(slot), 2))
+    for own in looks, acted.looks():
+        decoder = Decoder()
+        for look in own:
+            decoder.see(look, MCR)
+        scores.append(decoder.following.search.beam[0].score)
+    assert scores[0] - scores[1] == pytest.approx(priors.MISREAD, abs=0.1)
+
+
+@pytest.mark.parametrize(("later_s", "found"), [(1.1, []), (2.0, [("deal-turn", "S")])])
+def test_a_hand_that_is_at_the_wall_again_at_once_is_not_known_to_take_twice(later_s, found):
+    events = opening(1)
+    n = events.index(second := takes(events)[1])
+    deal = decoded(Acted([*events[: n + 1], replace(events[n + 1], t=second.t + later_s, by="S")]).looks())
+    assert (named(deal), deal.verdict == "correct") == (found, False)
+
+
+def test_dice_may_be_thrown_again_once_a_first_block_is_back_in_a_wall_with_no_gap():
+    rules = RULESETS["riichi"]
+    earlier, later = (
+        [event for event in opening(seed, rules) if not isinstance(event, ev.Break)] for seed in (1, 2)
+    )
+    block = takes(earlier)[0]
+    events = paced([*earlier[:2], block, ev.Return(0, "E", block.tiles), ev.Void(0), *later[1:]])
+    deal = decoded(Acted(events).looks(), rules)
+    assert block.tiles != takes(later)[0].tiles
+    assert (deal.verdict, sorted(deal.dice[-1])) == ("correct", sorted(later[1].dice))
