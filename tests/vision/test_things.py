@@ -51,6 +51,15 @@ def test_a_tile_that_has_lost_its_peak_is_soon_read_again_only_if_a_hand_comes(i
     assert (faces.readings > 4, len(faces.lying)) == (is_touched, 1)
 
 
+def test_a_second_peak_on_a_tile_that_nobody_touches_does_not_oust_it():
+    scene = SimpleNamespace(person=np.zeros(CELLS.shape, np.float32), fingers=np.zeros((4, *CELLS.shape)))
+    faces, heat, told = Counted(Cloth(), None), np.zeros((SIDE // 2, SIDE // 2), np.float32), []
+    for n in range(50):
+        heat[80, 80], heat[80, 82:84] = 1, n > 10
+        told += faces.see(Frame(n / 10, None, None, np.zeros((SIDE, SIDE, 3), np.uint8), scene), heat)
+    assert (faces.readings, {(tile.number, tile.is_gone) for tile in told}) == (4, {(0, False)})
+
+
 @pytest.mark.parametrize(
     ("backs", "ground", "are_all_blank"),
     [

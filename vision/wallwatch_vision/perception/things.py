@@ -16,7 +16,7 @@ from wallwatch_vision.perception.frame import CELLS, Frame, peaks, sample
 from wallwatch_vision.perception.likeness import resemble
 
 _READINGS, _AT_ONCE = 4, 4
-_RECHECK_S, _REMEMBERED_S, _ALWAYS_S = 0.4, 0.7, -1e3
+_RECHECK_S, _REMEMBERED_S, _LEFT_S, _ALWAYS_S = 0.4, 0.7, 3.0, -1e3
 PATCH = (np.linspace(-0.25, 0.25, 5) + 1j * np.linspace(-0.25, 0.25, 5)[:, None]).ravel()
 
 
@@ -120,7 +120,10 @@ class Things(ABC):
                     others.append(spot)
                 else:
                     self._spots.remove(spot)
-        new = proposed[(abs(proposed[:, None] - places) > self._APART + 0.1).all(1)]
+        # A second peak on a tile that nobody has touched would oust the first, and be ousted, for ever.
+        are_left = [spot.is_real and t - spot.touched_s > _LEFT_S for spot in live]
+        rooms = np.maximum(self._APART + 0.1, self._TWINS * np.array(are_left, float))
+        new = proposed[(abs(proposed[:, None] - places) > rooms).all(1)]
         # In turn, or on a crowded table one that was first read badly would never be read again.
         others.sort(key=lambda spot: spot.read_s)
         return [*young, *new[~self._is_covered(frame, new)].tolist(), *(spot.place for spot in others)]
