@@ -12,12 +12,16 @@ from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT
 from wallwatch_vision.decoder import priors, stacks
 from wallwatch_vision.decoder.decoder import Decoder
+from wallwatch_vision.decoder.doubts import _is_break_unsure
+from wallwatch_vision.decoder.hypotheses import Step
+from wallwatch_vision.decoder.nodes import Move
+from wallwatch_vision.decoder.policy import history_of
 from wallwatch_vision.decoder.slides import Slide
 from wallwatch_vision.evidence import FACE_UP, LOWERED, Look
 
 
 def slid_unseen(events, side, until_s=1e9):
-    """One side of the gap has gone a whole stack along, and the tracks have stayed."""
+    """One side of the gap has gone a whole stack along, and the tracks stay for so long."""
     acted, first = Acted([event for event in events if not isinstance(event, ev.Break)]), takes(events)[0]
     head, start = acted.index(first.tiles[0]), acted.index(f"{first.tiles[0][0]}1")
 
@@ -29,7 +33,12 @@ def slid_unseen(events, side, until_s=1e9):
             stacks[:, start : head - 1], stacks[:, head - 1] = look.stacks[:, start + 1 : head], bare
         return replace(look, stacks=stacks)
 
-    return during(acted.looks(), first.t - 2, until_s, slid)
+    def followed(look):
+        places, part = look.places.copy(), slice(head, start + 18) if side == "head" else slice(start, head)
+        places[part] += (places[start + 1] - places[start]) * (1 if side == "head" else -1)
+        return replace(look, places=places)
+
+    return during(during(acted.looks(), first.t - 2, until_s, slid), until_s, 1e9, followed)
 
 
 @pytest.mark.parametrize("side", ["head", "tail"])
@@ -40,10 +49,38 @@ def test_a_deal_is_verified_though_one_side_of_its_gap_slid_unseen(seed, side):
     assert (deal.verdict, taken(deal.events)) == ("correct", taken(events))
 
 
-def test_the_tracks_may_catch_up_with_a_slide():
+@pytest.mark.parametrize("side", ["head", "tail"])
+@pytest.mark.parametrize("blocks", [0, 1, 3])
+def test_what_was_read_before_the_tracks_caught_up_with_a_slide_is_put_right(blocks, side):
     events = opening(4)
-    deal = decoded(slid_unseen(events, "head", until_s=takes(events)[1].t + 0.7))
-    assert (deal.verdict, taken(deal.events)) == ("correct", taken(events))
+    decoder = Decoder()
+    for look in slid_unseen(events, side, until_s=takes(events)[blocks].t + 0.7):
+        decoder.see(look, MCR)
+    history = history_of(decoder.following.search.beam[0].last)
+    assert taken(event for step in history for event in step.move.events) == taken(events)
+    assert not any(step.move.shows or step.move.slide or step.doubt for step in history)
+
+
+def test_a_first_block_in_two_parts_shows_a_miscount_where_no_gap_was_seen():
+    events = [event for event in opening(0, mistake="miscount") if not isinstance(event, ev.Break)]
+    n = events.index(block := takes(events)[0])
+    halves = (replace(block, tiles=tiles) for tiles in (block.tiles[:2], block.tiles[2:]))
+    events = paced([*events[:n], *halves, *events[n + 1 :]])
+    deal = decoded(Acted(events).looks())
+    assert (named(deal), len(takes(deal.events))) == ([("break-position", None)], len(takes(events)))
+
+
+@pytest.mark.parametrize(("cocked", "is_unsure"), [(0, False), (1, True), (2, True)])
+def test_a_cocked_die_leaves_the_break_unsure_until_two_good_throws_have_followed(cocked, is_unsure):
+    throws = (ev.Throw(0, "E", (3, None if n == cocked else 4)) for n in range(3))
+    assert _is_break_unsure([Step(None, 0, Move((throw,))) for throw in throws]) is is_unsure
+
+
+def test_a_face_in_a_wall_is_wrong_however_long_that_wall_is():
+    first, *looks = Acted(opening(4, mistake="tile-face-up")).looks()
+    walls = [wall.uncounted() for wall in first.layout.walls]
+    looks = [replace(first, layout=replace(first.layout, walls=walls)), *looks]
+    assert named(decoded(looks)) == [("face-up-tile", None)]
 
 
 @pytest.mark.parametrize("side", ["head", "tail"])

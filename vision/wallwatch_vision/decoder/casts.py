@@ -132,8 +132,8 @@ class Casts:
         if not is_read or all(abs(die.place - other.place) > _SCATTER for other in cast.things.values()):
             return False
         # A machine may be started again at once.
-        lain = (own for own in cast.things.values() if own.is_gone and own.last_s < die.first_s)
-        if sum(own.last_s - own.first_s > _LAIN_S and _odds(own) > 1 for own in lain) > 1:
+        gone = (own for own in cast.things.values() if own.is_gone and _odds(own) > 1)
+        if sum(min(own.last_s, die.first_s) - own.first_s > _LAIN_S for own in gone) > 1:
             return False
         # Dice that tumble for long are read many times over before they lie still.
         latest_s = max((other.first_s for other in cast.things.values() if _odds(other) > 1), default=cast.t)

@@ -69,6 +69,8 @@ class Decoder:
             and not (self._reel.is_full and self.following.is_dealt)
         ):
             self._decode_again(rules)
+        if self.following and self.following.is_in_first_round and self._reel.realign(look):
+            self._decode_again(rules)
         if self.following or self._reel.layout.walls:
             self._reel.add(look, bool(self.following and self.following.is_dealt))
         return events + (self.following.see(look) if self.following else self._watch_between(look))

@@ -120,8 +120,8 @@ def _is_break_unsure(history: list[Step]) -> bool:
 
     And stacks that are pushed to open a gap can pass for a block, so one at an odd place shows no break.
     """
-    events = [event for step in history for event in step.move.events]
-    if any(isinstance(event, ev.Throw) and None in (event.dice or ()) for event in events):
+    throws = [event for step in history for event in step.move.events if isinstance(event, ev.Throw)]
+    if any(None in (throw.dice or ()) for throw in throws[-2:]):
         return True
     if any(map(_is_ill_read, history)):
         return True

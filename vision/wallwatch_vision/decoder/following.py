@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wallwatch_engine import Ruleset, State, reseat
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import SEATS, SIDES, stack_of
+from wallwatch_engine.opening.dealing import BLOCK
 from wallwatch_vision.decoder import priors, stacks
 from wallwatch_vision.decoder.building import SURE, as_built
 from wallwatch_vision.decoder.casts import Cast, Casts
@@ -58,6 +59,11 @@ class Following:
     @property
     def is_dealt(self) -> bool:
         return self.search.beam[0].node.state.part != "setup"
+
+    @property
+    def is_in_first_round(self) -> bool:
+        """Or before it. Later, a wall that parts is no longer being broken."""
+        return self.search.beam[0].node.state.taken.bit_count() <= BLOCK * len(SEATS)
 
     @property
     def is_thrown(self) -> bool:

@@ -60,7 +60,7 @@ class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
     gap: Trust = Trust(2.5, 13)
     thrower: Trust = Trust(0.75, 10)
     pips: Trust = Trust(1.6, 11)
-    bonus: Trust = Trust(1.3, 9)
+    bonus: Trust = Trust(1.45, 9)
     """Whether a face is a bonus tile's."""
     face: Trust = Trust(1, 6)
     """Whether it is a face at all."""

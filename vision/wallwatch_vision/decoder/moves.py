@@ -14,7 +14,6 @@ from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Option
 from wallwatch_vision.decoder.nodes import UNSEEN, Move, Node
 from wallwatch_vision.decoder.shown import showing
-from wallwatch_vision.decoder.slides import UNSLID
 from wallwatch_vision.decoder.stacks import ANY, CLOSED, FACE_UP, LOWERED, OPEN, TILES
 from wallwatch_vision.decoder.takes import BORNE_OUT, PLAIN, THROW_DUE, THROW_UNSEEN, move_of
 
@@ -51,7 +50,6 @@ def _following(node: Node, read: dict[int, int], walls: ev.Walls) -> Iterator[tu
     if stacks:
         yield from zip(_misreading(node, stacks), repeat(PLAIN))
         yield from zip(_cluttering(node, stacks), repeat(PLAIN))
-        yield from zip(_catching_up(node), repeat(PLAIN))
         yield from zip(_beginning_a_block(node, stacks), repeat(BORNE_OUT))
         yield from zip(_something_else(node, stacks), repeat(BORNE_OUT))
 
@@ -117,14 +115,6 @@ def _making_a_hole(node: Node, index: int, read: int) -> Iterator[Move]:
         and node.shows[: node.graph.stacks].all()
     ):
         yield Move((), priors.SLID_UNSEEN, shows=((index, 0),))
-
-
-def _catching_up(node: Node) -> Iterator[Move]:
-    """The tracks may yet find that their wall has slid."""
-    if (slide := node.slide) != UNSLID:
-        shows = {n: int(node.shows[slide.tracked_as(n)]) for n in range(min(slide), max(slide) + 1)}
-        shows[slide.end] = node.tiles_at(slide.hole).bit_count()
-        yield Move((), priors.MISREAD, shows=tuple(shows.items()), slide=UNSLID)
 
 
 def _marking(node: Node, index: int, read: int, walls: ev.Walls) -> Iterator[Move]:

@@ -146,6 +146,8 @@ class Node:
         s = self.state
         if (s.counts and all(s.counts)) or (found.stage == "play" and found.rule != "indicator"):
             return False
+        if found.rule == "face-up-tile" and not s.rules.indicators:
+            return False  # it is wrong wherever it is
         dealt: tuple[str, ...] = ()
         if s.line and s.left and found.rule not in _OF_FACES:
             # East's block may have gone from before the gap, where no stack was tracked.

@@ -109,7 +109,7 @@ def face_odds(tile: Thing, may_be_print: bool = True) -> float:
 def bonus_odds(tile: Thing) -> float:
     """A face that cannot be made out may be of either kind."""
     odds = np.log(tile.chances[len(ORDINARY) : -1].max() / tile.chances[: len(ORDINARY)].max())
-    return float(odds * _plainness(tile) ** 2)
+    return float(odds * _plainness(tile) ** 3)
 
 
 def _is_bonus(tile: Thing) -> bool:

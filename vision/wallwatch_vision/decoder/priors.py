@@ -7,8 +7,9 @@ deal of eight. A prior can hold an alert back, but plays no part in calling a st
 from wallwatch_engine import Act
 
 MISTAKE, OUT_OF_TURN = -6.0, -6.5
+IN_PARTS = -3.0
 _BY_NAME = {
-    "in-parts": -3.0,
+    "in-parts": IN_PARTS,
     "east-tile-late": -2.0,
     "miscount": -4.8,
     "counts-from-the-left": -5.3,
@@ -42,6 +43,8 @@ TURNED_BACK, LOWERED_BY_ANOTHER = -8.0, -2.5
 MENDING, PASSED_NEEDLESSLY, PARTED = -2.0, -3.0, -3.0
 SOMETHING_ELSE, AFTER_A_MISTAKE, BEFORE_THE_ALERT, WHILE_LOST = -9.0, -3.0, -6.0, -0.5
 AFTER_A_SLIDE, SLID_UNSEEN, MISREAD = -5.0, -4.0, -4.0
+AT_THE_HOLE = 2.5
+"""What is given back if the dealing starts beside a stack that seemed to have gone: so that was the gap."""
 HALF_UNSEEN = -7.5
 UNSEEN, UNSEEN_BEHIND_A_HAND, UNSEEN_KONG = -10.0, -3.5, -6.0
 """That a tile was laid open, or dice were thrown, without being seen."""

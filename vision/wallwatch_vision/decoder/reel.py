@@ -1,12 +1,16 @@
-"""A deal's looks so far, kept so that it can be decoded again when its walls have been recounted."""
+"""A deal's looks so far, kept so that it can be decoded again when more is known of its walls."""
+
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
 
-from wallwatch_models.stacks import HIDDEN
+from wallwatch_models.stacks import HIDDEN, Places
 from wallwatch_vision.evidence import LOWERED, Layout, Look
 
 _LONGEST_S = 120.0
+_SLID = 0.55
+"""In tile widths. Any further, and a stack is read at its neighbour's track."""
 _UNSEEN = np.eye(LOWERED + 1)[:, [HIDDEN]]
 
 
@@ -38,14 +42,55 @@ class Reel:
         self.looks = [_renumbered(look, sources, layout, start) for look in self.looks]
         self.layout = layout
 
+    def realign(self, look: Look) -> bool:
+        """A gap is opened under hands, so the tracks follow late. Earlier readings go to the right stacks.
+
+        Says whether any stack now reads otherwise.
+        """
+        places = look.places
+        if self.is_full or not self.looks or not 0 < len(self.looks[-1].places) == len(places):
+            return False
+        if abs(moves := places - self.looks[-1].places).max() < _SLID:
+            return False
+        looks = self.looks
+        for start, stop in pairwise(np.cumsum([0, *(len(wall.places) for wall in self.layout.walls)])):
+            way = np.exp(1j * np.angle(places[stop - 1] - places[start]))
+            if np.ptp((moves[start:stop] / way).real) > _SLID:
+                looks = [_slid(each, places, np.arange(start, stop), way) for each in looks]
+        earlier, self.looks = self.looks, looks
+        return any(map(_is_news, looks, earlier))
+
+
+def _slid(look: Look, places: Places, wall: np.ndarray, way: complex) -> Look:
+    """Before the slide it does no harm, since the wall was then whole."""
+    if len(look.places) != len(places):
+        return look
+    offsets = ((places[wall, None] - look.places[wall]) / way).real
+    sources, moved = np.arange(len(places)), look.places.copy()
+    nearest = np.where(abs(offsets).min(1) < _SLID, wall[abs(offsets).argmin(1)], -1)
+    has_slid = abs(offsets.diagonal()) > _SLID
+    sources[wall[has_slid]] = nearest[has_slid]
+    moved[wall] += way * offsets.diagonal() * has_slid
+    return _read_from(look, sources, moved)
+
+
+def _is_news(new: Look, old: Look) -> bool:
+    now, before = (each.stacks[: HIDDEN + 1].argmax(0) for each in (new, old))
+    return bool(((now != before) & (np.minimum(now, before) < 2)).any())
+
 
 def _renumbered(look: Look, sources: list[np.ndarray], layout: Layout, count: int) -> Look:
     if not sources or len(look.places) != count:
         return replace(look, places=np.zeros(0, complex), stacks=_UNSEEN[:, :0], gaps=np.zeros(0))
     source, built = np.concatenate(sources), np.concatenate([wall.places for wall in layout.walls])
+    return _read_from(look, source, np.where(source < 0, built, look.places[source]))
+
+
+def _read_from(look: Look, source: np.ndarray, places: Places) -> Look:
+    """`source` has the track at which each stack was read, or -1."""
     return replace(
         look,
-        places=np.where(source < 0, built, look.places[source]),
+        places=places,
         stacks=np.hstack([look.stacks, _UNSEEN])[:, source],
         gaps=np.where(np.diff(source, append=-1) == 1, np.append(look.gaps, 0)[source], 0),
     )

@@ -117,7 +117,10 @@ def _first_takes(node: Node) -> Iterator[tuple[Move, int, int]]:
         return
     for act in node.acts:
         if isinstance(gap := act.event, ev.Break) and act.kind != "habit" and gap.wall and gap.after:
-            yield move_of(act, _block_after(s.ring, Stack(gap.wall, gap.after))), KEPT, PLAIN
+            block = _block_after(s.ring, Stack(gap.wall, gap.after))
+            whole, half = move_of(act, block), replace(block, tiles=block.tiles[: BLOCK // 2])
+            yield whole, KEPT, PLAIN
+            yield replace(whole, events=(half,), prior=whole.prior + priors.IN_PARTS), KEPT, PLAIN
     if len(throws.valid(s)) < s.rules.throws[0] and not s.line:
         is_excused = s.spells > s.throws_spells
         prior, supposed = -math.log(len(s.ring.stacks)), PLAIN if is_excused else THROW_UNSEEN
@@ -143,12 +146,8 @@ def _with_slides(node: Node, takes: Iterator[tuple[Move, int, int]]) -> Iterator
         assert isinstance(take, ev.Take)
         if (head := node.index(take.tiles[0])) is not None and head - 1 in (wall := node.graph.wall_of(head)):
             for slide in Slide(head - 1, wall[0]), Slide(head, wall[-1]):
-                prior = move.prior + priors.SLID_UNSEEN * bool(node.shows[slide.hole])
-                yield (
-                    replace(move, prior=prior, shows=((slide.hole, 0),), slide=slide),
-                    lifted,
-                    PLAIN,
-                )
+                prior = move.prior + (priors.SLID_UNSEEN if node.shows[slide.hole] else priors.AT_THE_HOLE)
+                yield replace(move, prior=prior, shows=((slide.hole, 0),), slide=slide), lifted, PLAIN
 
 
 def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
