@@ -5,7 +5,7 @@ import pytest
 
 from wallwatch_models.scene import SIDE
 from wallwatch_vision.perception.cloth import Cloth
-from wallwatch_vision.perception.faces import Faces, _grounds
+from wallwatch_vision.perception.faces import Faces, _grounds, may_be_faces
 from wallwatch_vision.perception.frame import CELLS, Frame
 from wallwatch_vision.perception.likeness import in_logs
 from wallwatch_vision.perception.things import Kongs
@@ -112,3 +112,15 @@ def test_a_face_in_the_backs_colour_needs_a_pale_ground(ground, is_face):
     faces.note_backs(Frame(0, None, None, small, None), np.arange(9) + 10j)
     small[155:165, 155:165], small[158:162, 155:165] = ground, (50, 90, 125)
     assert faces._are_backs(_grounds(Frame(0, None, None, small, None), place)) == [not is_face]
+
+
+@pytest.mark.parametrize(
+    ("hint", "standing", "may_be"), [(0.25, 0, True), (0.15, 0, False), (0.25, 0.6, False)]
+)
+def test_a_faint_face_on_a_loose_tile_is_worth_reading_if_it_lies_flat(hint, standing, may_be):
+    bare, faces = np.zeros(CELLS.shape, np.float32), np.zeros((2 * len(CELLS),) * 2, np.float32)
+    faces[80, 80] = hint
+    scene = SimpleNamespace(
+        wall=bare, loose=bare + 0.6, standing=bare + standing, dice=0 * faces, faces=faces
+    )
+    assert np.argwhere(may_be_faces(scene)).tolist() == [[39, 39], [39, 40], [40, 39], [40, 40]] * may_be

@@ -5,10 +5,12 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 
 from wallwatch_models.faces import FACES, read_faces
 from wallwatch_models.runtime import Floats
+from wallwatch_models.scene import SceneMap
 from wallwatch_models.stacks import Numbers, Places
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception.cloth import Cloth
@@ -78,6 +80,14 @@ class Faces(Things):
         chances[is_back] += _A_BACK * (np.eye(chances.shape[1])[-1] - chances[is_back])
         self._grounds.extend(grounds[np.delete(chances, [FACES.index("WD"), -1], 1).max(1) > _PLAIN])
         return zip(places, chances, strict=True)
+
+
+def may_be_faces(scene: SceneMap) -> np.ndarray:
+    """The cells that nothing else explains. A loose tile does, unless it lies flat and hints at a face."""
+    reach = np.ones((4, 4), np.uint8)
+    dice, faces = (cv2.dilate(each, reach)[1::2, 1::2] for each in (scene.dice, scene.faces))
+    loose = np.where(faces > 0.2, scene.standing, scene.loose)
+    return np.asarray(np.maximum.reduce([scene.wall, loose, dice - 0.1]) < 0.2)
 
 
 def _grounds(frame: Frame, places: Places) -> Numbers:

@@ -7,7 +7,6 @@ from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-import cv2
 import numpy as np
 from msgspec.structs import replace
 
@@ -17,7 +16,7 @@ from wallwatch_vision.evidence import FACE_UP, LOWERED, Layout, Look, Thing
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception.cloth import Cloth
 from wallwatch_vision.perception.dice import Dice
-from wallwatch_vision.perception.faces import Faces
+from wallwatch_vision.perception.faces import Faces, may_be_faces
 from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame
 from wallwatch_vision.perception.framing import Framer
 from wallwatch_vision.perception.heap import Heap
@@ -155,10 +154,8 @@ class Perceiver:
 
     def _see_faces(self, frame: Frame, turned_up: Places) -> tuple[Thing, ...]:
         """The stacks net sees a face in a wall that the scene net may not."""
-        scene = frame.scene
-        dice = cv2.dilate(scene.dice, np.ones((4, 4), np.uint8))[1::2, 1::2]
-        is_unexplained = np.maximum.reduce([scene.wall, scene.loose, dice - 0.1]) < 0.2
-        return self.faces.see(frame, self._cloth.raised(scene.faces, is_unexplained), turned_up)
+        heat = self._cloth.raised(frame.scene.faces, may_be_faces(frame.scene))
+        return self.faces.see(frame, heat, turned_up)
 
     def _look(self, frame: Frame, layout: Layout | None, is_dealt_from: bool) -> Look:
         t, scene, (fingers, sureness) = frame.t, frame.scene, frame.fingers
