@@ -197,6 +197,7 @@ class Table:
     lost: bool = False
     grace: int = 0
     """For this many turns after a mistake, disorder is the same incident."""
+    dealing_spells: int = 0
     take_spells: int = 0
     early_s: float | None = None
     """When a seat last took its tiles before the seat ahead of it had finished."""
@@ -268,6 +269,11 @@ class Table:
     def blind_since_take(self) -> bool:
         """Whether something may have happened unseen since the last take, or the break."""
         return self.spells > self.take_spells
+
+    @property
+    def blind_since_dealing(self) -> bool:
+        """Whether tiles may have been shown unseen. Before the first block, nobody had any."""
+        return self.spells > self.dealing_spells
 
     def slots(self, tiles: int) -> tuple[str, ...]:
         return self.line.slots(tiles) if self.line else ()

@@ -190,6 +190,14 @@ def test_throws_and_break(lines, expected):
         ),
         "no rival taker is right": ([*BROKEN, BLOCKS[0], rival("W N12 N13", by="N")], "fault: deal-turn"),
         "a blind spell that hid nothing": ([*BROKEN, BLOCKS[0], "blind", "clear", *REST[1:]], "correct"),
+        "a spell that hid the throws excuses no extra replacement": (
+            [WALLS, "blind", "clear", *BLOCKS, *LAST, "S N9U", DISCARD],
+            "fault: replacement-count S",
+        ),
+        "but one that hid the first block may": (
+            [*BROKEN, "blind", "clear", *BLOCKS[1:], *LAST, "S N9U", DISCARD],
+            "unverified: takes-unseen, replacement-unseen",
+        ),
         "a wrong jump after a blind spell": (
             [*BROKEN, BLOCKS[0], "blind", "clear", *BLOCKS[6:], "E W16"],
             "fault: east-jump E",

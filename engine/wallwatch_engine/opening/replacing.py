@@ -140,8 +140,8 @@ def _judge_order(s: Table, by: str, tiles: int, t: float, paid: Claim) -> Table:
     if paid.chained and may_wait:
         unserved = [claim.seat for claim in others if not claim.chained]
         s = used(s, "bonus_chain", "next-round" if later else "at-once") if later or unserved else s
-        earlier, later = [] if "at-once" in chains or s.spells else unserved, []
-    if not earlier and (not later or s.spells):
+        earlier, later = [] if "at-once" in chains or s.blind_since_dealing else unserved, []
+    if not earlier and (not later or s.blind_since_dealing):
         return s
     case, other = ("early", earlier[0]) if earlier else ("late", later[0])
     return report(s, "replacement-turn", by, t, case, seen=s.slots(tiles), due_seat=other)
@@ -149,7 +149,7 @@ def _judge_order(s: Table, by: str, tiles: int, t: float, paid: Claim) -> Table:
 
 def _judge_extra(s: Table, by: str, tiles: int, t: float, count: int) -> Table:
     """One replacement for each tile exposed (PL)."""
-    if s.spells > s.throws_spells:
+    if s.blind_since_dealing:
         return doubt(s, "replacement-unseen")
     s = changed(s, over=plus(s.over, by, count))
     if any(found.seat == by for found in s.standing("replacement-count")):

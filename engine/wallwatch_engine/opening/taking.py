@@ -121,10 +121,10 @@ def _first_takes(s: Table, event: ev.Take) -> Table:
         return _take(s, by, line.tiles(event.tiles), t)
     s = dealing.begin(amend(s, s.standing(*dealing.RULES) if earlier else [], status="void"))
     assert s.line
-    line = s.line
-    s = indicators.dealing_begins(
-        changed(s, loose_tail=s.loose_tail and line.tiles(block + event.tiles) >= 2**BLOCK), t
-    )
+    line, is_further_on = s.line, s.line.tiles(block + event.tiles) >= 2**BLOCK
+    if not earlier:
+        s = changed(s, dealing_spells=s.throws_spells if is_further_on else s.spells)
+    s = indicators.dealing_begins(changed(s, loose_tail=s.loose_tail and is_further_on), t)
     for taker, slots in takes:
         s = s if s.adrift else _take(s, taker, line.tiles(slots), t)
     return s
@@ -169,7 +169,7 @@ def _east_tile(s: Table, tiles: int, t: float) -> Table:
     reading = "after-replacements" if s.replacers else "with-deal"
     if s.replacers and reading not in s.rules.east_tile:
         s = report(s, "deal-turn", s.east, t, "late", seen=s.slots(tiles))
-    elif replacing.waiting(s) and "with-deal" not in s.rules.east_tile and not s.spells:
+    elif replacing.waiting(s) and "with-deal" not in s.rules.east_tile and not s.blind_since_dealing:
         s = report(s, "deal-turn", s.east, t, "early", seen=s.slots(tiles))
     return changed(used(s, "east_tile", reading), unordered=s.unordered.union(s.east * bool(s.replacers)))
 

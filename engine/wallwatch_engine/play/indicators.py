@@ -72,7 +72,7 @@ def _judge_place(s: Table, t: float) -> Table:
     if s.line and s.line.direction < 0:
         return s  # the dealing has run into the dead wall, which is one incident
     may_be_dealt = s.blind_since_take or (s.part != "setup" and not s.plan)
-    may_follow_a_kong = s.spells or (not s.complete and (s.counted or len(s.turned) > 1))
+    may_follow_a_kong = s.blind_since_dealing or (not s.complete and (s.counted or len(s.turned) > 1))
     if slot in places(s) and may_be_dealt and may_follow_a_kong:
         return s if s.counted else doubt(s, "indicator-unseen")
     missing = [place for place in allowed if place not in s.turned][:1]

@@ -106,7 +106,7 @@ def _promote(s: Table, by: str, face: str | None, t: float) -> Table:
             melds = s.melds[:n] + s.melds[n + 1 :] if face in old.faces and face else s.melds
             s = changed(s, melds=(*melds[-19:], Melded(by, (face,) * 4, True, (face,))))
             return faces.show(s, [face], t)
-    return s if s.spells else turns.blame(s, "false-meld", by, t, "adds", suspected=True)
+    return s if s.blind_since_dealing else turns.blame(s, "false-meld", by, t, "adds", suspected=True)
 
 
 def _own_kong(s: Table, by: str, t: float) -> Table:

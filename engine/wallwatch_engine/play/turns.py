@@ -84,7 +84,7 @@ def expose(s: Table, event: ev.Expose) -> Table:
         return unseen(s)
     pungs = (meld.faces for meld in s.melds if meld.seat == by and len(meld.faces) == 3)
     if kind == Kind.ORDINARY and (
-        s.spells or any(None in pung or pung.count(event.face) > 1 for pung in pungs)
+        s.blind_since_dealing or any(None in pung or pung.count(event.face) > 1 for pung in pungs)
     ):
         kind = Kind.UNREAD  # probably a tile added to a pung
     if by == s.turn and s.over[SEATS.index(by)] and kind != Kind.ORDINARY:
