@@ -7,6 +7,7 @@ import pytest
 
 from wallwatch_vision.evidence import Built
 from wallwatch_vision.perception import recount
+from wallwatch_vision.perception.surveying import least_to_replace
 
 
 def wall(stacks):
@@ -51,3 +52,11 @@ def test_a_wall_that_is_surely_short_is_counted_again_when_its_end_shows(monkeyp
         monkeypatch.setattr(recount, "counted", lambda *_, stacks=stacks: wall(stacks))
         again.see(None, tracks, is_dealing=False)
     assert [len(each.places) for each in again.walls] == [18] * 4
+
+
+@pytest.mark.parametrize(
+    ("standing", "least"),
+    [([17, 17, 17, 17], 68), ([17, 17, 17, 0], 59), ([17, 5, 0, 9], 60), ([3, 0, 0, 0], 11), ([], 0)],
+)
+def test_in_mid_hand_only_nearly_whole_walls_replace_those_that_are_tracked(standing, least):
+    assert least_to_replace([SimpleNamespace(standing=np.arange(17) < n) for n in standing]) == least

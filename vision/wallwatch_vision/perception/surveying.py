@@ -90,9 +90,7 @@ class Surveyor:
     def _survey(self, plate: Plate, tracks: list[Track]) -> tuple[Plate, Layout] | None:
         found = survey(plate, self._walls.astype(np.float32), self.is_fitted)
         stacks = sum(len(wall.places) for wall in found.layout.walls)
-        standing = [track.standing > 0.5 for track in tracks]
-        # Hands may hide a part of what is tracked, but a wall that has been lost must be found again.
-        is_worse = stacks < min(sum(map(len, standing)), sum(map(np.sum, standing)) + _LOST)
+        is_worse = stacks < least_to_replace(tracks)
         self._surveyed_s, self._news_s = plate.t, math.inf
         self._pause_s = _PAUSE_S if stacks and not is_worse else min(1.6 * self._pause_s, _LONGEST_PAUSE_S)
         if is_worse:
@@ -117,6 +115,13 @@ class Surveyor:
             for mask in (self._walls, self._known, plate.unseen)
         )
         plate.plane = found.plane
+
+
+def least_to_replace(tracks: list[Track]) -> int:
+    """Stacks. Hands may hide a part of what is tracked, but a wall that has been lost must be found again."""
+    whole, left = sum(len(each.standing) for each in tracks), sum(sum(each.standing > 0.5) for each in tracks)
+    # In play the rows can pass for walls, so it takes nearly four whole ones.
+    return whole - _LOST if _LOST < left < 2 * whole / 3 else min(whole, int(left) + _LOST)
 
 
 def _is_dealt(tracks: list[Track]) -> bool:
