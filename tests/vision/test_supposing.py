@@ -12,9 +12,12 @@ from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT
 from wallwatch_vision.decoder import priors, stacks
+from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.decoder.doubts import _is_break_unsure
+from wallwatch_vision.decoder.following import Following
 from wallwatch_vision.decoder.hypotheses import Candidate, Step, child_of
+from wallwatch_vision.decoder.likelihoods import shipped_law
 from wallwatch_vision.decoder.nodes import Move
 from wallwatch_vision.decoder.policy import Policy, history_of
 from wallwatch_vision.decoder.slides import Slide
@@ -259,3 +262,21 @@ def test_a_finding_needs_a_little_less_where_its_rivals_are_mistakes_too(named, 
     Policy().decide(search, math.inf)
     assert finding != other
     assert search.alerted == ({finding} if is_raised else set())
+
+
+@pytest.mark.parametrize(("veiled", "found"), [(0, [("hand-size", "W")]), (9, [])])
+def test_a_tile_too_many_is_not_raised_where_a_hand_may_hide_its_bonus_tile(veiled, found):
+    *events, discard = opening(1)
+    head = (state := reduce(State.apply, events, State.under(MCR))).slots(state.head)
+    looks = Acted(paced([*events, ev.Take(0, "W", head), discard])).looks()
+    looks = during(looks, events[-1].t, 1e9, lambda look: replace(look, veiled=(veiled,) * 4))
+    assert named(decoded(looks)) == found
+
+
+def test_a_partly_read_throw_raises_nothing_that_the_search_has_not_weighed():
+    """These dice were put aside. Two sixes could not give the break, but one could."""
+    rules = RULESETS["hong-kong"]
+    following = Following(Acted(opening(1, rules)).looks()[0].layout, [], rules, 0, shipped_law(), 0)
+    cue = Cue(1, {None: Option(ev.Throw(0, None, (6, 6, None)), 0, 0)})
+    step = Step(None, 1, Move((ev.Throw(0, "E", (6, None, None)),)), (cue, None))
+    assert following._as_told(step, 2, None) == [ev.Throw(1, "E", (6, None, None))]

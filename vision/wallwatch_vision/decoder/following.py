@@ -181,6 +181,8 @@ class Following:
         match events[-1:], step.claim:
             case [ev.Meld()], (cue, _):
                 t = max(t, round(float(min(cue.done_s, end_s)), 2))
+            case [ev.Throw(dice=tuple(dice))], _ if None in dice:
+                pass  # the others bound its total, and the engine may judge only what the search has weighed
             case [ev.Throw() | ev.Expose() as event], (cue, key):
                 events[-1] = replace(cue.options[key].event, by=event.by)
             case [ev.Discard() as event], (cue, key):

@@ -7,7 +7,7 @@ deal of eight. A prior can hold an alert back, but plays no part in calling a st
 from wallwatch_engine import Act
 
 MISTAKE, OUT_OF_TURN = -6.0, -6.5
-IN_PARTS = -3.0
+IN_PARTS, WRONG_END = -3.0, -4.5
 _BY_NAME = {
     "in-parts": IN_PARTS,
     "east-tile-late": -2.0,
@@ -18,7 +18,7 @@ _BY_NAME = {
     "one-throw": -5.0,
     "wrong-jump": -4.5,
     "no-last-tile": -4.5,
-    "replaces-from-the-head": -4.5,
+    "replaces-from-the-head": WRONG_END,
     "replaces-out-of-turn": -4.5,
     "no-replacement": -4.5,
     "extra-replacement": -5.5,

@@ -175,6 +175,9 @@ def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
         elif s.rules.has_bonus_tiles:
             hidden = ((node.chair(seat) - 4, LAID_UNSEEN),)
             yield Move((UNSEEN, from_tail), priors.UNSEEN_BEHIND_A_HAND, shows=hidden), KEPT, PLAIN
+            if s.part == "opening":  # a tile too many, or only a replacement from the wrong end?
+                prior = priors.UNSEEN_BEHIND_A_HAND + priors.WRONG_END
+                yield Move((UNSEEN, from_head), prior, shows=hidden), KEPT, PLAIN
         if may_kong:
             yield Move((UNSEEN, from_tail), priors.UNSEEN_KONG), KEPT, PLAIN
 
