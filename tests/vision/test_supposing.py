@@ -1,6 +1,5 @@
 """What the search supposes to have happened out of sight, and what it may not."""
 
-import math
 from functools import reduce
 
 import numpy as np
@@ -16,12 +15,11 @@ from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.decoder.doubts import _is_break_unsure
 from wallwatch_vision.decoder.following import Following
-from wallwatch_vision.decoder.hypotheses import Candidate, Step, child_of
+from wallwatch_vision.decoder.hypotheses import Step
 from wallwatch_vision.decoder.likelihoods import shipped_law
 from wallwatch_vision.decoder.nodes import Move
-from wallwatch_vision.decoder.policy import Policy, history_of
+from wallwatch_vision.decoder.policy import history_of
 from wallwatch_vision.decoder.slides import Slide
-from wallwatch_vision.decoder.takes import takes_of
 from wallwatch_vision.evidence import FACE_UP, LOWERED, Look
 
 
@@ -243,25 +241,6 @@ def test_dice_may_be_thrown_again_once_a_first_block_is_back_in_a_wall_with_no_g
     deal = decoded(Acted(events).looks(), rules)
     assert block.tiles != takes(later)[0].tiles
     assert (deal.verdict, sorted(deal.dice[-1])) == ("correct", sorted(later[1].dice))
-
-
-@pytest.mark.parametrize(
-    ("named", "misnamed", "is_raised"), [(0.96, 0.039, True), (0.96, 0.01, False), (0.94, 0.059, False)]
-)
-def test_a_finding_needs_a_little_less_where_its_rivals_are_mistakes_too(named, misnamed, is_raised):
-    decoder = Decoder()
-    for look in Acted(opening(1)[:6]).looks():
-        decoder.see(look, MCR)
-    search = decoder.following.search
-    legal, offered = search.beam[0], takes_of(search.beam[0].node).moves
-    moves = [move for move in offered if move.rule == "deal-turn" and move.events[-1].by in "SN"][:2]
-    shares = zip((named, misnamed), moves, strict=True)
-    search.beam = [child_of(Candidate(math.log(share), legal, move, 20)) for share, move in shares]
-    search.beam.append(replace(legal, score=math.log(1 - named - misnamed)))
-    (finding,), (other,) = (each.node.findings for each in search.beam[:2])
-    Policy().decide(search, math.inf)
-    assert finding != other
-    assert search.alerted == ({finding} if is_raised else set())
 
 
 @pytest.mark.parametrize(("veiled", "found"), [(0, [("hand-size", "W")]), (9, [])])

@@ -17,8 +17,6 @@ from wallwatch_vision.decoder.pruning import WIDTH
 from wallwatch_vision.decoder.search import Search
 
 CERTAIN, _PLAIN = 0.97, 0.99
-_NAMED, _SOME_MISTAKE = 0.95, 0.995
-"""A finding needs only the first if one or another has the second, since the deal is then wrong anyway."""
 MARGIN = math.log(10)
 _PATIENCE_S, _PLAY_PATIENCE_S = 1.0, 3.0
 """How long a finding must stay certain, as the next act may explain it: if it is not plain, and in play."""
@@ -128,10 +126,8 @@ class Policy:
             for finding in each.node.findings - search.alerted - {MISCOUNTED}:
                 holders[finding].append(each)
         certain_s, self._certain_s = self._certain_s, {}
-        mistaken = [each for each in search.beam if each.node.findings - search.alerted - {MISCOUNTED}]
-        least = _NAMED if holders and _share(search.beam, mistaken) >= _SOME_MISTAKE else CERTAIN
         for finding, own in holders.items():
-            if (share := _share(search.beam, own)) < least:
+            if (share := _share(search.beam, own)) < CERTAIN:
                 continue
             if is_ill_seen(search, own[0], history := self._history(own[0]), finding):
                 continue
