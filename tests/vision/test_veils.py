@@ -18,3 +18,13 @@ def test_the_cloth_before_a_row_is_in_sight_only_while_the_row_is(stays_s, area)
         veils.see(frame)
         bottom, *_ = veils.areas(frame)
     assert bottom == area
+
+
+@pytest.mark.parametrize("askew", [-0.3, 0, 0.3])
+@pytest.mark.parametrize("along", [-7, 7])
+def test_a_hand_before_a_rows_end_veils_the_cloth_however_the_row_stands_to_the_walls(askew, along):
+    veils, bare, cells = Veils(0), np.zeros(CELLS.shape), CELLS * np.exp(1j * askew)
+    row, hand = (abs(cells.imag - 14) < 0.5) & (abs(cells.real) < 6), abs(cells - along - 11.5j) < 1
+    scene = SimpleNamespace(person=hand, loose=row, faces=bare.repeat(2, 0).repeat(2, 1))
+    veils.see(frame := SimpleNamespace(t=2, scene=scene, shaded=bare, shows=np.isfinite))
+    assert veils.areas(frame)[0] == pytest.approx(np.pi, abs=0.7)

@@ -15,7 +15,7 @@ from wallwatch_vision.decoder import stacks
 from wallwatch_vision.decoder.casts import values_of
 from wallwatch_vision.decoder.likelihoods import Trust
 from wallwatch_vision.decoder.open_tiles import bonus_odds, face_odds
-from wallwatch_vision.evidence import AT_REST, CHAIRS, Thing
+from wallwatch_vision.evidence import AT_REST, CHAIRS, TILE_AREA, Thing
 
 _SPELL, _NEAR, _PLAIN_S = 3, 3.0, 1.0
 
@@ -154,6 +154,14 @@ def _things(film: Film, faces: list[float]) -> Iterator[tuple[Lying, Thing | Non
         is_aside = is_die and (lying.start_s > taken_s or abs(places[0]) > 11)
         # A cocked die has no value to be misread.
         is_aside |= is_die and any(abs(lying.start_s - t) < 1 for t in spoilt_s)
+        is_aside |= kind == "bonus" and not near and _was_veiled(film, lying)
         if film.looks[0].t < lying.start_s and in_sight.sum() > _PLAIN_S * FPS and not is_aside:
             yield lying, min(near, key=lambda t: t.chances[-1] + abs(t.place - places).min(), default=None)
     faces += [face_odds(t) * (1 if t.number in real else -1) for t in tiles]
+
+
+def _was_veiled(film: Film, lying: Lying) -> bool:
+    """A low camera loses more behind an arm than `is_in_sight` says. If perception knew, it did not err."""
+    chair = (film.to_table(lying.at) / CHAIRS).real.argmax()
+    clear = [look.t for look in film.looks if look.t > lying.start_s and look.veiled[chair] < TILE_AREA]
+    return len(clear) < _PLAIN_S * FPS

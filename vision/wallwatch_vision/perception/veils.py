@@ -3,16 +3,20 @@
 import numpy as np
 
 from wallwatch_models.scene import SIDE, TILE_PX
+from wallwatch_models.stacks import Places
 from wallwatch_vision.evidence import CHAIRS, TILE_AREA
-from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame
+from wallwatch_vision.perception.frame import CELL_AREA, CELLS, Frame
 
 _VEILED_S, _LOST_S, _LEAST_ROW = 1.0, 3.0, 4
 _EDGE, _BORDER = SIDE / TILE_PX / 2, 1.5
 """Of the scene, in tile widths. The net sees little in the border."""
-_BEFORE = (OUTWARD > 9) & (abs(CELLS) < 1.25 * OUTWARD)
-_BY_CHAIR = [CELLS[before] / way for before, way in zip(_BEFORE, CHAIRS, strict=True)]
 _CORNERS = np.array([-9j, 9j]) - 1.5
 """Of that cloth, from the middle of the row."""
+
+
+def _is_before(places: Places) -> np.ndarray:
+    """Of a chair on the real axis."""
+    return np.asarray((places.real > 9) & (abs(places) < 1.25 * places.real))
 
 
 class Veils:
@@ -27,23 +31,24 @@ class Veils:
 
     def areas(self, frame: Frame) -> tuple[float, ...]:
         """In square tile widths."""
-        areas, is_veiled = list[float](), self._clear_s < frame.t - _VEILED_S
+        areas, loose = list[float](), CELLS[frame.scene.loose > 0.5]
+        hidden = CELLS[self._clear_s < frame.t - _VEILED_S]
         # A face that peeps from under a hand cannot be read, however little of it is hidden.
-        is_peeping = (frame.scene.faces[::2, ::2] > 0.3) & (frame.shaded > 0.4)
-        for chair, (before, cells) in enumerate(zip(_BEFORE, _BY_CHAIR, strict=True)):
+        peeping = CELLS[(frame.scene.faces[::2, ::2] > 0.3) & (frame.shaded > 0.4)]
+        for chair, way in enumerate(CHAIRS):
             # Walls may stand askew to the table, and so a row to them.
-            if len(row := cells[frame.scene.loose[before] > 0.5]) * CELL_AREA > _LEAST_ROW:
+            if len(row := (cells := loose / way)[_is_before(cells)]) * CELL_AREA > _LEAST_ROW:
                 offsets = row - (middle := row.mean())
                 slope = offsets.real @ offsets.imag / (offsets.imag @ offsets.imag + len(row))
                 self._rows[chair] = slope, middle.real - slope * middle.imag
                 self._row_s[chair] = frame.t
-            (slope, out), veiled = self._rows[chair], cells[is_veiled[before]]
+            slope, out = self._rows[chair]
             corners = _CORNERS + out + slope * _CORNERS.imag
-            is_cut_off = (
-                corners.real.max() > _EDGE - _BORDER or not frame.shows(corners * CHAIRS[chair]).all()
-            )
+            is_cut_off = corners.real.max() > _EDGE - _BORDER or not frame.shows(corners * way).all()
             # Tiles that were set down on their way may have passed for a row that is out of view.
             is_cut_off |= frame.t - self._row_s[chair] > _LOST_S
-            area = np.count_nonzero(veiled.real < slope * veiled.imag + out - 1) * CELL_AREA
-            areas.append(float(area + TILE_AREA * (is_cut_off or is_peeping[before].any())))
+            square = (1 + 1j * slope) / abs(1 + 1j * slope)
+            veiled, is_peeping = hidden * (square / way), _is_before(peeping * (square / way)).any()
+            area = np.count_nonzero(_is_before(veiled) & (veiled.real < out * square.real - 1)) * CELL_AREA
+            areas.append(float(area + TILE_AREA * (is_cut_off or is_peeping)))
         return tuple(areas)
