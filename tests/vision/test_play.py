@@ -9,6 +9,9 @@ from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT, ORDINARY_FACES, stack_of
 from wallwatch_models.faces import FACES
+from wallwatch_vision.decoder import priors
+from wallwatch_vision.decoder.decoder import Decoder
+from wallwatch_vision.decoder.shown import showing
 from wallwatch_vision.evidence import TILE_AREA, Look
 
 TURN = ("draw", "discard")
@@ -338,3 +341,15 @@ def test_play_is_told_after_an_opening_whose_likeliest_history_cannot_be():
     deal = decoded([replace(looks[0], layout=replace(looks[0].layout, walls=walls)), *looks[1:]])
     assert (deal.verdict, deal.findings) == ("unverified", ())
     assert [e.face for e in discards(deal.events)] == [e.face for e in discards(events)]
+
+
+@pytest.mark.parametrize(("has_the_discard", "prior"), [(True, priors.IN_PLAY), (False, 2 * priors.IN_PLAY)])
+def test_tiles_that_are_no_set_and_lack_the_discard_are_two_mistakes_at_once(has_the_discard, prior):
+    events, decoder = hand(*TURN * 2), Decoder()
+    for look in Acted(events).looks():
+        decoder.see(look, MCR)
+    decoder.finish()
+    node, offer = decoder.following.search.beam[0].node, discards(events)[-1]
+    faces = [face for face in ("E", "S", "W", "N") if face != offer.face][:3]
+    meld = ev.Meld(0, NEXT[offer.by], (offer.face if has_the_discard else faces[0], *faces[1:]))
+    assert [move.prior for move in showing(node, meld) if move.rule] == [prior]

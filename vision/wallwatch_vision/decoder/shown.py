@@ -157,9 +157,10 @@ def _claiming(node: Node, meld: ev.Meld) -> Iterator[Move]:
     rule = _broken_by(node, meld)
     is_unlike = s.offer.face and not meld.from_  # the engine cannot tell, while one of its tiles is unread
     if (s.step == "offered" and rule) or not (rule or is_unlike):
-        yield Move(
-            (meld,), priors.IN_PLAY if rule else priors.CLAIM + priors.PUT_BACK * (s.step != "offered"), rule
-        )
+        prior = priors.IN_PLAY if rule else priors.CLAIM + priors.PUT_BACK * (s.step != "offered")
+        # Three odd tiles without the discard are likelier a part of a winner's hand.
+        is_odd = is_unlike and None not in faces and not melds.is_set(faces)
+        yield Move((meld,), prior + priors.IN_PLAY * bool(is_odd), rule)
     if rule == "false-meld" and s.offer.face in faces:
         # The claimed tile is read twice, and what deceives the reader once will do so again.
         own = list(faces)
