@@ -10,6 +10,7 @@ from tests.vision.acted import MCR, Acted, decoded, during, named, opening, pace
 from wallwatch_engine import RULESETS, State
 from wallwatch_engine import events as ev
 from wallwatch_engine.names import NEXT
+from wallwatch_models.faces import FACES
 from wallwatch_vision.decoder import priors, stacks
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.decoder import Decoder
@@ -167,6 +168,18 @@ def test_a_faint_face_beside_a_bonus_tile_is_not_a_second_one():
         looks[n], faces=(tile, replace(tile, number=999, place=tile.place + 1.1, chances=chances))
     )
     assert decoded(looks).verdict == "correct"
+
+
+@pytest.mark.parametrize("seed", [1, 2, 7, 23])
+def test_bonus_tiles_that_cannot_be_made_out_are_not_taken_for_a_meld(seed):
+    events = opening(seed)
+    chances = np.full(len(FACES) + 1, 0.015)
+    chances[FACES.index("7p")] = 0.25
+
+    def ill_read(look):
+        return replace(look, faces=tuple(replace(f, chances=chances / chances.sum()) for f in look.faces))
+
+    assert not decoded(during(Acted(events).looks(), 0, events[-1].t, ill_read)).findings
 
 
 def test_an_alert_that_is_barely_certain_waits_for_a_bonus_tile_that_shows_late():

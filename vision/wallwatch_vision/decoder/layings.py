@@ -127,12 +127,16 @@ class Layings:
         return bool(self._outward(tile.place).max() > 0)
 
     def _joins(self, tile: Thing, laying: Laying) -> bool:
-        """A meld is not whole until it has three, and a kong's two ends may show before its middle."""
+        """A meld is not whole until it has three, and a kong's two ends may show before its middle.
+
+        Bonus tiles lie side by side too, so faces of which none can be made out are weighed one by one.
+        """
         others = [each.first for each in laying.tiles]
         return (
             any(abs(each.first.place - tile.place) < _BESIDE + each.is_like(tile) for each in laying.tiles)
             and (tile.first_s - others[0].first_s < _TOGETHER_S or len(others) == 2)
             and all(self._is_by_a_player(each) and bonus_odds(each) < 0 for each in (tile, *others))
+            and any(map(face_of, (tile, *others)))
         )
 
     def weigh(self, laying: Laying, law: Likelihoods) -> dict[Hashable, Option]:
