@@ -82,10 +82,16 @@ def _fingers(film: Film) -> Iterator[Places]:
         np.array([look.fingers for look in film.looks]),
         np.array([look.sureness for look in film.looks]),
     )
+    hands = np.roll(
+        film.place(film.truth.fingers[film.frames], film.truth.levels[film.frames]), film.turns, 1
+    )
+    is_right = abs(found[..., None] - hands[:, :, None]).min(-1) < _NEAR
     for chair, side in np.ndindex(4, 2):
         true, own = film.truth.fingers[film.frames, chair, side], (chair + film.turns) % 4
-        seen = film.place(true, film.truth.levels[film.frames, chair, side])
-        misses = abs(found - seen[:, None, None]) + 9 * (sureness == 0) + 1.5 * (np.arange(4) != own)[:, None]
+        seen, is_anothers = hands[:, own, side], (np.arange(4) != own)[:, None]
+        # A neighbour's hand that was rightly found nearby is not this one, put down to the wrong chair.
+        is_out = (sureness == 0) | (is_anothers & is_right)
+        misses = abs(found - seen[:, None, None]) + 9 * is_out + 1.5 * is_anothers
         nearest = np.arange(len(true)), *np.unravel_index(misses.reshape(len(true), -1).argmin(1), (4, 2))
         is_found = misses[nearest] < _NEAR
         rows = (found[nearest] - film.to_table(true)) / CHAIRS[own], sureness[nearest], nearest[1] - own
