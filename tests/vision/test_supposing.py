@@ -21,6 +21,7 @@ from wallwatch_vision.decoder.likelihoods import shipped_law
 from wallwatch_vision.decoder.nodes import Move
 from wallwatch_vision.decoder.policy import history_of
 from wallwatch_vision.decoder.slides import Slide
+from wallwatch_vision.decoder.takes import _prior_of_a_gap_at
 from wallwatch_vision.evidence import FACE_UP, LOWERED, Look
 
 
@@ -63,6 +64,17 @@ def test_what_was_read_before_the_tracks_caught_up_with_a_slide_is_put_right(blo
     history = history_of(decoder.following.search.beam[0].last)
     assert taken(event for step in history for event in step.move.events) == taken(events)
     assert not any(step.move.shows or step.move.slide or step.doubt for step in history)
+
+
+@pytest.mark.parametrize(("gone", "prior"), [(0, priors.SLID_UNSEEN), (1, priors.AT_THE_HOLE), (2, 0)])
+def test_a_slide_explains_one_missing_stack_and_not_a_blocks_two(gone, prior):
+    events = opening(0)
+    acted, decoder = Acted(events), Decoder()
+    for look in acted.looks()[:10]:
+        decoder.see(look, MCR)
+    hole, node = acted.index(takes(events)[0].tiles[0]), decoder.following.search.beam[0].node
+    node = node.after(Move((), shows=tuple((hole - n, 0) for n in range(gone))))
+    assert _prior_of_a_gap_at(node, hole) == prior
 
 
 def test_a_first_block_in_two_parts_shows_a_miscount_where_no_gap_was_seen():

@@ -146,8 +146,15 @@ def _with_slides(node: Node, takes: Iterator[tuple[Move, int, int]]) -> Iterator
         assert isinstance(take, ev.Take)
         if (head := node.index(take.tiles[0])) is not None and head - 1 in (wall := node.graph.wall_of(head)):
             for slide in Slide(head - 1, wall[0]), Slide(head, wall[-1]):
-                prior = move.prior + (priors.SLID_UNSEEN if node.shows[slide.hole] else priors.AT_THE_HOLE)
+                prior = move.prior + _prior_of_a_gap_at(node, slide.hole)
                 yield replace(move, prior=prior, shows=((slide.hole, 0),), slide=slide), lifted, PLAIN
+
+
+def _prior_of_a_gap_at(node: Node, hole: int) -> float:
+    """A slide explains one stack that seemed to have gone. Two in a row may have been a block."""
+    if node.shows[hole]:
+        return priors.SLID_UNSEEN
+    return priors.AT_THE_HOLE * all(node.shows[(hole + way) % node.graph.stacks] for way in (-1, 1))
 
 
 def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
