@@ -6,6 +6,7 @@ The real watcher sees the clips, of 10 frames a second, over and over. With none
 """
 
 import argparse
+import math
 import resource
 import sys
 import threading
@@ -61,12 +62,15 @@ def main():
         service.join()
     # Each figure is a median over five minutes, since an encoder comes and goes with each deal.
     early, late = (median(mb for t, mb in samples if at - 300 < t <= at) for at in (seconds / 10, seconds))
-    print(f"{len(deals)} deals, {films} filmed, {time.process_time():.0f} s of CPU")
+    last_s = deals[-1].start_s if deals else -math.inf
+    print(
+        f"{len(deals)} deals, the last at {last_s:.0f} s; {films} filmed; {time.process_time():.0f} s of CPU"
+    )
     print(f"{early:.1f} MB after a tenth, {late:.1f} MB at the end: {late / early - 1:+.1%}")
     judged = [(deal.verdict, *(found.rule for found in deal.findings), deal.play) for deal in deals]
     for outcome in dict.fromkeys(judged):
         print(*outcome, "in deals", *(n for n, each in enumerate(judged, 1) if each == outcome))
-    return late > 1.05 * early or not deals
+    return late > 1.05 * early or last_s < seconds - 300
 
 
 if __name__ == "__main__":

@@ -60,3 +60,8 @@ def test_a_wall_that_is_surely_short_is_counted_again_when_its_end_shows(monkeyp
 )
 def test_in_mid_hand_only_nearly_whole_walls_replace_those_that_are_tracked(standing, least):
     assert least_to_replace([SimpleNamespace(standing=np.arange(17) < n) for n in standing]) == least
+
+
+@pytest.mark.parametrize("standing", [0, 5, 12, 22])
+def test_true_walls_always_replace_a_survey_that_found_too_many_stacks(standing):
+    assert least_to_replace([SimpleNamespace(standing=np.arange(22) < standing)] * 4) <= 72

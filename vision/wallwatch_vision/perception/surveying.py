@@ -16,8 +16,8 @@ from wallwatch_vision.perception.tracking import Track
 
 _WALLS, _NEWS, _NEW_WALL = 35.0, 0.8, 14.0
 """In square tile widths: the least wall worth a survey, and how much more calls for another."""
-_LOST = 8
-"""Stacks."""
+_LOST, _MOST = 8, 72
+"""Stacks: that may be hidden, and that the largest set makes."""
 _FORGOTTEN_S = 8.0
 """After so long, a wall is news even where one stood before."""
 _SETTLE_S, _PLATE_S, _PAUSE_S, _LONGEST_PAUSE_S = 0.5, 0.18, 0.7, 15.0
@@ -120,6 +120,7 @@ class Surveyor:
 def least_to_replace(tracks: list[Track]) -> int:
     """Stacks. Hands may hide a part of what is tracked, but a wall that has been lost must be found again."""
     whole, left = sum(len(each.standing) for each in tracks), sum(sum(each.standing > 0.5) for each in tracks)
+    whole = min(whole, _MOST)  # or a survey that found too many would keep all true walls out
     # In play the rows can pass for walls, so it takes nearly four whole ones.
     return whole - _LOST if _LOST < left < 2 * whole / 3 else min(whole, int(left) + _LOST)
 
