@@ -77,6 +77,16 @@ def test_a_slide_explains_one_missing_stack_and_not_a_blocks_two(gone, prior):
     assert _prior_of_a_gap_at(node, hole) == prior
 
 
+@pytest.mark.parametrize(("other", "prior"), [(53, 0), (17, priors.AT_THE_HOLE)])
+def test_a_blocks_two_stacks_may_lie_round_a_corner(other, prior):
+    """A wall's first stack adjoins the last of the next chair's, and not the one numbered before it."""
+    decoder = Decoder()
+    for look in Acted(opening(0)).looks()[:10]:
+        decoder.see(look, MCR)
+    node = decoder.following.search.beam[0].node.after(Move((), shows=((18, 0), (other, 0))))
+    assert _prior_of_a_gap_at(node, 18) == prior
+
+
 def test_a_first_block_in_two_parts_shows_a_miscount_where_no_gap_was_seen():
     events = [event for event in opening(0, mistake="miscount") if not isinstance(event, ev.Break)]
     n = events.index(block := takes(events)[0])

@@ -154,7 +154,8 @@ def _prior_of_a_gap_at(node: Node, hole: int) -> float:
     """A slide explains one stack that seemed to have gone. Two in a row may have been a block."""
     if node.shows[hole]:
         return priors.SLID_UNSEEN
-    return priors.AT_THE_HOLE * all(node.shows[(hole + way) % node.graph.stacks] for way in (-1, 1))
+    beside = (n for n in range(node.graph.stacks) if node.graph.apart(n, hole) == 1)
+    return priors.AT_THE_HOLE * all(node.shows[n] for n in beside)
 
 
 def _after_the_unseen(node: Node) -> Iterator[tuple[Move, int, int]]:
