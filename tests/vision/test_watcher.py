@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 import pytest
 
@@ -117,6 +118,16 @@ def test_another_table_starts_another_deal():
 def test_a_cut_to_new_walls_where_the_old_ones_stood_starts_another_deal():
     deals = watch(frames("wrong-break"), frames("wrong-break", end=15, shift=44.1))
     assert [rules(deal) for deal in deals] == [["break-position"]] * 2
+
+
+def test_the_walls_are_found_again_after_the_camera_has_zoomed_in_slowly_and_sprung_back():
+    whole, perceiver = next(frames("correct-deal"))[1](), Perceiver()
+    rows, columns = whole.shape[:2]
+    for n in range(100):
+        zoom = cv2.getRotationMatrix2D((columns / 2, rows / 2), 0, 1.018**n)
+        perceiver.see(perceiver.frame(n / 5, cv2.warpAffine(whole, zoom, (columns, rows))))
+    first, *_, last = (perceiver.see(perceiver.frame(t, whole)) for t in range(20, 60))
+    assert [(look.stacks[2] > 0.5).sum() == 72 for look in (first, last)] == [False, True]
 
 
 def test_lettering_that_passes_for_a_die_has_always_been_there_and_dice_have_not():

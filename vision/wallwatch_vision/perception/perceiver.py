@@ -17,7 +17,7 @@ from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception.cloth import Cloth
 from wallwatch_vision.perception.dice import Dice
 from wallwatch_vision.perception.faces import Faces, may_be_faces
-from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame
+from wallwatch_vision.perception.frame import CELL_AREA, CELLS, OUTWARD, Frame, sample
 from wallwatch_vision.perception.framing import Framer
 from wallwatch_vision.perception.heap import Heap
 from wallwatch_vision.perception.pace import Pace
@@ -33,7 +33,7 @@ _STRIPS, _PRESSING = 2, 9
 """The most that are read in one frame, and the urgency that the second needs."""
 _UPHEAVAL, _UPHEAVAL_S, _SLEEVE_S = 14, 1.5, 6.0
 """So many stacks cannot come or go so quickly in a deal, unless a sleeve has just passed for the cloth."""
-_DEALT_FROM = 3
+_DEALT_FROM, _LOST_S = 3, 30.0
 _BEYOND_THE_WALLS = abs(CELLS) > 10
 _BY_THE_ROW = ((OUTWARD > 12) & (OUTWARD.max(0) == OUTWARD)).reshape(4, -1).astype(np.float32) * CELL_AREA
 
@@ -64,6 +64,7 @@ class Perceiver:
 
     def _follow(self, tracks: list[Track]) -> None:
         self.tracks, self._standing = tracks, deque[tuple[float, np.ndarray, Places]]()
+        self._borne_out_s = self._t
 
     def wants(self, t: float) -> bool:
         return self._pace.wants(t)
@@ -82,7 +83,7 @@ class Perceiver:
         if not (frame := self._frame_of(framed)):
             return Look.blind(t)
         self.plane = frame.plane
-        if self._is_upheaval(t):
+        if self._is_upheaval(t) or self._are_walls_lost(frame):
             self._follow([])
         layout = Layout([]) if had_walls and not self.tracks else None
         if found := self.surveyor.see(frame, self.tracks):
@@ -142,6 +143,14 @@ class Perceiver:
         # Several blocks may have been dealt under hands, and be missed all at once.
         is_sudden = np.concatenate([track.shown_s for track in self.tracks]) > t - 2 * _UPHEAVAL_S
         return bool(np.where(standing, ~ever_stood, stood & is_sudden).sum() >= _UPHEAVAL)
+
+    def _are_walls_lost(self, frame: Frame) -> bool:
+        """While they are tracked, only walls in the scene call for a survey. A strayed plane may show none."""
+        standing = [track.places[track.standing > 0.5] for track in self.tracks]
+        shown = sample(frame.scene.wall, np.concatenate([np.zeros(0, complex), *standing])) > 0.5
+        if not self.tracks or shown.sum() > len(shown) / 4:
+            self._borne_out_s = frame.t
+        return frame.t - self._borne_out_s > _LOST_S
 
     def _see_dice(self, frame: Frame) -> tuple[Thing, ...]:
         dice = self.dice.see(frame, self._cloth.raised(frame.scene.dice))

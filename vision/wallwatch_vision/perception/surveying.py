@@ -97,8 +97,9 @@ class Surveyor:
             return None
         self._known = _widened(self._walls)
         self.latest = found
-        # At a wrongly guessed size, new walls can pass for players, and so be kept out of the plate.
-        self._plate = plate if self.is_fitted or found.plane else None
+        # At a wrong size, new walls can pass for players, and so be kept out of the plate.
+        is_trusted = self.is_fitted and self._pause_s < _LONGEST_PAUSE_S
+        self._plate = plate if is_trusted or found.plane else None
         if not found.plane or not (found.layout.walls or found.layout.turn is not None):
             return None
         if found.layout.turn is not None:
