@@ -145,7 +145,7 @@ class Perceiver:
         return bool(np.where(standing, ~ever_stood, stood & is_sudden).sum() >= _UPHEAVAL)
 
     def _are_walls_lost(self, frame: Frame) -> bool:
-        """While they are tracked, only walls in the scene call for a survey. A strayed plane may show none."""
+        """While any are tracked, only new walls call for a survey, and a strayed plane may show none."""
         standing = [track.places[track.standing > 0.5] for track in self.tracks]
         shown = sample(frame.scene.wall, np.concatenate([np.zeros(0, complex), *standing])) > 0.5
         if not self.tracks or shown.sum() > len(shown) / 4:
