@@ -90,12 +90,13 @@ def _fingers(film: Film) -> Iterator[Places]:
         true, own = film.truth.fingers[film.frames, chair, side], (chair + film.turns) % 4
         seen, is_anothers = hands[:, own, side], (np.arange(4) != own)[:, None]
         # A neighbour's hand that was rightly found nearby is not this one, put down to the wrong chair.
-        is_out = (sureness == 0) | (is_anothers & is_right)
-        misses = abs(found - seen[:, None, None]) + 9 * is_out + 1.5 * is_anothers
-        nearest = np.arange(len(true)), *np.unravel_index(misses.reshape(len(true), -1).argmin(1), (4, 2))
-        is_found = misses[nearest] < _NEAR
-        rows = (found[nearest] - film.to_table(true)) / CHAIRS[own], sureness[nearest], nearest[1] - own
-        yield (np.column_stack(rows) * is_found[:, None])[abs(seen) < 14]
+        misses = abs(found - seen[:, None, None]) + 9 * ((sureness == 0) | (is_anothers & is_right))
+        places, sure, miss = (
+            np.take_along_axis(each, misses.argmin(2)[..., None], 2)[..., 0]
+            for each in (found, sureness, misses)
+        )
+        rows = np.stack([(places - film.to_table(true)[:, None]) / CHAIRS[own], sure], 1)
+        yield np.roll(rows * (miss < _NEAR)[:, None], -own, 2)[abs(seen) < 14]
 
 
 def _runs(values: np.ndarray) -> Iterator[np.ndarray]:

@@ -28,7 +28,7 @@ class Errors(NamedTuple):
     """Tapes of what perception gave at a table, in order, so that errors keep their runs."""
 
     fingers: Places
-    """Rows of a hand's offset from its true place, its sureness, and how many chairs out it was."""
+    """For each frame, a hand's offset from its true place and its sureness: for each chair, from its own."""
     stacks: list[list[Numbers]]
     """For each thing that a stack may show, the spells in which it was in sight: a row for each frame."""
     things: dict[int | str, list[Numbers | None]]
@@ -44,7 +44,7 @@ class Errors(NamedTuple):
             kind: [0.98 * np.eye(len(FACES) + 1)[n] + 5e-4] for kind, n in (("ordinary", 0), ("bonus", -2))
         }
         spells = [[np.tile(row, (FPS, 1))] for row in stacks]
-        return cls(np.array([[0, 0.8, 0]], complex), spells, things)
+        return cls(np.array([[[0, 0, 0, 0], [0.8, 0, 0, 0]]], complex), spells, things)
 
 
 @cache
@@ -157,10 +157,10 @@ def _fingers(truth: Truth, errors: Errors, rng: Generator) -> tuple[Places, Numb
     frames, true = np.arange(len(truth.fingers)), to_table(truth, truth.fingers)
     places, sureness = np.zeros((len(frames), 4, 8), complex), np.zeros((len(frames), 4, 8))
     for n, (chair, side) in enumerate(np.ndindex(4, 2)):
-        offsets, sure, slips = errors.fingers[(frames + rng.integers(1 << 20)) % len(errors.fingers)].T
-        own = frames, (chair + slips.real.astype(int)) % 4, n
-        places[own] = true[:, chair, side] + offsets * CHAIRS[chair]
-        sureness[own] = sure.real * (np.maximum(abs(places[own].real), abs(places[own].imag)) < 19.5)
+        tape = errors.fingers[(frames + rng.integers(1 << 20)) % len(errors.fingers)]
+        offsets, sure = np.roll(tape, chair, 2).swapaxes(0, 1)
+        places[..., n], sureness[..., n] = true[:, chair, side, None] + offsets * CHAIRS[chair], sure.real
+    sureness *= np.maximum(abs(places.real), abs(places.imag)) < 19.5
     best = np.argsort(-sureness)[..., :2]
     return np.take_along_axis(places, best, -1), np.take_along_axis(sureness, best, -1)
 
