@@ -40,7 +40,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="the folder with art/, tiles/train/ and dice/train/")
     parser.add_argument("films", type=Path, help="a folder that `training.deals.film` wrote")
-    parser.add_argument("--undrawn", type=int, default=2000, help="more deals, with the films' errors put in")
+    parser.add_argument("--undrawn", type=int, default=3000, help="more deals, with the films' errors put in")
     given = parser.parse_args()
     torch.set_num_threads(1)
     films = list(films_in(given.films))

@@ -7,22 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from msgspec.structs import replace
 from numpy.random import Generator
 from torch.nn import functional
 
+from fitting.roughening import roughened
 from training.deals.acting import Gesture
 from wallwatch_engine import Ruleset
 from wallwatch_models.stacks import Numbers
 from wallwatch_vision.decoder.casts import Cast, Casts
-from wallwatch_vision.decoder.gestures import LAYING, LIFTING, Hands
+from wallwatch_vision.decoder.gestures import LAYING, Hands
 from wallwatch_vision.decoder.likelihoods import Net
-from wallwatch_vision.evidence import Look
+from wallwatch_vision.evidence import Look, travelled
 
-_NEGATIVES, _SAME_S = 8, 0.3
+_NEGATIVES, _SAME_S, _OTHER_S = 3, 0.5, 2.5
+_IDLE, _LEAVING, _AT_THE_WALL = 6, 6, 2.0
+"""How many a deal gives; in frames; and in tile widths."""
 _BATCH = 256
 _SIZES = {
-    "lifting": (64, 20_000, 0.03),
+    "lifting": (64, 30_000, 0.03),
     "laying": (32, 8000, 0.03),
     "throwing": (48, 4000, 0.4),
     "cast": (24, 6000, 0.03),
@@ -40,56 +42,63 @@ class Labelled(NamedTuple):
     """In the evidence's own places and chairs."""
 
 
-def roughened(looks: list[Look], rng: Generator) -> list[Look]:
-    """Other players move otherwise, and other cameras give fewer frames."""
-    bias, spread = (rng.normal(0, 0.4, (4, 1, 2)) @ (1, 1j)), rng.uniform(0, 0.4)
-    step, lost = int(rng.choice([1, 1, 1, 2])), rng.uniform(0, 0.3) ** 2
-    return [
-        replace(
-            look,
-            fingers=look.fingers + bias + rng.normal(0, spread, (4, 2, 2)) @ (1, 1j),
-            sureness=look.sureness * rng.uniform(0.5, 1.1, (4, 2)) * (rng.random((4, 2)) > lost),
-        )
-        for look in looks[::step]
-    ]
-
-
-def _about(
-    hands: Hands, gesture: Gesture, lags: Numbers, reach_s: float, rng: Generator
-) -> tuple[Numbers, Numbers]:
-    """The gesture itself, and the same place at other moments: for each chair, whether it is the one."""
-    offsets = np.append(
-        rng.normal(0, 0.07), rng.choice([-1, 1], _NEGATIVES) * rng.uniform(_SAME_S + 0.2, reach_s, _NEGATIVES)
-    )
-    places = gesture.at + rng.normal(0, 0.3, (len(offsets), 2)) @ (1, 1j)
-    return hands.features(gesture.t + offsets, places, lags), offsets
-
-
 def examples(deals: Iterable[Labelled], rng: Generator) -> dict[str, Pairs]:
     found = defaultdict[str, Pairs](list)
     for rules, looks, gestures in deals:
         hands = Hands(roughened(looks, rng), None)
         for gesture in gestures:
-            if gesture.kind == "throw" or gesture.t < looks[0].t:
-                continue
-            name, lags = ("laying", LAYING) if gesture.kind == "lay" else ("lifting", LIFTING)
-            features, offsets = _about(hands, gesture, lags, 2.5, rng)
-            labels = np.zeros((len(offsets), 4), int)
-            labels[0, gesture.chair] = 1 + (gesture.kind == "pass")
-            # The last tiles all come from one place, so another take may be this one's double.
-            for other in gestures:
-                if other is not gesture and abs(other.at - gesture.at) < 2.5:
-                    labels[abs(gesture.t + offsets - other.t) < _SAME_S + 0.2, other.chair] = -1
-            found[name].append((features[labels >= 0].astype(np.float32), labels[labels >= 0]))
-        _casts(Labelled(rules, looks, gestures), found)
+            if gesture.kind != "throw" and gesture.t >= looks[0].t:
+                name = "laying" if gesture.kind == "lay" else "lifting"
+                found[name].append(_about(hands, gesture, gestures, rng))
+        found["lifting"] += _idle(hands, looks, gestures, rng)
+        dealt_s = next((each.t for each in gestures if each.kind != "throw"), np.inf)
+        if early := [look for look in looks if look.t < dealt_s]:
+            for handled in early, roughened(early, rng):
+                _casts(Labelled(rules, early, gestures), handled, found)
     return found
 
 
-def _casts(deal: Labelled, found: dict[str, Pairs]) -> None:
-    hands, seen = Hands(), dict[Cast, tuple[Numbers, Numbers]]()
-    casts, dealt_s = Casts(deal.rules, hands), next((g.t for g in deal.gestures if g.kind != "throw"), np.inf)
-    for look in (look for look in deal.looks if look.t < dealt_s):
-        hands.add(look)
+def _about(
+    hands: Hands, gesture: Gesture, others: list[Gesture], rng: Generator
+) -> tuple[Numbers, np.ndarray]:
+    """The gesture itself, and the same place at other moments: for each chair, whether it is the one."""
+    offsets = rng.choice([-1, 1], _NEGATIVES) * rng.uniform(_SAME_S, _OTHER_S, _NEGATIVES)
+    moments = gesture.t + np.append(rng.normal(0, 0.07), offsets)
+    places, is_laid = gesture.at + rng.normal(0, 0.3, (len(moments), 2)) @ (1, 1j), gesture.kind == "lay"
+    features = hands.features(moments, places, LAYING) if is_laid else hands.lifts(moments, places)
+    labels = np.zeros((len(moments), 4), int)
+    labels[0, gesture.chair] = 1 + (gesture.kind == "pass")
+    # The last tiles all come from one place, so another take may be this one's double.
+    for other in others:
+        if other is not gesture and abs(other.at - gesture.at) < 2.5:
+            labels[abs(moments - other.t) < _SAME_S, other.chair] = -1
+    return features[labels >= 0].astype(np.float32), labels[labels >= 0]
+
+
+def _idle(hands: Hands, looks: list[Look], gestures: list[Gesture], rng: Generator) -> Pairs:
+    """Hands that leave a wall with nothing: they have pushed it, put tiles back, or rested on it."""
+    moments, places = [], []
+    for look, later in zip(looks, looks[_LEAVING:], strict=False):
+        leaving = look.fingers[(look.sureness > 0) & (travelled(look.fingers, later.fingers) > _AT_THE_WALL)]
+        if len(near := look.places[(abs(look.places[:, None] - leaving) < _AT_THE_WALL).any(1)]):
+            at = rng.choice(near)
+            then = (each for each in gestures if each.kind != "throw" and abs(each.t - look.t) < 2 * _SAME_S)
+            if all(abs(each.at - at) >= 3 * _AT_THE_WALL for each in then):
+                moments.append(look.t)
+                places.append(at)
+    if not len(chosen := rng.permutation(len(moments))[:_IDLE]):
+        return []
+    features = np.concatenate(hands.lifts(np.take(moments, chosen), np.take(places, chosen)))
+    return [(features.astype(np.float32), np.zeros(len(features), int))]
+
+
+def _casts(deal: Labelled, rough: list[Look], found: dict[str, Pairs]) -> None:
+    """The dice are the deal's, and the hands are those of `rough`."""
+    hands, seen, handled = Hands(), dict[Cast, tuple[Numbers, Numbers]](), {look.t: look for look in rough}
+    casts = Casts(deal.rules, hands)
+    for look in deal.looks:
+        if look.t in handled:
+            hands.add(handled[look.t])
         seen |= {cast: casts.features(cast) for cast in casts.see(look)}
     for cast, (own, chairs) in seen.items():
         throws = [g for g in deal.gestures if g.kind == "throw" and -1.2 < cast.t - g.t < 1.5]

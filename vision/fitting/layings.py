@@ -8,7 +8,8 @@ from numpy.random import Generator
 from scipy.optimize import minimize
 
 from fitting.films import Film
-from fitting.gestures import Pairs, roughened
+from fitting.gestures import Pairs
+from fitting.roughening import roughened
 from training.deals.truth import KONG, Lying, Truth
 from wallwatch_models.faces import FACES
 from wallwatch_models.stacks import Numbers

@@ -17,6 +17,7 @@ FACE_UP, LOWERED = 5, 6
 """Rows of a stack's reading, after those of its height."""
 HEAP = 45
 """In square tile widths, how much of loose tiles in the middle is a shuffle."""
+FAINTEST_HAND = 0.06
 AT_REST = 3
 """After so many readings, a thing is lying still."""
 TILE_AREA = 1.5

@@ -19,6 +19,8 @@ _ROW = 16
 """In tile widths from the middle, about where a player's own tiles are."""
 _NOUGHT = -30
 """An exponent. Lesser ones give subnormal numbers, which are very slow."""
+_OWN = 6
+"""The kinds of feature that are about a chair's own hands. They come first."""
 _OTHERS = np.array([[other for other in range(4) if other != chair] for chair in range(4)])
 
 
@@ -77,3 +79,13 @@ class Hands:
             np.broadcast_to(is_seen, near.shape),
         )
         return np.asarray(np.concatenate([*rows, where.real / 10, abs(where.imag) / 10], -1).swapaxes(0, 1))
+
+    def lifts(self, moments: Numbers, places: Places) -> Numbers:
+        """Each chair's row is followed by its neighbours', the nearer to the place first.
+
+        Seen aslant, a long reach passes for a neighbour's, and only where the hand then goes shows whose.
+        """
+        rows = self.features(moments, places, LIFTING)
+        ways = np.where((places[:, None] / CHAIRS).imag > 0, -1, 1)
+        own, pairs = rows[..., : _OWN * len(LIFTING)], np.arange(len(rows))[:, None]
+        return np.concatenate([rows, *(own[pairs, (np.arange(4) + way) % 4] for way in (ways, -ways))], -1)

@@ -58,7 +58,7 @@ class Likelihoods(msgspec.Struct, frozen=True, omit_defaults=True):
     lone: Trust = Trust(1.5, 5.5)
     """That what reads as a whole stack is not a lone tile."""
     gap: Trust = Trust(2.5, 13)
-    thrower: Trust = Trust(0.75, 10)
+    thrower: Trust = Trust(0.8, 10)
     pips: Trust = Trust(1.6, 11)
     bonus: Trust = Trust(1.45, 9)
     """Whether a face is a bonus tile's."""

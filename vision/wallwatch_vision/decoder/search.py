@@ -14,7 +14,7 @@ from wallwatch_engine import events as ev
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder import moves, priors, stacks
 from wallwatch_vision.decoder.cues import Cue
-from wallwatch_vision.decoder.gestures import LIFTING, Hands
+from wallwatch_vision.decoder.gestures import Hands
 from wallwatch_vision.decoder.hypotheses import BELIED, Candidate, Hypothesis, Step, child_of, follows, pay
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.nodes import Finding, Graph, Move
@@ -159,9 +159,12 @@ class Search:
                     for key, option in options:
                         if each.score + option.odds < floor:
                             break
+                        # A take that came later, yet is told first, was this same movement.
+                        is_spent = option.chair is not None and cue.t < each.lifted_s[option.chair]
+                        odds = option.odds + priors.AT_ONCE * is_spent
                         for move, supposed in moves.explaining(each.node, option):
                             supposing = (first, moment.unseen_throw, first + priors.THROW_DUE)[supposed]
-                            score = each.score + option.odds + move.prior + supposing
+                            score = each.score + odds + move.prior + supposing
                             if score > floor:
                                 yield Candidate(score, each, move, cue.t, (cue, key))
 
@@ -183,10 +186,12 @@ class Search:
         lifters = np.where(
             lifted == KEPT, chairs, np.where(first_passer == chairs, second_passer, first_passer)
         )
-        gestures = odds[span, lifters, lifted]
+        waited = look.t - np.array([each.lifted_s for each in self.beam])
+        # What has been counted for one lift cannot count for the next as well.
+        gestures, unspent = odds[span, lifters, lifted], (waited[parents, lifters] / _CARRY_S).clip(max=1)
+        gestures = np.where(gestures > 0, gestures * unspent, gestures)
         is_within_reach = (places[span] / CHAIRS[chairs]).real > _REACH
         scores = scores[hopeful] + gestures + (lifted == PASSED) * is_within_reach * priors.PASSED_NEEDLESSLY
-        waited = look.t - np.array([each.lifted_s for each in self.beam])
         scores += priors.AT_ONCE * (1 - waited.min(1) / _BETWEEN_LIFTS_S).clip(0)[parents]
         is_free, is_like = waited[parents, lifters] > _BETWEEN_LIFTS_S, gestures > _UNLIKE_A_LIFT
         kept, starts = (scores > floor) & is_free & (is_like | has_gone), [0, *itertools.accumulate(counts)]
@@ -203,9 +208,7 @@ class Search:
         is_near = (abs(places[:, None] - look.fingers[look.sureness > 0]) < _REACH).any(1)
         odds = np.full((len(places), 4, 2), _LIFT[0])
         if (asked := is_near | (look.stacks[HIDDEN, firsts] > 0.5)).any():
-            own = self._law.lifting(
-                self._hands.features(np.full(asked.sum(), look.t), places[asked], LIFTING)
-            )
+            own = self._law.lifting(self._hands.lifts(np.full(asked.sum(), look.t), places[asked]))
             # However sure a lift is, which hand it was and where it went still count.
             odds[asked] = np.maximum(own - (own.max((1, 2), keepdims=True) - _LIFT[1]).clip(0), _LIFT[0])
         return places, odds

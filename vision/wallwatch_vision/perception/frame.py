@@ -8,7 +8,7 @@ import numpy as np
 from wallwatch_models.runtime import Floats, Picture
 from wallwatch_models.scene import CELL, SIDE, TILE_PX, SceneMap
 from wallwatch_models.stacks import Numbers, Places
-from wallwatch_vision.evidence import CHAIRS
+from wallwatch_vision.evidence import CHAIRS, FAINTEST_HAND
 from wallwatch_vision.geometry.homography import Homography
 
 
@@ -61,7 +61,7 @@ class Frame:
     def fingers(self) -> tuple[Places, Numbers]:
         """Two places for each chair, and how sure each is."""
         planes, places, sureness = self.scene.fingers, np.zeros((4, 2), complex), np.zeros((4, 2))
-        chairs, found, heights = peaks(planes, 0.06, reach=3)
+        chairs, found, heights = peaks(planes, FAINTEST_HAND, reach=3)
         for chair in range(4):
             own = np.flatnonzero(chairs == chair)[:2]
             places[chair, : len(own)], sureness[chair, : len(own)] = found[own], heights[own]
