@@ -54,6 +54,13 @@ def test_a_wall_that_is_surely_short_is_counted_again_when_its_end_shows(monkeyp
     assert [len(each.places) for each in again.walls] == [18] * 4
 
 
+@pytest.mark.parametrize(("stacks", "hidden", "is_news"), [(19, 1, False), (20, 1, False), (20, 0, True)])
+def test_a_sure_wall_has_not_grown_by_a_gap_that_a_hand_hides(stacks, hidden, is_news):
+    longer = wall(stacks)
+    longer.heights[-1, 9] = hidden
+    assert recount._is_news(longer, wall(18)) == is_news
+
+
 @pytest.mark.parametrize(
     ("standing", "least"),
     [([17, 17, 17, 17], 68), ([17, 17, 17, 0], 59), ([17, 5, 0, 9], 60), ([3, 0, 0, 0], 11), ([], 0)],

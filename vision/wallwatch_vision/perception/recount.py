@@ -12,6 +12,8 @@ from wallwatch_vision.perception.tracking import Track
 _SURE, _BORNE_OUT, _SHADED = 0.995, 0.9, 0.05
 _MOVED, _NEWS, _READINGS = 0.2, 1.0, 3
 """In tile widths; and in the log odds of a count."""
+_WIDEST_GAP = 2
+"""In stacks."""
 
 
 class Recount:
@@ -112,13 +114,7 @@ def _is_news(new: Built, old: Built) -> bool:
     if len(new.places) == len(old.places):
         return bool(now > before + _NEWS or (_chance(new) > _BORNE_OUT > _chance(old)))
     # With a hand over the gap, a wall that is being broken seems to have grown.
-    if (
-        _chance(old) > _SURE
-        and len(new.places) == len(old.places) + 1
-        and new.heights[HIDDEN].max() > _SHADED
-    ):
+    grown = len(new.places) - len(old.places)
+    if _chance(old) > _SURE and 0 < grown <= _WIDEST_GAP and new.heights[HIDDEN].max() > _SHADED:
         return False
-    return bool(
-        now > min(before, np.log(_SURE / (1 - _SURE))) + _NEWS / 2
-        or len(new.places) > len(old.places) + (before >= 0)
-    )
+    return bool(now > min(before, np.log(_SURE / (1 - _SURE))) + _NEWS / 2 or grown > (before >= 0))
