@@ -10,7 +10,7 @@ from wallwatch_vision.decoder import priors
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.decoder import Decoder
 from wallwatch_vision.decoder.search import Moment
-from wallwatch_vision.evidence import CHAIRS
+from wallwatch_vision.evidence import CHAIRS, Thing
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -42,3 +42,16 @@ def test_a_hand_that_is_laying_a_discard_is_not_also_drawing_it():
         return max(each.score for each in search._explaining(moment, -np.inf))
 
     assert best(discard.t + 0.3) - best(discard.t - 1) == pytest.approx(priors.AT_ONCE)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_throw_that_fell_between_two_frames_is_not_blamed_for_being_missing(seed):
+    events, six = opening(seed), 0.994 * np.eye(7)[5] + 1e-3
+    thrown_s, lying = events[1].t, tuple(Thing(90 + n, n + 4j, 0, 0, -1, 4, six) for n in range(2))
+    looks = [
+        replace(look, dice=tuple(die for die in look.dice if die.first_s > thrown_s) if look.t else lying)
+        for look in Acted(events).looks()
+        if not thrown_s - 1.2 < look.t < thrown_s
+    ]
+    deal = decoded(looks)
+    assert deal.findings == () and "throws-unseen" in deal.unverified

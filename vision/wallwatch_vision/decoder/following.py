@@ -27,7 +27,7 @@ from wallwatch_vision.decoder.telling import Telling
 from wallwatch_vision.evidence import Layout, Look
 
 LAG_S = float(LIFTING[-1])
-_SETTLE_S, _SLID_S = 0.3, 5.0
+_SETTLE_S, _SLID_S, _THROWS_S = 0.3, 5.0, 10.0
 _PLAY_STEP_S = 0.16
 """The least time between two steps of the search in play, where takes are far apart."""
 _BLIND_S, _MISSED_S = 1.5, 0.35
@@ -151,6 +151,8 @@ class Following:
         unseen_throw = min(
             priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, self._casts.out_of_sight_s - 1.5)
         )
+        if self._missed_s and t - self._missed_s[-1] < _THROWS_S:  # the hand that threw may have been missed
+            unseen_throw = priors.UNSEEN_BEHIND_A_HAND
         faces = self._layings.odds_at(look.places, self._law)
         has_slid = t < self._slid_s + _SLID_S
         search.step(Moment(look, self._newest, t - self._t, cues, faces, has_slid, unseen_throw))
