@@ -7,13 +7,11 @@ import cv2
 import numpy as np
 
 from wallwatch_models.runtime import Picture
-from wallwatch_models.scene import SIDE, TILE_PX, SceneMap, map_scene
+from wallwatch_models.scene import SIDE, TILE_PX
 from wallwatch_vision.geometry.homography import Homography
 from wallwatch_vision.perception.frame import Frame, grid
+from wallwatch_vision.perception.pooling import Pool
 from wallwatch_vision.perception.steadying import Steadier
-
-_FRESH_S, _CHANGE = 1.0, 24
-"""A map is used again for so long, unless some pixel has changed by so many levels."""
 
 
 class Framer:
@@ -22,7 +20,7 @@ class Framer:
         rows, columns = self.shape = shape[:2]
         guess = Homography.similarity(min(rows, columns) * TILE_PX / SIDE, complex(columns, rows) / 2)
         self._plane, self._steadier, self._framing = plane or guess, Steadier(), threading.Lock()
-        self._mapped: tuple[float, Picture, SceneMap] | None = None
+        self._pool = Pool()
 
     def suits(self, image: Picture) -> bool:
         """A picture that changes size but not shape still shows the same places."""
@@ -36,23 +34,17 @@ class Framer:
             return None
         with self._framing:
             small = self._steadied(t, image)
-            scene = self._map(t, small)
+            scene = self._pool.map(t, small)
             if self._steadier.is_due(t):
                 self._steadier.renew(t, small, scene.person)
             return Frame(t, image, self._plane, small, scene)
 
     def _steadied(self, t: float, image: Picture) -> Picture:
         small = grid(1).then(self._plane).cut(image, SIDE)
-        if self._mapped and (drift := self._steadier.drift(t, small, self._mapped[2].person)):
+        if (last := self._pool.scene) and (drift := self._steadier.drift(t, small, last.person)):
             self._plane = grid(1).inverse().then(drift).then(grid(1)).then(self._plane)
             return grid(1).then(self._plane).cut(image, SIDE)
         return small
-
-    def _map(self, t: float, small: Picture) -> SceneMap:
-        tiny, last = cast(Picture, cv2.resize(small, None, fx=0.5, fy=0.5)), self._mapped
-        if not last or t - last[0] > _FRESH_S or cv2.norm(tiny, last[1], cv2.NORM_INF) > _CHANGE:
-            last = self._mapped = t, tiny, map_scene(small)
-        return last[2]
 
 
 def _is_blank(image: Picture) -> bool:
