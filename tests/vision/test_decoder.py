@@ -66,6 +66,18 @@ def test_a_stack_that_is_misread_for_a_moment_raises_nothing(seconds):
     )
 
 
+def test_stacks_that_seem_gone_are_all_found_again_though_the_jump_has_left_two_of_them_lone():
+    events = opening(1)
+    acted, blocks, decoder = Acted(events), takes(events), Decoder()
+    looks = acted.looks()
+    for slot in *blocks[12].tiles, blocks[14].tiles[0]:
+        looks = during(looks, blocks[3].t, blocks[12].t, reading(acted.index(slot), 0))
+    for look in looks:
+        if look.t < blocks[13].t + 0.8:
+            decoder.see(look, MCR)
+    assert not decoder.following.search.beam[0].node.supposed_gone
+
+
 @pytest.mark.parametrize("mistake", [None, "takes-out-of-turn"])
 def test_the_prior_earns_no_tick_and_no_alert_where_no_hand_is_seen(mistake):
     events = opening(3, mistake=mistake)

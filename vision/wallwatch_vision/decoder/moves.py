@@ -163,8 +163,9 @@ def _misreading(node: Node, read: dict[int, int]) -> Iterator[Move]:
         yield Move((), priors.MISREAD, shows=tuple((index, 0) for index in far), doubt="takes-unseen")
     if far != gone and s.part == "opening":
         yield Move((), priors.SOMETHING_ELSE, shows=tuple((index, 0) for index in gone), doubt="takes-unseen")
-    if back := [index for index, value in read.items() if value == 2 and index in node.supposed_gone]:
-        yield Move((), priors.PUT_RIGHT, shows=tuple((index, 2) for index in back))
+    if back := [index for index, value in read.items() if value in (1, 2) and index in node.supposed_gone]:
+        # An upper tile may have been dealt meanwhile.
+        yield Move((), priors.PUT_RIGHT, shows=tuple((n, node.tiles_at(n).bit_count()) for n in back))
 
 
 def _cluttering(node: Node, read: dict[int, int]) -> Iterator[Move]:

@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import HIDDEN, Numbers, Places, Reading
 
-UNMOVED = 0.17
-"""In pitches."""
+UNMOVED, PARTED = 0.17, 1.25
+"""In pitches. The second is from one stack to the next."""
 _SHIFTS = np.arange(-22, 23) / 10
 _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
 _STILL, _NUDGES, _WITHIN_A_STACK = slice(22, 23), slice(17, 28), slice(11, 34)
@@ -17,7 +17,7 @@ _GAP, _BLOCKS = (0.5, 1.8), 4
 # Log odds. Tiles are taken far more often than walls slide by a whole stack.
 _MOST_SEEN, _SEAMS, _TAKEN, _TAKEN_ALONE, _PUT_BACK = 5.0, 1.5, 0.7, 3.0, 1.5
 _SLID, _SLID_FAR, _SLID_FURTHER, _EACH, _FIXED = 1.5, 1.5, 3.0, 0.03, 20.0
-_PARTED, _PARTED_UNSEEN, _FILLED = 1.8, 0.6, 5.0
+_PARTING, _PARTING_UNSEEN, _FILLED = 1.8, 0.6, 5.0
 
 
 class Tracked(NamedTuple):
@@ -62,7 +62,7 @@ def shifts(tracked: Tracked, cells: Numbers, reading: Reading, has_grown: bool =
     is_refuted = (is_unproven & (present[:, _STILL.start] < -_TAKEN_ALONE)).any()
     scores -= np.where(is_fixed[:, None], _FIXED, _EACH) * (_SHIFTS != 0) * (1 + abs(_SHIFTS))
     spacings = np.diff(along)
-    is_free = (spacings > 1.25) | ~(was_seen[1:] & was_seen[:-1])
+    is_free = (spacings > PARTED) | ~(was_seen[1:] & was_seen[:-1])
 
     def links(own: slice) -> Numbers:
         """The cost of each pair of shifts, for each pair of neighbours."""
@@ -70,7 +70,7 @@ def shifts(tracked: Tracked, cells: Numbers, reading: Reading, has_grown: bool =
         count = len(_SHIFTS[own])
         steps = np.arange(1 - count, count) / 10
         widths, middles = spacings[:, None] + steps, (along[1:] + along[:-1])[:, None] / 2 + steps / 2
-        parted = np.where(is_free, _PARTED_UNSEEN, _PARTED)[:, None] * (steps != 0)
+        parted = np.where(is_free, _PARTING_UNSEEN, _PARTING)[:, None] * (steps != 0)
         parted[(steps < 0) & (widths < 0.96)] = np.inf
         # A crack that shows as wall is none. Otherwise a track would stretch as its wall is pushed.
         filled = _FILLED * (standing[1:] * standing[:-1])[:, None] * (widths - 1.1).clip(0, 1)
@@ -103,7 +103,7 @@ def _viterbi(scores: Numbers, links: Numbers) -> tuple[float, list[int]]:
 def nudges(along: Numbers, offs: Numbers, weights: Numbers, is_standing: np.ndarray) -> Numbers:
     """How far aside each stack has gone, by the `offs` in a strip. Each length of wall moves as one."""
     across = np.zeros(len(along))
-    for part in np.split(np.arange(len(along)), np.flatnonzero(np.diff(along) > 1.25) + 1):
+    for part in np.split(np.arange(len(along)), np.flatnonzero(np.diff(along) > PARTED) + 1):
         if weights[part].sum() > max(1.5, 0.4 * is_standing[part].sum()):
             terms = np.vander(along[part] - np.average(along[part], weights=weights[part]), 2)
             weighed = terms.T * weights[part]

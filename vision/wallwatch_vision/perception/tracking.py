@@ -159,10 +159,12 @@ class Track:
         moved = self._at - self._original.at
         is_clear = not (self._was_shaded | self._has_changed & (self._read_s < frame.t)).any()
         was_pushed = abs(moved).max() > _PUSHED and self.readings[2].min() > 0.5
+        # A new picture would forget a gap. A wall that rises has none, though it grows as it nears the lens.
+        was_pushed &= abs(np.diff(moved.real)).max() < _WIDENED
         # Beside a picture of itself half risen, a stack may seem to be of any height.
         has_risen = frame.t < self._settled_s and not self._original.is_in_place.all()
         has_risen &= self.readings[1:HIDDEN].sum(0).min() > 0.5
-        if is_clear and (has_risen or was_pushed) and abs(np.diff(moved.real)).max() < _WIDENED:
+        if is_clear and (has_risen or was_pushed):
             self._original = Original(self._at, self.places, self._step, frame.image, frame.plane)
 
     def _move_to(self, at: Places) -> None:
@@ -235,7 +237,7 @@ class Track:
         return Course(plane(places), plane.scale(places))
 
     def _moves(self, t: float, cells: Numbers, asides: Numbers, reading: Reading) -> Places:
-        """A stack that has gone moves with the nearest that has not."""
+        """A stack that has gone moves with the nearest that has not, but slides with none across a gap."""
         own = np.flatnonzero(
             (t - self._stood_s < _LATELY_S) | (self.standing > 0.5) | ((self.standing < 0.5).sum() <= 2)
         )
@@ -258,7 +260,9 @@ class Track:
             weights = np.interp(along, cells, reading.heights[1:HIDDEN].sum(0), 0, 0) ** 2
         offs = np.interp(along, cells, asides) - at.imag
         across = sliding.nudges(along, offs, weights, self.standing[own] > 0.5)
-        return np.asarray((shifts + 1j * across)[abs(np.arange(len(self._at))[:, None] - own).argmin(1)])
+        nearest = abs(np.arange(len(self._at))[:, None] - own).argmin(1)
+        parts = np.cumsum(np.diff(self._at.real, prepend=0) > sliding.PARTED)
+        return np.asarray(shifts[nearest] * (parts == parts[own[nearest]]) + 1j * across[nearest])
 
     def _note(self, frame: Frame, cells: Numbers, reading: Reading, has_moved: bool) -> None:
         if has_moved:  # it was read beside the wrong part of the earlier picture
