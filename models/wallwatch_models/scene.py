@@ -10,7 +10,6 @@ from wallwatch_models.runtime import Floats, Picture, run
 SIDE, TILE_PX, CELL = 320, 8, 4
 VIEWS = 8
 """The ways of turning and mirroring a square. The net has learnt them all, and errs differently in each."""
-_FINGERS = 4
 
 
 class SceneMap(NamedTuple):
@@ -44,4 +43,4 @@ def map_scene(picture: Picture, view: int = 0) -> SceneMap:
 
     cells, peaks, kongs = (turned_back(each[0]) for each in run("scene", shown[None]))
     chairs = 2 * is_upside_down + (-1) ** (is_mirrored + is_upside_down) * (np.arange(4) ^ is_transposed)
-    return SceneMap(*cells[:_FINGERS], cells[_FINGERS + chairs % 4], peaks[0], peaks[1], kongs)
+    return SceneMap(cells[0], cells[1], cells[2], cells[3], cells[4:][chairs % 4], peaks[0], peaks[1], kongs)

@@ -36,12 +36,13 @@ class Pool:
         self._counts = np.minimum(self._counts * is_still + 1, _MOST)
         scene = map_scene(small, self._view)
         if self.scene:
-            scene = SceneMap(*_pooled(scene, self.scene, 1 - 1 / self._counts))
+            scene = SceneMap(*_pooled(scene, self.scene, self._counts))
         self.scene, self._t, self._tiny, self._view = scene, t, tiny, (self._view + 1) % VIEWS
         return scene
 
 
-def _pooled(new: SceneMap, old: SceneMap, kept: Floats) -> list[Floats]:
-    """`kept` has the old map's share in each cell."""
+def _pooled(new: SceneMap, old: SceneMap, counts: Floats) -> list[Floats]:
+    """`counts` has how many maps each cell is now the mean of."""
+    kept = 1 - 1 / counts
     shares = {len(kept): kept, 2 * len(kept): kept.repeat(2, 0).repeat(2, 1)}
     return [now + shares[now.shape[-1]] * (before - now) for now, before in zip(new, old, strict=True)]
