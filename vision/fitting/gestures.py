@@ -10,7 +10,7 @@ import torch
 from numpy.random import Generator
 from torch.nn import functional
 
-from fitting.roughening import roughened
+from fitting.roughening import played, roughened
 from training.deals.acting import Gesture
 from wallwatch_engine import Ruleset
 from wallwatch_models.stacks import Numbers
@@ -94,11 +94,9 @@ def _idle(hands: Hands, looks: list[Look], gestures: list[Gesture], rng: Generat
 
 def _casts(deal: Labelled, rough: list[Look], found: dict[str, Pairs]) -> None:
     """The dice are the deal's, and the hands are those of `rough`."""
-    hands, seen, handled = Hands(), dict[Cast, tuple[Numbers, Numbers]](), {look.t: look for look in rough}
+    hands, seen = Hands(), dict[Cast, tuple[Numbers, Numbers]]()
     casts = Casts(deal.rules, hands)
-    for look in deal.looks:
-        if look.t in handled:
-            hands.add(handled[look.t])
+    for look in played(deal.looks, rough, hands):
         seen |= {cast: casts.features(cast) for cast in casts.see(look)}
     for cast, (own, chairs) in seen.items():
         throws = [g for g in deal.gestures if g.kind == "throw" and -1.2 < cast.t - g.t < 1.5]

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 from fitting.films import Film
 from fitting.gestures import Pairs
-from fitting.roughening import roughened
+from fitting.roughening import played, roughened
 from training.deals.truth import KONG, Lying, Truth
 from wallwatch_models.faces import FACES
 from wallwatch_models.stacks import Numbers
@@ -45,13 +45,11 @@ def _examples(film: Film, law: Likelihoods, rng: Generator) -> Pairs:
     layings, first, last = Layings(hands, layout), dict[Tile, Numbers](), dict[Tile, Numbers]()
     is_handless = rng.random(len(film.looks) // _SPELL + 1) < _HANDLESS
     looks = [look for look in film.looks if len(look.places) == sum(film.truth.lengths)]
-    rough = {
-        look.t: replace(look, sureness=look.sureness * ~is_handless[n // _SPELL])
+    rough = (
+        replace(look, sureness=look.sureness * ~is_handless[n // _SPELL])
         for n, look in enumerate(roughened(looks, rng))
-    }
-    for look in looks:
-        if look.t in rough:
-            hands.add(rough[look.t])
+    )
+    for look in played(looks, rough, hands):
         for laying in (laying for laying in layings.see(look) if not laying.is_face_down):
             last |= {each.tile: np.array(each.features) for each in layings.sightings(laying, law)}
             first = last | first

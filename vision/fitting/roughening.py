@@ -1,11 +1,14 @@
 """Spoils the hands in saved evidence, so that what is fitted holds for other players and cameras."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 from msgspec.structs import replace
 from numpy.random import Generator
 from scipy.special import expit
 
 from wallwatch_models.stacks import Numbers, Places
+from wallwatch_vision.decoder.gestures import Hands
 from wallwatch_vision.evidence import CHAIRS, FAINTEST_HAND, Look
 
 _ASLANT, _WAVER = 0.5, 8
@@ -21,6 +24,15 @@ def roughened(looks: list[Look], rng: Generator) -> list[Look]:
         _give_to_a_neighbour(fingers, sureness, rng)
     rough = zip(looks, fingers, sureness, strict=True)
     return [replace(look, fingers=at, sureness=sure) for look, at, sure in rough][:: rng.choice([1, 1, 1, 2])]
+
+
+def played(looks: list[Look], rough: Iterable[Look], hands: Hands) -> Iterator[Look]:
+    """Gives each of `looks`, once `hands` has had its twin from `rough`, unless that one was dropped."""
+    twins = {look.t: look for look in rough}
+    for look in looks:
+        if look.t in twins:
+            hands.add(twins[look.t])
+        yield look
 
 
 def _give_to_a_neighbour(fingers: Places, sureness: Numbers, rng: Generator) -> None:
