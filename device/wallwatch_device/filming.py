@@ -27,7 +27,7 @@ class Filming:
     def __init__(self) -> None:
         self._cut_off_s = Counter[str]()
         self._seconds = 0
-        self._second = -1
+        self._second, self._saw_walls = -1, False
         self._sample: Frame | None = None
         """One from the second half, however long the recording turns out."""
 
@@ -37,6 +37,7 @@ class Filming:
     def note(self, frame: Frame, view: View) -> None:
         self._second, self._seconds = int(frame.t), self._seconds + 1
         self._cut_off_s.update(view.out_of_view)
+        self._saw_walls |= bool(view.walls)
         if self._seconds.bit_count() == 1:
             self._sample = frame
 
@@ -53,6 +54,11 @@ class Filming:
         return [str(_("no deal was found: {cause}", cause=self._cause(self._sample)))]
 
     def _cause(self, sample: Frame) -> Phrase:
+        if self._saw_walls:
+            return _(
+                "the walls were seen, but no throw or take; "
+                "film until the first tiles are taken, with the dice in view"
+            )
         picture = sample.image()
         rows, columns = picture.shape[:2]
         dimmest, middle, brightest = np.percentile(picture[::8, ::8].mean(axis=2), (0.5, 50, 99.5))

@@ -209,6 +209,11 @@ def test_a_recording_with_no_deal_gets_its_likely_cause(wallwatch, script, pictu
     assert (run.status, cause in warning, warning in run.err) == (3, True, True)
 
 
+def test_a_recording_that_ends_before_the_throw_is_not_said_to_have_shown_no_walls(wallwatch):
+    run = wallwatch("replay", Path(__file__).parents[1] / "vision/correct-deal.mp4", "--to", "1.5")
+    assert (run.status, "the walls were seen, but no throw" in run.err) == (3, True)
+
+
 @pytest.mark.parametrize(
     ("words", "inputs"),
     [
