@@ -14,14 +14,15 @@ from training.deals import casting
 from training.deals.truth import FPS, KONG, Lying, Truth, truth_of
 from training.table.look import Look as Table
 from wallwatch_models.faces import BONUS, FACES, ORDINARY
+from wallwatch_models.scene import SIDE, TILE_PX
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision import evidence
 from wallwatch_vision.evidence import CHAIRS, Built, Layout, Look, Thing
 
 _ARM_MM, _FINGERS_MM, _SHOULDER_MM = 42, 25, 700
 _TABLES, _READINGS, _SPACING = 40, 4, 1.5
-_BEFORE_A_ROW = (np.arange(-9, 10, _SPACING) - 1j * np.arange(9.5, 15, _SPACING)[:, None]).ravel()
-"""The first chair's, in tile widths."""
+_BEFORE_A_ROW = (np.arange(-9, 10, _SPACING) - 1j * np.arange(9.5, 19, _SPACING)[:, None]).ravel()
+"""The first chair's, in tile widths, as far out as any row may stand."""
 
 
 class Errors(NamedTuple):
@@ -94,11 +95,16 @@ def is_in_sight(truth: Truth, place: complex) -> np.ndarray:
 
 
 def _veiled(truth: Truth) -> Numbers:
-    """For each frame and chair, how much cloth before the row has been hidden for a second."""
+    """For each frame and chair, how much cloth before the row has been hidden for a second.
+
+    As in `Veils`, a row beyond the scene counts for a tile.
+    """
     places = (_BEFORE_A_ROW * 1j ** np.arange(4)[:, None]).ravel() * truth.width
     is_covered = _is_covered(truth, np.tile(places, (len(truth.fingers), 1)))
     is_veiled = sliding_window_view(np.pad(is_covered, ((FPS, 0), (0, 0))), FPS + 1, 0).all(-1)
-    return np.asarray(is_veiled.reshape(len(truth.fingers), 4, -1).sum(-1) * _SPACING**2)
+    rows = np.array(truth.rows) / truth.width
+    is_veiled = is_veiled.reshape(len(truth.fingers), 4, -1) & (-_BEFORE_A_ROW.imag < rows[:, None] - 1)
+    return np.asarray(is_veiled.sum(-1) * _SPACING**2 + evidence.TILE_AREA * (rows > SIDE / TILE_PX / 2))
 
 
 def looks_of(truth: Truth, tables: list[Errors], rng: Generator) -> list[Look]:

@@ -43,10 +43,10 @@ class Acting:
         self._pace = math.exp(self._rng.uniform(-0.45, 0.5))
         self._passes = self._rng.choice([0, 0.25], p=[0.75, 0.25])
         self._rows: list[list[int]] = [[], [], [], []]
-        self._row_y = (self._rng.uniform(22, 60, 4) - self._look.half_table).tolist()
+        self.row_y = (self._rng.uniform(22, 60, 4) - self._look.half_table).tolist()
         self._has_stood = (self._rng.random(4) < 0.35).tolist()
         self._homes: dict[int, Lie] = {}
-        self._open = OpenTiles(stage, self._row_y, is_tidy=rules.indicators or self._rng.random() < 0.6)
+        self._open = OpenTiles(stage, self.row_y, is_tidy=rules.indicators or self._rng.random() < 0.6)
         self._mixers: tuple[str | None, ...] = ()
         self._dice_go_at = int(self._rng.choice([0, 0, 0, 5, 99]))
         for act, following in zip(script, [*script[1:], script[-1]], strict=True):
@@ -231,10 +231,10 @@ class Acting:
         index, look, turn = self._rows[chair].index(piece), self._look, chair * math.pi / 2
         if self._has_stood[chair]:
             return Lie(
-                0, complex((index - 7) * look.width * 1.01, self._row_y[chair]) * 1j**chair, turn, "standing"
+                0, complex((index - 7) * look.width * 1.01, self.row_y[chair]) * 1j**chair, turn, "standing"
             )
         x = (index // 4 * 3 + index // 2 % 2 - 6) * look.width * 1.01
-        return Lie(0, complex(x, self._row_y[chair]) * 1j**chair, turn, lift=index % 2 * look.thickness)
+        return Lie(0, complex(x, self.row_y[chair]) * 1j**chair, turn, lift=index % 2 * look.thickness)
 
     def _stand(self, chair: int) -> None:
         if self._rows[chair] and not self._has_stood[chair]:

@@ -39,6 +39,8 @@ class Truth(NamedTuple):
     level: float
     """Of the walls' tops."""
     lengths: list[int]
+    rows: list[float]
+    """How far from the middle each player's stands."""
     shows: Array
     places: Array
     fingers: Array
@@ -85,6 +87,7 @@ def truth_of(acting: Acting) -> Truth:
         stage.look.width,
         2 * stage.look.thickness,
         [len(wall) for wall in acting.square.stacks],
+        [-y for y in acting.row_y],
         np.where((marks > 0) & (shows > 0), marks, shows),
         places,
         fingers[..., 0],
