@@ -26,6 +26,8 @@ from wallwatch_engine.names import SIDES, stack_of
 from wallwatch_models.faces import FACES
 from wallwatch_models.stacks import HIDDEN
 from wallwatch_vision.decoder.decoder import Decoder
+from wallwatch_vision.decoder.gestures import Hands
+from wallwatch_vision.decoder.layings import Layings
 from wallwatch_vision.decoder.mixing import Mixing
 from wallwatch_vision.evidence import CHAIRS, FACE_UP, HEAP, Look, Thing, from_bytes, to_bytes
 
@@ -590,6 +592,15 @@ def test_four_backs_that_are_picked_up_again_were_no_kong():
     n, backs = [(n, look.kongs[0]) for n, look in enumerate(looks) if look.kongs][-1]
     looks[n + 5] = replace(looks[n + 5], kongs=(replace(backs, is_gone=True),))
     assert decoded(looks).verdict == "correct"
+
+
+@pytest.mark.parametrize(("beyond", "kongs"), [(0.4, 0), (2, 1)])
+def test_four_backs_that_stand_in_a_wall_are_no_kong(beyond, kongs):
+    first, *_ = Acted(opening(1)).looks()
+    layings, place = Layings(Hands(), first.layout), first.places[9] * (1 + beyond / abs(first.places[9]))
+    layings.see(first)
+    backs = Thing(0, place, 5, 5, 4, 4, np.array([0.8, 0.2]))
+    assert len(layings.see(replace(first, t=5, kongs=(backs,)))) == kongs
 
 
 def test_a_cloth_that_passes_for_a_heap_does_not_end_the_deal():

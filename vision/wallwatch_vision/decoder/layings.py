@@ -34,7 +34,7 @@ _BONUS_DISCARDED, _BEFORE_ANOTHER = -3.0, -2.0
 _BACKS, _SAME_KONG = 5.5, 2.5
 """The most that four backs can say, which is too little for an alert: a player's own tiles may lie so.
 And in tile widths, how near to earlier ones they are the same."""
-_PLAIN_BACKS = 0.55
+_PLAIN_BACKS, _IN_A_WALL = 0.55, 0.7
 _ONE_MOVEMENT_S = 0.6
 _WINNING, _AS_LIKELY, _BESIDE, _FOUR_IN_LINE = 8, 2.5, 2.4, 2.4
 
@@ -78,7 +78,7 @@ class Layings:
             told += [tile] if tile else []
             if tile and is_new and self._is_news(thing, look):
                 self._place(tile)
-        kongs = [kong for thing in look.kongs if (kong := self._note_kong(thing))]
+        kongs = [kong for thing in look.kongs if (kong := self._note_kong(thing, look))]
         # A tile that goes, or comes back, says whether one like it is new.
         changed = [
             laying
@@ -91,12 +91,14 @@ class Layings:
         ]
         return kongs + list(dict.fromkeys([*changed, *chain(*map(self._at_once_with, changed))]))
 
-    def _note_kong(self, thing: Thing) -> Laying | None:
+    def _note_kong(self, thing: Thing, look: Look) -> Laying | None:
         for kong in self._kongs:
             if abs((tile := kong.tiles[0]).first.place - thing.place) < _SAME_KONG:
                 tile.latest = thing
                 return kong
         is_new = thing.first_s > (self._start_s or 0) and not thing.is_gone
+        # The last four stacks of a wall are four backs in a line too.
+        is_new &= not (abs(look.places[look.stacks[1:HIDDEN].sum(0) > 0.5] - thing.place) < _IN_A_WALL).any()
         if not (is_new and thing.readings >= AT_REST and self._is_by_a_player(thing)):
             return None
         self._kongs.append(Laying(thing.first_s, tiles=[Tile(thing, thing)], is_face_down=True))
@@ -105,7 +107,7 @@ class Layings:
     def _is_news(self, tile: Thing, look: Look) -> bool:
         """One in a wall is the wall's own evidence."""
         standing = look.stacks[1 : HIDDEN + 1].sum(0) * np.maximum(look.stacks[FACE_UP], look.stacks[HIDDEN])
-        is_in_wall = ((abs(look.places - tile.place) < 0.7) & (standing > 0.3)).any()
+        is_in_wall = ((abs(look.places - tile.place) < _IN_A_WALL) & (standing > 0.3)).any()
         return tile.first_s > (self._start_s or 0) + _FROM_THE_START_S and not is_in_wall
 
     def _place(self, tile: Tile) -> None:
