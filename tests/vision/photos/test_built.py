@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from tests.vision.photos.squares import profile, sight, square
+from tests.vision.photos.squares import profile, seen_at, sight, square
 from wallwatch_models.stacks import CELLS, HIDDEN
 from wallwatch_vision.evidence import Sight, from_bytes, to_bytes
 from wallwatch_vision.perception.counting import walls_in
@@ -22,6 +22,15 @@ def test_each_wall_is_counted_and_the_tilt_found_from_any_view(tilt, turn):
     assert found.event.stacks == {"E": 18, "S": 17, "W": 19, "N": 18}
     assert found.event.square
     assert found.seen.camera.tilt == pytest.approx(tilt, abs=0.08)
+
+
+def test_walls_whose_ends_are_under_hands_still_give_the_camera():
+    hidden = dict.fromkeys(range(15, 23), HIDDEN)
+    walls = [profile(18, side, heights=hidden if side != 2 else None) for side in range(4)]
+    # The nets judge a tile's size less well than its seams.
+    walls = [replace(wall, sizes=1.15 * wall.sizes) for wall in walls]
+    camera, stacks_at = walls_in(sight(*walls)).camera, 10.5 + 1j * np.arange(-8, 9)
+    assert abs(np.diff(camera.on_table(seen_at(stacks_at)[0]))) == pytest.approx(1, abs=0.02)
 
 
 def test_seats_follow_east():

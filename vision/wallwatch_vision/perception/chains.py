@@ -15,7 +15,9 @@ _STEPS = CELLS * _FINER
 """Places tried for a stack's middle, in each stack's width."""
 _SCALES = np.linspace(-0.21, 0.21, 15)
 _LEAST_STACKS = 1.5
-_CRACK, _FAINT, _PLAIN = 0.8, 0.1, 15.0
+_CRACK, _FAINT = 0.8, 0.1
+_SHOWS, _PLAIN = 5.0, 15.0
+"""Sizes of a phase."""
 
 
 class Likelihoods(msgspec.Struct, frozen=True):
@@ -71,6 +73,13 @@ class Chain(NamedTuple):
         return self.middles[(self.middles > self.first - 1) & (self.middles < self.last + 1)]
 
     @property
+    def plain_middles(self) -> Numbers:
+        """The longest run of those whose seams show."""
+        phases = (self.profile.phase * self.profile.standing).real
+        runs = _stretches(np.interp(self.middles, np.arange(len(phases)), phases) > _SHOWS)
+        return max((self.middles[start:stop] for start, stop in runs), key=len, default=self.middles[:0])
+
+    @property
     def presence(self) -> float:
         """The mean chance that a stack stands, where it is not hidden."""
         shown = slice(self.first, self.last + 1)
@@ -115,13 +124,17 @@ def _runs(profile: Profile) -> list[tuple[int, int]]:
     def is_slight(start: int, stop: int) -> bool:
         return stop - start < _LEAST_STACKS * CELLS or profile.heights[0, start:stop].mean() > _FAINT
 
-    is_bare = np.concatenate([[True], profile.heights[0] > 0.5, [True]])
     runs: list[tuple[int, int]] = []
-    for start, stop in np.flatnonzero(np.diff(is_bare)).reshape(-1, 2).tolist():
+    for start, stop in _stretches(profile.heights[0] <= 0.5):
         is_near = runs and start - runs[-1][1] < _CRACK * CELLS
         is_joined = is_near and (is_slight(start, stop) or is_slight(*runs[-1]))
         runs.append((runs.pop()[0] if is_joined else start, stop))
     return runs
+
+
+def _stretches(holds: np.ndarray) -> list[list[int]]:
+    """The start and stop of each."""
+    return list(np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2).tolist())
 
 
 def laid(profile: Profile, law: Likelihoods) -> tuple[Numbers, Numbers]:

@@ -20,6 +20,8 @@ _CRACK = 0.3
 """A wider gap, in tile widths, may be meant: it marks the break, or a dead wall."""
 _FARTHEST = 2.3
 """No tile of one picture is more than this many times the usual size."""
+_IN_HALVES = 5
+"""Stacks."""
 
 
 class Piece(NamedTuple):
@@ -120,12 +122,18 @@ def _distinct(profiles: list[Profile], law: Likelihoods) -> list[Chain]:
 
 
 def _spans(chain: Chain, *, is_counted: bool) -> Spans:
-    """A chain's two halves. One whose count is in doubt says only what its tiles' shape suggests."""
-    numbers = np.array([0, len(chain.middles) // 2, len(chain.middles) - 1])
-    if len(chain.middles) < 5:
+    """A chain's two halves. One whose count is in doubt says only what its tiles' shape suggests.
+
+    Its plain stretch is counted all the same, or hands on two walls' ends would put the camera far out.
+    """
+    middles, doubt = chain.middles, 1 - chain.counts.max()
+    if is_counted and doubt > 1 - SURE and len(plain := chain.plain_middles) >= _IN_HALVES:
+        middles, doubt = plain, 0
+    numbers = np.array([0, len(middles) // 2, len(middles) - 1])
+    if len(middles) < _IN_HALVES:
         numbers = numbers[::2]
-    cells, lengths = chain.middles[numbers], np.diff(numbers)
-    errors = np.hypot(0.006, 0.1 / np.maximum(lengths, 0.5)) + 0.1 * (1 - chain.counts.max())
+    cells, lengths = middles[numbers], np.diff(numbers)
+    errors = np.hypot(0.006, 0.1 / np.maximum(lengths, 0.5)) + 0.1 * doubt
     if not is_counted or not lengths.all():
         cells = np.linspace(chain.first, chain.last, len(numbers))
         lengths, errors = np.diff(cells) / CELLS, np.full(len(lengths), 0.15)

@@ -25,6 +25,8 @@ _FEWEST, _FEWEST_IN_ALL, _SHORTEST = 9, 34, 5
 _IN_LINE, _WALLED = 2.0, 0.3
 _NEAR, _ALIKE = 3.5, 0.25
 """How far the walls' middle may move, and their size and angle change, for the plane to be kept."""
+_STRAINED = 0.12
+"""And how far from a tile's width it may put their stacks."""
 
 
 class Survey(NamedTuple):
@@ -52,6 +54,7 @@ def survey(plate: Plate, walled: Floats, is_fitted: bool) -> Survey:
     before = fitted.then(plate.plane.inverse())
     change = np.log(complex(before(5) - before(-5)) / 10)
     is_kept = is_fitted and abs(before(0)) < _NEAR and abs(change) < _ALIKE
+    is_kept = is_kept and not _is_belied(plate.plane, walls)
     plane, turn = (plate.plane, None) if is_kept else (fitted, float(change.imag))
     four = [built for way in CHAIRS if (built := _before(way, walls, plane.inverse()))]
     if len(four) < 4 and not any(wall.stacks and wall.stacks >= _FEWEST for wall in walls):
@@ -62,6 +65,15 @@ def survey(plate: Plate, walled: Floats, is_fitted: bool) -> Survey:
     )
 
 
+def _is_belied(plane: Homography, walls: list[SeenWall]) -> bool:
+    """By four counted walls. One that was fitted while hands hid them must not be kept all day."""
+    if len(walls) != 4 or not all(wall.stacks for wall in walls):
+        return False
+    spacings = (abs((on := plane.inverse()(wall.places))[:, None] - on) for wall in walls)
+    pitches = [np.median(np.sort(each, 1)[:, 1]) for each in spacings]
+    return bool(abs(np.log(pitches)).max() > _STRAINED)
+
+
 def _borne_out(profile: Profile, plane: Homography, walled: Floats) -> Profile:
     """The walls net takes some walls seen from above for rows, which the scene net does not."""
     both = (profile.ridge + sample(walled, plane.inverse()(profile.places))) / 2
@@ -69,12 +81,17 @@ def _borne_out(profile: Profile, plane: Homography, walled: Floats) -> Profile:
 
 
 def _of_one_set(plate: Plate, walled: Floats, walls: list[SeenWall]) -> list[SeenWall]:
-    """Without a ruled sheet of paper, say: it has another colour, or the scene net sees no wall there."""
+    """Without a ruled sheet of paper, say: it has another colour, or the scene net sees no wall there.
+
+    It takes both to leave fewer than four.
+    """
     backs = [colours(plate.picture, wall.places) for wall in walls]
     is_like = are_like(np.array([np.median(own, 0) for own in backs]), np.median(np.concatenate(backs), 0))
     is_walled = [sample(walled, plate.plane.inverse()(wall.places)).mean() > _WALLED for wall in walls]
     alike = list(compress(walls, is_like & is_walled))
-    return alike if sum(len(wall.places) >= _FEWEST for wall in alike) >= 4 else walls
+    if sum(len(wall.places) >= _FEWEST for wall in alike) >= 4:
+        return alike
+    return list(compress(walls, is_like | is_walled)) or walls
 
 
 def _before(way: complex, walls: list[SeenWall], on_table: Homography) -> Built | None:
