@@ -3,6 +3,7 @@
 from collections import deque
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import av
 import cv2
@@ -15,8 +16,10 @@ from wallwatch_device.replay import Pipeline
 from wallwatch_engine import RULESETS, Checker
 from wallwatch_engine.events import Discard, Expose, Take, Throw, Walls
 from wallwatch_vision.annotate import draw
+from wallwatch_vision.perception.census import Census
 from wallwatch_vision.perception.cloth import Cloth
 from wallwatch_vision.perception.dice import Dice
+from wallwatch_vision.perception.frame import CELLS, Frame
 from wallwatch_vision.perception.perceiver import Perceiver
 from wallwatch_vision.watcher import Watcher
 
@@ -128,6 +131,29 @@ def test_the_walls_are_found_again_after_the_camera_has_zoomed_in_slowly_and_spr
         perceiver.see(perceiver.frame(n / 5, cv2.warpAffine(whole, zoom, (columns, rows))))
     first, *_, last = (perceiver.see(perceiver.frame(t, whole)) for t in range(20, 60))
     assert [(look.stacks[2] > 0.5).sum() == 72 for look in (first, last)] == [False, True]
+
+
+@pytest.mark.parametrize("are_drawn", [False, True])
+def test_stacks_that_the_scene_does_not_show_are_kept_while_they_are_being_drawn(are_drawn):
+    perceiver, track = Perceiver(), SimpleNamespace(places=np.arange(6) + 9j, standing=np.ones(6))
+    perceiver._follow([track])
+    scene, are_lost = SimpleNamespace(wall=np.zeros((80, 80), np.float32)), []
+    for n in range(5):
+        track.standing[n] = not are_drawn
+        are_lost.append(perceiver._are_walls_lost(SimpleNamespace(t=12 * n, scene=scene)))
+    assert any(are_lost) != are_drawn
+
+
+def test_a_walls_end_is_still_read_when_a_restless_hand_at_last_leaves_it():
+    whole, perceiver = next(frames("correct-deal"))[1](), Perceiver()
+    perceiver.see(perceiver.frame(0, whole))
+    frame, places = perceiver.frame(0.1, whole).frame, perceiver.tracks[0].places
+    census = Census(places, 1)
+    covered = frame.scene._replace(person=(abs(CELLS - places[0]) < 3).astype(np.float32))
+    assert census.see(Frame(1, whole, frame.plane, frame.small, covered), is_dealing=False)
+    census.readings = 100
+    assert census.see(Frame(3, whole, frame.plane, frame.small, frame.scene), is_dealing=False)
+    assert not census.see(Frame(5, whole, frame.plane, frame.small, frame.scene), is_dealing=False)
 
 
 def test_lettering_that_passes_for_a_die_has_always_been_there_and_dice_have_not():

@@ -12,7 +12,9 @@ from wallwatch_vision.perception.square import built_of
 
 _BEYOND, _LONGEST = 3, 22
 """Stacks: the line runs at least so far past what has shown, and far enough for a wall so long."""
-_READINGS, _MOST_READINGS, _AGAIN_S, _IN_THE_SHADE = 3, 24, 0.25, 0.92
+_READINGS, _AGAIN_S, _IN_THE_SHADE = 3, 0.25, 0.92
+_MANY_READINGS, _SELDOM_S = 24, 1.0
+"""A restless hand calls for many. After them, only what it has yet to uncover is worth another."""
 _SIZES = (1.0, 0.9, 1.1)
 """Each reading is at the next of these. What is really there is read alike in all."""
 _BREAK, _IN_PIECES = 1.7, 5
@@ -40,11 +42,12 @@ class Census:
 
     def see(self, frame: Frame, is_dealing: bool) -> bool:
         """Says whether it has read anything. Once tiles are going, only a first sight counts."""
-        if frame.t - self._read_s < _AGAIN_S or self.readings >= _MOST_READINGS:
+        is_spent = self.readings >= _MANY_READINGS
+        if frame.t - self._read_s < (_SELDOM_S if is_spent else _AGAIN_S):
             return False
         shown = (sample(frame.scene.person, self._places) < 0.5) * frame.shows(self._places)
         shown = shown * np.where(sample(frame.shaded, self._places) > 0.5, _IN_THE_SHADE, 1)
-        is_wanted = self._weights < _weight(shown) * (0.3 if is_dealing else _READINGS - 0.5)
+        is_wanted = self._weights < _weight(shown) * (0.3 if is_dealing or is_spent else _READINGS - 0.5)
         if (is_wanted & (shown > 0) & self._matters).sum() < CELLS / 2:
             return False
         size = _SIZES[self.readings % len(_SIZES)]

@@ -64,7 +64,7 @@ class Perceiver:
 
     def _follow(self, tracks: list[Track]) -> None:
         self.tracks, self._standing = tracks, deque[tuple[float, np.ndarray, Places]]()
-        self._borne_out_s = self._t
+        self._borne_out_s, self._fewest = self._t, math.inf
 
     def wants(self, t: float) -> bool:
         return self._pace.wants(t)
@@ -148,8 +148,10 @@ class Perceiver:
         """While any are tracked, only new walls call for a survey, and a strayed plane may show none."""
         standing = [track.places[track.standing > 0.5] for track in self.tracks]
         shown = sample(frame.scene.wall, np.concatenate([np.zeros(0, complex), *standing])) > 0.5
-        if not self.tracks or shown.sum() > len(shown) / 4:
+        # The last few stacks do not look like a wall among the discards, but they go on being drawn.
+        if not self.tracks or shown.sum() > len(shown) / 4 or len(shown) < self._fewest:
             self._borne_out_s = frame.t
+        self._fewest = min(self._fewest, len(shown))
         return frame.t - self._borne_out_s > _LOST_S
 
     def _see_dice(self, frame: Frame) -> tuple[Thing, ...]:
