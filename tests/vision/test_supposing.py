@@ -14,11 +14,11 @@ from wallwatch_models.faces import FACES
 from wallwatch_vision.decoder import priors, stacks
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.decoder import Decoder
-from wallwatch_vision.decoder.doubts import _is_break_unsure
+from wallwatch_vision.decoder.doubts import _is_break_unsure, _is_confused
 from wallwatch_vision.decoder.following import Following
-from wallwatch_vision.decoder.hypotheses import Step
+from wallwatch_vision.decoder.hypotheses import Hypothesis, Step
 from wallwatch_vision.decoder.likelihoods import shipped_law
-from wallwatch_vision.decoder.nodes import Move
+from wallwatch_vision.decoder.nodes import Graph, Move
 from wallwatch_vision.decoder.policy import history_of
 from wallwatch_vision.decoder.slides import Slide
 from wallwatch_vision.decoder.takes import _prior_of_a_gap_at
@@ -294,3 +294,13 @@ def test_a_partly_read_throw_raises_nothing_that_the_search_has_not_weighed():
     cue = Cue(1, {None: Option(ev.Throw(0, None, (6, 6, None)), 0, 0)})
     step = Step(None, 1, Move((ev.Throw(0, "E", (6, None, None)),)), (cue, None))
     assert following._as_told(step, 2, None) == [ev.Throw(1, "E", (6, None, None))]
+
+
+@pytest.mark.parametrize("taker", ["S", None])
+def test_a_missing_replacement_is_not_raised_once_tiles_have_left_unexplained(taker):
+    events = opening(0, mistake="no-replacement")
+    node = Graph([18] * 4, False).node(0, reduce(State.apply, events, State.under(MCR)), np.full(148, 2))
+    step = Step(None, 9, Move((replace(takes(events)[1], by=taker),)), doubt="takes-unseen")
+    (finding,) = node.findings
+    assert finding.rule == "replacement-count"
+    assert _is_confused(Hypothesis(node, 0, np.zeros(148)), [step], finding) == (taker is None)

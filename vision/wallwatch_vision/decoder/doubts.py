@@ -100,7 +100,10 @@ def _is_confused(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     lost = {name[0] for name in node.supposed_gone.values()} | {
         slot[0] for take in takes for slot in take.tiles
     }
-    named = (found.seen + found.expected for found in node.state.findings if found.rule == finding.rule)
+    named = [found.seen + found.expected for found in node.state.findings if found.rule == finding.rule]
+    # That a tile was never drawn cannot be told from a wall whose tiles have left unexplained.
+    if takes and not any(named) and finding.rule not in _BUILDING:
+        return True
     if lost and finding.rule in ("break-position", "thrower", "wrong-dealer"):
         return True
     if finding.rule == "break-position" and _is_break_unsure(history):
