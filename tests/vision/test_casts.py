@@ -38,3 +38,50 @@ def test_dice_that_seem_plain_are_trusted_less_where_earlier_ones_were_blurred()
         return options[None, (2, 6)].odds - options[None, (2, 8)].odds
 
     assert margin(0.6 * THREE + 0.4 * FIVE) < 7 < 9 < margin(THREE)
+
+
+def weighed(table, *moments):
+    """Each moment is a time and the dice of which there is news. Gives the last cast's likeliest option."""
+    hands = Hands()
+    casts, weighings = Casts(MCR.changed(table=table), hands), []
+    for t, dice in (0, ()), *moments:
+        hands.add(look := Look(t, np.zeros((4, 2), complex), np.zeros((4, 2)), dice=tuple(dice)))
+        weighings += [casts.weigh(cast, shipped_law()) for cast in casts.see(look)]
+    return max(weighings[-1].values(), key=lambda option: option.odds)
+
+
+def lying(number, place, first_s, chances, t):
+    return Thing(number, place, first_s, t, first_s - 0.1, 4, chances)
+
+
+@pytest.mark.parametrize("table", ["manual", "automatic"])
+def test_dice_that_pause_as_they_tumble_have_still_been_thrown(table):
+    pauses = [lying(n, 1.5 - n * 1j, 2, FIVE, 2.3) for n in range(2)]
+    rolled = [replace(die, is_gone=True) for die in pauses]
+    glimpses = [Thing(9 + n, 1 - n * 1j, 2.5, 2.5, 2.4, 1, FIVE, True) for n in range(2)]
+    at_rest = [lying(2 + n, -n * 1j, 2.7, THREE, 3) for n in range(2)]
+    best = weighed(table, (2.3, pauses), (2.5, rolled + glimpses), (3, at_rest))
+    assert best.event.dice == (3, 3)
+    assert best.odds > 3
+
+
+@pytest.mark.parametrize("table", ["manual", "automatic"])
+def test_a_die_that_comes_to_lie_just_as_it_was_counts_even_once_it_has_gone(table):
+    same, other = lying(0, 1j, -1e3, FIVE, 3), lying(1, 1 + 0j, 2.7, THREE, 3)
+    gone = [replace(die, is_gone=True, last_s=6) for die in (same, other)]
+    assert weighed(table, (3, [same, other]), (6, gone)).event.dice == (3, 5)
+
+
+@pytest.mark.parametrize("were_thrown", [False, True])
+def test_a_mark_that_flickers_beside_a_machines_dice_is_no_throw(were_thrown):
+    old = [lying(n, n + 0j, -1e3, FIVE, 3) for n in range(2)]
+    old += [replace(lying(9 + n, -n - 1j, 0.2, FIVE, 1), is_gone=True) for n in range(2 * were_thrown)]
+    mark = lying(2, 2.5j, 2.7, 0.5 * THREE + 0.5 * np.eye(7)[-1], 3)
+    best = weighed("automatic", (3, [*old, mark]))
+    assert None in best.event.dice
+    assert best.odds < 3
+
+
+def test_a_mark_far_from_a_machines_bowl_is_not_one_of_its_dice():
+    die, mark = lying(0, 0j, 2.7, THREE, 3), lying(1, 7 + 0j, 2.7, FIVE, 3)
+    assert None in weighed("automatic", (3, [die, mark])).event.dice

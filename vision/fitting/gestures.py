@@ -99,7 +99,9 @@ def _casts(deal: Labelled, rough: list[Look], found: dict[str, Pairs]) -> None:
     for look in played(deal.looks, rough, hands):
         seen |= {cast: casts.features(cast) for cast in casts.see(look)}
     for cast, (own, chairs) in seen.items():
-        throws = [g for g in deal.gestures if g.kind == "throw" and -1.2 < cast.t - g.t < 1.5]
+        # A cast begins when a die first pauses, which in a machine is long before they all lie still.
+        times = cast.t, max(die.first_s for die in casts.likely(cast))
+        throws = [g for g in deal.gestures if g.kind == "throw" and any(-1 < t - g.t < 1.5 for t in times)]
         found["cast"].append((own[None], np.array([len(throws) > 0], int)))
         if throws and deal.rules.table == "manual":
             found["throwing"].append((chairs[None], np.array([throws[0].chair])))

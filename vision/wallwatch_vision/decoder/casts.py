@@ -21,7 +21,7 @@ from wallwatch_vision.decoder.rolls import release_of
 from wallwatch_vision.evidence import AT_REST, CHAIRS, Look, Thing
 
 _BOWL, _WALLS, _SAME_PLACE, _SCATTER = 3.0, 9.0, 0.25, 15.0
-"""In tile widths, from the middle and from each other."""
+"""In tile widths: between a machine's dice, from the middle, and between those on the cloth."""
 _TOGETHER_S, _FROM_THE_START_S, _RECENT_S = 1.5, 0.6, 10.0
 _LAIN_S = 0.8
 """Dice that lie so long together have been thrown, and are not pausing in their roll."""
@@ -42,6 +42,8 @@ Values = tuple[int | None, ...]
 @dataclass(eq=False)
 class Cast(Cue):
     things: dict[int, Thing] = field(default_factory=dict)
+    unmoved: dict[int, Thing] = field(default_factory=dict)
+    """Those beside them that seem to have lain there before. A die may come to lie just as it was."""
 
 
 class Casts:
@@ -84,6 +86,8 @@ class Casts:
             if cast:
                 cast.things[die.number] = replace(die, last_s=t) if die.is_gone else die
                 changed += [cast] * (cast not in changed)
+        if self._casts and self._notes_unmoved(self._casts[-1], t) and self._casts[-1] not in changed:
+            changed.append(self._casts[-1])
         if self._is_manual and (rolled := self._rolled_out_of_sight(t)):
             self._casts.append(rolled)
             changed.append(rolled)
@@ -94,6 +98,21 @@ class Casts:
         while self._spells and t - self._spells[0][0] > _RECENT_S:
             self._spells.popleft()
         return changed
+
+    def _notes_unmoved(self, cast: Cast, t: float) -> bool:
+        """Says whether there is one more."""
+        if all(die.is_gone or t - die.first_s > _TOGETHER_S for die in cast.things.values()):
+            return False
+        known = len(cast.unmoved)
+        cast.unmoved = {
+            n: die
+            for n, die in self._dice.items()
+            if n not in cast.things
+            and _is_plain(die)
+            and abs(die.place) < _WALLS
+            and self._is_beside(die, cast)
+        }
+        return len(cast.unmoved) > known
 
     def _rolled_out_of_sight(self, t: float) -> Cast | None:
         """Dice that were seen to tumble, and never at rest."""
@@ -126,10 +145,14 @@ class Casts:
             for old in self._dice.values()
         )
 
+    def _is_beside(self, die: Thing, cast: Cast) -> bool:
+        scatter = _SCATTER if self._is_manual else _BOWL
+        return any(abs(die.place - other.place) <= scatter for other in cast.things.values())
+
     def _joins(self, die: Thing, cast: Cast) -> bool:
         """A hand may hide one die long after the others show, but not once they have been picked up."""
         is_read = _is_at_rest(die) or (die.readings > 1 and _odds(die) > 1)
-        if not is_read or all(abs(die.place - other.place) > _SCATTER for other in cast.things.values()):
+        if not (is_read and self._is_beside(die, cast)):
             return False
         # A machine may be started again at once.
         gone = (own for own in cast.things.values() if own.is_gone and _odds(own) > 1)
@@ -144,9 +167,11 @@ class Casts:
 
     def dice_of(self, cast: Cast) -> list[tuple[Thing, float]]:
         """The likeliest first, each with its log odds of being one of those that were thrown."""
-        dice = list(cast.things.values())
+        dice, unmoved = list(cast.things.values()), list(cast.unmoved.values())
         # One that spins on the spot shows each value again and again, and only the last counts.
-        dice = [die for die in dice if not any(_took_the_place(other, die) for other in dice)]
+        dice = [
+            die for die in dice if not any(_took_the_place(other, die) for other in dice + unmoved)
+        ] or dice
         # Those that were thrown all lie there together. One that has gone by then was pausing in its roll.
         at_rest_s = max((die.first_s for die in dice if _odds(die) > 1), default=cast.t) + _SAME_MOMENT_S
         lying = [die for die in dice if not die.is_gone or die.last_s > at_rest_s] or dice[-1:]
@@ -157,25 +182,24 @@ class Casts:
             found = [
                 (die, _odds(die) + _ILL_TIMED * (die.first_s < at_rest_s - _TOGETHER_S)) for die in lying
             ]
-            # A machine may leave a die just as it was.
-            found += [
-                (die, 0.0)
-                for die in self._dice.values()
-                if _is_plain(die) and die.number not in cast.things and abs(die.place) < _BOWL
-            ]
+        # A mark that flickers beside old dice is no throw. On the cloth, a die too many is likelier a spare.
+        if 0 < sum(odds > 1 for _, odds in found) < (min(self._rules.dice) if self._is_manual else math.inf):
+            found += [(die, 0.0) for die in unmoved]
         return sorted(found, key=lambda each: -each[1])[: max(self._rules.dice) + 1]
 
-    def _likely(self, cast: Cast) -> list[Thing]:
+    def likely(self, cast: Cast) -> list[Thing]:
         dice = self.dice_of(cast)[: max(self._rules.dice)]
         return [die for n, (die, odds) in enumerate(dice) if not n or odds > -1]
 
     def features(self, cast: Cast) -> tuple[Numbers, Numbers]:
         """Of the cast, and of each chair's hands."""
-        dice = self._likely(cast)
-        places, start_s = np.array([die.place for die in dice]), min(die.first_s for die in dice)
+        dice = self.likely(cast)
+        places, start_s = np.array([die.place for die in dice]), _rested_s(cast, dice)
         # Dice may roll far from the hand, but it has been over the middle of the table.
         at_dice, at_middle = self._hands.features(np.full(2, start_s), np.array([places.mean(), 0]), THROWING)
         gathered = [die for die in self._gathered(cast) if die.readings >= AT_REST]
+        released_s, release = release_of(places.mean(), start_s, self._dice.values())
+        roll = places.mean() - release
         own = (
             len(dice) >= min(self._rules.dice),
             min(1 - die.chances[-1] for die in dice),
@@ -186,13 +210,12 @@ class Casts:
             min(len(gathered), 2) / 2,
             min(len(cast.things) - len(dice), 4) / 4,
             np.mean([self._lay_there_before(die) for die in dice]),
+            min(abs(roll), 4) / 4,
         )
         # Whoever throws has first picked the dice up.
         first = min(gathered, key=attrgetter("last_s"), default=dice[0])
         (at_gathering,) = self._hands.features(np.array([first.last_s]), np.array([first.place]), GATHERING)
-        released_s, release = release_of(places.mean(), start_s, self._dice.values())
         (at_release,) = self._hands.features(np.array([released_s]), np.array([release]), RELEASING)
-        roll = places.mean() - release
         ways = roll / (abs(roll) + 1) / CHAIRS
         chairs = at_dice, at_middle, at_gathering * bool(gathered), at_release, ways.real, abs(ways.imag)
         return np.array(own, float), np.column_stack(chairs)
@@ -203,17 +226,19 @@ class Casts:
 
     def weigh(self, cast: Cast, law: Likelihoods) -> dict[Hashable, Option]:
         own, hands = self.features(cast)
-        if len(dice := self._likely(cast)) == 1 and dice[0].bare_s < (self._start_s or 0):
+        if len(dice := self.likely(cast)) == 1 and dice[0].bare_s < (self._start_s or 0):
             return {}  # a mark on the cloth, only now noticed
         totals: dict[Hashable, tuple[Values, float]]
         if any(die.readings >= AT_REST for die in cast.things.values()):
-            thrown, totals = min(float(law.cast(own)[0]), _MOST_ODDS), self._totals(cast, law)
+            # The net has met few marks that pass for half a die, so it cannot be surer than the dice are.
+            most = min(_MOST_ODDS, _MOST_ODDS / 2 + _odds(dice[0]))
+            thrown, totals = min(float(law.cast(own)[0]), most), self._totals(cast, law)
         else:
             thrown, totals = _TUMBLED, {None: ((None,) * min(self._rules.dice), 0.0)}
         throwers: dict[int | None, float] = {None: 0.0}
         if self._is_manual:
             odds = law.throwing(hands)[:, 0]
-            if min(die.first_s for die in dice) - max(die.bare_s for die in dice) > _COVERED_S:
+            if _rested_s(cast, dice) - max(die.bare_s for die in dice) > _COVERED_S:
                 odds = np.maximum(odds, odds.max() - _UNCOVERER)
             odds -= np.logaddexp.reduce(odds)
             throwers = dict(enumerate((-law.thrower(-odds)).tolist()))
@@ -229,7 +254,7 @@ class Casts:
         dice, counts = self.dice_of(cast), self._rules.dice
         gathered = len(self._gathered(cast))
         # Dice too small or pale to read are so in every throw, even where one seems plain.
-        thrown = [die for each in self._casts for die in self._likely(each) if _odds(die) > 0]
+        thrown = [die for each in self._casts for die in self.likely(each) if _odds(die) > 0]
         blur = sum((1 - die.chances[:-1].max()) ** 2 for die in thrown) / max(1, len(thrown)) / 6
         ways: dict[Hashable, list[tuple[float, Values]]] = defaultdict(list)
         for size in range(1, max(counts) + 1):
@@ -252,6 +277,10 @@ class Casts:
             total: (max(own, key=itemgetter(0))[1], math.log(sums[total] / whole))
             for total, own in ways.items()
         }
+
+
+def _rested_s(cast: Cast, dice: list[Thing]) -> float:
+    return min((die.first_s for die in dice if die.number in cast.things), default=cast.t)
 
 
 def values_of(die: Thing) -> Numbers:
