@@ -22,7 +22,7 @@ from wallwatch_vision.decoder.nodes import Graph, Move
 from wallwatch_vision.decoder.policy import history_of
 from wallwatch_vision.decoder.slides import Slide
 from wallwatch_vision.decoder.takes import _prior_of_a_gap_at
-from wallwatch_vision.evidence import FACE_UP, LOWERED, Look
+from wallwatch_vision.evidence import FACE_UP, LOWERED, Look, Thing
 
 
 def slid_unseen(events, side, until_s=1e9):
@@ -304,3 +304,18 @@ def test_a_missing_replacement_is_not_raised_once_tiles_have_left_unexplained(ta
     (finding,) = node.findings
     assert finding.rule == "replacement-count"
     assert _is_confused(Hypothesis(node, 0, np.zeros(148)), [step], finding) == (taker is None)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_the_second_thrower_is_not_taken_for_east_when_the_first_throw_was_missed(seed):
+    events = opening(seed)
+    _, second = (event for event in events if isinstance(event, ev.Throw))
+    assert second.by != "E"
+    # Lettering passes for two dice that lie still, until a hand hides it after the second throw.
+    marks = [Thing(90 + n, n - 4j, -1e3, 0, -1e3, 4, 0.994 * np.eye(7)[0] + 1e-3) for n in range(2)]
+    looks = during(Acted(events).looks(), 0, second.t - 0.1, lambda look: replace(look, dice=tuple(marks)))
+    hidden = tuple(replace(mark, is_gone=True) for mark in marks)
+    looks = during(looks, second.t + 0.5, second.t + 0.7, lambda look: replace(look, dice=hidden))
+    looks = during(looks, second.t + 0.7, second.t + 0.9, lambda look: replace(look, dice=()))
+    deal = decoded(looks)
+    assert (deal.verdict, named(deal)) == ("unverified", [])

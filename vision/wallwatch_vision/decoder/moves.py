@@ -76,7 +76,8 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
     if len(thrown) > 1 and throw.by == s.east != thrown[-1].by:  # the table starts again
         yield Move((*[ev.Void(0)] * len(thrown), throw), priors.VOID), PLAIN
     if not thrown and s.rules.throws[0] > 1:
-        yield Move((UNSEEN, throw), -np.log(len(SEATS))), THROW_UNSEEN
+        is_due = None not in (throw.dice or ())  # as a second throw, no less than as a first
+        yield Move((UNSEEN, throw), priors.THROW_DUE * is_due - np.log(len(SEATS))), THROW_UNSEEN
 
 
 def _opening_a_gap(node: Node, index: int) -> Iterator[tuple[Move, int]]:
