@@ -2,16 +2,17 @@
 
 PYTHONPATH=models:vision python -m tests.benchmarks.undrawn_deals PHOTOS [FILMS] --first 10000 --count 10000
 
-FILMS is a folder that `fitting.deals` has measured. Without one, the evidence is the truth, as arms hide it.
+FILMS is a folder that `training.deals.film` wrote. Without one, the evidence is the truth, as arms hide it.
 """
 
 import argparse
 import gc
-import pickle
 from collections import Counter
 from pathlib import Path
 
 from fitting import undrawn
+from fitting.errors import measured
+from fitting.films import films_in
 from tests.benchmarks.bounds import bounded
 from training.deals.casting import mistake_in
 from training.deals.script import WHOLE_HAND
@@ -39,8 +40,7 @@ def main():
     parser.add_argument("--mistakes", action="store_true", help="put one in every other deal")
     parser.add_argument("--hands", action="store_true", help="play on to the end")
     given = parser.parse_args()
-    saved = given.films and (given.films / "errors.pickle").read_bytes()
-    errors = pickle.loads(saved) if saved else [undrawn.Errors.none()]
+    errors = measured(films_in(given.films)) if given.films else [undrawn.Errors.none()]
     gc.freeze()
     gc.set_threshold(50_000)  # the search makes many objects, and no cycles
     tally, reasons, turns = Counter(), Counter(), WHOLE_HAND if given.hands else 1

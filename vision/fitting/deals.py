@@ -2,7 +2,6 @@
 
 import argparse
 import itertools
-import pickle
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,8 +15,6 @@ from fitting.gestures import Labelled
 from wallwatch_vision import decoder
 from wallwatch_vision.decoder.likelihoods import Likelihoods, Net
 
-ERRORS = "errors.pickle"
-"""Left in the folder of films, for `tests.benchmarks.undrawn_deals`."""
 _FILM_REPEATS = 4
 
 
@@ -45,7 +42,6 @@ def main() -> None:
     torch.set_num_threads(1)
     films = list(films_in(given.films))
     measured = errors.measured(films)
-    (given.films / ERRORS).write_bytes(pickle.dumps(measured))
     deals = itertools.chain(
         map(_filmed, films * _FILM_REPEATS), _undrawn(given.photos, measured, given.undrawn)
     )

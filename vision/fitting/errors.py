@@ -12,9 +12,9 @@ from training.deals.truth import FPS, KONG, Lying
 from wallwatch_engine.events import Throw
 from wallwatch_models.stacks import HIDDEN, Numbers, Places
 from wallwatch_vision.decoder import stacks
-from wallwatch_vision.decoder.casts import values_of
 from wallwatch_vision.decoder.likelihoods import Trust
 from wallwatch_vision.decoder.open_tiles import bonus_odds, face_odds
+from wallwatch_vision.decoder.totals import values_of
 from wallwatch_vision.evidence import AT_REST, CHAIRS, TILE_AREA, Thing
 
 _SPELL, _NEAR, _PLAIN_S = 3, 3.0, 1.0

@@ -20,6 +20,8 @@ HEAP = 45
 FAINTEST_HAND = 0.06
 AT_REST = 3
 """After so many readings, a thing is lying still."""
+MISSED_S = 0.35
+"""Between two looks, part of an act may pass unseen."""
 TILE_AREA = 1.5
 """So much hidden cloth may have a tile on it."""
 Evidence = TypeVar("Evidence")
@@ -144,6 +146,10 @@ class Look(msgspec.Struct, frozen=True):
     blanks: Places = msgspec.field(default_factory=lambda: np.zeros(0, complex))
     """The stacks whose tops could be a blank white dragon: among white backs, all of them."""
     is_blind: bool = False
+
+    def stacks_near(self, place: complex, reach: float) -> Numbers:
+        """The readings of the stacks so near that place."""
+        return self.stacks[:, abs(self.places - place) < reach]
 
     @classmethod
     def blind(cls, t: float) -> "Look":

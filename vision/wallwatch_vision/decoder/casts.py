@@ -1,11 +1,10 @@
 """Gathers dice that come to lie together into casts, and weighs what each may have been."""
 
-import itertools
 import math
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,7 +17,8 @@ from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import GATHERING, RELEASING, THROWING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.rolls import release_of
-from wallwatch_vision.evidence import AT_REST, CHAIRS, Look, Thing
+from wallwatch_vision.decoder.totals import Totals, totals_of
+from wallwatch_vision.evidence import AT_REST, CHAIRS, MISSED_S, Look, Thing
 
 _BOWL, _WALLS, _SAME_PLACE, _SCATTER = 3.0, 9.0, 0.25, 15.0
 """In tile widths: between a machine's dice, from the middle, and between those on the cloth."""
@@ -31,12 +31,8 @@ _PLAIN_THROWER = 6.0
 _COVERED_S, _UNCOVERER = 1.0, 3.0
 """Dice may have lain where the cloth was hidden so long. The hand that leaves them then says only so much."""
 _SAME_MOMENT_S, _ROLL_S, _GATHERED_S, _ILL_TIMED = 0.25, 0.6, 6.0, -5.0
-_MISSED, _UNKNOWN_OF = 0.005, 0.0001
-"""The odds of a thrown die that was not seen: if the rules or the gathering call for one more, and if not."""
 _GLIMPSES, _TUMBLED = 4, 4.0
 """So many sights of a die in motion are a throw, at these log odds."""
-
-Values = tuple[int | None, ...]
 
 
 @dataclass(eq=False)
@@ -52,20 +48,24 @@ class Casts:
         self._dice: dict[int, Thing] = {}
         self._casts = deque[Cast](maxlen=4)
         self._start_s: float | None = None
-        self._in_sight_s = 0.0
+        self._t, self._in_sight_s, self._missed_s = 0.0, 0.0, -math.inf
         self._spells = deque[tuple[float, float]](maxlen=20)
         """When each spell with no die in sight ended, and how long it was."""
 
     @property
-    def out_of_sight_s(self) -> float:
-        """The longest of the recent spells in which the dice may have been thrown unseen."""
-        return max((lasted for _, lasted in self._spells), default=0)
+    def unseen_throw(self) -> float:
+        """The log chance of one lately, while the dice were out of sight or frames were missed."""
+        if self._t - self._missed_s < _RECENT_S:
+            return priors.UNSEEN_BEHIND_A_HAND
+        longest_s = max((lasted for _, lasted in self._spells), default=0)
+        return min(priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, longest_s - _TOGETHER_S))
 
     def see(self, look: Look) -> list[Cast]:
         """Gives those that are new, or have changed."""
         t, changed = look.t, list[Cast]()
         if self._start_s is None:
-            self._start_s = self._in_sight_s = t
+            self._start_s = self._t = self._in_sight_s = t
+        self._t, self._missed_s = t, t if t - self._t > MISSED_S else self._missed_s
         self._dice |= {die.number: die for die in look.dice}
         self._dice = {
             n: die for n, die in self._dice.items() if not die.is_gone or t - die.last_s < _RECENT_S
@@ -228,7 +228,7 @@ class Casts:
         own, hands = self.features(cast)
         if len(dice := self.likely(cast)) == 1 and dice[0].bare_s < (self._start_s or 0):
             return {}  # a mark on the cloth, only now noticed
-        totals: dict[Hashable, tuple[Values, float]]
+        totals: Totals
         if any(die.readings >= AT_REST for die in cast.things.values()):
             # The net has met few marks that pass for half a die, so it cannot be surer than the dice are.
             most = min(_MOST_ODDS, _MOST_ODDS / 2 + _odds(dice[0]))
@@ -249,48 +249,14 @@ class Casts:
             for chair, by in throwers.items()
         }
 
-    def _totals(self, cast: Cast, law: Likelihoods) -> dict[Hashable, tuple[Values, float]]:
-        """The likeliest values for each total, and its log chance, over every choice of the dice."""
-        dice, counts = self.dice_of(cast), self._rules.dice
-        gathered = len(self._gathered(cast))
+    def _totals(self, cast: Cast, law: Likelihoods) -> Totals:
         # Dice too small or pale to read are so in every throw, even where one seems plain.
         thrown = [die for each in self._casts for die in self.likely(each) if _odds(die) > 0]
-        blur = sum((1 - die.chances[:-1].max()) ** 2 for die in thrown) / max(1, len(thrown)) / 6
-        ways: dict[Hashable, list[tuple[float, Values]]] = defaultdict(list)
-        for size in range(1, max(counts) + 1):
-            for chosen in itertools.combinations(dice, size):
-                weight = math.exp(sum(odds for _, odds in chosen))
-                if size < max(counts):
-                    is_missed = size < min(counts) or gathered > size
-                    read = tuple(int(values_of(die).argmax()) + 1 for die, _ in chosen)
-                    lacking = max(1, min(counts) - size)
-                    chance = weight * (_MISSED if is_missed else _UNKNOWN_OF) ** lacking
-                    ways[None].append((chance, read + (None,) * lacking))
-                if size in counts:
-                    chances = [_believed(values_of(die) + blur, law) for die, _ in chosen]
-                    for values in itertools.product(range(1, 7), repeat=size):
-                        chance = math.prod(own[n - 1] for own, n in zip(chances, values, strict=True))
-                        ways[size, sum(values)].append((weight * chance, values))
-        sums = {total: sum(chance for chance, _ in own) for total, own in ways.items()}
-        whole = sum(sums.values())
-        return {
-            total: (max(own, key=itemgetter(0))[1], math.log(sums[total] / whole))
-            for total, own in ways.items()
-        }
+        return totals_of(self.dice_of(cast), self._rules.dice, len(self._gathered(cast)), thrown, law)
 
 
 def _rested_s(cast: Cast, dice: list[Thing]) -> float:
     return min((die.first_s for die in dice if die.number in cast.things), default=cast.t)
-
-
-def values_of(die: Thing) -> Numbers:
-    """The less it looks like a die, the less its pips say."""
-    return np.asarray(die.chances[:-1] + die.chances[-1] ** 2 / 6)
-
-
-def _believed(values: Numbers, law: Likelihoods) -> list[float]:
-    chances = np.exp(-law.pips(np.log(values.max() / values)))
-    return list((chances / chances.sum()).tolist())
 
 
 def _odds(die: Thing) -> float:

@@ -24,14 +24,14 @@ from wallwatch_vision.decoder.policy import Policy, Verdict, history_of
 from wallwatch_vision.decoder.rows import Rows
 from wallwatch_vision.decoder.search import Moment, Search
 from wallwatch_vision.decoder.telling import Telling
-from wallwatch_vision.evidence import Layout, Look
+from wallwatch_vision.evidence import MISSED_S, Layout, Look
 
 LAG_S = float(LIFTING[-1])
-_SETTLE_S, _SLID_S, _THROWS_S = 0.3, 5.0, 10.0
+_SETTLE_S, _SLID_S = 0.3, 5.0
 _PLAY_STEP_S = 0.16
 """The least time between two steps of the search in play, where takes are far apart."""
-_BLIND_S, _MISSED_S = 1.5, 0.35
-"""Between two frames: a whole turn may pass unseen, or part of one."""
+_BLIND_S = 1.5
+"""Between two looks, a whole turn may pass unseen."""
 _OPEN_S, _REVISED_S = 0.5, 8.0
 """How long a cue may wait for its act, and be revised afterwards."""
 
@@ -141,21 +141,16 @@ class Following:
             search.force(self._t, ev.Blind(0, round(t - self._t, 2)))
         if look.is_blind != self._is_blind:
             search.force(t, ev.Blind(0, None) if look.is_blind else ev.Clear(0))
-        if t - self._t > _MISSED_S:
+        if t - self._t > MISSED_S:
             self._missed_s.append(t)
         for cue in [cue for cue in self._cues if now - cue.revised_s > _REVISED_S]:
             self._cues.remove(cue)
             search.close(cue)
-        casts = [cue for cue in self._cues if isinstance(cue, Cast) and cue.revised_s > now - _MISSED_S]
+        casts = [cue for cue in self._cues if isinstance(cue, Cast) and cue.revised_s > now - MISSED_S]
         cues = [*casts, *self._laid_at(t)]
-        unseen_throw = min(
-            priors.UNSEEN_BEHIND_A_HAND, priors.UNSEEN + 2 * max(0, self._casts.out_of_sight_s - 1.5)
-        )
-        if self._missed_s and t - self._missed_s[-1] < _THROWS_S:  # the hand that threw may have been missed
-            unseen_throw = priors.UNSEEN_BEHIND_A_HAND
         faces = self._layings.odds_at(look.places, self._law)
         has_slid = t < self._slid_s + _SLID_S
-        search.step(Moment(look, self._newest, t - self._t, cues, faces, has_slid, unseen_throw))
+        search.step(Moment(look, self._newest, t - self._t, cues, faces, has_slid, self._casts.unseen_throw))
         self._t, self._is_blind = t, look.is_blind
 
     def _tell(self, settled_s: float) -> list[ev.Event]:

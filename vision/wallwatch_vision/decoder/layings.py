@@ -13,13 +13,7 @@ from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.gestures import LAYING, Hands
 from wallwatch_vision.decoder.likelihoods import Likelihoods
 from wallwatch_vision.decoder.melds import ASTRAY, is_false_meld, kinds_of
-from wallwatch_vision.decoder.open_tiles import (
-    OpenTiles,
-    Tile,
-    bonus_odds,
-    face_odds,
-    face_of,
-)
+from wallwatch_vision.decoder.open_tiles import OpenTiles, Tile, bonus_odds, face_odds, face_of
 from wallwatch_vision.decoder.sightings import OLD, Sighting
 from wallwatch_vision.evidence import AT_REST, CHAIRS, FACE_UP, Layout, Look, Thing
 
@@ -98,7 +92,7 @@ class Layings:
                 return kong
         is_new = thing.first_s > (self._start_s or 0) and not thing.is_gone
         # The last four stacks of a wall are four backs in a line too.
-        is_new &= not (abs(look.places[look.stacks[1:HIDDEN].sum(0) > 0.5] - thing.place) < _IN_A_WALL).any()
+        is_new &= not (look.stacks_near(thing.place, _IN_A_WALL)[1:HIDDEN].sum(0) > 0.5).any()
         if not (is_new and thing.readings >= AT_REST and self._is_by_a_player(thing)):
             return None
         self._kongs.append(Laying(thing.first_s, tiles=[Tile(thing, thing)], is_face_down=True))
@@ -106,8 +100,8 @@ class Layings:
 
     def _is_news(self, tile: Thing, look: Look) -> bool:
         """One in a wall is the wall's own evidence."""
-        standing = look.stacks[1 : HIDDEN + 1].sum(0) * np.maximum(look.stacks[FACE_UP], look.stacks[HIDDEN])
-        is_in_wall = ((abs(look.places - tile.place) < _IN_A_WALL) & (standing > 0.3)).any()
+        near = look.stacks_near(tile.place, _IN_A_WALL)
+        is_in_wall = (near[1 : HIDDEN + 1].sum(0) * np.maximum(near[FACE_UP], near[HIDDEN]) > 0.3).any()
         return tile.first_s > (self._start_s or 0) + _FROM_THE_START_S and not is_in_wall
 
     def _place(self, tile: Tile) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 
 from wallwatch_models.runtime import Floats
 from wallwatch_models.scene import CELL, SIDE, TILE_PX
-from wallwatch_vision.perception.frame import CELLS, Frame, grid
+from wallwatch_vision.perception.frame import CELLS, Frame, grid, in_half_cells
 
 CHANGE = 30
 """In grey levels."""
@@ -30,17 +30,13 @@ class Cloth:
             self._is_unseen &= ~is_new
         change = cv2.cvtColor(cv2.absdiff(frame.small, self.picture), cv2.COLOR_BGR2GRAY)
         change = cv2.resize(change, None, None, 2 / CELL, 2 / CELL, cv2.INTER_AREA)
-        self._has_changed = (change > CHANGE) & _in_half_cells(is_clear)
+        self._has_changed = (change > CHANGE) & in_half_cells(is_clear)
 
     def raised(self, heat: Floats, where: np.ndarray | None = None) -> Floats:
         """The net hardly sees a die on a pattern, or a pale face, so a faint peak will do if it is new."""
-        is_new = self._has_changed if where is None else self._has_changed & _in_half_cells(where)
+        is_new = self._has_changed if where is None else self._has_changed & in_half_cells(where)
         return np.asarray(np.power(heat, _RAISED, heat.copy(), where=is_new))
 
     def forget(self, place: complex) -> None:
         pixel = complex(grid(1).inverse()(place))
         cv2.circle(self.picture, (round(pixel.real), round(pixel.imag)), TILE_PX // 2, (0, 0, 0), -1)
-
-
-def _in_half_cells(cells: np.ndarray) -> np.ndarray:
-    return cells.repeat(2, 0).repeat(2, 1)

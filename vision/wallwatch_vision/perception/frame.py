@@ -26,6 +26,11 @@ _MIDDLE = abs(CELLS) < 8
 _AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
 
 
+def in_half_cells(cells: np.ndarray) -> np.ndarray:
+    """The maps of dice and faces are twice as fine as the others."""
+    return cells.repeat(2, 0).repeat(2, 1)
+
+
 def sample(plane: Floats | Picture, places: Places) -> Floats:
     """`plane` covers the scene, at any resolution."""
     cell = SIDE // len(plane)

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import deque
+from collections.abc import Iterable
 from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -98,7 +99,7 @@ class Perceiver:
             self._follow(list(map(Track.going_on_from, tracks, self.tracks)) if layout.is_recount else tracks)
             if tracks:
                 self._heap = Heap()
-                self.faces.note_backs(frame, np.concatenate([track.places for track in tracks]))
+                self.faces.note_backs(frame, _joined(track.places for track in tracks))
         is_dealt_from = sum(track.taken for track in self.tracks) > _DEALT_FROM
         self._read_walls(frame, is_dealt_from, are_new=bool(found))
         if not self.tracks:
@@ -113,9 +114,8 @@ class Perceiver:
         return framed.frame if framed.framer is framer else framer.frame(framed.t, framed.image)
 
     def _read_walls(self, frame: Frame, is_dealt_from: bool, are_new: bool) -> None:
-        standing = [track.places[track.standing > 0.5] for track in self.tracks]
-        dealt = [track.places[track.standing < 0.5] for track in self.tracks if is_dealt_from]
-        gone = np.concatenate([np.zeros(0, complex), *dealt])
+        standing = [track.standing_places for track in self.tracks]
+        gone = _joined(track.places[track.standing < 0.5] for track in self.tracks if is_dealt_from)
         urgencies = [
             track.notice(frame, np.concatenate(standing[:n] + standing[n + 1 :]), gone)
             for n, track in enumerate(self.tracks)
@@ -146,8 +146,7 @@ class Perceiver:
 
     def _are_walls_lost(self, frame: Frame) -> bool:
         """While any are tracked, only new walls call for a survey, and a strayed plane may show none."""
-        standing = [track.places[track.standing > 0.5] for track in self.tracks]
-        shown = sample(frame.scene.wall, np.concatenate([np.zeros(0, complex), *standing])) > 0.5
+        shown = sample(frame.scene.wall, _joined(track.standing_places for track in self.tracks)) > 0.5
         # The last few stacks do not look like a wall among the discards, but they go on being drawn.
         if not self.tracks or shown.sum() > len(shown) / 4 or len(shown) < self._fewest:
             self._borne_out_s = frame.t
@@ -173,7 +172,7 @@ class Perceiver:
         self._veils.see(frame)
         self._cloth.see(frame)
         is_loose, tracks = scene.loose > 0.5, self.tracks
-        places = np.concatenate([np.zeros(0, complex), *(track.places for track in tracks)])
+        places = _joined(track.places for track in tracks)
         stacks = np.hstack([np.zeros((LOWERED + 1, 0)), *(track.readings for track in tracks)])
         is_turned_up = stacks[FACE_UP] * stacks[1:HIDDEN].sum(0) > 0.5
         return Look(
@@ -194,3 +193,7 @@ class Perceiver:
             heaped=frame.heaped,
             blanks=self.faces.blanks_among(frame, places),
         )
+
+
+def _joined(places: Iterable[Places]) -> Places:
+    return np.concatenate([np.zeros(0, complex), *places])

@@ -11,6 +11,7 @@ import numpy as np
 
 from wallwatch_models.runtime import Floats, Picture
 from wallwatch_models.scene import CELL, SIDE, VIEWS, SceneMap, map_scene
+from wallwatch_vision.perception.frame import in_half_cells
 
 _FRESH_S, _CHANGE = 1.0, 24
 """A map is used again for so long, unless some pixel has changed by so many levels."""
@@ -44,5 +45,5 @@ class Pool:
 def _pooled(new: SceneMap, old: SceneMap, counts: Floats) -> list[Floats]:
     """`counts` has how many maps each cell is now the mean of."""
     kept = 1 - 1 / counts
-    shares = {len(kept): kept, 2 * len(kept): kept.repeat(2, 0).repeat(2, 1)}
+    shares = {len(kept): kept, 2 * len(kept): in_half_cells(kept)}
     return [now + shares[now.shape[-1]] * (before - now) for now, before in zip(new, old, strict=True)]

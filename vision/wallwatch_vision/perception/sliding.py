@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from wallwatch_models.runtime import Floats
 from wallwatch_models.stacks import HIDDEN, Numbers, Places, Reading
 
-UNMOVED, PARTED = 0.17, 1.25
+UNMOVED, _PARTED = 0.17, 1.25
 """In pitches. The second is from one stack to the next."""
 _SHIFTS = np.arange(-22, 23) / 10
 _ASIDES, _TURNS, _PUSHED = np.arange(-9, 10) / 3, np.arange(-4, 5) / 20, 2.5
@@ -62,7 +62,7 @@ def shifts(tracked: Tracked, cells: Numbers, reading: Reading, has_grown: bool =
     is_refuted = (is_unproven & (present[:, _STILL.start] < -_TAKEN_ALONE)).any()
     scores -= np.where(is_fixed[:, None], _FIXED, _EACH) * (_SHIFTS != 0) * (1 + abs(_SHIFTS))
     spacings = np.diff(along)
-    is_free = (spacings > PARTED) | ~(was_seen[1:] & was_seen[:-1])
+    is_free = (spacings > _PARTED) | ~(was_seen[1:] & was_seen[:-1])
 
     def links(own: slice) -> Numbers:
         """The cost of each pair of shifts, for each pair of neighbours."""
@@ -100,10 +100,15 @@ def _viterbi(scores: Numbers, links: Numbers) -> tuple[float, list[int]]:
     return float(best.max()), path[::-1]
 
 
+def lengths(along: Numbers) -> np.ndarray:
+    """For each stack, the number of the unbroken length of wall that it is in."""
+    return np.cumsum(np.diff(along, prepend=along[0]) > _PARTED)
+
+
 def nudges(along: Numbers, offs: Numbers, weights: Numbers, is_standing: np.ndarray) -> Numbers:
     """How far aside each stack has gone, by the `offs` in a strip. Each length of wall moves as one."""
-    across = np.zeros(len(along))
-    for part in np.split(np.arange(len(along)), np.flatnonzero(np.diff(along) > PARTED) + 1):
+    across, numbers = np.zeros(len(along)), lengths(along)
+    for part in numbers == np.unique(numbers)[:, None]:
         if weights[part].sum() > max(1.5, 0.4 * is_standing[part].sum()):
             terms = np.vander(along[part] - np.average(along[part], weights=weights[part]), 2)
             weighed = terms.T * weights[part]

@@ -72,6 +72,10 @@ class Track:
         return np.asarray(self._origin + self._step * self._at)
 
     @property
+    def standing_places(self) -> Places:
+        return np.asarray(self.places[self.standing > 0.5])
+
+    @property
     def readings(self) -> Numbers:
         unseen = np.maximum(self._is_covered | self._is_stale, _IN_THE_SHADE * self._was_shaded)
         return np.asarray(self._readings + unseen * (_UNSEEN - self._readings))
@@ -261,8 +265,8 @@ class Track:
         offs = np.interp(along, cells, asides) - at.imag
         across = sliding.nudges(along, offs, weights, self.standing[own] > 0.5)
         nearest = abs(np.arange(len(self._at))[:, None] - own).argmin(1)
-        parts = np.cumsum(np.diff(self._at.real, prepend=0) > sliding.PARTED)
-        return np.asarray(shifts[nearest] * (parts == parts[own[nearest]]) + 1j * across[nearest])
+        lengths = sliding.lengths(self._at.real)
+        return np.asarray(shifts[nearest] * (lengths == lengths[own[nearest]]) + 1j * across[nearest])
 
     def _note(self, frame: Frame, cells: Numbers, reading: Reading, has_moved: bool) -> None:
         if has_moved:  # it was read beside the wrong part of the earlier picture
