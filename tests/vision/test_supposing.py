@@ -319,3 +319,9 @@ def test_the_second_thrower_is_not_taken_for_east_when_the_first_throw_was_misse
     looks = during(looks, second.t + 0.7, second.t + 0.9, lambda look: replace(look, dice=()))
     deal = decoded(looks)
     assert (deal.verdict, named(deal)) == ("unverified", [])
+
+
+def test_the_wrong_first_of_two_throws_is_not_excused_by_supposing_a_third():
+    walls, first, *rest = opening(1)
+    looks = Acted([walls, replace(first, by="W"), *rest]).looks()
+    assert named(decoded(looks)) == [("thrower", "W")]

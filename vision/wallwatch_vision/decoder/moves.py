@@ -63,7 +63,9 @@ def _throwing(node: Node, throw: ev.Throw) -> Iterator[tuple[Move, int]]:
         "throwers",
         lambda: {a.event.by: a for a in node.acts if isinstance(a.event, ev.Throw) and a.event.dice},
     )
-    if act := throwers.get(throw.by):
+    # If East's throw was missed, another seat's was the second, and no third is due.
+    is_third = len(thrown) == 1 < s.rules.throws[0] and thrown[0].spells > s.throws_spells
+    if (act := throwers.get(throw.by)) and not (is_third and thrown[0].by not in (s.east, None)):
         due = THROW_DUE if act.name != "extra-throw" and None not in (throw.dice or ()) else PLAIN
         yield move_of(act, throw), due
     elif node.findings or s.rules.table != "manual" or s.spells > s.throws_spells:
