@@ -59,3 +59,17 @@ def test_a_wall_is_pictured_anew_if_it_has_grown_by_rising_but_not_if_it_has_par
     monkeypatch.setattr(track, "_read", lambda *_: True)
     track.read(frame_at(0.5, risen))
     assert (track._original.picture is risen) == is_renewed
+
+
+@pytest.mark.parametrize(
+    ("is_slid_end_seen", "is_other_in_place", "is_told"),
+    [(False, False, False), (True, False, True), (False, True, True)],
+)
+def test_a_gap_is_told_only_once_an_end_shows_which_stacks_it_parts(
+    is_slid_end_seen, is_other_in_place, is_told
+):
+    track = whole_wall()
+    track._at[:8] -= 1.2
+    track._cracks[7], track._is_unproven[0] = 0.9, not is_slid_end_seen
+    track._original.is_in_place[-1] = is_other_in_place
+    assert np.flatnonzero(track.gaps > 0).tolist() == [7] * is_told

@@ -90,8 +90,15 @@ class Track:
         # A crack that was there all along, or may have been, takes the blame for any slide nearby.
         is_known, is_clear = self.built.heights[HIDDEN] < 0.5, self._was_seen[1:] & self._was_seen[:-1]
         is_new = is_known[1:] & is_known[:-1] & (is_clear | (np.diff(self._original.at.real) < 1 + _WIDENED))
-        odds *= not (self._readings[0, self._is_unproven] > 0.5).any()
+        odds *= self._is_numbered
         return np.append(odds * (np.minimum(there[1:], there[:-1]) > 0.5) * (is_new | (odds < 0)), 0)
+
+    @property
+    def _is_numbered(self) -> bool:
+        """Either side of a gap may have slid, so which stack is which is known only from an end."""
+        ends = self._is_unproven[[0, -1]]
+        is_refuted = (self._readings[0, self._is_unproven] > 0.5).any()
+        return not (is_refuted or (ends.any() and not self._original.is_in_place[[0, -1]][~ends].any()))
 
     def notice(self, frame: Frame, others: Places, gone: Places) -> float:
         """Notes what has changed, and says how urgently it wants reading: 0 for not now.
