@@ -85,3 +85,8 @@ def test_a_mark_that_flickers_beside_a_machines_dice_is_no_throw(were_thrown):
 def test_a_mark_far_from_a_machines_bowl_is_not_one_of_its_dice():
     die, mark = lying(0, 0j, 2.7, THREE, 3), lying(1, 7 + 0j, 2.7, FIVE, 3)
     assert None in weighed("automatic", (3, [die, mark])).event.dice
+
+
+def test_a_die_that_has_not_shown_since_before_the_throw_is_not_one_of_it():
+    hidden, other = lying(0, 1j, -1e3, FIVE, 1), lying(1, 1 + 0j, 2.7, THREE, 3)
+    assert weighed("manual", (1, [hidden]), (3, [other])).event.dice == (3, None)

@@ -109,6 +109,7 @@ class Casts:
             for n, die in self._dice.items()
             if n not in cast.things
             and _is_plain(die)
+            and die.last_s > cast.t  # one that a hand has hidden since may well have gone
             and abs(die.place) < _WALLS
             and self._is_beside(die, cast)
         }
