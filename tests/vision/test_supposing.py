@@ -14,7 +14,7 @@ from wallwatch_models.faces import FACES
 from wallwatch_vision.decoder import priors, stacks
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.decoder import Decoder
-from wallwatch_vision.decoder.doubts import _is_break_unsure, _is_confused
+from wallwatch_vision.decoder.doubts import _is_belied, _is_break_unsure, _is_confused
 from wallwatch_vision.decoder.following import Following
 from wallwatch_vision.decoder.hypotheses import Hypothesis, Step
 from wallwatch_vision.decoder.likelihoods import shipped_law
@@ -304,6 +304,15 @@ def test_a_missing_replacement_is_not_raised_once_tiles_have_left_unexplained(ta
     (finding,) = node.findings
     assert finding.rule == "replacement-count"
     assert _is_confused(Hypothesis(node, 0, np.zeros(148)), [step], finding) == (taker is None)
+
+
+@pytest.mark.parametrize("is_end_bare", [False, True])
+def test_a_missing_draw_is_not_raised_while_the_wall_at_the_head_may_have_slid(is_end_bare):
+    events = opening(0, mistake="no-replacement")
+    node = Graph([18] * 4, False).node(0, reduce(State.apply, events, State.under(MCR)), np.full(148, 2))
+    is_bare = np.zeros(72, bool)
+    is_bare[node.graph.wall_of(node.ends[0])[-1]] = is_end_bare
+    assert _is_belied(Hypothesis(node, 0, np.zeros(148)), *node.findings, is_bare) == is_end_bare
 
 
 @pytest.mark.parametrize("seed", [0, 1, 3])

@@ -13,6 +13,7 @@ from wallwatch_vision.decoder.search import Search
 UNDECIDED_S = 1.6
 """A mistake this young may yet be refuted."""
 _BUILDING = ("wall-length", "wall-shape")
+_UNDRAWN = ("discard-without-draw", "replacement-count", "hand-size")
 _NEARBY = 4
 """Stacks."""
 _WELL_READ = 0.75
@@ -74,8 +75,8 @@ def _is_belied(each: Hypothesis, finding: Finding, is_bare: np.ndarray) -> bool:
     A wall that has slid by a whole stack shows it only at its ends, however far off they are.
     """
     node = each.node
-    named = (found.seen for found in node.state.findings if found.rule == finding.rule)
-    stacks = [index for slots in named for slot in slots if (index := node.index(slot)) is not None]
+    seen = [slot for found in node.state.findings if found.rule == finding.rule for slot in found.seen]
+    stacks = [index for slot in seen or _undrawn(node, finding) if (index := node.index(slot)) is not None]
     ends = (end for wall in map(node.graph.wall_of, stacks) for end in (wall[0], wall[-1]))
     if any(node.shows[end] and is_bare[end] for end in ends):
         return True
@@ -100,9 +101,10 @@ def _is_confused(each: Hypothesis, history: list[Step], finding: Finding) -> boo
     lost = {name[0] for name in node.supposed_gone.values()} | {
         slot[0] for take in takes for slot in take.tiles
     }
-    named = [found.seen + found.expected for found in node.state.findings if found.rule == finding.rule]
+    own = (found for found in node.state.findings if found.rule == finding.rule)
+    named = [slot for found in own for slot in found.seen + found.expected]
     # That a tile was never drawn cannot be told from a wall whose tiles have left unexplained.
-    if takes and not any(named) and finding.rule not in _BUILDING:
+    if takes and not named and finding.rule not in _BUILDING:
         return True
     if lost and finding.rule in ("break-position", "thrower", "wrong-dealer"):
         return True
@@ -115,7 +117,13 @@ def _is_confused(each: Hypothesis, history: list[Step], finding: Finding) -> boo
         index: value for step in history for index, value in step.move.shows if index < node.graph.stacks
     }
     lost |= {node.name(index)[0] for index, value in shown.items() if not value and index != node.slide.hole}
-    return any(slot[0] in lost for slots in named for slot in slots)
+    return any(slot[0] in lost for slot in named or _undrawn(node, finding))
+
+
+def _undrawn(node: Node, finding: Finding) -> list[str]:
+    """A missing draw names no slot, but rests on the head and the tail being where they seem."""
+    s = node.state
+    return [*s.slots(s.head | s.tail())] if finding.rule in _UNDRAWN and s.line and s.left else []
 
 
 def _is_break_unsure(history: list[Step]) -> bool:

@@ -237,7 +237,7 @@ class Track:
         if is_whole and not is_doubtful:
             self._at += moves
             outward = moves.real[[0, -1]] * np.sign(_OUTWARD)
-            self._is_unproven[[0, -1]] |= (outward > 0.6) & (self.standing[[0, -1]] > 0.5)
+            self._is_unproven[[0, -1]] |= (outward > 0.3) & (self.standing[[0, -1]] > 0.5)
         if abs(self._at - self._original.at).max() < sliding.UNMOVED:
             self._at = self._original.at.copy()
         self._note(frame, start + knots, reading, has_moved=abs(moves).max() > 0.45)
