@@ -186,7 +186,7 @@ class Perceiver:
             dice=self._see_dice(frame) if self.surveyor.is_fitted and not is_dealt_from else (),
             faces=self._see_faces(frame, places[is_turned_up]) if tracks else (),
             kongs=self._kongs.see(frame, frame.kongs) if is_dealt_from else (),
-            veiled=self._veils.areas(frame) if is_dealt_from else (0, 0, 0, 0),
+            veiled=self._veils.areas(frame, self.faces.unread) if is_dealt_from else (0, 0, 0, 0),
             stood=tuple((_BY_THE_ROW @ (scene.standing > 0.5).ravel()).tolist()),
             walled=self.surveyor.walled,
             held=float(np.count_nonzero(is_loose & _BEYOND_THE_WALLS) * CELL_AREA),

@@ -17,6 +17,8 @@ from wallwatch_vision.perception.likeness import resemble
 
 _READINGS, _AT_ONCE = 4, 4
 _RECHECK_S, _REMEMBERED_S, _LEFT_S, _ALWAYS_S = 0.4, 0.7, 3.0, -1e3
+_NONE = 0.9
+"""From this chance that there is no such thing, it is not told of."""
 PATCH = (np.linspace(-0.25, 0.25, 5) + 1j * np.linspace(-0.25, 0.25, 5)[:, None]).ravel()
 
 
@@ -75,6 +77,14 @@ class Things(ABC):
     @property
     def lying(self) -> list[Thing]:
         return [_thing(spot) for spot in self._spots if not spot.is_gone and spot.is_real]
+
+    @property
+    def unread(self) -> Places:
+        """Where something has been put that is neither plainly one of these nor plainly not."""
+        new = (spot for spot in self._spots if not spot.is_gone and spot.first_s > _ALWAYS_S)
+        return np.array(
+            [spot.place for spot in new if not spot.is_real and spot.chances[-1] < _NONE], complex
+        )
 
     def see(self, frame: Frame, heat: Floats, hints: Iterable[complex] = ()) -> tuple[Thing, ...]:
         """Gives those of which there is news. `hints` are places to read even with no peak."""
@@ -182,7 +192,7 @@ class Things(ABC):
         own.last_s = own.read_s = t
         own.patch = sample(frame.small, own.place + PATCH)
         own.is_disturbed = own.is_gone = False
-        if own.chances[-1] < 0.9:
+        if own.chances[-1] < _NONE:
             yield own
 
 
