@@ -58,7 +58,19 @@ def test_a_wall_that_is_surely_short_is_counted_again_when_its_end_shows(monkeyp
 def test_a_sure_wall_has_not_grown_by_a_gap_that_a_hand_hides(stacks, hidden, is_news):
     longer = wall(stacks)
     longer.heights[-1, 9] = hidden
-    assert recount._is_news(longer, wall(18)) == is_news
+    assert recount._is_news(longer, wall(18), 0.995) == is_news
+
+
+@pytest.mark.parametrize(("neighbour", "believed"), [(18, 18), (17, 19)])
+def test_nor_has_a_less_sure_one_that_the_others_bear_out(monkeypatch, neighbour, believed):
+    likely, longer = wall(18), wall(19)
+    likely.counts[18], longer.heights[-1, 9] = 0.95, 1
+    monkeypatch.setattr(recount, "Census", lambda *_: SimpleNamespace(readings=3, see=lambda *_: True))
+    monkeypatch.setattr(recount, "counted", lambda _, number: None if number else longer)
+    walls = [likely, wall(neighbour), wall(18), wall(18)]
+    again = recount.Recount(walls, is_doubted=True)
+    again.see(None, [SimpleNamespace(places=each.places, built=each) for each in walls], is_dealing=False)
+    assert len(again.walls[0].places) == believed
 
 
 @pytest.mark.parametrize(

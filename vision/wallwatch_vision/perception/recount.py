@@ -26,14 +26,13 @@ class Recount:
         self._poses: list[tuple[Track, np.ndarray]] = []
 
     def is_done(self, is_dealing: bool) -> bool:
-        """Four equal counts bear each other out. An odd one may be of a wall whose end has yet to show."""
-        is_equal = len({len(wall.places) for wall in self.walls}) <= 1
+        """An odd count may be of a wall whose end has yet to show."""
         is_unread = (
             self._is_doubted and min((each.readings for each in self._censuses), default=0) < _READINGS
         )
-        if is_unread or self._has_changed or not (is_equal or is_dealing):
+        if is_unread or self._has_changed or not (_are_equal(self.walls) or is_dealing):
             return False
-        return min(map(_chance, self.walls), default=1) >= (_BORNE_OUT if is_equal else _SURE)
+        return min(map(_chance, self.walls), default=1) >= _enough(self.walls)
 
     @property
     def is_counted(self) -> bool:
@@ -70,7 +69,7 @@ class Recount:
         is_moved = lost <= 2 and (lengths[n] > usual or (lengths > self._first_lengths).any())
         may_shrink = _chance(walls[n]) < _BORNE_OUT or (self._is_doubted and is_moved)
         may_shrink &= usual - len(new.places) <= (0 if is_dealing else 2)
-        return new if (lost <= 0 or may_shrink) and _is_news(new, walls[n]) else walls[n]
+        return new if (lost <= 0 or may_shrink) and _is_news(new, walls[n], _enough(walls)) else walls[n]
 
     def _notice_moves(self, tracks: list[Track], is_dealing: bool) -> list[bool]:
         """The census of a wall that has moved starts again, unless tiles may have gone from it."""
@@ -95,6 +94,15 @@ def _lengths(walls: list[Built]) -> np.ndarray:
     return np.array([len(wall.places) for wall in walls])
 
 
+def _are_equal(walls: list[Built]) -> bool:
+    return len({len(wall.places) for wall in walls}) <= 1
+
+
+def _enough(walls: list[Built]) -> float:
+    """The chance from which a count stands. Four equal ones bear each other out."""
+    return _BORNE_OUT if _are_equal(walls) else _SURE
+
+
 def _chance(wall: Built) -> float:
     return float(wall.counts[len(wall.places)])
 
@@ -106,7 +114,7 @@ def _tempered(wall: Built, walls: list[Built]) -> Built:
     return replace(wall, counts=0.8 * wall.counts + 0.2 / len(wall.counts)) if is_odd else wall
 
 
-def _is_news(new: Built, old: Built) -> bool:
+def _is_news(new: Built, old: Built, enough: float) -> bool:
     """It is surer, or shows more of a wall that is still partly hidden."""
     now, before = (
         np.log(chance / (1 - chance)) for chance in np.clip([_chance(new), _chance(old)], 1e-3, 0.999)
@@ -115,6 +123,6 @@ def _is_news(new: Built, old: Built) -> bool:
         return bool(now > before + _NEWS or (_chance(new) > _BORNE_OUT > _chance(old)))
     # With a hand over the gap, a wall that is being broken seems to have grown.
     grown = len(new.places) - len(old.places)
-    if _chance(old) > _SURE and 0 < grown <= _WIDEST_GAP and new.heights[HIDDEN].max() > _SHADED:
+    if _chance(old) > enough and 0 < grown <= _WIDEST_GAP and new.heights[HIDDEN].max() > _SHADED:
         return False
     return bool(now > min(before, np.log(_SURE / (1 - _SURE))) + _NEWS / 2 or grown > (before >= 0))
