@@ -603,6 +603,15 @@ def test_four_backs_that_stand_in_a_wall_are_no_kong(beyond, kongs):
     assert len(layings.see(replace(first, t=5, kongs=(backs,)))) == kongs
 
 
+@pytest.mark.parametrize(("beyond", "laid"), [(0.1, 0), (0.6, 1)])
+def test_a_face_on_top_of_a_stack_was_not_laid_though_the_stack_reads_as_face_down(beyond, laid):
+    first, *_ = Acted(opening(1)).looks()
+    layings, place = Layings(Hands(), first.layout), first.places[9] * (1 + beyond / abs(first.places[9]))
+    layings.see(first)
+    face = Thing(0, place, 5, 5, 4, 4, 0.98 * np.eye(len(FACES) + 1)[0] + 5e-4)
+    assert len(layings.see(replace(first, t=5, faces=(face,)))) == laid
+
+
 def test_a_cloth_that_passes_for_a_heap_does_not_end_the_deal():
     looks = [replace(look, heaped=HEAP * (1.5 + np.sin(look.t))) for look in Acted(opening(1)).looks()]
     assert decoded(looks).verdict == "correct"

@@ -102,6 +102,8 @@ class Layings:
         """One in a wall is the wall's own evidence."""
         near = look.stacks_near(tile.place, _IN_A_WALL)
         is_in_wall = (near[1 : HIDDEN + 1].sum(0) * np.maximum(near[FACE_UP], near[HIDDEN]) > 0.3).any()
+        # The stacks net may miss a face, but one that lay on the cloth just there would be hidden.
+        is_in_wall |= (look.stacks_near(tile.place, _IN_A_WALL / 2)[2:HIDDEN].sum(0) > 0.8).any()
         return tile.first_s > (self._start_s or 0) + _FROM_THE_START_S and not is_in_wall
 
     def _place(self, tile: Tile) -> None:
