@@ -11,6 +11,7 @@ from wallwatch_vision.evidence import LOWERED, Layout, Look
 _LONGEST_S = 120.0
 _SLID = 0.55
 """In tile widths. Any further, and a stack is read at its neighbour's track."""
+_CLOSING = 0.15
 _UNSEEN = np.eye(LOWERED + 1)[:, [HIDDEN]]
 
 
@@ -62,7 +63,7 @@ class Reel:
 
 
 def _slid(look: Look, places: Places, wall: np.ndarray, way: complex) -> Look:
-    """Before the slide it does no harm, since the wall was then whole."""
+    """Before the slide it does no harm, but to a gap that was already there and has slid along too."""
     if len(look.places) != len(places):
         return look
     offsets = ((places[wall, None] - look.places[wall]) / way).real
@@ -71,7 +72,10 @@ def _slid(look: Look, places: Places, wall: np.ndarray, way: complex) -> Look:
     has_slid = abs(offsets.diagonal()) > _SLID
     sources[wall[has_slid]] = nearest[has_slid]
     moved[wall] += way * offsets.diagonal() * has_slid
-    return _read_from(look, sources, moved)
+    now, then = (abs(np.diff(each, append=0)) for each in (places, look.places))
+    is_still_open = (look.gaps > 0) & (now > then - _CLOSING)
+    slid = _read_from(replace(look, gaps=look.gaps * ~is_still_open), sources, moved)
+    return replace(slid, gaps=np.where(is_still_open, look.gaps, slid.gaps))
 
 
 def _is_news(new: Look, old: Look) -> bool:
