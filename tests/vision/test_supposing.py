@@ -334,3 +334,11 @@ def test_the_wrong_first_of_two_throws_is_not_excused_by_supposing_a_third():
     walls, first, *rest = opening(1)
     looks = Acted([walls, replace(first, by="W"), *rest]).looks()
     assert named(decoded(looks)) == [("thrower", "W")]
+
+
+def test_an_indicator_after_a_missed_throw_is_not_a_face_in_the_wall():
+    rules = RULESETS["riichi"].changed(table="automatic")
+    walls, *events = opening(1, rules)
+    indicator = next(event for event in events if isinstance(event, ev.Indicator))
+    dealing = [event for event in events if isinstance(event, ev.Take | ev.Discard)]
+    assert decoded(Acted(paced([walls, indicator, *dealing])).looks(), rules).findings == ()

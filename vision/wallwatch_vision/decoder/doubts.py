@@ -58,6 +58,8 @@ def is_ill_seen(search: Search, each: Hypothesis, history: list[Step], finding: 
     """Whether the finding is too doubtful for an alert."""
     if finding.rule in ("face-up-tile", "indicator") and not _faces_agree(search, each, finding):
         return True
+    if finding.rule == "face-up-tile" and each.node.state.rules.indicators and not each.node.state.throws:
+        return True  # after a throw that was missed, it is the indicator
     is_belied = _is_belied(each, finding, search.is_bare)
     return is_belied or _is_confused(each, history, finding) or _follows_a_claim(each.mistake)
 
