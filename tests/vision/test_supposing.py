@@ -1,6 +1,7 @@
 """What the search supposes to have happened out of sight, and what it may not."""
 
 from functools import reduce
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from wallwatch_models.faces import FACES
 from wallwatch_vision.decoder import priors, stacks
 from wallwatch_vision.decoder.cues import Cue, Option
 from wallwatch_vision.decoder.decoder import Decoder
-from wallwatch_vision.decoder.doubts import _is_belied, _is_break_unsure, _is_confused
+from wallwatch_vision.decoder.doubts import _is_belied, _is_break_unsure, _is_confused, is_ill_seen
 from wallwatch_vision.decoder.following import Following
 from wallwatch_vision.decoder.hypotheses import Hypothesis, Step
 from wallwatch_vision.decoder.likelihoods import shipped_law
@@ -336,9 +337,14 @@ def test_the_wrong_first_of_two_throws_is_not_excused_by_supposing_a_third():
     assert named(decoded(looks)) == [("thrower", "W")]
 
 
-def test_an_indicator_after_a_missed_throw_is_not_a_face_in_the_wall():
-    rules = RULESETS["riichi"].changed(table="automatic")
-    walls, *events = opening(1, rules)
-    indicator = next(event for event in events if isinstance(event, ev.Indicator))
-    dealing = [event for event in events if isinstance(event, ev.Take | ev.Discard)]
-    assert decoded(Acted(paced([walls, indicator, *dealing])).looks(), rules).findings == ()
+@pytest.mark.parametrize("was_throw_seen", [False, True])
+def test_a_face_in_the_wall_may_be_the_indicator_if_no_throw_was_seen(was_throw_seen):
+    rules = RULESETS["riichi"]
+    events = opening(1, rules)
+    throws = [event for event in events if isinstance(event, ev.Throw)] * was_throw_seen
+    state = reduce(
+        State.apply, [events[0], ev.FaceUp(0, "N9U"), *throws, takes(events)[0]], State.under(rules)
+    )
+    each = Hypothesis(Graph([17] * 4, False).node(0, state, np.full(140, 2)), 0, np.zeros(140))
+    search = SimpleNamespace(faced_s=np.zeros(68), is_bare=np.zeros(68, bool))
+    assert is_ill_seen(search, each, [], *each.node.findings) != was_throw_seen

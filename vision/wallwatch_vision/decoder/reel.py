@@ -57,13 +57,24 @@ class Reel:
         for start, stop in pairwise(np.cumsum([0, *(len(wall.places) for wall in self.layout.walls)])):
             way = np.exp(1j * np.angle(places[stop - 1] - places[start]))
             if np.ptp((moves[start:stop] / way).real) > _SLID:
-                looks = [_slid(each, places, np.arange(start, stop), way) for each in looks]
+                wall = np.arange(start, stop)
+                # A gap that is still open was tracked rightly, so this slide came after it last showed.
+                since = max((n for n, each in enumerate(looks, 1) if _has_gap(each, places, wall)), default=0)
+                looks = looks[:since] + [_slid(each, places, wall, way) for each in looks[since:]]
         earlier, self.looks = self.looks, looks
         return any(map(_is_news, looks, earlier))
 
 
+def _has_gap(look: Look, places: Places, wall: np.ndarray) -> bool:
+    """One that is as wide between the same stacks at `places`."""
+    if len(look.places) != len(places):
+        return False
+    now, then = (abs(np.diff(each[wall])) for each in (places, look.places))
+    return bool(((look.gaps[wall[:-1]] > 0) & (now > then - _CLOSING)).any())
+
+
 def _slid(look: Look, places: Places, wall: np.ndarray, way: complex) -> Look:
-    """Before the slide it does no harm, but to a gap that was already there and has slid along too."""
+    """Before the slide it does no harm, since the wall was then whole."""
     if len(look.places) != len(places):
         return look
     offsets = ((places[wall, None] - look.places[wall]) / way).real
@@ -72,10 +83,7 @@ def _slid(look: Look, places: Places, wall: np.ndarray, way: complex) -> Look:
     has_slid = abs(offsets.diagonal()) > _SLID
     sources[wall[has_slid]] = nearest[has_slid]
     moved[wall] += way * offsets.diagonal() * has_slid
-    now, then = (abs(np.diff(each, append=0)) for each in (places, look.places))
-    is_still_open = (look.gaps > 0) & (now > then - _CLOSING)
-    slid = _read_from(replace(look, gaps=look.gaps * ~is_still_open), sources, moved)
-    return replace(slid, gaps=np.where(is_still_open, look.gaps, slid.gaps))
+    return _read_from(look, sources, moved)
 
 
 def _is_news(new: Look, old: Look) -> bool:
