@@ -135,11 +135,11 @@ def test_the_walls_are_found_again_after_the_camera_has_zoomed_in_slowly_and_spr
 
 @pytest.mark.parametrize("are_drawn", [False, True])
 def test_stacks_that_the_scene_does_not_show_are_kept_while_they_are_being_drawn(are_drawn):
-    perceiver, track = Perceiver(), SimpleNamespace(places=np.arange(6) + 9j, standing=np.ones(6))
+    perceiver, track = Perceiver(), SimpleNamespace()
     perceiver._follow([track])
     scene, are_lost = SimpleNamespace(wall=np.zeros((80, 80), np.float32)), []
     for n in range(5):
-        track.standing[n] = not are_drawn
+        track.standing_places = np.arange(n if are_drawn else 0, 6) + 9j
         are_lost.append(perceiver._are_walls_lost(SimpleNamespace(t=12 * n, scene=scene)))
     assert any(are_lost) != are_drawn
 
