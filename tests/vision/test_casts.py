@@ -13,14 +13,15 @@ from wallwatch_vision.evidence import Look, Thing
 THREE, FIVE = 0.994 * np.eye(7)[[2, 4]] + 1e-3
 
 
-def thrown_twice(first_chances, gone_s=3):
+def thrown_twice(first_chances, gone_s=3, shows_again=False):
     """By a machine, whose first dice lie for a second. The second are two plain threes."""
     hands = Hands()
     casts, found = Casts(MCR.changed(table="automatic"), hands), []
     first = tuple(Thing(n, n + 0j, 2, 2.3, 1.9, 4, first_chances) for n in range(2))
     second = tuple(Thing(2 + n, n + 1j, 3.3, 3.6, 3.2, 4, THREE) for n in range(2))
     gone = [replace(die, is_gone=True) for die in first]
-    for t, dice in (0, ()), (2.3, first), (gone_s, gone), (3.6, second):
+    again = [replace(first[0], last_s=3.6, readings=5)] * shows_again
+    for t, dice in (0, ()), (2.3, first), (gone_s, gone), (3.6, (*again, *second)):
         hands.add(look := Look(t, np.zeros((4, 2), complex), np.zeros((4, 2)), dice=tuple(dice)))
         found += [cast for cast in casts.see(look) if cast not in found]
     return casts, found
@@ -29,6 +30,11 @@ def thrown_twice(first_chances, gone_s=3):
 @pytest.mark.parametrize("gone_s", [3, 3.3, 3.5])
 def test_a_machine_that_is_started_again_at_once_has_thrown_twice(gone_s):
     assert [list(cast.things) for cast in thrown_twice(THREE, gone_s)[1]] == [[0, 1], [2, 3]]
+
+
+def test_a_throw_stays_over_when_a_tumbling_die_shows_its_old_value_at_its_old_place():
+    casts, (first, _) = thrown_twice(FIVE, shows_again=True)
+    assert sorted(die.number for die in casts.likely(first)) == [0, 1]
 
 
 def test_dice_that_seem_plain_are_trusted_less_where_earlier_ones_were_blurred():

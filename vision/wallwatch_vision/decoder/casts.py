@@ -40,6 +40,8 @@ class Cast(Cue):
     things: dict[int, Thing] = field(default_factory=dict)
     unmoved: dict[int, Thing] = field(default_factory=dict)
     """Those beside them that seem to have lain there before. A die may come to lie just as it was."""
+    gone: dict[int, Thing] = field(default_factory=dict)
+    """As they were when they went. One that is tumbling again may pass for itself come back."""
 
 
 class Casts:
@@ -84,7 +86,9 @@ class Casts:
                         if self._is_new(other) and self._joins(other, cast)
                     }
             if cast:
-                cast.things[die.number] = replace(die, last_s=t) if die.is_gone else die
+                cast.things[die.number] = die
+                if die.is_gone:
+                    cast.things[die.number] = cast.gone[die.number] = replace(die, last_s=t)
                 changed += [cast] * (cast not in changed)
         if self._casts and self._notes_unmoved(self._casts[-1], t) and self._casts[-1] not in changed:
             changed.append(self._casts[-1])
@@ -156,7 +160,7 @@ class Casts:
         if not (is_read and self._is_beside(die, cast)):
             return False
         # A machine may be started again at once.
-        gone = (own for own in cast.things.values() if own.is_gone and _odds(own) > 1)
+        gone = (own for own in cast.gone.values() if _odds(own) > 1)
         if sum(min(own.last_s, die.first_s) - own.first_s > _LAIN_S for own in gone) > 1:
             return False
         # Dice that tumble for long are read many times over before they lie still.
