@@ -487,6 +487,14 @@ def test_a_low_stack_shows_no_tile_to_be_missing_while_a_hand_hides_another():
     assert [finding.rule for finding in deal.findings] == ["wall-shape"]
 
 
+def test_a_low_stack_alone_raises_nothing_where_the_others_heights_are_hard_to_read():
+    first, *rest = Acted(opening(1)[:3]).looks()
+    for index, chance in ((4, 0.998), (0, 0.45), (10, 0.3)):
+        first.layout.walls[0].heights[:, index] = np.eye(HIDDEN + 1)[[1, 2]].T @ (chance, 1 - chance)
+    deal = decoded(during([first, *rest], 0, 1e9, reading(4, 1)))
+    assert (deal.verdict, list(deal.findings)) == ("unverified", [])
+
+
 def test_a_low_stack_and_a_high_one_bear_out_no_second_low_one():
     first, *rest = Acted(opening(1)[:3]).looks()
     for index, height, chance in ((4, 1, 0.95), (10, 3, 0.6), (14, 1, 0.85)):

@@ -2,7 +2,6 @@
 
 import itertools
 
-import numpy as np
 from msgspec.structs import replace
 
 from wallwatch_engine.events import Walls
@@ -15,6 +14,8 @@ SURE, CERTAIN = 0.9, 0.99
 """The chances from which a count is given: on its own evidence, and with the other walls' and the prior."""
 _PLAINLY_WRONG = 0.97
 """In place of `SURE`, for a count that would raise an alert."""
+_BLURRED = 0.5
+"""With so much doubt about all the heights together, as where backs glint, no one stack is believed alone."""
 _PUSHED_IN, _END_TO_END = 4.5, 2.5
 """In tile widths: the widest gap between two walls of a square, and between two that may share a stack."""
 
@@ -36,35 +37,45 @@ def as_built(layout: Layout, due: int, right: float, wrong: float = CERTAIN) -> 
         else None
         for (seat, wall), chance in zip(walls.items(), together, strict=True)
     }
-    odd = {
-        f"{seat}{number}": (height, float(chances[height] / chances[1:HIDDEN].sum()))
-        for seat, wall in walls.items()
-        for number, chances in enumerate(wall.heights.T, 1)
-        if (height := int(chances[1:HIDDEN].argmax()) + 1) != 2 and stacks[seat] and chances[HIDDEN] < 0.5
-    }
-    # From above, heights are hard to tell. A tile that one stack lacks is mostly on another.
-    low, high = (
-        max((chance for own, chance in odd.values() if own == height), default=0) for height in (1, 3)
-    )
-    is_borne_out = min(low, high) > 0.5 and max(low, high) > SURE
-    # Only those two bear each other out. A third would say that the set is amiss.
-    heights = {
-        stack: height if chance >= CERTAIN or (is_borne_out and chance in (low, high)) else None
-        for stack, (height, chance) in odd.items()
-        if chance >= (min(low, high) if is_borne_out else SURE)
-    }
-    # Its fellow may be under a hand, or misread, so the set is not known to be short.
-    if any(heights.values()):
-        heights |= {
-            f"{seat}{number + 1}": None
-            for seat, wall in walls.items()
-            for number in np.flatnonzero((wall.heights[HIDDEN] > 0.5) | (wall.heights[3] > 1 - CERTAIN))
-            if stacks[seat] and not is_borne_out and not heights.get(f"{seat}{number + 1}")
-        }
+    counted = {seat: wall for seat, wall in walls.items() if stacks[seat]}
     is_square = _is_square(layout.walls)
     # A wall that seems short, and is not counted, may reach further.
     are_whole = all(stacks[seat] or len(wall.places) >= due for seat, wall in walls.items())
-    return Walls(0.0, stacks, heights or None, is_square if is_square or are_whole else None)
+    return Walls(0.0, stacks, _odd_heights(counted) or None, is_square if is_square or are_whole else None)
+
+
+def _odd_heights(counted: dict[str, Built]) -> dict[str, int | None]:
+    """Of the stacks that may not be two high."""
+    stacks = {
+        f"{seat}{number}": chances
+        for seat, wall in counted.items()
+        for number, chances in enumerate(wall.heights.T, 1)
+    }
+    seen = {
+        stack: (int(own[1:HIDDEN].argmax()) + 1, float(own[1:HIDDEN].max() / own[1:HIDDEN].sum()))
+        for stack, own in stacks.items()
+        if own[HIDDEN] < 0.5 and own[1:HIDDEN].any()
+    }
+    # From above, heights are hard to tell. A tile that one stack lacks is mostly on another.
+    low, high = (
+        max((chance for own, chance in seen.values() if own == height), default=0) for height in (1, 3)
+    )
+    is_borne_out = min(low, high) > 0.5 and max(low, high) > SURE
+    are_plain = sum(1 - chance for _, chance in seen.values()) < _BLURRED
+    # Only those two bear each other out. A third would say that the set is amiss.
+    heights = {
+        stack: height
+        if (are_plain and chance >= CERTAIN) or (is_borne_out and chance in (low, high))
+        else None
+        for stack, (height, chance) in seen.items()
+        if height != 2 and chance >= (min(low, high) if is_borne_out else SURE)
+    }
+    # Its fellow may be under a hand, or misread, so the set is not known to be short.
+    if any(heights.values()) and not is_borne_out:
+        for stack, own in stacks.items():
+            if own[HIDDEN] > 0.5 or own[3] > 1 - CERTAIN:
+                heights.setdefault(stack, None)
+    return heights
 
 
 def may_be_dealt(layout: Layout, due: int) -> bool:
